@@ -1,0 +1,73 @@
+package node
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	resourcehelper "k8s.io/component-helpers/resource"
+	"k8s.io/component-helpers/scheduling/corev1/nodeaffinity"
+	"k8s.io/klog/v2"
+)
+
+// schedule binds the pod to the first simulated node that fits, or says why none does.
+func (s *simulator) schedule(ctx context.Context, pod *corev1.Pod) (bound bool, err error) {
+	nodes := s.simulatedNodes()
+	slices.SortFunc(nodes, func(a, b *corev1.Node) int { return strings.Compare(a.Name, b.Name) })
+	var obstacles []string
+	for _, node := range nodes {
+		obstacle := misfit(pod, node)
+		if obstacle == "" {
+			var provisioning bool
+			if obstacle, provisioning, err = s.claimVolumes(ctx, pod, node); err != nil || provisioning {
+				return false, err
+			}
+		}
+		if obstacle == "" {
+			return true, s.client.CoreV1().Pods(pod.Namespace).Bind(ctx, &corev1.Binding{
+				ObjectMeta: metav1.ObjectMeta{Name: pod.Name, UID: pod.UID},
+				Target:     corev1.ObjectReference{Kind: "Node", Name: node.Name},
+			}, metav1.CreateOptions{})
+		}
+		obstacles = append(obstacles, obstacle)
+	}
+	slices.Sort(obstacles)
+	status := pod.Status.DeepCopy()
+	setCondition(status, corev1.PodCondition{
+		Type: corev1.PodScheduled, Status: corev1.ConditionFalse, Reason: corev1.PodReasonUnschedulable,
+		Message:            fmt.Sprintf("0/%d nodes are available: %s", len(nodes), strings.Join(slices.Compact(obstacles), ", ")),
+		LastTransitionTime: metav1.Now(),
+	})
+	return false, s.writeStatus(ctx, pod, status)
+}
+
+// misfit says why the pod cannot run on the node. Pods are weighed one by
+// one, so a node never fills up.
+func misfit(pod *corev1.Pod, node *corev1.Node) string {
+	if !ready(node) {
+		return "node is not ready"
+	}
+	if match, _ := nodeaffinity.GetRequiredNodeAffinity(pod).Match(node); !match {
+		return "node does not match the pod's node affinity or selector"
+	}
+	taints := node.Spec.Taints
+	if node.Spec.Unschedulable {
+		taints = append(slices.Clone(taints), corev1.Taint{Key: corev1.TaintNodeUnschedulable, Effect: corev1.TaintEffectNoSchedule})
+	}
+	for _, taint := range taints {
+		tolerates := func(t corev1.Toleration) bool { return t.ToleratesTaint(klog.Background(), &taint, false) }
+		if taint.Effect != corev1.TaintEffectPreferNoSchedule && !slices.ContainsFunc(pod.Spec.Tolerations, tolerates) {
+			return "node has the untolerated taint " + taint.Key
+		}
+	}
+	requests := resourcehelper.PodRequests(pod, resourcehelper.PodResourcesOptions{})
+	for _, name := range []corev1.ResourceName{corev1.ResourceCPU, corev1.ResourceMemory} {
+		if request := requests[name]; request.Cmp(node.Status.Allocatable[name]) > 0 {
+			return "insufficient " + string(name)
+		}
+	}
+	return ""
+}

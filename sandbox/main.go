@@ -1,0 +1,104 @@
+// Command sandbox runs a real Kubernetes control plane and a simulated node
+// from one binary, on loopback, in a temporary directory that it removes.
+// It runs no container.
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/go-logr/logr"
+	"k8s.io/client-go/tools/clientcmd"
+	"k8s.io/klog/v2"
+
+	"github.com/upyet/upyet/sandbox/internal/component"
+	"github.com/upyet/upyet/sandbox/internal/node"
+	"github.com/upyet/upyet/sandbox/internal/plane"
+)
+
+const usage = `Usage:
+  sandbox [flags]                 start a cluster and print its kubeconfig's path
+  sandbox node --kubeconfig FILE  join a control plane as a simulated node
+
+A cluster runs until stdin closes. It takes one command a line there, and
+answers each with "ok" or "error: ...":
+  stop     kill the API server
+  start    start it again on the same port and data
+  restart  both
+
+Flags:
+`
+
+const nodeNotice = "sandbox: the node is simulated: it runs no container, and each pod acts out its image's name"
+
+func main() {
+	if len(os.Args) > 1 && os.Args[1] == plane.ChildCommand {
+		os.Exit(component.Run(os.Args[2:]))
+	}
+	if err := run(os.Args[1:]); err != nil && !errors.Is(err, flag.ErrHelp) {
+		fmt.Fprintln(os.Stderr, "sandbox:", err)
+		os.Exit(1)
+	}
+}
+
+func run(args []string) error {
+	// The node's informers would log every outage that a user asks for.
+	klog.SetLogger(logr.Discard())
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGPIPE)
+	defer stop()
+	if len(args) > 0 && args[0] == "node" {
+		return join(ctx, args[1:])
+	}
+	return up(ctx, args)
+}
+
+func join(ctx context.Context, args []string) error {
+	flags := flag.NewFlagSet("sandbox node", flag.ContinueOnError)
+	kubeconfig := flags.String("kubeconfig", "", "`file` for a throwaway control plane: the node takes every pod that has no node yet")
+	if err := parse(flags, args); err != nil {
+		return err
+	}
+	if *kubeconfig == "" {
+		return errors.New("name the control plane to join with --kubeconfig FILE")
+	}
+	stopped, err := startNode(ctx, *kubeconfig, os.Stderr)
+	if err != nil {
+		return err
+	}
+	fmt.Println("joined as", node.Name)
+	<-stopped
+	return nil
+}
+
+func startNode(ctx context.Context, kubeconfig string, notices io.Writer) (<-chan struct{}, error) {
+	cfg, err := clientcmd.BuildConfigFromFlags("", kubeconfig)
+	if err != nil {
+		return nil, fmt.Errorf("read %s: %w", kubeconfig, err)
+	}
+	stopped, err := node.Start(ctx, cfg)
+	if err != nil {
+		return nil, fmt.Errorf("join as a node: %w", err)
+	}
+	_, _ = fmt.Fprintln(notices, nodeNotice)
+	return stopped, nil
+}
+
+func parse(flags *flag.FlagSet, args []string) error {
+	flags.Usage = func() {
+		fmt.Fprint(os.Stderr, usage)
+		flags.PrintDefaults()
+	}
+	if err := flags.Parse(args); err != nil {
+		return err
+	}
+	if flags.NArg() > 0 {
+		return fmt.Errorf("unexpected argument %q; see --help", flags.Arg(0))
+	}
+	return nil
+}
