@@ -1,0 +1,138 @@
+// Package apis answers whether a cluster serves an API.
+//
+// It asks discovery directly, with a deadline, and keeps no cache. It never
+// reports Absent unless the server said so: an outage, a refusal or a garbled
+// answer is Unknown.
+package apis
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+)
+
+// State says whether an API is served. The zero value is Unknown.
+type State int
+
+// The states.
+const (
+	// Unknown means that the server could not be asked, or would not say.
+	Unknown State = iota
+	// Present means that discovery lists the kind.
+	Present
+	// Absent means that the server says it does not serve the kind.
+	Absent
+)
+
+func (s State) String() string {
+	switch s {
+	case Present:
+		return "Present"
+	case Absent:
+		return "Absent"
+	default:
+		return "Unknown"
+	}
+}
+
+// MarshalText gives the state's name.
+func (s State) MarshalText() ([]byte, error) { return []byte(s.String()), nil }
+
+// UnmarshalText reads a state's name.
+func (s *State) UnmarshalText(text []byte) error {
+	for _, state := range []State{Unknown, Present, Absent} {
+		if state.String() == string(text) {
+			*s = state
+			return nil
+		}
+	}
+	return fmt.Errorf("unknown API state %q", text)
+}
+
+// Reason is a stable CamelCase word for why a Result is what it is. An
+// Unknown result has the reason of the failed request: Unreachable,
+// Unauthorized, Forbidden, UntrustedServer, BadRequest, Throttled or ServerError.
+type Reason string
+
+// The reasons of a definite answer.
+const (
+	Served           Reason = "Served"
+	KindNotServed    Reason = "KindNotServed"
+	VersionNotServed Reason = "VersionNotServed"
+)
+
+// Kind is an API to ask about.
+type Kind struct {
+	// Group is empty for the core group.
+	Group string
+	// Kind is the kind's name. The resource's plural, singular or short name also works.
+	Kind string
+	// Versions are the acceptable versions, best first. Empty accepts any,
+	// in the server's order of preference.
+	Versions []string
+}
+
+// String gives KIND.GROUP/VERSION, without the parts that are empty.
+func (k Kind) String() string {
+	name := schema.GroupKind{Group: k.Group, Kind: k.Kind}.String()
+	if len(k.Versions) > 0 {
+		name += "/" + strings.Join(k.Versions, ",")
+	}
+	return name
+}
+
+// Result is the answer for one Kind.
+type Result struct {
+	State   State
+	Reason  Reason
+	Message string
+	// Versions are all in which the kind is known to be served, acceptable or not.
+	Versions []string
+	// Resource is how to reach the kind in its best acceptable version, if Present.
+	Resource Resource
+	// Err is the failed request's error, if Unknown.
+	Err error
+}
+
+// Resource is a kind as one version of its group serves it.
+type Resource struct {
+	Group, Version, Kind string
+	Plural, Singular     string
+	ShortNames           []string
+	Categories           []string
+	Namespaced           bool
+	// HasStatus reports a status subresource.
+	HasStatus bool
+}
+
+// GroupVersionResource names the resource in URLs.
+func (r Resource) GroupVersionResource() schema.GroupVersionResource {
+	return schema.GroupVersionResource{Group: r.Group, Version: r.Version, Resource: r.Plural}
+}
+
+// GroupVersionKind names the resource in objects.
+func (r Resource) GroupVersionKind() schema.GroupVersionKind {
+	return schema.GroupVersionKind{Group: r.Group, Version: r.Version, Kind: r.Kind}
+}
+
+func (r Resource) hasName(name string) bool {
+	return strings.EqualFold(name, r.Kind) || strings.EqualFold(name, r.Plural) || name != "" && strings.EqualFold(name, r.Singular)
+}
+
+func (r Resource) hasShortName(name string) bool {
+	return slices.Contains(r.ShortNames, strings.ToLower(name))
+}
+
+// lookUp prefers a kind to another resource's name, and a name to a short name.
+func lookUp(resources []Resource, name string) (Resource, bool) {
+	for _, match := range []func(Resource, string) bool{
+		func(r Resource, name string) bool { return r.Kind == name }, Resource.hasName, Resource.hasShortName,
+	} {
+		if i := slices.IndexFunc(resources, func(r Resource) bool { return match(r, name) }); i >= 0 {
+			return resources[i], true
+		}
+	}
+	return Resource{}, false
+}

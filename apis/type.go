@@ -1,0 +1,46 @@
+package apis
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// Type is a resource type as people write it for kubectl: deploy,
+// Deployment, deployments.apps, deployments.v1.apps, or a category such as all.
+type Type struct {
+	Name, Version, Group string
+}
+
+var (
+	typePattern    = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9-]*(\.[A-Za-z0-9-]+)*\.?$`)
+	versionPattern = regexp.MustCompile(`^v\d+((alpha|beta)\d+)?$`)
+)
+
+// ParseType reads NAME[.VERSION][.GROUP].
+func ParseType(s string) (Type, error) {
+	if !typePattern.MatchString(s) {
+		return Type{}, fmt.Errorf("%q is not a resource type: write it like deploy, Deployment or deployments.apps", s)
+	}
+	name, group, _ := strings.Cut(strings.TrimSuffix(s, "."), ".")
+	t := Type{Name: name, Group: strings.ToLower(group)}
+	if version, rest, _ := strings.Cut(t.Group, "."); versionPattern.MatchString(version) {
+		t.Version, t.Group = version, rest
+	}
+	return t, nil
+}
+
+func (t Type) String() string {
+	return strings.Join(slices.DeleteFunc([]string{t.Name, t.Version, t.Group}, func(s string) bool { return s == "" }), ".")
+}
+
+// Matches reports whether the type is a name for r, or a category that holds it.
+func (t Type) Matches(r Resource) bool {
+	return t.covers(r.Group, r.Version) && (r.hasName(t.Name) || r.hasShortName(t.Name) || slices.Contains(r.Categories, t.Name))
+}
+
+// covers lets a group be cut at a dot, as in ingress.networking.
+func (t Type) covers(group, version string) bool {
+	return (t.Version == "" || t.Version == version) && (t.Group == "" || strings.HasPrefix(group+".", t.Group+"."))
+}

@@ -1,0 +1,107 @@
+// Package kube makes single requests to an API server, each with a deadline,
+// and says what kind of failure an error is. It never retries and never
+// caches: callers have to see every failure to report it.
+package kube
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"time"
+
+	utilnet "k8s.io/apimachinery/pkg/util/net"
+	"k8s.io/client-go/dynamic"
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/transport"
+)
+
+const (
+	// readSilence is how long a read may go without a byte from the server.
+	readSilence = 10 * time.Second
+	// writeLimit leaves room for an admission webhook's longest timeout.
+	writeLimit = 45 * time.Second
+	// pingAfter is both the quiet time before an HTTP/2 ping and the wait for
+	// its answer. client-go's own transport needs 45s to notice a dead link.
+	pingAfter = 5 * time.Second
+)
+
+// Conn is a connection to one cluster. It is safe for concurrent use.
+type Conn struct {
+	client *rest.RESTClient
+	shared *rest.Config
+	owned  *http.Transport
+	// A timeout in the caller's config replaces both defaults. It is never
+	// given to the HTTP client, where it would also end watches.
+	readSilence, writeLimit time.Duration
+}
+
+// Connect prepares a connection without sending anything.
+func Connect(cfg *rest.Config) (*Conn, error) {
+	if cfg == nil {
+		return nil, errors.New("connect: no client configuration was given")
+	}
+	c := &Conn{readSilence: cmp.Or(cfg.Timeout, readSilence), writeLimit: cmp.Or(cfg.Timeout, writeLimit)}
+	cfg = rest.CopyConfig(cfg)
+	cfg.UserAgent = cmp.Or(cfg.UserAgent, "upyet")
+	rt, err := c.roundTripper(cfg)
+	if err != nil {
+		return nil, fmt.Errorf("connect: %w", err)
+	}
+	server, _, err := rest.DefaultServerUrlFor(cfg)
+	if err != nil {
+		return nil, fmt.Errorf("connect: %w", err)
+	}
+	c.shared = &rest.Config{Host: server.String(), Transport: rt, Timeout: cfg.Timeout, UserAgent: cfg.UserAgent}
+
+	own := dynamic.ConfigFor(c.shared)
+	own.Timeout, own.QPS, own.WarningHandlerWithContext = 0, -1, rest.NoWarnings{}
+	own.ContentType, own.AcceptContentTypes = jsonType, jsonType
+	if c.client, err = rest.UnversionedRESTClientForConfigAndClient(own, &http.Client{Transport: rt}); err != nil {
+		return nil, fmt.Errorf("connect: %w", err)
+	}
+	return c, nil
+}
+
+func (c *Conn) roundTripper(cfg *rest.Config) (http.RoundTripper, error) {
+	tc, err := cfg.TransportConfig()
+	if err != nil {
+		return nil, err
+	}
+	if tc.Transport != nil {
+		return transport.New(tc)
+	}
+	tlsConfig, err := transport.TLSConfigFor(tc)
+	if err != nil {
+		return nil, err
+	}
+	c.owned = &http.Transport{
+		Proxy:               utilnet.NewProxierWithNoProxyCIDR(http.ProxyFromEnvironment),
+		DialContext:         (&net.Dialer{Timeout: c.readSilence, KeepAlive: pingAfter}).DialContext,
+		TLSClientConfig:     tlsConfig,
+		TLSHandshakeTimeout: c.readSilence,
+		DisableCompression:  tc.DisableCompression,
+		MaxIdleConnsPerHost: 64,
+		IdleConnTimeout:     90 * time.Second,
+		ForceAttemptHTTP2:   true,
+		HTTP2:               &http.HTTP2Config{SendPingTimeout: pingAfter, PingTimeout: pingAfter},
+	}
+	if tc.Proxy != nil {
+		c.owned.Proxy = tc.Proxy
+	}
+	if tc.DialHolder != nil {
+		c.owned.DialContext = tc.DialHolder.Dial
+	}
+	return transport.HTTPWrappersForConfig(tc, c.owned)
+}
+
+// Config makes another Conn share this one's sockets and credentials.
+func (c *Conn) Config() *rest.Config { return rest.CopyConfig(c.shared) }
+
+// Close releases the sockets, unless they belong to another Conn or the caller.
+func (c *Conn) Close() {
+	if c.owned != nil {
+		c.owned.CloseIdleConnections()
+	}
+}

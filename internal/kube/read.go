@@ -1,0 +1,214 @@
+package kube
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"math/rand/v2"
+	"net/http"
+	"strconv"
+	"strings"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/watch"
+	"k8s.io/client-go/rest"
+	kjson "sigs.k8s.io/json"
+)
+
+const (
+	jsonType = "application/json"
+	pageSize = 500
+	// watchSeconds is the least that a watch lasts. Renewing it this often
+	// bounds how long a proxy can swallow a stream while it answers pings.
+	watchSeconds = 30
+)
+
+// Collection is one resource in one namespace, or in all of them.
+type Collection struct {
+	Resource  schema.GroupVersionResource
+	Kind      string
+	Namespace string
+	// MetadataOnly keeps specs, statuses and a Secret's data off the wire.
+	MetadataOnly bool
+}
+
+// Filter narrows a list or a watch.
+type Filter struct{ Labels, Fields string }
+
+// VersionPath is the URL path of a group version.
+func VersionPath(gv schema.GroupVersion) string {
+	if gv.Group == "" {
+		return "/api/" + gv.Version
+	}
+	return "/apis/" + gv.String()
+}
+
+func (c *Conn) request(method string, col Collection) *rest.Request {
+	return c.client.Verb(method).MaxRetries(0).AbsPath(VersionPath(col.Resource.GroupVersion())).
+		NamespaceIfScoped(col.Namespace, col.Namespace != "").Resource(col.Resource.Resource)
+}
+
+func (c *Conn) read(col Collection, f Filter, partialKind string) *rest.Request {
+	req := c.request(http.MethodGet, col)
+	if col.MetadataOnly {
+		req.SetHeader("Accept", jsonType+";as="+partialKind+";g=meta.k8s.io;v=v1,"+jsonType)
+	}
+	if f.Labels != "" {
+		req.Param("labelSelector", f.Labels)
+	}
+	if f.Fields != "" {
+		req.Param("fieldSelector", f.Fields)
+	}
+	return req
+}
+
+// typed restores the kind, which lists and metadata-only answers leave out.
+func (col Collection) typed(obj *unstructured.Unstructured) *unstructured.Unstructured {
+	obj.SetGroupVersionKind(col.Resource.GroupVersion().WithKind(col.Kind))
+	return obj
+}
+
+// Document fetches JSON from a path. An empty accept asks for plain JSON.
+func Document[T any](ctx context.Context, c *Conn, path, accept string) (T, error) {
+	req := c.client.Get().MaxRetries(0).AbsPath(path)
+	if accept != "" {
+		req.SetHeader("Accept", accept)
+	}
+	return fetch[T](ctx, c, req)
+}
+
+// Get reads one object.
+func (c *Conn) Get(ctx context.Context, col Collection, name string) (*unstructured.Unstructured, error) {
+	fields, err := fetch[map[string]any](ctx, c, c.read(col, Filter{}, "PartialObjectMetadata").Name(name))
+	if err != nil {
+		return nil, err
+	}
+	obj := &unstructured.Unstructured{Object: fields}
+	if obj.GetName() != name {
+		return nil, ErrGarbled
+	}
+	return col.typed(obj), nil
+}
+
+type page struct {
+	Kind     string           `json:"kind"`
+	Metadata metav1.ListMeta  `json:"metadata"`
+	Items    []map[string]any `json:"items"`
+}
+
+func (c *Conn) page(ctx context.Context, col Collection, f Filter, limit int, token string) (page, error) {
+	req := c.read(col, f, "PartialObjectMetadataList").Param("limit", strconv.Itoa(limit))
+	if token != "" {
+		req.Param("continue", token)
+	}
+	p, err := fetch[page](ctx, c, req)
+	if err == nil && !strings.HasSuffix(p.Kind, "List") && p.Metadata.ResourceVersion == "" {
+		// Any JSON object decodes, and would read as "there are none".
+		err = ErrGarbled
+	}
+	return p, err
+}
+
+// List reads the current state, never a cached one, and gives its resource version.
+func (c *Conn) List(ctx context.Context, col Collection, f Filter) (objects []*unstructured.Unstructured, version string, err error) {
+	for token := ""; ; {
+		p, err := c.page(ctx, col, f, pageSize, token)
+		if err != nil {
+			return nil, "", err
+		}
+		for _, item := range p.Items {
+			objects = append(objects, col.typed(&unstructured.Unstructured{Object: item}))
+		}
+		if token = p.Metadata.Continue; token == "" {
+			return objects, p.Metadata.ResourceVersion, nil
+		}
+	}
+}
+
+// Touch lists at most one object, to see whether the collection exists.
+func (c *Conn) Touch(ctx context.Context, col Collection) error {
+	_, err := c.page(ctx, col, Filter{}, 1, "")
+	return err
+}
+
+// Watch hands over each event after version, bookmarks included. It returns
+// nil when the server ends the stream in good order, or when handle returns false.
+func (c *Conn) Watch(ctx context.Context, col Collection, f Filter, version string, handle func(watch.EventType, *unstructured.Unstructured) bool) error {
+	seconds := watchSeconds + rand.IntN(watchSeconds/2)
+	req := c.read(col, f, "PartialObjectMetadata").Param("watch", "true").Param("allowWatchBookmarks", "true").
+		Param("resourceVersion", version).Param("timeoutSeconds", strconv.Itoa(seconds))
+	return c.stream(ctx, req, time.Duration(seconds)*time.Second+c.readSilence, func(body io.Reader) error {
+		for decoder := json.NewDecoder(body); ; {
+			var event struct {
+				Type   watch.EventType `json:"type"`
+				Object json.RawMessage `json:"object"`
+			}
+			if err := decoder.Decode(&event); errors.Is(err, io.EOF) {
+				return nil
+			} else if err != nil {
+				return err
+			}
+			if event.Type == watch.Error {
+				status, err := decode[metav1.Status](event.Object)
+				return errors.Join(err, &apierrors.StatusError{ErrStatus: status})
+			}
+			fields, err := decode[map[string]any](event.Object)
+			if err != nil {
+				return err
+			}
+			if !handle(event.Type, col.typed(&unstructured.Unstructured{Object: fields})) {
+				return nil
+			}
+		}
+	})
+}
+
+func fetch[T any](ctx context.Context, c *Conn, req *rest.Request) (doc T, err error) {
+	err = c.stream(ctx, req, c.readSilence, func(body io.Reader) error {
+		data, err := io.ReadAll(body)
+		if err == nil {
+			doc, err = decode[T](data)
+		}
+		return err
+	})
+	return doc, err
+}
+
+func decode[T any](data []byte) (doc T, err error) {
+	if kjson.UnmarshalCaseSensitivePreserveInts(data, &doc) != nil {
+		return doc, ErrGarbled
+	}
+	return doc, nil
+}
+
+// stream gives up on silence, not on size: a long answer over a slow link is fine.
+func (c *Conn) stream(ctx context.Context, req *rest.Request, bodySilence time.Duration, consume func(io.Reader) error) error {
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	timer := time.AfterFunc(c.readSilence, func() { cancel(fmt.Errorf("%w within %s", ErrNoAnswer, c.readSilence)) })
+	defer timer.Stop()
+
+	body, err := req.Stream(ctx)
+	if err == nil {
+		defer func() { _ = body.Close() }()
+		err = consume(readerFunc(func(p []byte) (int, error) {
+			timer.Reset(bodySilence)
+			defer timer.Stop() // Time that the consumer takes is not the server's.
+			return body.Read(p)
+		}))
+	}
+	if err != nil && ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	return err
+}
+
+type readerFunc func([]byte) (int, error)
+
+func (f readerFunc) Read(p []byte) (int, error) { return f(p) }

@@ -1,0 +1,63 @@
+package kube
+
+import (
+	"context"
+	"math/rand/v2"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+)
+
+// Patience is how long a refusal must last to be believed: a starting server
+// refuses requests until its RBAC has loaded. It also bounds the retries of
+// work that does not wait.
+const Patience = 5 * time.Second
+
+const (
+	firstDelay    = 50 * time.Millisecond
+	longestDelay  = 2 * time.Second
+	maxRetryAfter = 30 * time.Second
+)
+
+// Backoff spaces out retries, with jitter, and never runs out. Its zero value is fresh.
+type Backoff struct{ step time.Duration }
+
+// Next is the delay before the next try. It honours a Retry-After in err, which may be nil.
+func (b *Backoff) Next(err error) time.Duration {
+	b.step = min(max(2*b.step, firstDelay), longestDelay)
+	delay := b.step/2 + rand.N(b.step/2)
+	if seconds, ok := apierrors.SuggestsClientDelay(err); ok {
+		delay += min(time.Duration(seconds)*time.Second, maxRetryAfter)
+	}
+	return delay
+}
+
+// Sleep waits for d, or less if wake delivers. It reports whether ctx is still live.
+func Sleep(ctx context.Context, d time.Duration, wake <-chan struct{}) bool {
+	timer := time.NewTimer(d)
+	defer timer.Stop()
+	select {
+	case <-ctx.Done():
+	case <-wake:
+	case <-timer.C:
+	}
+	return ctx.Err() == nil
+}
+
+// Streak measures an unbroken run of tries that went the same way.
+type Streak struct{ since time.Time }
+
+// Outlasts records one try, and reports whether the run has gone on for
+// longer than Patience. That takes two tries, between which client-go has
+// refreshed any credentials that got a 401.
+func (s *Streak) Outlasts(holds bool) bool {
+	switch {
+	case !holds:
+		s.since = time.Time{}
+	case s.since.IsZero():
+		s.since = time.Now()
+	default:
+		return time.Since(s.since) >= Patience
+	}
+	return false
+}

@@ -1,0 +1,97 @@
+package kube
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"net/http"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/client-go/rest"
+)
+
+// FieldManager is the name under which upyet owns fields.
+const FieldManager = "upyet"
+
+// WriteOptions qualify an apply or a create.
+type WriteOptions struct{ DryRun, Force bool }
+
+// Written is the server's answer to a write.
+type Written struct {
+	Object   *unstructured.Unstructured
+	Created  bool
+	Warnings []string
+}
+
+// Apply sends a server-side apply.
+func (c *Conn) Apply(ctx context.Context, col Collection, obj *unstructured.Unstructured, opts WriteOptions) (Written, error) {
+	req := c.request(http.MethodPatch, col).Name(obj.GetName()).SetHeader("Content-Type", string(types.ApplyYAMLPatchType))
+	if opts.Force {
+		req.Param("force", "true")
+	}
+	return c.writeObject(ctx, req, obj, opts)
+}
+
+// Create sends a plain create.
+func (c *Conn) Create(ctx context.Context, col Collection, obj *unstructured.Unstructured, opts WriteOptions) (Written, error) {
+	return c.writeObject(ctx, c.request(http.MethodPost, col).SetHeader("Content-Type", jsonType), obj, opts)
+}
+
+func (c *Conn) writeObject(ctx context.Context, req *rest.Request, obj *unstructured.Unstructured, opts WriteOptions) (Written, error) {
+	body, err := json.Marshal(obj.Object)
+	if err != nil {
+		return Written{}, err
+	}
+	req.Param("fieldManager", FieldManager).Param("fieldValidation", metav1.FieldValidationStrict)
+	if opts.DryRun {
+		req.Param("dryRun", metav1.DryRunAll)
+	}
+	result, err := c.write(ctx, req.Body(body))
+	if err != nil {
+		return Written{}, err
+	}
+	raw, _ := result.Raw()
+	fields, err := decode[map[string]any](raw)
+	w := Written{Object: &unstructured.Unstructured{Object: fields}}
+	if err != nil || w.Object.GetKind() != obj.GetKind() {
+		return Written{}, ErrGarbled
+	}
+	result.WasCreated(&w.Created)
+	for _, warning := range result.Warnings() {
+		w.Warnings = append(w.Warnings, warning.Text)
+	}
+	return w, nil
+}
+
+// JSONPatch sends an RFC 6902 patch.
+func (c *Conn) JSONPatch(ctx context.Context, col Collection, name string, patch []byte) error {
+	_, err := c.write(ctx, c.request(http.MethodPatch, col).Name(name).Param("fieldManager", FieldManager).
+		SetHeader("Content-Type", string(types.JSONPatchType)).Body(patch))
+	return err
+}
+
+// Delete deletes exactly the object with this UID. It stays visible until its dependents are gone.
+func (c *Conn) Delete(ctx context.Context, col Collection, name string, uid types.UID) error {
+	body, err := json.Marshal(metav1.DeleteOptions{
+		Preconditions:     &metav1.Preconditions{UID: &uid},
+		PropagationPolicy: new(metav1.DeletePropagationForeground),
+	})
+	if err != nil {
+		return err
+	}
+	_, err = c.write(ctx, c.request(http.MethodDelete, col).Name(name).SetHeader("Content-Type", jsonType).Body(body))
+	return err
+}
+
+func (c *Conn) write(ctx context.Context, req *rest.Request) (rest.Result, error) {
+	ctx, cancel := context.WithTimeoutCause(ctx, c.writeLimit, fmt.Errorf("%w within %s", ErrNoAnswer, c.writeLimit))
+	defer cancel()
+	result := req.Do(ctx)
+	err := result.Error()
+	if err != nil && ctx.Err() != nil {
+		err = context.Cause(ctx)
+	}
+	return result, err
+}
