@@ -1,0 +1,34 @@
+package health
+
+import (
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+)
+
+// templateGenerationLabel is on every pod of a DaemonSet. Comparing it spares reading ControllerRevisions.
+const templateGenerationLabel = "pod-template-generation"
+
+func daemonSet(ds *appsv1.DaemonSet, env Env) Verdict {
+	s := ds.Status
+	want := s.DesiredNumberScheduled
+	onDelete := ds.Spec.UpdateStrategy.Type == appsv1.OnDeleteDaemonSetStrategyType
+	var v Verdict
+	switch {
+	case s.ObservedGeneration < ds.Generation:
+		return stale(ds.Generation)
+	case want == 0:
+		return available(RolledOut, "no pods are wanted").warn("it is scheduled on no node; check its node selector and tolerations")
+	case s.UpdatedNumberScheduled < want && !onDelete:
+		v = notYet(RollingOut, "%d of %d pods are updated", s.UpdatedNumberScheduled, want)
+	case s.NumberAvailable < want:
+		v = notYet(RollingOut, "%d of %d pods are available", s.NumberAvailable, want)
+	case s.UpdatedNumberScheduled < want:
+		return waitsForDeletion(want, s.UpdatedNumberScheduled)
+	default:
+		return available(RolledOut, "%d of %d pods are available", want, want)
+	}
+	return blamePods(v, env, podsOf(&ds.ObjectMeta, ds.Spec.Selector), func(p *corev1.Pod) bool {
+		// A rolling update replaces broken old pods first; with OnDelete nothing does.
+		return onDelete || p.Labels[templateGenerationLabel] == ds.Annotations[appsv1.DeprecatedTemplateGeneration]
+	})
+}

@@ -1,0 +1,100 @@
+package health
+
+import (
+	"errors"
+	"strconv"
+	"strings"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
+	"k8s.io/utils/ptr"
+)
+
+const revisionAnnotation = "deployment.kubernetes.io/revision"
+
+func deployment(d *appsv1.Deployment, env Env) Verdict {
+	want := ptr.Deref(d.Spec.Replicas, 1)
+	var v Verdict
+	switch s := d.Status; {
+	case s.ObservedGeneration < d.Generation:
+		return stale(d.Generation)
+	case s.UpdatedReplicas < want:
+		v = notYet(RollingOut, "%d of %d replicas are updated", s.UpdatedReplicas, want)
+	case s.Replicas > s.UpdatedReplicas:
+		// Old pods count as available too, and would hide a broken new one.
+		v = notYet(RollingOut, "%d of %d replicas are still the old version", s.Replicas-s.UpdatedReplicas, s.Replicas)
+	case s.Replicas > want:
+		v = notYet(RollingOut, "scaling down from %d replicas to %d", s.Replicas, want)
+	case s.AvailableReplicas < want:
+		v = notYet(RollingOut, "%d of %d new replicas are available", s.AvailableReplicas, want)
+	default:
+		return available(RolledOut, "%d of %d replicas are available", want, want)
+	}
+	if d.Spec.Paused {
+		return verdict(Suspended, Paused, "the rollout is paused: %s", v.Message)
+	}
+
+	if c := deploymentCondition(d, appsv1.DeploymentReplicaFailure); c.Status == corev1.ConditionTrue {
+		v = cannotCreatePods(c.Message)
+	}
+	current, err := currentReplicaSet(d, env)
+	switch {
+	case err != nil:
+		v = v.withoutCauses("ReplicaSets", err)
+	case current != nil:
+		v = blamePods(v, env, podsOf(&current.ObjectMeta, current.Spec.Selector), anyPod)
+	}
+	if v.State != Failed && timedOut(d, current, err) {
+		v.State, v.Reason, v.Message = Failed, ProgressDeadlineExceeded, "the progress deadline has passed: "+v.Message
+	}
+	return v
+}
+
+// timedOut ignores a ProgressDeadlineExceeded that an earlier revision left
+// behind, which the controller replaces only once the new one makes progress.
+func timedOut(d *appsv1.Deployment, current *appsv1.ReplicaSet, unread error) bool {
+	c := deploymentCondition(d, appsv1.DeploymentProgressing)
+	switch {
+	case c.Reason != string(ProgressDeadlineExceeded), errors.Is(unread, ErrPending):
+		return false
+	case unread != nil:
+		return d.Status.UpdatedReplicas > 0
+	case strings.HasPrefix(c.Message, `ReplicaSet "`):
+		return current != nil && strings.Contains(c.Message, strconv.Quote(current.Name))
+	case strings.HasPrefix(c.Message, `Deployment "`):
+		return current == nil
+	}
+	return true
+}
+
+// currentReplicaSet compares templates, as the controller does. The revision
+// annotation still names the old ReplicaSet while a Recreate rollout drains it.
+func currentReplicaSet(d *appsv1.Deployment, env Env) (*appsv1.ReplicaSet, error) {
+	query := podsOf(&d.ObjectMeta, d.Spec.Selector)
+	query.Kind = appsv1.SchemeGroupVersion.WithKind("ReplicaSet")
+	sets, err := find[appsv1.ReplicaSet](env, query)
+	if err != nil {
+		return nil, err
+	}
+	var byRevision *appsv1.ReplicaSet
+	for _, rs := range sets {
+		delete(rs.Spec.Template.Labels, appsv1.DefaultDeploymentUniqueLabelKey)
+		if equality.Semantic.DeepEqual(rs.Spec.Template, d.Spec.Template) {
+			return rs, nil
+		}
+		if revision := d.Annotations[revisionAnnotation]; revision != "" && rs.Annotations[revisionAnnotation] == revision && d.Status.UpdatedReplicas > 0 {
+			byRevision = rs
+		}
+	}
+	return byRevision, nil
+}
+
+func deploymentCondition(d *appsv1.Deployment, kind appsv1.DeploymentConditionType) appsv1.DeploymentCondition {
+	for _, c := range d.Status.Conditions {
+		if c.Type == kind {
+			return c
+		}
+	}
+	return appsv1.DeploymentCondition{}
+}

@@ -1,0 +1,106 @@
+package health
+
+import (
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/types"
+)
+
+// History is what a run has seen of one object's pods. Give each object its
+// own, and pass it to every Judge of that object. With it the grace period
+// starts no earlier than the run and is immune to clock skew, and a crash loop
+// needs a restart during the run, so that a run after a fix is not failed by
+// old restarts.
+//
+// The zero value is ready. It is not safe for concurrent use.
+type History struct {
+	object  types.UID
+	failing map[containerKey]sighting
+}
+
+type containerKey struct {
+	uid            types.UID
+	pod, container string
+}
+
+// A sighting is the first of a container's present trouble.
+type sighting struct {
+	reason   Reason
+	at       time.Time
+	restarts int32
+}
+
+func keyOf(p *corev1.Pod, c container) containerKey { return containerKey{p.UID, p.Name, c.Name} }
+
+func (h *History) begin(object types.UID) {
+	if h != nil && (h.object != object || h.failing == nil) {
+		*h = History{object: object, failing: map[containerKey]sighting{}}
+	}
+}
+
+func (h *History) forget() {
+	if h != nil {
+		clear(h.failing)
+	}
+}
+
+func (h *History) recovered(p *corev1.Pod, c container) {
+	if h != nil {
+		delete(h.failing, keyOf(p, c))
+	}
+}
+
+func (h *History) crashing(p *corev1.Pod, c container) bool {
+	return h != nil && h.failing[keyOf(p, c)].reason == CrashLoopBackOff
+}
+
+func (h *History) see(p *corev1.Pod, c container, reason Reason, now time.Time) sighting {
+	key := keyOf(p, c)
+	if h.failing[key].reason != reason {
+		h.failing[key] = sighting{reason: reason, at: now, restarts: c.RestartCount}
+	}
+	return h.failing[key]
+}
+
+// timed makes a container's trouble fatal once it has outlasted the grace period.
+func timed(t trouble, p *corev1.Pod, c container, env Env) trouble {
+	first := sighting{at: failingSince(p, c)}
+	if env.History != nil {
+		first = env.History.see(p, c, t.reason, env.Now)
+	}
+	if t.reason == CrashLoopBackOff && (c.RestartCount <= first.restarts || c.State.Running != nil) {
+		// It has not been tried again, or the try that may succeed is under way.
+		return t
+	}
+	if deadline := first.at.Add(env.Grace); env.Now.Before(deadline) {
+		t.recheck = deadline
+	} else {
+		t.fatal = true
+	}
+	return t
+}
+
+// manyRestarts is where a back-off shows a standing crash loop.
+const manyRestarts = 3
+
+// failingSince goes by the pod's own timestamps. A container with no
+// readiness probe is ready for a moment on every restart, so a standing crash
+// loop is dated from the pod's start instead.
+func failingSince(p *corev1.Pod, c container) time.Time {
+	looping := c.RestartCount >= manyRestarts && c.State.Waiting != nil && c.State.Waiting.Reason == string(CrashLoopBackOff)
+	switch unready := podCondition(p, corev1.PodReady).LastTransitionTime; {
+	case !looping && !unready.IsZero():
+		return unready.Time
+	case p.Status.StartTime != nil:
+		return p.Status.StartTime.Time
+	}
+	return p.CreationTimestamp.Time
+}
+
+func earliest(a, b time.Time) time.Time {
+	if a.IsZero() || !b.IsZero() && b.Before(a) {
+		return b
+	}
+	return a
+}

@@ -1,0 +1,129 @@
+// Package health answers whether a Kubernetes object is available.
+//
+// It judges from the object and from related objects that the caller holds.
+// It does no I/O, never reads the clock, and never calls an object Available
+// because it does not understand it.
+package health
+
+import (
+	"errors"
+	"fmt"
+	"time"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
+)
+
+// DefaultGrace is how long a pod may fail before that counts: applications
+// often crash until their database is up.
+const DefaultGrace = 30 * time.Second
+
+// State is how an object is doing. The zero value is Unknown.
+type State int
+
+// The states.
+const (
+	// Unknown means that the server could not be asked, or would not say.
+	Unknown State = iota
+	// Available means that the object does its job, at its current generation.
+	Available
+	// Untrackable means that it exists, and its status has no signal that is understood.
+	Untrackable
+	// NotYet means that it may still get there.
+	NotYet
+	// Missing means that the server says that it, or its kind, does not exist.
+	Missing
+	// Suspended means that it is paused on purpose.
+	Suspended
+	// Terminating means that it is being deleted.
+	Terminating
+	// Failed means that it will not get there unless someone acts.
+	Failed
+)
+
+func (s State) String() string {
+	names := [...]string{"Unknown", "Available", "Untrackable", "NotYet", "Missing", "Suspended", "Terminating", "Failed"}
+	if s < 0 || int(s) >= len(names) {
+		s = Unknown
+	}
+	return names[s]
+}
+
+// MarshalText gives the state's name.
+func (s State) MarshalText() ([]byte, error) { return []byte(s.String()), nil }
+
+// UnmarshalText reads a state's name.
+func (s *State) UnmarshalText(text []byte) error {
+	for state := Unknown; state <= Failed; state++ {
+		if state.String() == string(text) {
+			*s = state
+			return nil
+		}
+	}
+	return fmt.Errorf("unknown state %q", text)
+}
+
+// Verdict is an object's state, and why.
+type Verdict struct {
+	State  State  `json:"state"`
+	Reason Reason `json:"reason"`
+	// Message is one line, with no timestamps of upyet's own.
+	Message string `json:"message"`
+	// Causes are the related objects that are to blame, worst first.
+	Causes   []Cause  `json:"causes,omitempty"`
+	Warnings []string `json:"warnings,omitempty"`
+	// Recheck, if set, is when the verdict may change with no change to any object.
+	Recheck time.Time `json:"-"`
+}
+
+// Cause is a related object's share in a verdict. It is in the judged object's namespace.
+type Cause struct {
+	Kind    string `json:"kind"`
+	Name    string `json:"name"`
+	Reason  Reason `json:"reason"`
+	Message string `json:"message"`
+	// More counts further objects with the same reason and message.
+	More int `json:"more,omitempty"`
+}
+
+// Env is what a verdict depends on, besides the object.
+type Env struct {
+	// Now is the current time.
+	Now time.Time
+	// Grace is how long a pod may fail before it fails its owner. Zero is
+	// DefaultGrace, and a negative value is none.
+	Grace time.Duration
+	// History times the grace period from when a failure was first seen. If
+	// it is nil this is a single look, which goes by the pods' own timestamps.
+	History *History
+	// Related finds pods and the like. If it is nil, verdicts have no causes.
+	Related Related
+	// NoStatusSubresource says that discovery lists none for the object's
+	// kind, which makes a custom object with no status mere data.
+	NoStatusSubresource bool
+}
+
+// Related gives Judge the objects that a verdict rests on. It answers from
+// memory. Judge asks only for what it needs, so an implementation can use the
+// queries to learn what to watch.
+type Related interface {
+	// Find gives the matching objects, which Judge does not change. It
+	// returns ErrPending while they are being loaded, and any other error if
+	// they cannot be read.
+	Find(Query) ([]*unstructured.Unstructured, error)
+}
+
+// ErrPending is the answer of a Related that has not loaded the objects yet.
+var ErrPending = errors.New("not loaded yet")
+
+// Query selects related objects. Fields that are empty select everything.
+type Query struct {
+	Kind      schema.GroupVersionKind
+	Namespace string
+	Name      string
+	Selector  labels.Selector
+	// Owner is the UID of the objects' controller; for Events, of the object that they are about.
+	Owner types.UID
+}

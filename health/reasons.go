@@ -1,0 +1,57 @@
+package health
+
+// Reason is a stable CamelCase word for why a verdict is what it is. Where
+// Kubernetes has its own word, such as CrashLoopBackOff or
+// BackoffLimitExceeded, that is used instead of one of these.
+type Reason string
+
+// Reasons for any kind.
+const (
+	Exists          Reason = "Exists"
+	Ready           Reason = "Ready"
+	NotReady        Reason = "NotReady"
+	Deleting        Reason = "Deleting"
+	StaleStatus     Reason = "StaleStatus"
+	NoStatus        Reason = "NoStatus"
+	NoSignal        Reason = "NoSignal"
+	MalformedObject Reason = "MalformedObject"
+)
+
+// Reasons for workloads and pods.
+const (
+	RolledOut                Reason = "RolledOut"
+	RollingOut               Reason = "RollingOut"
+	Paused                   Reason = "Paused"
+	ProgressDeadlineExceeded Reason = "ProgressDeadlineExceeded"
+	ReplicaFailure           Reason = "ReplicaFailure"
+	BlockedByOldPod          Reason = "BlockedByOldPod"
+	Completed                Reason = "Completed"
+	Running                  Reason = "Running"
+	JobFailed                Reason = "JobFailed"
+	PodFailed                Reason = "PodFailed"
+	Starting                 Reason = "Starting"
+	Unschedulable            Reason = "Unschedulable"
+	CrashLoopBackOff         Reason = "CrashLoopBackOff"
+	ImagePullBackOff         Reason = "ImagePullBackOff"
+	InvalidImageName         Reason = "InvalidImageName"
+)
+
+// Reasons for the other built-in kinds.
+const (
+	HasAddress           Reason = "HasAddress"
+	NoAddress            Reason = "NoAddress"
+	ExternalName         Reason = "ExternalName"
+	Bound                Reason = "Bound"
+	Unbound              Reason = "Unbound"
+	VolumeLost           Reason = "VolumeLost"
+	VolumeFailed         Reason = "VolumeFailed"
+	VolumeReleased       Reason = "VolumeReleased"
+	WaitForFirstConsumer Reason = "WaitForFirstConsumer"
+	Established          Reason = "Established"
+	NotEstablished       Reason = "NotEstablished"
+	NamesNotAccepted     Reason = "NamesNotAccepted"
+	BudgetMet            Reason = "BudgetMet"
+	InsufficientPods     Reason = "InsufficientPods"
+	ScalingActive        Reason = "ScalingActive"
+	ScalingDisabled      Reason = "ScalingDisabled"
+)

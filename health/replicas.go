@@ -1,0 +1,66 @@
+package health
+
+import (
+	"regexp"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
+)
+
+// replicas is what a ReplicaSet and a ReplicationController have in common.
+type replicas struct {
+	meta            *metav1.ObjectMeta
+	selector        *metav1.LabelSelector
+	observed        int64
+	want, available int32
+	failure         string
+}
+
+func replicaSet(rs *appsv1.ReplicaSet, env Env) Verdict {
+	r := replicas{
+		meta: &rs.ObjectMeta, selector: rs.Spec.Selector, observed: rs.Status.ObservedGeneration,
+		want: ptr.Deref(rs.Spec.Replicas, 1), available: rs.Status.AvailableReplicas,
+	}
+	for _, c := range rs.Status.Conditions {
+		if c.Type == appsv1.ReplicaSetReplicaFailure && c.Status == corev1.ConditionTrue {
+			r.failure = c.Message
+		}
+	}
+	return r.judge(env)
+}
+
+func replicationController(rc *corev1.ReplicationController, env Env) Verdict {
+	r := replicas{
+		meta: &rc.ObjectMeta, selector: &metav1.LabelSelector{MatchLabels: rc.Spec.Selector}, observed: rc.Status.ObservedGeneration,
+		want: ptr.Deref(rc.Spec.Replicas, 1), available: rc.Status.AvailableReplicas,
+	}
+	for _, c := range rc.Status.Conditions {
+		if c.Type == corev1.ReplicationControllerReplicaFailure && c.Status == corev1.ConditionTrue {
+			r.failure = c.Message
+		}
+	}
+	return r.judge(env)
+}
+
+func (r replicas) judge(env Env) Verdict {
+	v := notYet(RollingOut, "%d of %d replicas are available", r.available, r.want)
+	switch {
+	case r.observed < r.meta.Generation:
+		return stale(r.meta.Generation)
+	case r.available == r.want:
+		return available(RolledOut, "%s", v.Message)
+	case r.failure != "":
+		v = cannotCreatePods(r.failure)
+	}
+	return blamePods(v, env, podsOf(r.meta, r.selector), anyPod)
+}
+
+// attemptedPod is the made-up name in a refusal, which differs with each try.
+var attemptedPod = regexp.MustCompile(`^pods "[^"]*" is forbidden: `)
+
+// cannotCreatePods is NotYet: a quota frees up as old pods go.
+func cannotCreatePods(message string) Verdict {
+	return notYet(ReplicaFailure, "%s", detail("pods cannot be created", attemptedPod.ReplaceAllString(message, "")))
+}

@@ -1,0 +1,105 @@
+package health
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/utils/ptr"
+)
+
+func statefulSet(set *appsv1.StatefulSet, env Env) Verdict {
+	want, s := ptr.Deref(set.Spec.Replicas, 1), set.Status
+	up := s.AvailableReplicas
+	if set.Spec.MinReadySeconds == 0 {
+		up = max(up, s.ReadyReplicas) // The same thing, and all that a server before 1.22 reports.
+	}
+	mustUpdate := max(want-partition(set), 0)
+	if set.Spec.UpdateStrategy.Type == appsv1.OnDeleteStatefulSetStrategyType {
+		mustUpdate = 0
+	}
+
+	var v Verdict
+	switch {
+	case s.ObservedGeneration < set.Generation:
+		return stale(set.Generation)
+	case up < want:
+		v = notYet(RollingOut, "%d of %d replicas are available", up, want)
+	case s.Replicas > want:
+		v = notYet(RollingOut, "scaling down from %d replicas to %d", s.Replicas, want)
+	case s.UpdatedReplicas < mustUpdate:
+		v = notYet(RollingOut, "%d of %d replicas are updated", s.UpdatedReplicas, mustUpdate)
+	case s.UpdatedReplicas >= want || s.UpdateRevision == s.CurrentRevision:
+		return available(RolledOut, "%d of %d replicas are available", want, want)
+	case set.Spec.UpdateStrategy.Type == appsv1.OnDeleteStatefulSetStrategyType:
+		return waitsForDeletion(want, s.UpdatedReplicas)
+	default:
+		return available(RolledOut, "%d of %d replicas are available; the partition keeps %d on the old revision", want, want, want-s.UpdatedReplicas)
+	}
+
+	pods, err := find[corev1.Pod](env, podsOf(&set.ObjectMeta, set.Spec.Selector))
+	if err != nil {
+		return v.withoutCauses("pods", err)
+	}
+	var current, old []*corev1.Pod
+	for _, p := range pods {
+		if outdated(set, p) {
+			old = append(old, p)
+		} else {
+			current = append(current, p)
+		}
+	}
+	if v = blame(v, env, current, countCrashes); v.State == Failed || !oldPodsBlock(set, current, old) {
+		return v
+	}
+	return blockedBy(v, env, old)
+}
+
+// blockedBy covers kubernetes#67250: the controller replaces an old pod only
+// once it is ready, so a fixed template never reaches a broken pod.
+func blockedBy(v Verdict, env Env, old []*corev1.Pod) Verdict {
+	blocked := blame(v, env, old, countCrashes)
+	// An old pod that is only starting will be replaced once it is ready.
+	i := slices.IndexFunc(blocked.Causes[len(v.Causes):], func(c Cause) bool { return c.Reason != Starting })
+	if i < 0 {
+		return blocked
+	}
+	blocked.Reason = BlockedByOldPod
+	blocked.Message += "; the update waits for a pod of an older revision: delete pod " + blocked.Causes[len(v.Causes)+i].Name
+	return blocked
+}
+
+// oldPodsBlock is false while a Parallel set is still busy with other pods,
+// as it may get to a broken one by itself.
+func oldPodsBlock(set *appsv1.StatefulSet, current, old []*corev1.Pod) bool {
+	if set.Spec.PodManagementPolicy != appsv1.ParallelPodManagement || set.Spec.UpdateStrategy.Type == appsv1.OnDeleteStatefulSetStrategyType {
+		return true
+	}
+	return !slices.ContainsFunc(current, func(p *corev1.Pod) bool { return !podReady(p) }) &&
+		!slices.ContainsFunc(old, func(p *corev1.Pod) bool { return p.DeletionTimestamp != nil })
+}
+
+// outdated is false below the partition, where the old revision is the right one.
+func outdated(set *appsv1.StatefulSet, p *corev1.Pod) bool {
+	revision := p.Labels[appsv1.StatefulSetRevisionLabel]
+	if revision == "" || set.Status.UpdateRevision == "" || revision == set.Status.UpdateRevision {
+		return false
+	}
+	ordinal, err := strconv.Atoi(strings.TrimPrefix(p.Name, set.Name+"-"))
+	first := ptr.Deref(set.Spec.Ordinals, appsv1.StatefulSetOrdinals{}).Start
+	return err != nil || ordinal-int(first) >= int(partition(set))
+}
+
+func partition(set *appsv1.StatefulSet) int32 {
+	if update := set.Spec.UpdateStrategy.RollingUpdate; update != nil {
+		return ptr.Deref(update.Partition, 0)
+	}
+	return 0
+}
+
+func waitsForDeletion(want, updated int32) Verdict {
+	return available(RolledOut, "%d of %d pods are available", want, want).
+		warn("the update strategy is OnDelete: %d of %d pods keep the old revision until they are deleted", want-updated, want)
+}
