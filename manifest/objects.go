@@ -1,0 +1,139 @@
+package manifest
+
+import (
+	"maps"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v4"
+	"k8s.io/apimachinery/pkg/api/validate/content"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+)
+
+func (f *file) document(root *yaml.Node) error {
+	value, err := f.value(root, position{})
+	if err != nil || f.valuesOnly {
+		return err
+	}
+	return f.collect(value, root)
+}
+
+// collect takes the objects out of a value. n is only used to find lines.
+func (f *file) collect(value any, n *yaml.Node) error {
+	switch value := value.(type) {
+	case nil:
+		return nil
+	case []any:
+		for i, item := range value {
+			itemNode := n
+			if n.Kind == yaml.SequenceNode && i < len(n.Content) {
+				itemNode = n.Content[i]
+			}
+			if err := f.collect(item, itemNode); err != nil {
+				return err
+			}
+		}
+		return nil
+	case map[string]any:
+		if len(value) == 0 {
+			return nil
+		}
+		if items, isList := listItems(value); isList {
+			return f.collect(items, descend(n, "items"))
+		}
+		return f.object(value, n)
+	}
+	return errorAt(f.at(n), "expected an object with apiVersion and kind, and found plain text; is a program's log mixed into the input?")
+}
+
+// listItems also fills in the kind, which the items of a typed list leave out.
+func listItems(fields map[string]any) (any, bool) {
+	kind, _ := fields["kind"].(string)
+	itemKind, suffixed := strings.CutSuffix(kind, "List")
+	name, _, _ := unstructured.NestedString(fields, "metadata", "name")
+	if !suffixed || itemKind != "" && name != "" {
+		return nil, false // A custom kind may be called AllowList.
+	}
+	value, hasItems := fields["items"]
+	items, _ := value.([]any)
+	for _, item := range items {
+		if item, ok := item.(map[string]any); ok && itemKind != "" && item["kind"] == nil {
+			item["apiVersion"], item["kind"] = fields["apiVersion"], itemKind
+		}
+	}
+	return value, hasItems || itemKind == ""
+}
+
+var (
+	apiVersionPattern = regexp.MustCompile(`^([a-z0-9]([-a-z0-9.]*[a-z0-9])?/)?[a-z][-a-z0-9]*$`)
+	kindPattern       = regexp.MustCompile(`^[A-Za-z][-A-Za-z0-9]*$`)
+)
+
+func (f *file) object(fields map[string]any, n *yaml.Node) error {
+	obj := Object{Unstructured: &unstructured.Unstructured{Object: fields}, Source: f.at(n)}
+	switch {
+	case isKustomization(obj):
+		return errorAt(obj.Source, "this is a kustomization; build it with -k %s", filepath.Dir(f.name))
+	case fields["apiVersion"] == nil || fields["kind"] == nil:
+		return errorAt(obj.Source, "an object needs apiVersion and kind; add them, or take this out of the input")
+	case !apiVersionPattern.MatchString(obj.GetAPIVersion()):
+		return errorAt(f.at(descend(n, "apiVersion")), "apiVersion must look like v1 or apps/v1")
+	case !kindPattern.MatchString(obj.GetKind()):
+		return errorAt(f.at(descend(n, "kind")), "kind must be one word, such as Deployment")
+	}
+	if err := f.checkMetadata(obj, n); err != nil {
+		return err
+	}
+	if f.budget.objects--; f.budget.objects < 0 {
+		return errorAt(obj.Source, "the input is %w of %d objects; apply it in parts", errLimit, maxObjects)
+	}
+	f.objects = append(f.objects, obj)
+	return nil
+}
+
+func isKustomization(obj Object) bool {
+	return strings.HasPrefix(obj.GetAPIVersion(), "kustomize.config.k8s.io/") ||
+		obj.GetAPIVersion() == "" && strings.HasPrefix(strings.ToLower(filepath.Base(obj.Source.File)), "kustomization")
+}
+
+// checkMetadata matters because an Unstructured reads a field of the wrong type as empty.
+func (f *file) checkMetadata(obj Object, n *yaml.Node) error {
+	metadata, _ := obj.Object["metadata"].(map[string]any)
+	for _, key := range []string{"name", "generateName", "namespace"} {
+		at := f.at(descend(n, "metadata", key))
+		name, isText := metadata[key].(string)
+		if !isText && metadata[key] != nil {
+			return errorAt(at, "metadata.%s must be text; put it in quotes", key)
+		}
+		if problems := content.IsPathSegmentName(name); len(problems) > 0 {
+			return errorAt(at, "metadata.%s %s", key, problems[0])
+		}
+	}
+	if obj.GetName() == "" && obj.GetGenerateName() == "" {
+		return errorAt(obj.Source, "this %s needs a metadata.name", obj.GetKind())
+	}
+	for _, field := range []string{"labels", "annotations"} {
+		entries, isMap := metadata[field].(map[string]any)
+		if !isMap && metadata[field] != nil {
+			return errorAt(f.at(descend(n, "metadata", field)), "metadata.%s of %s must be a mapping", field, obj)
+		}
+		for _, key := range slices.Sorted(maps.Keys(entries)) {
+			if _, isText := entries[key].(string); !isText && entries[key] != nil {
+				return errorAt(f.at(descend(n, "metadata", field, key)), "the value of %q in the %s of %s must be text; put it in quotes", key, field, obj)
+			}
+		}
+	}
+	return nil
+}
+
+// descend follows the keys as far as they go.
+func descend(n *yaml.Node, keys ...string) *yaml.Node {
+	for i := 0; len(keys) > 0 && n.Kind == yaml.MappingNode && i+1 < len(n.Content); i += 2 {
+		if n.Content[i].Value == keys[0] {
+			return descend(n.Content[i+1], keys[1:]...)
+		}
+	}
+	return n
+}

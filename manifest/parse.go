@@ -1,0 +1,113 @@
+package manifest
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"path/filepath"
+	"strings"
+
+	"go.yaml.in/yaml/v4"
+)
+
+// A file is one source being turned into objects.
+type file struct {
+	name    string
+	budget  *budget
+	objects []Object
+	// valuesOnly checks the syntax and the limits, and looks for no objects.
+	valuesOnly bool
+}
+
+func (f *file) at(n *yaml.Node) Source { return Source{File: f.name, Line: n.Line} }
+
+func parse(name string, data []byte, b *budget) ([]Object, error) {
+	text, err := toUTF8(name, data)
+	if err != nil {
+		return nil, err
+	}
+	f := &file{name: name, budget: b}
+	start := bytes.TrimSpace(text)
+	switch {
+	case bytes.HasPrefix(start, []byte("<")) && !bytes.HasPrefix(start, []byte("<<")):
+		return nil, errorAt(Source{File: name}, "this is HTML or XML, not YAML or JSON; for a file on the web, use its raw address")
+	case !bytes.HasPrefix(start, []byte("{")) && !bytes.HasPrefix(start, []byte("[")):
+		err = f.yaml(text)
+		return f.objects, err
+	}
+
+	// JSON is not quite a subset of YAML, and YAML can begin like JSON.
+	before := *b
+	var syntax *jsonSyntaxError
+	if err = f.json(text); !errors.As(err, &syntax) {
+		return f.objects, err
+	}
+	f.objects, *b = nil, before
+	if strings.EqualFold(filepath.Ext(name), ".json") && !bytes.Contains(text, []byte("\n---")) {
+		return nil, err
+	}
+	err = f.yaml(text)
+	return f.objects, err
+}
+
+func (f *file) yaml(text []byte) error {
+	documents, err := yaml.NewLoader(bytes.NewReader(text))
+	if err != nil {
+		return err
+	}
+	for {
+		var document yaml.Node
+		if err := documents.Load(&document); errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
+			return f.yamlError(text, err)
+		}
+		root := &document
+		if root.Kind == yaml.DocumentNode && len(root.Content) == 1 {
+			root = root.Content[0]
+		}
+		if err := f.document(root); err != nil {
+			return err
+		}
+	}
+}
+
+func (f *file) yamlError(text []byte, err error) error {
+	var problem *yaml.LoadError
+	if !errors.As(err, &problem) {
+		return errorAt(Source{File: f.name}, "not valid YAML")
+	}
+	at, message := Source{File: f.name, Line: problem.Mark.Line}, problem.Message
+	if at.Line == 0 {
+		at.Line = lineAt(text, problem.Mark.Index)
+	}
+	// The parser's own words are kept unless they quote the input.
+	switch {
+	case strings.Contains(message, "max depth"):
+		return tooDeep(at)
+	case strings.Contains(message, "anchor '"):
+		message = "an alias names no anchor; quote a value that begins with *"
+	case strings.Contains(message, "cannot construct"):
+		message = "a value does not fit its tag"
+	case strings.Contains(message, "in a YAML tag"):
+		message = "a tag is malformed; quote a value that begins with !"
+	case tabIndented(text, at.Line):
+		message = "a tab indents this line; use spaces"
+	case problem.ContextMark.Line > 0 && problem.ContextMark.Line != at.Line:
+		return errorAt(at, "not valid YAML: %s, %s that begins on line %d", message, problem.ContextMsg, problem.ContextMark.Line)
+	}
+	return errorAt(at, "not valid YAML: %s", message)
+}
+
+func tabIndented(text []byte, number int) bool {
+	for line := range bytes.Lines(text) {
+		if number--; number == 0 {
+			return bytes.HasPrefix(bytes.TrimLeft(line, " "), []byte("\t"))
+		}
+	}
+	return false
+}
+
+func tooDeep(at Source) error {
+	return errorAt(at, "values nest %w of %d levels", errLimit, maxDepth)
+}

@@ -1,0 +1,214 @@
+package manifest
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"net/http"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+)
+
+const (
+	stdinName  = "<stdin>"
+	fetchLimit = 2 * time.Minute
+)
+
+type loader struct {
+	Input
+	budget  budget
+	objects []Object
+	// passedOver is a directory that was not entered for want of Recursive.
+	passedOver string
+}
+
+func (l *loader) path(ctx context.Context, path string) error {
+	switch {
+	case path == "-" && l.Stdin == nil:
+		return errorAt(Source{File: stdinName}, "there is no standard input")
+	case path == "-":
+		return l.read(stdinName, interruptible{ctx, l.Stdin})
+	case path == "":
+		return errors.New("a path is empty; is a variable unset?")
+	case strings.HasPrefix(path, "http://"), strings.HasPrefix(path, "https://"):
+		return l.url(ctx, path)
+	}
+	info, err := os.Stat(path)
+	if err != nil {
+		return fileError(path, err)
+	}
+	if info.IsDir() {
+		return l.directory(ctx, path, nil)
+	}
+	return l.file(ctx, path)
+}
+
+// directory follows links, but not back into a directory that it is inside of.
+func (l *loader) directory(ctx context.Context, dir string, parents []fs.FileInfo) error {
+	self, err := os.Stat(dir)
+	if err != nil {
+		return fileError(dir, err)
+	}
+	for _, parent := range parents {
+		if os.SameFile(parent, self) {
+			return nil
+		}
+	}
+	entries, err := os.ReadDir(dir)
+	if err != nil {
+		return fileError(dir, err)
+	}
+	for _, entry := range entries {
+		if strings.HasPrefix(entry.Name(), ".") {
+			continue // Such as .git, .sops.yaml, and the ._ files that macOS leaves.
+		}
+		path := filepath.Join(dir, entry.Name())
+		info, err := os.Stat(path)
+		switch isDir := err == nil && info.IsDir(); {
+		case isDir && l.Recursive:
+			err = l.directory(ctx, path, append(parents, self))
+		case isDir:
+			l.passedOver = path
+		case hasManifestExtension(path):
+			err = l.file(ctx, path)
+		default:
+			err = nil
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func hasManifestExtension(path string) bool {
+	switch strings.ToLower(filepath.Ext(path)) {
+	case ".yaml", ".yml", ".json":
+		return true
+	}
+	return false
+}
+
+func (l *loader) file(ctx context.Context, path string) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	f, err := os.Open(path)
+	if err != nil {
+		return fileError(path, err)
+	}
+	defer func() { _ = f.Close() }()
+	if info, err := f.Stat(); err == nil && info.Size() > maxFileBytes {
+		return tooLarge(path)
+	}
+	return l.read(path, f)
+}
+
+func fileError(path string, err error) error {
+	var inner *fs.PathError
+	if errors.As(err, &inner) {
+		err = inner.Err
+	}
+	return &Error{Source: Source{File: path}, Err: err}
+}
+
+func (l *loader) url(ctx context.Context, address string) error {
+	at := Source{File: withoutCredentials(address)}
+	ctx, cancel := context.WithTimeout(ctx, fetchLimit)
+	defer cancel()
+	req, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
+	if err != nil {
+		return errorAt(at, "not a valid URL")
+	}
+	resp, err := cmp.Or(l.Client, http.DefaultClient).Do(req)
+	if err != nil {
+		return errorAt(at, "cannot be fetched: %w", errors.Unwrap(err))
+	}
+	defer func() { _ = resp.Body.Close() }()
+	if resp.StatusCode != http.StatusOK {
+		return errorAt(at, "the server answered %d %s", resp.StatusCode, strings.ToLower(http.StatusText(resp.StatusCode)))
+	}
+	return l.read(at.File, resp.Body)
+}
+
+// withoutCredentials drops the user and the query, where tokens go.
+func withoutCredentials(address string) string {
+	if !strings.Contains(address, "://") {
+		return address
+	}
+	u, err := url.Parse(address)
+	if err != nil {
+		return "<URL>"
+	}
+	u.User, u.RawQuery = nil, ""
+	return u.String()
+}
+
+func (l *loader) read(name string, r io.Reader) error {
+	data, err := io.ReadAll(io.LimitReader(r, maxFileBytes+1))
+	if err != nil {
+		return fileError(name, err)
+	}
+	if len(data) > maxFileBytes {
+		return tooLarge(name)
+	}
+	if l.budget.bytes -= len(data); l.budget.bytes < 0 {
+		return errorAt(Source{File: name}, "the input is %w of %d MiB in all; apply it in parts", errLimit, maxTotalBytes/mebibyte)
+	}
+	objects, err := parse(name, data, &l.budget)
+	l.objects = append(l.objects, objects...)
+	return err
+}
+
+func tooLarge(name string) error {
+	return errorAt(Source{File: name}, "it is %w of %d MiB; split it", errLimit, maxFileBytes/mebibyte)
+}
+
+func (l *loader) emptyError(hooks int) error {
+	var names []string
+	for _, path := range append([]string{l.Kustomize}, l.Paths...) {
+		if path == "-" {
+			path = stdinName
+		}
+		if path != "" {
+			names = append(names, withoutCredentials(path))
+		}
+	}
+	at := Source{File: strings.Join(names, ", ")}
+	switch {
+	case hooks > 0:
+		return errorAt(at, "%w but Helm hooks that are left out", ErrEmpty)
+	case l.passedOver != "":
+		return errorAt(at, "%w; add -R to read directories such as %s", ErrEmpty, l.passedOver)
+	}
+	return &Error{Source: at, Err: ErrEmpty}
+}
+
+// interruptible lets the end of a context break off a read from a terminal
+// or a stalled pipe. That read is abandoned: nothing can cancel it.
+type interruptible struct {
+	ctx context.Context
+	r   io.Reader
+}
+
+func (i interruptible) Read(p []byte) (int, error) {
+	var n int
+	done := make(chan error, 1)
+	go func() {
+		var err error
+		n, err = i.r.Read(p)
+		done <- err
+	}()
+	select {
+	case err := <-done:
+		return n, err
+	case <-i.ctx.Done():
+		return 0, fmt.Errorf("read: %w", i.ctx.Err())
+	}
+}

@@ -1,0 +1,167 @@
+package manifest
+
+import (
+	"encoding/base64"
+	"math"
+	"reflect"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"go.yaml.in/yaml/v4"
+)
+
+// A position is where in a document a node is being read.
+type position struct {
+	depth int
+	// alias is the outermost alias that is being expanded, if any.
+	alias *yaml.Node
+}
+
+// value converts a node to the types that an Unstructured holds.
+func (f *file) value(n *yaml.Node, pos position) (any, error) {
+	if pos.depth++; pos.depth > maxDepth {
+		return nil, tooDeep(f.at(n))
+	}
+	if err := f.charge(n, pos); err != nil {
+		return nil, err
+	}
+	switch n.Kind {
+	case yaml.AliasNode:
+		if pos.alias == nil {
+			pos.alias = n
+		}
+		return f.value(n.Alias, pos)
+	case yaml.MappingNode:
+		return f.mapping(n, pos)
+	case yaml.SequenceNode:
+		list := make([]any, len(n.Content))
+		for i, item := range n.Content {
+			var err error
+			if list[i], err = f.value(item, pos); err != nil {
+				return nil, err
+			}
+		}
+		return list, nil
+	default:
+		return f.scalar(n)
+	}
+}
+
+func (f *file) charge(n *yaml.Node, pos position) error {
+	if pos.alias == nil {
+		return nil
+	}
+	if f.budget.aliasBytes -= nodeBytes + len(n.Value); f.budget.aliasBytes < 0 {
+		return errorAt(f.at(pos.alias), "aliases expand %w of %d MiB", errLimit, maxAliasBytes/mebibyte)
+	}
+	return nil
+}
+
+func (f *file) mapping(n *yaml.Node, pos position) (map[string]any, error) {
+	fields := make(map[string]any, len(n.Content)/2)
+	var merged []any
+	for i := 0; i+1 < len(n.Content); i += 2 {
+		key, keyPos := n.Content[i], pos
+		if key.Kind == yaml.AliasNode {
+			key, keyPos.alias = key.Alias, key
+		}
+		if key.Kind != yaml.ScalarNode {
+			return nil, errorAt(f.at(key), "a key must be text; if this is a {{ template }}, render it first")
+		}
+		if err := f.charge(key, keyPos); err != nil {
+			return nil, err
+		}
+		value, err := f.value(n.Content[i+1], pos)
+		if err != nil {
+			return nil, err
+		}
+		if key.Value == "<<" && key.Style == 0 {
+			sources, isList := value.([]any)
+			if !isList {
+				sources = []any{value}
+			}
+			merged = append(merged, sources...)
+			continue
+		}
+		if earlier, twice := fields[key.Value]; twice && !reflect.DeepEqual(earlier, value) {
+			return nil, errorAt(f.at(n.Content[i]), "the key %q appears twice, with different values; remove one, or put --- between two objects", key.Value)
+		}
+		fields[key.Value] = value
+	}
+
+	for _, source := range merged {
+		inherited, isMap := source.(map[string]any)
+		if !isMap {
+			return nil, errorAt(f.at(n), "<< merges only mappings")
+		}
+		for key, value := range inherited {
+			if _, own := fields[key]; !own {
+				fields[key] = value
+			}
+		}
+	}
+	return fields, nil
+}
+
+func (f *file) scalar(n *yaml.Node) (any, error) {
+	if n.Style&yaml.TaggedStyle != 0 {
+		switch n.ShortTag() {
+		case "!!str", "!!timestamp", "!!value":
+			return n.Value, nil
+		case "!!int", "!!float", "!!bool", "!!null":
+		case "!!binary":
+			data, err := base64.StdEncoding.DecodeString(strings.Join(strings.Fields(n.Value), ""))
+			if err != nil {
+				return nil, errorAt(f.at(n), "a !!binary value is not base64")
+			}
+			return string(data), nil
+		default:
+			return nil, errorAt(f.at(n), "Kubernetes knows no custom YAML tags; quote a value that begins with !")
+		}
+	} else if n.Style != 0 {
+		return n.Value, nil
+	}
+	value := plain(n.Value)
+	if number, ok := value.(float64); ok && (math.IsInf(number, 0) || math.IsNaN(number)) {
+		return nil, errorAt(f.at(n), "JSON has no infinity or NaN; quote the value")
+	}
+	return value, nil
+}
+
+var floatPattern = regexp.MustCompile(`^[-+]?(\.[0-9]+|[0-9]+(\.[0-9]*)?)([eE][-+]?[0-9]+)?$`)
+
+// plain reads an unquoted scalar by the rules of YAML 1.1, which kubectl follows.
+func plain(s string) any {
+	switch s {
+	case "", "~", "null", "Null", "NULL":
+		return nil
+	case "y", "Y", "yes", "Yes", "YES", "true", "True", "TRUE", "on", "On", "ON":
+		return true
+	case "n", "N", "no", "No", "NO", "false", "False", "FALSE", "off", "Off", "OFF":
+		return false
+	case ".nan", ".NaN", ".NAN", ".inf", ".Inf", ".INF", "+.inf", "+.Inf", "+.INF", "-.inf", "-.Inf", "-.INF":
+		return math.NaN()
+	}
+	digits := s
+	switch {
+	case strings.ContainsRune("0123456789+-", rune(s[0])):
+		digits = strings.ReplaceAll(s, "_", "")
+		if n, err := strconv.ParseInt(digits, 0, 64); err == nil {
+			return n
+		}
+		if !floatPattern.MatchString(digits) {
+			return s
+		}
+	case s[0] != '.':
+		return s
+	}
+	n, err := strconv.ParseFloat(digits, 64)
+	switch {
+	case err != nil:
+		return s
+	case n == math.Trunc(n) && math.Abs(n) < 1<<53:
+		return int64(n) // JSON cannot tell 2.0 from 2.
+	}
+	return n
+}
