@@ -1,0 +1,40 @@
+// Package crd reads what a CustomResourceDefinition declares. It never asks a
+// cluster whether that is served.
+package crd
+
+import (
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+)
+
+// Definition is the kind that a CRD defines.
+type Definition struct {
+	schema.GroupKind
+	Namespaced bool
+	// Served are the versions that it serves.
+	Served []string
+}
+
+// Is reports whether a kind is CustomResourceDefinition.
+func Is(kind schema.GroupKind) bool {
+	return kind == schema.GroupKind{Group: "apiextensions.k8s.io", Kind: "CustomResourceDefinition"}
+}
+
+// Read takes what it can from a CRD, and leaves validating it to the server.
+func Read(obj *unstructured.Unstructured) Definition {
+	var d Definition
+	d.Group, _, _ = unstructured.NestedString(obj.Object, "spec", "group")
+	d.Kind, _, _ = unstructured.NestedString(obj.Object, "spec", "names", "kind")
+	scope, _, _ := unstructured.NestedString(obj.Object, "spec", "scope")
+	d.Namespaced = scope != "Cluster"
+	field, _, _ := unstructured.NestedFieldNoCopy(obj.Object, "spec", "versions")
+	versions, _ := field.([]any)
+	for _, item := range versions {
+		version, _ := item.(map[string]any)
+		name, _ := version["name"].(string)
+		if served, _ := version["served"].(bool); served {
+			d.Served = append(d.Served, name)
+		}
+	}
+	return d
+}

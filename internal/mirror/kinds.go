@@ -1,0 +1,62 @@
+package mirror
+
+import (
+	"context"
+	"reflect"
+	"time"
+
+	"github.com/upyet/upyet/apis"
+	"github.com/upyet/upyet/internal/kube"
+	"github.com/upyet/upyet/internal/served"
+)
+
+type kindTopic[R comparable] struct {
+	topic[R]
+	kind   apis.Kind
+	answer served.Answer
+}
+
+// answeredSince always holds for a Present kind: reading its objects confirms it.
+func (k *kindTopic[R]) answeredSince(since time.Time) bool {
+	return k.answer.State == apis.Present || answeredSince(k.answer.Asked, since)
+}
+
+// Kind says whether a kind is served, as far as is known yet.
+func (m *Mirror[R]) Kind(reader R, kind apis.Kind) served.Answer {
+	k := m.kinds[kind.String()]
+	if k == nil {
+		k = &kindTopic[R]{kind: kind, answer: m.poller.Get(kind)[0]}
+		k.drop = func() {
+			delete(m.kinds, kind.String())
+			m.poller.Forget(kind)
+		}
+		m.kinds[kind.String()] = k
+	}
+	m.depend(reader, &k.topic)
+	return k.answer
+}
+
+// KindsChanged is ready when ApplyKinds has something to do.
+func (m *Mirror[R]) KindsChanged() <-chan struct{} { return m.kindsChanged }
+
+// ApplyKinds takes in new answers about kinds.
+func (m *Mirror[R]) ApplyKinds() {
+	m.kindsChanged = m.poller.Changed()
+	for _, k := range m.kinds {
+		was, now := k.answer, m.poller.Get(k.kind)[0]
+		k.answer = now
+		if was.Message == now.Message && was.Hopeless == now.Hopeless && reflect.DeepEqual(was.Resource, now.Resource) {
+			continue
+		}
+		m.notify(&k.topic)
+		if !was.Asked.IsZero() {
+			m.lastChange = time.Now()
+		}
+	}
+}
+
+func (m *Mirror[R]) abandonKind(k *kindTopic[R], since time.Time) {
+	err := context.DeadlineExceeded
+	k.answer = served.Answer{Asked: since, Result: apis.Result{Reason: apis.Reason(kube.Classify(err)), Message: kube.Describe(err), Err: err}}
+	m.notify(&k.topic)
+}

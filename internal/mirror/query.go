@@ -1,0 +1,212 @@
+package mirror
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/fields"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/upyet/upyet/internal/kube"
+)
+
+// Query selects objects. Fields that are empty select everything.
+type Query struct {
+	kube.Collection
+	Name     string
+	Selector string
+	// Owner is the UID of the objects' controller; for Events, of their subject.
+	Owner types.UID
+	// Within is a selection that the reader found this object in. The query
+	// is then answered from that selection's watch.
+	Within *Query
+	// ArrivalsOnly spares the reader changes to objects that already matched.
+	ArrivalsOnly bool
+}
+
+// Answer is what is known about a Query. Its objects must not be changed.
+type Answer struct {
+	// Objects are sorted by namespace and name. There are none if Err is set.
+	Objects []*unstructured.Unstructured
+	// Deleted is the last state of a named object whose deletion was seen.
+	Deleted *unstructured.Unstructured
+	// Asked is when the last full read was sent; zero until it is answered.
+	Asked time.Time
+	// Version is the resource version up to which changes are included, if known.
+	Version string
+	Err     error
+	// Hopeless marks a refusal that has outlasted kube.Patience.
+	Hopeless bool
+}
+
+type query[R comparable] struct {
+	topic[R]
+	Query
+	selector labels.Selector
+	peers    int
+	feed     *feed[R]
+	deleted  *unstructured.Unstructured
+}
+
+// Read answers from memory. peers is how many queries of this kind and
+// namespace the caller expects to make, if it knows.
+func (m *Mirror[R]) Read(reader R, q Query, peers int) Answer {
+	found := m.queries[q]
+	if found == nil {
+		selector, err := labels.Parse(q.Selector)
+		if err != nil {
+			return Answer{Asked: time.Now(), Err: apierrors.NewBadRequest(err.Error()), Hopeless: true}
+		}
+		found = &query[R]{Query: q, selector: selector, peers: peers}
+		found.drop = func() {
+			delete(m.queries, q)
+			m.detach(found)
+		}
+		m.queries[q] = found
+		if f := m.existingFeed(q); f != nil {
+			f.attach(found)
+		} else {
+			m.unplaced = append(m.unplaced, found)
+		}
+	}
+	m.depend(reader, &found.topic)
+	return found.answer()
+}
+
+func (q *query[R]) answer() Answer {
+	f := q.feed
+	if f == nil {
+		return Answer{}
+	}
+	a := Answer{Asked: f.asked, Version: f.version, Err: f.err, Hopeless: f.hopeless, Deleted: q.deleted}
+	if f.err != nil {
+		return a
+	}
+	for obj := range f.candidates(q.anchor()) {
+		if q.matches(obj) {
+			a.Objects = append(a.Objects, obj)
+		}
+	}
+	slices.SortFunc(a.Objects, func(a, b *unstructured.Unstructured) int {
+		return cmp.Or(strings.Compare(a.GetNamespace(), b.GetNamespace()), strings.Compare(a.GetName(), b.GetName()))
+	})
+	return a
+}
+
+func (q *query[R]) anchor() anchor {
+	if q.Name != "" {
+		return anchor{name: types.NamespacedName{Namespace: q.Namespace, Name: q.Name}}
+	}
+	return anchor{owner: q.Owner}
+}
+
+// matches assumes that the object is under the query's anchor.
+func (q *query[R]) matches(obj *unstructured.Unstructured) bool {
+	return obj != nil && (q.Namespace == "" || obj.GetNamespace() == q.Namespace) &&
+		(q.Selector == "" || q.selector.Matches(labels.Set(obj.GetLabels())))
+}
+
+// narrowKey is the least that the server can be asked for to answer q.
+func narrowKey(q Query) feedKey {
+	if q.Within != nil {
+		return narrowKey(*q.Within)
+	}
+	key := feedKey{Collection: q.Collection, name: q.Name, Filter: kube.Filter{Labels: q.Selector}}
+	switch {
+	case q.Name != "":
+		key.Fields = fields.OneTermEqualSelector("metadata.name", q.Name).String()
+	case q.Owner != "" && q.Kind == eventKind:
+		key.Fields = fields.OneTermEqualSelector("involvedObject.uid", string(q.Owner)).String()
+	}
+	return key
+}
+
+// existingFeed finds a running feed that holds all that q can match.
+func (m *Mirror[R]) existingFeed(q Query) *feed[R] {
+	everywhere := q.Collection
+	everywhere.Namespace = ""
+	if f := m.feeds[narrowKey(q)]; f != nil {
+		return f
+	}
+	for _, col := range []kube.Collection{q.Collection, everywhere} {
+		if f := m.feeds[feedKey{Collection: col}]; f != nil && !m.unshared[col] {
+			return f
+		}
+	}
+	return nil
+}
+
+// place gives each new query a feed: its own, or past ShareAbove a shared one.
+func (m *Mirror[R]) place() {
+	queries := slices.DeleteFunc(m.unplaced, func(q *query[R]) bool { return len(q.readers) == 0 })
+	m.unplaced = nil
+	waiting := map[kube.Collection]int{}
+	for _, q := range queries {
+		waiting[q.Collection]++
+	}
+	for _, q := range queries {
+		f := m.existingFeed(q.Query)
+		if f == nil {
+			key := narrowKey(q.Query)
+			if max(m.narrow[key.Collection]+waiting[key.Collection], q.peers) > ShareAbove && !m.unshared[key.Collection] {
+				key = feedKey{Collection: key.Collection}
+			}
+			f = m.startFeed(key)
+		}
+		waiting[q.Collection]--
+		f.attach(q)
+		if !f.asked.IsZero() {
+			m.notify(&q.topic)
+		}
+	}
+}
+
+func (m *Mirror[R]) startFeed(key feedKey) *feed[R] {
+	ctx, cancel := context.WithCancel(m.ctx)
+	f := newFeed[R](&source{key: key, conn: m.conn, watch: m.watch, out: m.updates, wake: make(chan struct{}, 1)}, cancel)
+	m.feeds[key] = f
+	if !key.whole() {
+		m.narrow[key.Collection]++
+	}
+	m.running.Go(func() { f.source.run(ctx) })
+	return f
+}
+
+// detach stops the feed with its last query.
+func (m *Mirror[R]) detach(q *query[R]) {
+	f := q.feed
+	if f == nil {
+		return
+	}
+	q.feed = nil
+	delete(f.queries[q.anchor()], q)
+	if len(f.queries[q.anchor()]) == 0 {
+		delete(f.queries, q.anchor())
+	}
+	if key := f.source.key; len(f.queries) == 0 {
+		f.stop()
+		delete(m.feeds, key)
+		if !key.whole() {
+			m.narrow[key.Collection]--
+		}
+	}
+}
+
+// unshare moves queries off a feed of a whole collection that may not be
+// listed. RBAC can allow a named object where it forbids the rest.
+func (m *Mirror[R]) unshare(f *feed[R]) {
+	m.unshared[f.source.key.Collection] = true
+	for _, q := range slices.Collect(f.allQueries) {
+		if narrowKey(q.Query) != f.source.key {
+			m.detach(q)
+			m.unplaced = append(m.unplaced, q)
+			m.notify(&q.topic)
+		}
+	}
+}

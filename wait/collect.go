@@ -1,0 +1,68 @@
+package wait
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/upyet/upyet/health"
+)
+
+// report lists each object once, however many targets lead to it.
+func (w *waiter) report() Report {
+	var entries []*entry
+	for _, root := range w.roots {
+		entries = append(append(entries, root), slices.SortedFunc(maps.Values(root.members), func(a, b *entry) int {
+			return cmp.Or(strings.Compare(a.base.Namespace, b.base.Namespace), strings.Compare(a.base.Name, b.base.Name))
+		})...)
+	}
+	if w.plan.overview {
+		entries = withoutOwned(entries)
+	}
+
+	type identity struct {
+		kind schema.GroupKind
+		memberKey
+	}
+	seen := map[identity]bool{}
+	items := []Item{}
+	for _, e := range entries {
+		w.recheckAt(e, time.Time{})
+		id := identity{e.item.GroupKind(), memberKey{e.item.Namespace, e.item.Name}}
+		if e.standing != hidden && (!seen[id] || id.name == "" || len(w.steps) > 0) {
+			seen[id] = true
+			items = append(items, e.item)
+		}
+	}
+
+	report := summarize(items, w.opts)
+	for _, p := range w.opts.Skip {
+		if !w.skipUsed[p] && report.State != health.Unknown {
+			report.Warnings = append(report.Warnings, fmt.Sprintf("--skip %s matches no object", p))
+		}
+	}
+	return report
+}
+
+func withoutOwned(entries []*entry) []*entry {
+	listed := map[types.UID]bool{}
+	for _, e := range entries {
+		if e.last != nil {
+			listed[e.last.GetUID()] = true
+		}
+	}
+	return slices.DeleteFunc(entries, func(e *entry) bool {
+		if e.last == nil {
+			return false
+		}
+		owner := metav1.GetControllerOfNoCopy(e.last)
+		return owner != nil && listed[owner.UID]
+	})
+}

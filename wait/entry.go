@@ -1,0 +1,204 @@
+package wait
+
+import (
+	"cmp"
+	"reflect"
+	"slices"
+	"time"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/upyet/upyet/apis"
+	"github.com/upyet/upyet/health"
+	"github.com/upyet/upyet/internal/mirror"
+)
+
+// An entry is one object, or one kind of a selection.
+type entry struct {
+	// base names the object, and holds what a writer has said about it.
+	base Item
+	kind apis.Kind
+	// resource, if set, came from the writer and spares asking discovery.
+	resource apis.Resource
+	// held means that the verdict is the writer's, and the cluster is not asked.
+	held bool
+
+	written   *unstructured.Unstructured
+	writtenAt time.Time
+	// last is the newest state seen of the object.
+	last    *unstructured.Unstructured
+	history health.History
+	recheck *time.Timer
+	replay  replayState
+
+	// selection is set for one kind of a selection, and parent for an object in it.
+	selection *selection
+	query     *mirror.Query
+	members   map[memberKey]*entry
+	parent    *entry
+
+	item     Item
+	standing standing
+}
+
+// standing is an entry's part in the decision to stop.
+type standing int
+
+const (
+	// hidden entries have nothing to report.
+	hidden standing = iota
+	// pending ones have had no answer yet.
+	pending
+	// retrying ones are Unknown, for now.
+	retrying
+	open
+	done
+	stuck
+)
+
+// An outcome is what one visit to an entry found.
+type outcome struct {
+	health.Verdict
+	pending, hopeless, skipped bool
+}
+
+func notAsked() outcome {
+	return outcome{pending: true, Verdict: health.Verdict{Reason: NotAsked, Message: "the API server has not answered yet"}}
+}
+
+type peerKey struct {
+	kind      schema.GroupKind
+	namespace string
+}
+
+func (e *entry) peerKey() peerKey { return peerKey{e.base.GroupKind(), e.base.Namespace} }
+
+func (w *waiter) addTarget(t Target) {
+	var s *selection
+	if t.name == "" {
+		s = &selection{selector: t.selector}
+	}
+	for _, kind := range t.kinds {
+		e := &entry{kind: kind, selection: s, base: Item{Kind: kind.String(), Namespace: t.namespace, Name: t.name}}
+		if len(kind.Versions) > 0 {
+			e.base.APIVersion, e.base.Kind = schema.GroupVersion{Group: kind.Group, Version: kind.Versions[0]}.String(), kind.Kind
+		}
+		if s != nil {
+			s.kinds, e.members = append(s.kinds, e), map[memberKey]*entry{}
+		}
+		w.addRoot(e)
+	}
+}
+
+func (w *waiter) addRoot(e *entry) {
+	w.roots = append(w.roots, e)
+	w.peers[e.peerKey()]++
+	w.mirror.Touch(e)
+}
+
+func (w *waiter) take(step Step, ok bool) {
+	w.handedOver = time.Now()
+	if !ok {
+		w.plan.steps = nil
+		return
+	}
+	e := w.steps[step.Index]
+	if e == nil {
+		e = &entry{base: step.Item}
+		w.steps[step.Index] = e
+		w.addRoot(e)
+	}
+	w.peers[e.peerKey()]--
+	e.base, e.resource, e.held = step.Item, step.Resource, step.Written == nil
+	w.peers[e.peerKey()]++
+	e.kind = kindOf(schema.FromAPIVersionAndKind(e.base.APIVersion, e.base.Kind))
+	e.written, e.writtenAt, e.last = step.Written, w.handedOver, step.Written
+	w.mirror.Touch(e)
+}
+
+func (w *waiter) visit(e *entry) {
+	switch {
+	case e.held:
+		w.skips(e, e.resource) // A pattern that matches is no typo, even if it gets no chance to apply.
+		w.publish(e, outcome{Verdict: e.base.Verdict, hopeless: e.base.Hopeless})
+	case e.selection != nil:
+		w.visitSelection(e)
+	case e.parent != nil:
+		w.visitMember(e)
+	default:
+		w.publish(e, w.observe(e))
+	}
+}
+
+func (w *waiter) publish(e *entry, o outcome) {
+	item := e.base
+	item.Cluster, item.Verdict, item.Hopeless, item.Skipped = w.opts.Cluster, o.Verdict, o.hopeless, o.skipped
+	item.Recheck = time.Time{}
+	if !e.held {
+		item.Warnings = slices.Concat(e.base.Warnings, o.Warnings)
+	}
+	switch {
+	case o.pending:
+		w.stand(e, pending)
+	case item.Skipped || w.opts.Done(item.State):
+		w.stand(e, done)
+	case item.Stuck() || e.held:
+		// Nothing is decided while steps arrive, and after that a held entry stays as it is.
+		w.stand(e, stuck)
+	case item.State == health.Unknown:
+		w.stand(e, retrying)
+	default:
+		w.stand(e, open)
+	}
+
+	w.recheckAt(e, o.Recheck)
+	changed := !reflect.DeepEqual(item, e.item)
+	e.item = item
+	if changed && !o.pending && w.opts.OnChange != nil {
+		w.opts.OnChange(Event{Time: time.Now(), Item: item})
+	}
+}
+
+func (w *waiter) hide(e *entry) {
+	if e != nil {
+		w.stand(e, hidden)
+		w.recheckAt(e, time.Time{})
+		e.item = Item{}
+	}
+}
+
+func (w *waiter) stand(e *entry, s standing) {
+	w.tally[e.standing]--
+	w.tally[s]++
+	e.standing = s
+}
+
+func (w *waiter) recheckAt(e *entry, at time.Time) {
+	if e.recheck != nil {
+		e.recheck.Stop()
+		e.recheck = nil
+	}
+	if !at.IsZero() {
+		e.recheck = time.AfterFunc(time.Until(at), func() { w.post(func() { w.mirror.Touch(e) }) })
+	}
+}
+
+// skips matches by the kind's name alone where no resource is known.
+func (w *waiter) skips(e *entry, r apis.Resource) (skipped bool) {
+	if r.Kind == "" && len(w.opts.Skip) > 0 {
+		gvk := schema.FromAPIVersionAndKind(e.base.APIVersion, e.kind.Kind)
+		gvk.Group = cmp.Or(gvk.Group, e.kind.Group)
+		r = guess(gvk)
+	}
+	for _, p := range w.opts.Skip {
+		if p.Matches(r, e.base.Name) {
+			w.skipUsed[p], skipped = true, true
+		}
+	}
+	return skipped
+}
+
+func skipped() outcome {
+	return outcome{skipped: true, Verdict: health.Verdict{State: health.Untrackable, Reason: Skipped, Message: "left out of the wait"}}
+}

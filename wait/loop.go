@@ -1,0 +1,227 @@
+package wait
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"time"
+
+	"k8s.io/client-go/rest"
+
+	"github.com/upyet/upyet/apis"
+	"github.com/upyet/upyet/internal/kube"
+	"github.com/upyet/upyet/internal/mirror"
+	"github.com/upyet/upyet/internal/served"
+)
+
+const (
+	// oneMoment is how far apart reads may be and still count as one look.
+	oneMoment = time.Second
+	// lastLook is how long the server gets to answer once time has run out.
+	lastLook = 3 * time.Second
+	// maxBatch bounds the updates taken in between two rounds of judging.
+	maxBatch = 1024
+)
+
+// A plan is what tells the entry points apart.
+type plan struct {
+	targets    []Target
+	steps      <-chan Step
+	singleLook bool
+	overview   bool
+}
+
+// A waiter belongs to one goroutine. Others reach it through the mirror and the inbox.
+type waiter struct {
+	ctx     context.Context
+	running sync.WaitGroup
+	opts    Options
+	plan    plan
+	conn    *kube.Conn
+	poller  *served.Poller
+	mirror  *mirror.Mirror[*entry]
+	inbox   chan func()
+
+	began, deadline time.Time
+	// handedOver is when the last step arrived.
+	handedOver time.Time
+
+	roots    []*entry
+	steps    map[int]*entry
+	peers    map[peerKey]int
+	tally    map[standing]int
+	skipUsed map[Pattern]bool
+}
+
+func run(ctx context.Context, cfg *rest.Config, opts Options, p plan) (Report, error) {
+	w := &waiter{
+		opts: opts, plan: p, inbox: make(chan func()), began: time.Now(),
+		steps: map[int]*entry{}, peers: map[peerKey]int{}, tally: map[standing]int{}, skipUsed: map[Pattern]bool{},
+	}
+	if opts.Timeout > 0 {
+		w.deadline = w.began.Add(opts.Timeout)
+	}
+	if err := w.work(ctx, cfg); err != nil {
+		return Report{ExitCode: ExitUsage}, err
+	}
+	report := w.report()
+	err := ctx.Err()
+	switch {
+	case errors.Is(err, context.Canceled):
+		report.ExitCode = ExitInterrupted
+	case err != nil && report.ExitCode == ExitOK:
+		report.ExitCode = ExitUnknown // It looked done, but that was not confirmed.
+	}
+	return report, err
+}
+
+func (w *waiter) work(ctx context.Context, cfg *rest.Config) error {
+	if len(w.plan.targets) == 0 && w.plan.steps == nil {
+		return errors.New("there is nothing to wait for")
+	}
+	var err error
+	if w.conn, err = kube.Connect(cfg); err != nil {
+		return err
+	}
+	defer w.conn.Close()
+	client, err := apis.NewClient(w.conn.Config(), apis.Options{Namespace: firstNamespace(w.plan.targets)})
+	if err != nil {
+		return err
+	}
+
+	ctx, cancel := context.WithCancel(ctx)
+	w.ctx, w.poller = ctx, served.Start(ctx, client)
+	w.mirror = mirror.New[*entry](ctx, w.conn, w.poller, !w.opts.Once)
+	defer func() {
+		cancel()
+		w.mirror.Stop()
+		w.poller.Stop()
+		w.running.Wait()
+	}()
+	if err := w.addTargets(ctx, client, w.plan.targets); err != nil {
+		return err
+	}
+	w.loop()
+	return nil
+}
+
+func firstNamespace(targets []Target) string {
+	for _, t := range targets {
+		if t.namespace != "" {
+			return t.namespace
+		}
+	}
+	return ""
+}
+
+func (w *waiter) loop() {
+	// Once there is a reason to stop, it has to survive a read of everything
+	// that is sent no earlier than confirmFrom.
+	var confirmFrom, giveUp time.Time
+	for {
+		w.mirror.Settle(w.visit)
+		now := time.Now()
+		switch {
+		case w.plan.steps != nil:
+			// The writer has more to say, and has the same deadline.
+		case w.ctx.Err() != nil:
+			return
+		case !giveUp.IsZero():
+		case !w.deadline.IsZero() && !now.Before(w.deadline):
+			confirmFrom, giveUp = now, now.Add(lastLook)
+		case !w.decided(now):
+			confirmFrom = time.Time{}
+		case confirmFrom.IsZero():
+			confirmFrom = w.confirmFrom(now)
+		}
+
+		if !confirmFrom.IsZero() {
+			if w.tally[pending] == 0 && w.mirror.AnsweredSince(confirmFrom) {
+				return
+			}
+			if !giveUp.IsZero() && !now.Before(giveUp) {
+				w.mirror.Abandon(confirmFrom)
+				w.mirror.Settle(w.visit)
+				return
+			}
+			w.mirror.Refresh(confirmFrom)
+		}
+		w.receive(firstAfter(now, w.deadline, giveUp, w.patienceEnds()))
+	}
+}
+
+func (w *waiter) decided(now time.Time) bool {
+	if w.opts.Once {
+		return w.tally[retrying] == 0 || !now.Before(w.patienceEnds())
+	}
+	return w.tally[stuck] > 0 || w.tally[pending]+w.tally[retrying]+w.tally[open] == 0
+}
+
+func (w *waiter) confirmFrom(now time.Time) time.Time {
+	if w.opts.Once {
+		return latest(w.began, w.handedOver)
+	}
+	return latest(w.mirror.LastChange(), now.Add(-oneMoment))
+}
+
+func (w *waiter) patienceEnds() time.Time { return latest(w.began, w.handedOver).Add(kube.Patience) }
+
+// receive waits for news or for the alarm, and then takes in what else is ready.
+func (w *waiter) receive(alarm time.Time) {
+	var ring <-chan time.Time
+	if !alarm.IsZero() {
+		ring = time.After(time.Until(alarm))
+	}
+	var interrupted <-chan struct{}
+	if w.plan.steps == nil {
+		interrupted = w.ctx.Done()
+	}
+	select {
+	case <-interrupted:
+	case <-ring:
+	case <-w.mirror.KindsChanged():
+		w.mirror.ApplyKinds()
+	case call := <-w.inbox:
+		call()
+	case u := <-w.mirror.Updates():
+		w.mirror.Apply(u)
+	case step, ok := <-w.plan.steps:
+		w.take(step, ok)
+	}
+	for range maxBatch {
+		select {
+		case u := <-w.mirror.Updates():
+			w.mirror.Apply(u)
+		case step, ok := <-w.plan.steps:
+			w.take(step, ok)
+		default:
+			return
+		}
+	}
+}
+
+// post runs a call in the waiter's goroutine, unless the wait ends first.
+func (w *waiter) post(call func()) {
+	select {
+	case w.inbox <- call:
+	case <-w.ctx.Done():
+	}
+}
+
+func latest(a, b time.Time) time.Time {
+	if b.After(a) {
+		return b
+	}
+	return a
+}
+
+// firstAfter is the earliest of the times that is still to come, or zero.
+func firstAfter(now time.Time, times ...time.Time) time.Time {
+	var first time.Time
+	for _, t := range times {
+		if t.After(now) && (first.IsZero() || t.Before(first)) {
+			first = t
+		}
+	}
+	return first
+}

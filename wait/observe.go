@@ -1,0 +1,172 @@
+package wait
+
+import (
+	"errors"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/util/resourceversion"
+
+	"github.com/upyet/upyet/apis"
+	"github.com/upyet/upyet/health"
+	"github.com/upyet/upyet/internal/crd"
+	"github.com/upyet/upyet/internal/kube"
+	"github.com/upyet/upyet/internal/mirror"
+)
+
+// observe gives the verdict on one object, from what the mirror holds.
+func (w *waiter) observe(e *entry) outcome {
+	resource, o, ok := w.resourceOf(e)
+	if !ok {
+		return o
+	}
+	if resource.Namespaced && e.base.Namespace == "" {
+		return unreadable(apierrors.NewBadRequest("a "+resource.Kind+" has a namespace, and none was given"), true)
+	}
+	query := mirror.Query{Collection: w.collection(resource, e.base.Namespace), Name: e.base.Name}
+	if e.parent != nil {
+		query.Within, query.Selector = e.parent.query, e.parent.selection.selector
+	}
+	answer := w.mirror.Read(e, query, w.peers[e.peerKey()])
+
+	var obj *unstructured.Unstructured
+	switch {
+	case answer.Err != nil:
+		return w.failedRead(e, answer)
+	case e.written != nil && predates(answer, e):
+		obj = e.written
+	case answer.Asked.IsZero():
+		return notAsked()
+	case len(answer.Objects) > 0:
+		obj, e.written = answer.Objects[0], nil
+	}
+
+	if w.opts.Deleted {
+		return deletion(e, obj)
+	}
+	if obj == nil {
+		return w.vanished(e, query.Collection, answer.Deleted)
+	}
+	e.last, e.replay = obj, notReplayed
+	return w.judge(e, obj, resource)
+}
+
+// resourceOf finds where the entry's kind is served, or else the outcome that stands for the entry.
+func (w *waiter) resourceOf(e *entry) (apis.Resource, outcome, bool) {
+	if w.skips(e, e.resource) {
+		return apis.Resource{}, skipped(), false
+	}
+	if e.resource.Kind != "" {
+		return e.resource, outcome{}, true
+	}
+	answer := w.mirror.Kind(e, e.kind)
+	if answer.Reason == apis.VersionNotServed {
+		e.kind.Versions = nil // The objects are the same in every version.
+		answer = w.mirror.Kind(e, e.kind)
+	}
+	v := health.Verdict{Reason: health.Reason(answer.Reason), Message: answer.Message}
+	switch {
+	case answer.Asked.IsZero():
+		return apis.Resource{}, notAsked(), false
+	case answer.State == apis.Absent:
+		v.State = health.Missing
+		return apis.Resource{}, outcome{Verdict: v}, false
+	case answer.State == apis.Unknown:
+		return apis.Resource{}, outcome{Verdict: v, hopeless: answer.Hopeless}, false
+	}
+	r := answer.Resource
+	e.base.APIVersion, e.base.Kind = r.GroupVersionKind().ToAPIVersionAndKind()
+	if !r.Namespaced {
+		e.base.Namespace = ""
+	}
+	if w.skips(e, r) {
+		return apis.Resource{}, skipped(), false
+	}
+	return r, outcome{}, true
+}
+
+func (w *waiter) collection(r apis.Resource, namespace string) kube.Collection {
+	return kube.Collection{
+		Resource: r.GroupVersionResource(), Kind: r.Kind, Namespace: namespace,
+		MetadataOnly: w.opts.Deleted || health.IsData(r.GroupVersionKind().GroupKind()),
+	}
+}
+
+// failedRead is Unknown even for a 404: a starting server gives those, so
+// only discovery may say that a kind has gone.
+func (w *waiter) failedRead(e *entry, answer mirror.Answer) outcome {
+	if apierrors.IsNotFound(answer.Err) {
+		e.resource = apis.Resource{}
+		w.mirror.Kind(e, e.kind)
+		w.poller.Doubt(e.kind, answer.Asked)
+	}
+	return unreadable(answer.Err, answer.Hopeless)
+}
+
+func unreadable(err error, hopeless bool) outcome {
+	return outcome{hopeless: hopeless, Verdict: health.Verdict{Reason: health.Reason(kube.Classify(err)), Message: kube.Describe(err)}}
+}
+
+// predates reports whether the answer may be older than the entry's write.
+func predates(answer mirror.Answer, e *entry) bool {
+	if answer.Asked.After(e.writtenAt) {
+		return false
+	}
+	order, err := resourceversion.CompareResourceVersion(answer.Version, e.written.GetResourceVersion())
+	return err != nil || order < 0
+}
+
+func (w *waiter) judge(e *entry, obj *unstructured.Unstructured, r apis.Resource) outcome {
+	env := health.Env{Now: time.Now(), Grace: w.opts.Grace, Related: related{w, e}, NoStatusSubresource: !r.HasStatus}
+	if !w.plan.singleLook {
+		env.History = &e.history
+	}
+	v := health.Judge(obj, env)
+	if v.State == health.Available && crd.Is(e.base.GroupKind()) {
+		return w.discovered(e, obj)
+	}
+	return outcome{Verdict: v, hopeless: v.State == health.Unknown}
+}
+
+func missing(reason health.Reason, message string) outcome {
+	return outcome{Verdict: health.Verdict{State: health.Missing, Reason: reason, Message: message}}
+}
+
+func deletion(e *entry, obj *unstructured.Unstructured) outcome {
+	switch {
+	case obj == nil:
+		return missing(NotFound, "does not exist")
+	case e.last != nil && e.last.GetUID() != obj.GetUID() && e.parent == nil:
+		return missing(Replaced, "was deleted, and a new object has its name")
+	}
+	e.last = obj
+	if obj.GetDeletionTimestamp() != nil {
+		return outcome{Verdict: health.Judge(obj, health.Env{})}
+	}
+	return outcome{Verdict: health.Verdict{State: health.NotYet, Reason: StillExists, Message: "still exists"}}
+}
+
+// related answers health from the mirror, which then watches just what was asked for.
+type related struct {
+	w *waiter
+	e *entry
+}
+
+func (r related) Find(q health.Query) ([]*unstructured.Unstructured, error) {
+	query := mirror.Query{
+		Collection: kube.Collection{Resource: guess(q.Kind).GroupVersionResource(), Kind: q.Kind.Kind, Namespace: q.Namespace},
+		Name:       q.Name, Owner: q.Owner,
+	}
+	if q.Selector != nil {
+		query.Selector = q.Selector.String()
+	}
+	switch answer := r.w.mirror.Read(r.e, query, 0); {
+	case answer.Err != nil:
+		return nil, errors.New(kube.Describe(answer.Err))
+	case answer.Asked.IsZero():
+		return nil, health.ErrPending
+	default:
+		return answer.Objects, nil
+	}
+}

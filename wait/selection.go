@@ -1,0 +1,101 @@
+package wait
+
+import (
+	"slices"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/upyet/upyet/health"
+	"github.com/upyet/upyet/internal/mirror"
+)
+
+// A selection has one entry for each of its kinds. Those find the members,
+// and are reported only when there is no member to speak for them.
+type selection struct {
+	selector string
+	kinds    []*entry
+}
+
+type memberKey struct{ namespace, name string }
+
+func (w *waiter) visitSelection(e *entry) {
+	o, speaks := w.findMembers(e)
+	first := e.selection.kinds[0]
+	was := e.standing
+	switch {
+	case speaks && (len(e.members) == 0 || o.pending):
+		w.publish(e, o)
+	case e == first && !w.plan.overview && e.selection.empty():
+		message := "there are none"
+		if e.selection.selector != "" {
+			message = "nothing matches " + e.selection.selector
+		}
+		w.publish(e, missing(NoMatch, message))
+	default:
+		w.hide(e)
+	}
+	if e != first && (was != e.standing || len(e.members) > 0) {
+		w.mirror.Touch(first)
+	}
+}
+
+// findMembers adds an entry for each new match. It gives an outcome if it could not look.
+func (w *waiter) findMembers(e *entry) (o outcome, speaks bool) {
+	resource, o, ok := w.resourceOf(e)
+	if !ok {
+		return o, !w.plan.overview || o.State != health.Missing && !o.skipped
+	}
+	query := mirror.Query{Collection: w.collection(resource, e.base.Namespace), Selector: e.selection.selector, ArrivalsOnly: true}
+	if e.query == nil || *e.query != query {
+		e.query = &query
+		for _, member := range e.members {
+			w.mirror.Touch(member)
+		}
+	}
+	answer := w.mirror.Read(e, query, 0)
+	switch {
+	case answer.Err != nil:
+		return w.failedRead(e, answer), true
+	case answer.Asked.IsZero():
+		return notAsked(), true
+	}
+	for _, obj := range answer.Objects {
+		w.addMember(e, obj)
+	}
+	return outcome{}, false
+}
+
+func (w *waiter) addMember(parent *entry, obj *unstructured.Unstructured) {
+	key := memberKey{obj.GetNamespace(), obj.GetName()}
+	if parent.members[key] == nil {
+		member := &entry{parent: parent, kind: parent.kind, base: parent.base, last: obj}
+		member.base.Namespace, member.base.Name = key.namespace, key.name
+		parent.members[key] = member
+		w.mirror.Touch(member)
+	}
+}
+
+// visitMember drops an object that has left its selection.
+func (w *waiter) visitMember(e *entry) {
+	key := memberKey{e.base.Namespace, e.base.Name}
+	if e.parent.members[key] != e {
+		return
+	}
+	if o := w.observe(e); o.State != health.Missing {
+		w.publish(e, o)
+		return
+	}
+	w.hide(e)
+	delete(e.parent.members, key)
+	w.mirror.Touch(e) // A visit that reads nothing releases its watches.
+	if len(e.parent.members) == 0 {
+		w.mirror.Touch(e.parent)
+		w.mirror.Touch(e.parent.selection.kinds[0])
+	}
+}
+
+// empty reports that every kind has been read, and none has a member.
+func (s *selection) empty() bool {
+	return len(s.kinds[0].members) == 0 &&
+		!slices.ContainsFunc(s.kinds[1:], func(e *entry) bool { return len(e.members) > 0 || e.standing != hidden })
+}

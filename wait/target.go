@@ -1,0 +1,121 @@
+package wait
+
+import (
+	"fmt"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/api/validate/content"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/upyet/upyet/apis"
+)
+
+// Target is an object, or a selection of objects, to wait for. A namespace
+// is ignored for a kind that has none.
+type Target struct {
+	kinds     []apis.Kind
+	types     []apis.Type
+	namespace string
+	name      string
+	selector  string
+}
+
+// Object is one object of a known kind. If the version is empty or not served, any other will do.
+func Object(kind schema.GroupVersionKind, namespace, name string) Target {
+	return Target{kinds: []apis.Kind{kindOf(kind)}, namespace: namespace, name: name}
+}
+
+// Named is one object of a type as people write it. A type that is not
+// served is waited for if it names its group, and is an error otherwise.
+func Named(t apis.Type, namespace, name string) Target {
+	return Target{types: []apis.Type{t}, namespace: namespace, name: name}
+}
+
+// Selection is every object of the types that matches the selector, which may
+// be nil. An empty namespace means all. It is Missing while nothing matches.
+func Selection(types []apis.Type, namespace string, selector labels.Selector) Target {
+	t := Target{types: types, namespace: namespace}
+	if selector != nil {
+		t.selector = selector.String()
+	}
+	return t
+}
+
+func overview(namespace string, selector labels.Selector) Target {
+	t := Selection(nil, namespace, selector)
+	for _, kind := range []string{
+		"Deployment.apps", "StatefulSet.apps", "DaemonSet.apps", "ReplicaSet.apps", "ReplicationController",
+		"CronJob.batch", "Job.batch", "Pod", "Service", "Ingress.networking.k8s.io", "PersistentVolumeClaim",
+	} {
+		t.kinds = append(t.kinds, kindOf(schema.ParseGroupKind(kind).WithVersion("v1")))
+	}
+	return t
+}
+
+func kindOf(gvk schema.GroupVersionKind) apis.Kind {
+	kind := apis.Kind{Group: gvk.Group, Kind: gvk.Kind}
+	if gvk.Version != "" {
+		kind.Versions = []string{gvk.Version}
+	}
+	return kind
+}
+
+func (t Target) check() error {
+	if len(t.kinds)+len(t.types) == 0 {
+		return fmt.Errorf("the target %q has no type", t.name)
+	}
+	for _, name := range []string{t.namespace, t.name} {
+		if problems := content.IsPathSegmentName(name); len(problems) > 0 {
+			return fmt.Errorf("%q is not a valid name: it %s", name, problems[0])
+		}
+	}
+	return nil
+}
+
+// Step is news about one object for Follow.
+type Step struct {
+	// Index identifies the object. The Report is in the order in which indexes first appear.
+	Index int
+	// Item names the object and gives its Action. Until the object is
+	// Written its Verdict stands as given; from then on only its Warnings do.
+	Item Item
+	// Written is what the server returned for the write. Nothing older counts.
+	Written *unstructured.Unstructured
+	// Resource is where the object is served, if that is known.
+	Resource apis.Resource
+}
+
+// Pattern selects objects by type, and by name if it has one.
+type Pattern struct {
+	Type apis.Type
+	Name string
+}
+
+// ParsePattern reads TYPE[/NAME].
+func ParsePattern(s string) (Pattern, error) {
+	typeName, name, named := strings.Cut(s, "/")
+	t, err := apis.ParseType(typeName)
+	if err != nil {
+		return Pattern{}, err
+	}
+	if named && (name == "" || strings.Contains(name, "/")) {
+		return Pattern{}, fmt.Errorf("%q is not TYPE/NAME; a namespace goes in -n", s)
+	}
+	return Pattern{Type: t, Name: name}, nil
+}
+
+func (p Pattern) String() string { return strings.TrimSuffix(p.Type.String()+"/"+p.Name, "/") }
+
+// Matches reports whether the pattern selects the named object of the resource.
+func (p Pattern) Matches(r apis.Resource, name string) bool {
+	return (p.Name == "" || p.Name == name) && p.Type.Matches(r)
+}
+
+// guess stands in for discovery where a kind is not served, or is built in.
+func guess(gvk schema.GroupVersionKind) apis.Resource {
+	plural, _ := meta.UnsafeGuessKindToResource(gvk)
+	return apis.Resource{Group: gvk.Group, Version: gvk.Version, Kind: gvk.Kind, Plural: plural.Resource}
+}

@@ -1,0 +1,87 @@
+// Package wait follows objects on a cluster until they are available, and
+// says which one is stuck, and why.
+//
+// It never writes to the cluster. It never declares success or failure from a
+// copy that may be stale: before it stops, it reads everything again.
+package wait
+
+import (
+	"context"
+	"time"
+
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/client-go/rest"
+
+	"github.com/upyet/upyet/health"
+)
+
+// Options qualify a wait. The zero value waits until the context ends.
+type Options struct {
+	// Timeout, if positive, ends the wait with a last look of up to 3s. Running
+	// out of time is no error; the Report says what is still open.
+	Timeout time.Duration
+	// Once takes one look instead of waiting. Failed requests are still
+	// tried again for 5s.
+	Once bool
+	// Grace is how long a pod may fail before that ends the wait. Zero is
+	// health.DefaultGrace, and a negative value is none.
+	Grace time.Duration
+	// Deleted waits for the objects to be gone instead.
+	Deleted bool
+	// AllowSuspended counts a Suspended object as done.
+	AllowSuspended bool
+	// Strict gives exit code 4 if an object is Untrackable.
+	Strict bool
+	// Skip leaves objects out of the wait.
+	Skip []Pattern
+	// Cluster names the cluster in every Item.
+	Cluster string
+	// OnChange is called, from one goroutine, whenever an item changes. The
+	// wait does not go on until it returns.
+	OnChange func(Event)
+}
+
+// Done reports whether an object in this state holds the wait up no longer.
+func (o Options) Done(state health.State) bool {
+	if o.Deleted {
+		return state == health.Missing
+	}
+	return state == health.Available || state == health.Untrackable || state == health.Suspended && o.AllowSuspended
+}
+
+// Event is a change of one item.
+type Event struct {
+	Time time.Time
+	Item Item
+}
+
+// Until returns when every target is done at the same moment, when one has
+// failed or cannot be read at all, or at the timeout. The Report tells which.
+//
+// An error other than the context's means that the arguments are unusable.
+// If the context ends, the Report holds what was known by then.
+func Until(ctx context.Context, cfg *rest.Config, targets []Target, opts Options) (Report, error) {
+	return run(ctx, cfg, opts, plan{targets: targets})
+}
+
+// Look takes one look. Unlike Until with Once, it judges how long a pod has
+// been failing by the pod's own timestamps, and a type that is not served is an error.
+func Look(ctx context.Context, cfg *rest.Config, targets []Target, opts Options) (Report, error) {
+	opts.Once = true
+	return run(ctx, cfg, opts, plan{targets: targets, singleLook: true})
+}
+
+// Overview is a Look at the workloads, Services, Ingresses and claims in a
+// namespace, or in all if it is empty. Objects whose controller is among them
+// are left to that controller's verdict. The selector may be nil.
+func Overview(ctx context.Context, cfg *rest.Config, namespace string, selector labels.Selector, opts Options) (Report, error) {
+	opts.Once = true
+	return run(ctx, cfg, opts, plan{targets: []Target{overview(namespace, selector)}, singleLook: true, overview: true})
+}
+
+// Follow is Until for objects that the caller is still writing. It does not
+// return before steps is closed, which the caller must do when it has nothing
+// more to write, and soon after the timeout or the end of the context.
+func Follow(ctx context.Context, cfg *rest.Config, steps <-chan Step, opts Options) (Report, error) {
+	return run(ctx, cfg, opts, plan{steps: steps})
+}
