@@ -1,0 +1,183 @@
+// Package apply sends objects to a cluster in dependency order, with
+// server-side apply, and then waits for them.
+//
+// It sends nothing unless all of the input is usable. It never deletes an
+// object, except one that Options.Recreate names.
+package apply
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+
+	"k8s.io/client-go/rest"
+
+	"github.com/upyet/upyet/apis"
+	"github.com/upyet/upyet/health"
+	"github.com/upyet/upyet/internal/kube"
+	"github.com/upyet/upyet/internal/served"
+	"github.com/upyet/upyet/manifest"
+	"github.com/upyet/upyet/wait"
+)
+
+// DefaultConcurrency is how many requests are in flight at once, unless Options say otherwise.
+const DefaultConcurrency = 16
+
+// Options qualify a run.
+type Options struct {
+	// Wait qualifies the wait that follows. Its Timeout also covers applying.
+	// With Once, writes wait for nothing but a kind that the input defines.
+	Wait wait.Options
+	// Namespace is for objects that name none. If it is empty, that is "default".
+	Namespace string
+	// DryRun has the server validate every object and store none. It never waits.
+	DryRun bool
+	// ForceConflicts takes fields over from other managers.
+	ForceConflicts bool
+	// Recreate names objects to delete and create again if the server refuses
+	// to change one of their immutable fields.
+	Recreate []wait.Pattern
+	// Concurrency bounds the requests in flight. Zero is DefaultConcurrency.
+	Concurrency int
+}
+
+// Reasons of objects that were not written, or only in a dry run.
+const (
+	NotApplied           health.Reason = "NotApplied"
+	WaitingForDependency health.Reason = "WaitingForDependency"
+	WebhookNotReady      health.Reason = "WebhookNotReady"
+	AdmissionNotReady    health.Reason = "AdmissionNotReady"
+	Invalid              health.Reason = "Invalid"
+	Denied               health.Reason = "Denied"
+	Conflict             health.Reason = "Conflict"
+	ImmutableField       health.Reason = "ImmutableField"
+	NamespaceNotFound    health.Reason = "NamespaceNotFound"
+	OutcomeUnknown       health.Reason = "OutcomeUnknown"
+	DryRun               health.Reason = "DryRun"
+	NotValidated         health.Reason = "NotValidated"
+)
+
+// Run applies the objects, which it does not change, and waits for them. The
+// Report has them in input order, and says what was rejected.
+//
+// An error other than the context's means that the input is unusable, and
+// nothing was sent. If the context ends, the Report holds what was known by
+// then, and another Run finishes the job.
+func Run(ctx context.Context, cfg *rest.Config, objects []manifest.Object, opts Options) (wait.Report, error) {
+	unusable := wait.Report{ExitCode: wait.ExitUsage}
+	opts.Namespace = cmp.Or(opts.Namespace, "default")
+	opts.Wait.Once = opts.Wait.Once || opts.DryRun
+	opts.Wait.Deleted = false
+	p, err := newPlan(objects, opts.Namespace, nil)
+	if err != nil {
+		return unusable, err
+	}
+	conn, err := kube.Connect(cfg)
+	if err != nil {
+		return unusable, err
+	}
+	defer conn.Close()
+	client, err := apis.NewClient(conn.Config(), apis.Options{Namespace: opts.Namespace})
+	if err != nil {
+		return unusable, err
+	}
+
+	r := &run{
+		opts: opts, conn: conn, steps: make(chan wait.Step, 256), began: time.Now(), sent: map[identity]*node{},
+		slots: make(chan struct{}, max(cmp.Or(opts.Concurrency, DefaultConcurrency), 1)),
+	}
+	writing, cancel := context.WithCancel(ctx)
+	defer cancel()
+	if opts.Wait.Timeout > 0 {
+		writing, cancel = context.WithTimeout(writing, opts.Wait.Timeout)
+		defer cancel()
+	}
+	r.writing = writing
+	r.waiting, r.halt = context.WithCancel(writing)
+	defer r.halt()
+	r.poller = served.Start(writing, client)
+	defer r.poller.Stop()
+
+	// Only the cluster knows which kinds have a namespace, and with that, which objects are the same.
+	answers := r.discover(p)
+	if r.plan, err = newPlan(objects, opts.Namespace, answers); err != nil {
+		return unusable, err
+	}
+	return r.follow(ctx, answers)
+}
+
+// A run is one apply.
+type run struct {
+	opts   Options
+	conn   *kube.Conn
+	poller *served.Poller
+	plan   *plan
+	began  time.Time
+	steps  chan wait.Step
+	slots  chan struct{}
+
+	// writing ends at the timeout. waiting also ends at the first failure,
+	// after which nothing waits for its turn any more, but requests finish.
+	writing, waiting context.Context
+	halt             context.CancelFunc
+	running          sync.WaitGroup
+
+	mu sync.Mutex
+	// cancelled means that later stages are off.
+	cancelled bool
+	// sent finds a written node by the identity that the wait knows it by.
+	sent map[identity]*node
+	// imagined holds the names of objects that exist only in this dry run.
+	imagined []string
+}
+
+func (r *run) follow(ctx context.Context, answers kindAnswers) (wait.Report, error) {
+	opts := r.opts.Wait
+	opts.OnChange = func(e wait.Event) {
+		r.notice(e.Item)
+		if r.opts.Wait.OnChange != nil {
+			r.opts.Wait.OnChange(e)
+		}
+	}
+	// Discovery has used up some of the time.
+	if opts.Timeout > 0 {
+		opts.Timeout = max(opts.Timeout-time.Since(r.began), time.Nanosecond)
+	}
+	// In a dry run everything is Untrackable, and only what went unchecked is worth failing for.
+	opts.Strict = opts.Strict && !r.opts.DryRun
+
+	go func() {
+		defer close(r.steps)
+		r.send(answers)
+	}()
+	report, err := wait.Follow(ctx, r.conn.Config(), r.steps, opts)
+	r.halt()
+	for range r.steps { //nolint:revive // Only an error leaves steps behind; the writers must still end.
+	}
+
+	unchecked := func(item wait.Item) bool { return item.Reason == NotValidated }
+	if r.opts.Wait.Strict && report.ExitCode <= wait.ExitNotYet && slices.ContainsFunc(report.Items, unchecked) {
+		report.ExitCode = wait.ExitUnknown
+	}
+	for _, pattern := range r.opts.Recreate {
+		if report.State != health.Unknown && !slices.ContainsFunc(r.plan.nodes, func(n *node) bool { return pattern.Matches(n.resource, n.id.name) }) {
+			report.Warnings = append(report.Warnings, fmt.Sprintf("--recreate %s matches no object", pattern))
+		}
+	}
+	return report, err
+}
+
+// notice hears the wait's verdicts, which release or doom the objects that are waiting.
+func (r *run) notice(item wait.Item) {
+	if item.Stuck() {
+		r.halt()
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if n := r.sent[identityOf(item)]; n != nil && r.opts.Wait.Done(item.State) {
+		n.available.fire()
+	}
+}

@@ -1,0 +1,140 @@
+package apply
+
+import (
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/util/sets"
+	"k8s.io/client-go/util/csaupgrade"
+	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
+
+	"github.com/upyet/upyet/internal/kube"
+)
+
+const lastApplied = corev1.LastAppliedConfigAnnotation
+
+// predecessors are the managers under which kubectl apply wrote the object.
+// Its server-side manager counts only until upyet has applied, after which it
+// is somebody else's partial apply.
+func predecessors(entries []metav1.ManagedFieldsEntry) sets.Set[string] {
+	names := sets.New[string]()
+	annotation := fieldpath.NewSet(fieldpath.MakePathOrDie("metadata", "annotations", lastApplied))
+	ours := slices.ContainsFunc(entries, func(e metav1.ManagedFieldsEntry) bool { return e.Manager == kube.FieldManager })
+	for _, e := range entries {
+		switch {
+		case e.Subresource != "" || e.FieldsV1 == nil || !strings.HasPrefix(e.Manager, "kubectl"):
+		case e.Manager == "kubectl-client-side-apply",
+			e.Manager == "kubectl" && e.Operation == metav1.ManagedFieldsOperationApply && !ours,
+			len(csaupgrade.FindFieldsOwners([]metav1.ManagedFieldsEntry{e}, metav1.ManagedFieldsOperationUpdate, annotation)) > 0 && e.Manager != "kubectl-edit":
+			names.Insert(e.Manager)
+		}
+	}
+	return names
+}
+
+// takeOver makes the fields that kubectl applied upyet's own before applying,
+// so that one which has left the file goes away, and a changed one is no conflict.
+func (w *write) takeOver(live *unstructured.Unstructured) error {
+	if live == nil || w.opts.DryRun {
+		return nil
+	}
+	entries := live.GetManagedFields()
+	managers := predecessors(entries)
+	if len(managers) == 0 {
+		return nil
+	}
+	for i, e := range entries {
+		if managers.Has(e.Manager) && e.Subresource == "" {
+			entries[i].Operation = metav1.ManagedFieldsOperationUpdate // The only kind that csaupgrade moves.
+		}
+	}
+	live = live.DeepCopy()
+	live.SetManagedFields(entries)
+	patch, err := csaupgrade.UpgradeManagedFieldsPatch(live, managers, kube.FieldManager)
+	if err != nil || patch == nil {
+		return nil //nolint:nilerr // Ownership that cannot be read stays, and the apply reports any conflict with it.
+	}
+	err = w.conn.JSONPatch(w.writing, w.collection(w.n), w.n.id.name, patch)
+	if kube.ObjectNotFound(err, w.n.id.name) {
+		return nil
+	}
+	return err
+}
+
+type conflict struct {
+	field, manager string
+	scale          bool
+}
+
+var conflictText = regexp.MustCompile(`^conflict with ("(?:[^"\\]|\\.)*")( with subresource "scale")?`)
+
+func conflictsIn(status metav1.Status) []conflict {
+	if status.Details == nil {
+		return nil
+	}
+	var conflicts []conflict
+	for _, cause := range status.Details.Causes {
+		if cause.Type != metav1.CauseTypeFieldManagerConflict {
+			continue
+		}
+		c := conflict{field: cause.Field, manager: cause.Message}
+		if match := conflictText.FindStringSubmatch(cause.Message); match != nil {
+			c.manager, _ = strconv.Unquote(match[1])
+			c.scale = match[2] != ""
+		}
+		conflicts = append(conflicts, c)
+	}
+	return conflicts
+}
+
+// resolveConflicts reports whether the apply is worth sending again: without
+// a replica count that an autoscaler owns, or, in a dry run, by force in
+// place of the take-over that a dry run cannot make.
+func (w *write) resolveConflicts(err error, live *unstructured.Unstructured) (retry, force bool) {
+	var inherited sets.Set[string]
+	if w.opts.DryRun && live != nil {
+		inherited = predecessors(live.GetManagedFields())
+	}
+	var scaled []conflict
+	for _, c := range conflictsIn(kube.Status(err)) {
+		switch {
+		case c.scale:
+			scaled = append(scaled, c)
+		case inherited.Has(c.manager):
+			force = true
+		default:
+			return false, false
+		}
+	}
+	for _, c := range scaled {
+		unstructured.RemoveNestedField(w.body.Object, strings.Split(strings.TrimPrefix(c.field, "."), ".")...)
+		w.warnings = append(w.warnings, fmt.Sprintf(
+			"%s is left as %q scaled it; remove it from the file, or take it back with --force-conflicts", c.field, c.manager))
+	}
+	return force || len(scaled) > 0, force
+}
+
+func describeConflicts(conflicts []conflict) string {
+	const shown = 3
+	fields := map[string][]string{}
+	for _, c := range conflicts {
+		fields[c.manager] = append(fields[c.manager], c.field)
+	}
+	var parts []string
+	for _, manager := range slices.Sorted(maps.Keys(fields)) {
+		owned := fields[manager]
+		part := fmt.Sprintf("%q manages %s", manager, strings.Join(owned[:min(len(owned), shown)], ", "))
+		if len(owned) > shown {
+			part += fmt.Sprintf(" and %d more", len(owned)-shown)
+		}
+		parts = append(parts, part)
+	}
+	return strings.Join(parts, "; ") + "; leave that out of the file, or take it over with --force-conflicts"
+}

@@ -1,0 +1,109 @@
+package apply
+
+import (
+	"encoding/base64"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/upyet/upyet/health"
+)
+
+func isSecret(obj *unstructured.Unstructured) bool {
+	return obj.GetAPIVersion() == "v1" && obj.GetKind() == "Secret"
+}
+
+// checkSecret catches what the server would refuse by quoting the value.
+func checkSecret(obj *unstructured.Unstructured) error {
+	for _, field := range []string{"data", "stringData"} {
+		entries, isMap := obj.Object[field].(map[string]any)
+		if !isMap && obj.Object[field] != nil {
+			return fmt.Errorf("%s must be a mapping", field)
+		}
+		for _, key := range slices.Sorted(maps.Keys(entries)) {
+			value, isText := entries[key].(string)
+			if !isText && entries[key] != nil {
+				return fmt.Errorf("the value of %q in %s must be text; put it in quotes", key, field)
+			}
+			if _, err := base64.StdEncoding.DecodeString(value); err != nil && field == "data" {
+				return fmt.Errorf("the value of %q in data is not base64; encode it, or move it to stringData", key)
+			}
+		}
+	}
+	return nil
+}
+
+// foldStringData does the server's conversion first. Otherwise upyet would own
+// stringData, which is never stored, and a key removed from the file would stay.
+func foldStringData(obj *unstructured.Unstructured) {
+	plain, _ := obj.Object["stringData"].(map[string]any)
+	data, _ := obj.Object["data"].(map[string]any)
+	if data == nil && len(plain) > 0 {
+		data = map[string]any{}
+		obj.Object["data"] = data
+	}
+	for key, value := range plain {
+		text, _ := value.(string)
+		data[key] = base64.StdEncoding.EncodeToString([]byte(text))
+	}
+	delete(obj.Object, "stringData")
+}
+
+// maxMessage bounds what a server or a webhook can put in a report.
+const maxMessage = 2000
+
+// discreet makes what the server said fit to print.
+func (w *write) discreet(v health.Verdict) health.Verdict {
+	if v.Message = w.withoutSecrets(v.Message); len(v.Message) > maxMessage {
+		v.Message = strings.ToValidUTF8(v.Message[:maxMessage], "") + "…"
+	}
+	return v
+}
+
+// withoutSecrets blanks a Secret's values, which a webhook or a policy may repeat.
+func (w *write) withoutSecrets(message string) string {
+	if !isSecret(w.body) {
+		return message
+	}
+	data, _ := w.body.Object["data"].(map[string]any)
+	var forms []string
+	for _, value := range data {
+		encoded, _ := value.(string)
+		decoded, _ := base64.StdEncoding.DecodeString(encoded)
+		quoted := strconv.Quote(string(decoded))
+		forms = append(forms, encoded, quoted[1:len(quoted)-1], strings.Join(strings.Fields(string(decoded)), " "))
+	}
+	slices.SortFunc(forms, func(a, b string) int { return len(b) - len(a) })
+	for _, form := range forms {
+		message = blank(message, form)
+	}
+	return message
+}
+
+// blank spares a very short value where it is part of a word, or the message would be unreadable.
+func blank(message, value string) string {
+	const mark, short = "***", 4
+	if value == "" {
+		return message
+	}
+	wordy := func(r rune, _ int) bool { return len(value) < short && (unicode.IsLetter(r) || unicode.IsDigit(r)) }
+	parts := strings.Split(message, value)
+	var out strings.Builder
+	for i, part := range parts {
+		switch {
+		case i == 0:
+		case wordy(utf8.DecodeLastRuneInString(parts[i-1])) || wordy(utf8.DecodeRuneInString(part)):
+			out.WriteString(value)
+		default:
+			out.WriteString(mark)
+		}
+		out.WriteString(part)
+	}
+	return out.String()
+}
