@@ -1,0 +1,126 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/pflag"
+	"k8s.io/apimachinery/pkg/labels"
+
+	"github.com/upyet/upyet/apis"
+	"github.com/upyet/upyet/manifest"
+	"github.com/upyet/upyet/wait"
+)
+
+// fileFlags name manifests.
+type fileFlags struct{ input manifest.Input }
+
+func (f *fileFlags) bind(flags *pflag.FlagSet) {
+	flags.StringSliceVarP(&f.input.Paths, "filename", "f", nil, "File, directory or URL to read, or - for stdin; repeats")
+	flags.BoolVarP(&f.input.Recursive, "recursive", "R", false, "Also read the directories inside a directory")
+	flags.StringVarP(&f.input.Kustomize, "kustomize", "k", "", "Kustomization directory to build")
+}
+
+func (f *fileFlags) given() bool { return len(f.input.Paths) > 0 || f.input.Kustomize != "" }
+
+func (a *app) read(ctx context.Context, f fileFlags, namespace string) ([]manifest.Object, error) {
+	f.input.Stdin, f.input.Namespace = a.In, namespace
+	set, err := manifest.Load(ctx, f.input)
+	a.warn(set.Warnings)
+	return set.Objects, err
+}
+
+// targetFlags name objects by manifest, or by type and name.
+type targetFlags struct {
+	fileFlags
+	flags         *pflag.FlagSet
+	selector      string
+	allNamespaces bool
+}
+
+func (f *targetFlags) bind(flags *pflag.FlagSet) {
+	f.fileFlags.bind(flags)
+	f.flags = flags
+	flags.StringVarP(&f.selector, "selector", "l", "", "Label selector for each TYPE")
+	flags.BoolVarP(&f.allNamespaces, "all-namespaces", "A", false, "Look for each TYPE in all namespaces")
+}
+
+// empty keeps an unset variable in -f "$FILE" from meaning "everything".
+func (f *targetFlags) empty(args []string) bool {
+	return len(args) == 0 && !f.flags.Changed("filename") && !f.flags.Changed("kustomize")
+}
+
+func (f *targetFlags) scope(namespace string) (string, labels.Selector, error) {
+	selector, err := labels.Parse(f.selector)
+	if err != nil {
+		return "", nil, fmt.Errorf("-l: %w", err)
+	}
+	if f.allNamespaces {
+		namespace = ""
+	}
+	return namespace, selector, nil
+}
+
+func (a *app) targets(ctx context.Context, f targetFlags, args []string, namespace string) ([]wait.Target, error) {
+	switch {
+	case !f.given() && len(args) == 0:
+		return nil, errors.New("name the objects with -f PATH, -k DIR or TYPE[/NAME]")
+	case !f.given():
+		return f.fromArguments(args, namespace)
+	case len(args) > 0:
+		return nil, fmt.Errorf("give manifests or TYPE[/NAME], not both; if %s is a file, it needs its own -f", args[0])
+	case f.selector != "" || f.allNamespaces:
+		return nil, errors.New("-l and -A go with TYPE, not with manifests")
+	}
+
+	objects, err := a.read(ctx, f.fileFlags, namespace)
+	if err != nil {
+		return nil, err
+	}
+	targets := make([]wait.Target, len(objects))
+	for i, obj := range objects {
+		if obj.GetName() == "" {
+			return nil, fmt.Errorf("%s: %s has only a generateName, so it cannot be looked up; select it with TYPE -l SELECTOR", obj.Source, obj)
+		}
+		targets[i] = wait.Object(obj.GroupVersionKind(), cmp.Or(obj.GetNamespace(), namespace), obj.GetName())
+	}
+	return targets, nil
+}
+
+func (f *targetFlags) fromArguments(args []string, namespace string) ([]wait.Target, error) {
+	scope, selector, err := f.scope(namespace)
+	if err != nil {
+		return nil, err
+	}
+	var targets []wait.Target
+	for _, arg := range args {
+		if strings.Contains(arg, "/") {
+			p, err := wait.ParsePattern(arg)
+			if err != nil {
+				return nil, err
+			}
+			if f.selector != "" || f.allNamespaces {
+				return nil, fmt.Errorf("-l and -A go with TYPE, not with the one object %s", arg)
+			}
+			targets = append(targets, wait.Named(p.Type, namespace, p.Name))
+			continue
+		}
+		var types []apis.Type
+		for name := range strings.SplitSeq(arg, ",") {
+			t, err := apis.ParseType(name)
+			if err != nil {
+				return nil, err
+			}
+			if t.Group == "yaml" || t.Group == "yml" || t.Group == "json" {
+				// It would otherwise be waited for, as a type in the group "yaml".
+				return nil, fmt.Errorf("%s looks like a file; put -f before it", name)
+			}
+			types = append(types, t)
+		}
+		targets = append(targets, wait.Selection(types, scope, selector))
+	}
+	return targets, nil
+}

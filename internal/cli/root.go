@@ -1,0 +1,77 @@
+// Package cli is the upyet command line. A command parses its arguments, calls
+// a library package and renders the result; it never judges anything itself.
+package cli
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/upyet/upyet/internal/report"
+	"github.com/upyet/upyet/wait"
+)
+
+// Streams are a command's standard streams. Results go to Out, and all else to Err.
+type Streams struct {
+	In       io.Reader
+	Out, Err io.Writer
+}
+
+// An app is one run of the program.
+type app struct {
+	Streams
+	cluster clusterFlags
+	code    wait.ExitCode
+}
+
+const rootHelp = `upyet applies manifests to Kubernetes and says truthfully when they are up.
+What it could not find out is never reported as absent, or as available.
+
+Exit codes:
+  0    everything is available
+  1    something is not available yet, missing, suspended or terminating
+  2    bad usage or unreadable input; nothing was sent
+  3    something failed or was rejected
+  4    could not tell: the API server could not be asked, or would not say
+  130  interrupted`
+
+// Run runs one command line, and returns its exit code.
+func Run(ctx context.Context, args []string, streams Streams) wait.ExitCode {
+	a := &app{Streams: streams}
+	root := &cobra.Command{
+		Use: "upyet", Short: "Is it up yet?", Long: rootHelp, Version: version(),
+		SilenceErrors: true, SilenceUsage: true,
+	}
+	root.SetArgs(append([]string{}, args...))
+	root.SetIn(streams.In)
+	root.SetOut(streams.Out)
+	root.SetErr(streams.Err)
+	root.SetVersionTemplate("upyet {{.Version}}\n")
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
+	})
+	a.cluster.bind(root.PersistentFlags())
+	root.AddCommand(a.applyCommand(), a.waitCommand(), a.statusCommand(), a.versionCommand())
+
+	err := root.ExecuteContext(ctx)
+	switch {
+	case err != nil && ctx.Err() != nil:
+		a.say("interrupted")
+		return wait.ExitInterrupted
+	case err != nil:
+		a.say("error: " + strings.Join(strings.Fields(err.Error()), " "))
+		return wait.ExitUsage
+	}
+	return a.code
+}
+
+func (a *app) say(message string) { _, _ = fmt.Fprintln(a.Err, report.Clean(message)) }
+
+func (a *app) warn(warnings []string) {
+	for _, warning := range warnings {
+		a.say("warning: " + warning)
+	}
+}

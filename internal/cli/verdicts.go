@@ -1,0 +1,100 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/spf13/pflag"
+
+	"github.com/upyet/upyet/health"
+	"github.com/upyet/upyet/internal/report"
+	"github.com/upyet/upyet/wait"
+)
+
+const defaultTimeout = 5 * time.Minute
+
+// format is the value of -o.
+type format string
+
+const (
+	textFormat format = "text"
+	jsonFormat format = "json"
+)
+
+func (f *format) bind(flags *pflag.FlagSet) {
+	*f = textFormat
+	flags.VarP(f, "output", "o", "Output format: text or json")
+}
+
+func (f *format) String() string { return string(*f) }
+func (f *format) Type() string   { return "format" }
+
+func (f *format) Set(value string) error {
+	if *f = format(value); *f != textFormat && *f != jsonFormat {
+		return errors.New("use text or json")
+	}
+	return nil
+}
+
+// patterns is the value of a flag that takes TYPE[/NAME] and repeats.
+type patterns []wait.Pattern
+
+func (p *patterns) String() string { return "" }
+func (p *patterns) Type() string   { return "TYPE[/NAME]" }
+
+func (p *patterns) Set(value string) error {
+	pattern, err := wait.ParsePattern(value)
+	*p = append(*p, pattern)
+	return err
+}
+
+// verdictFlags say how objects are judged and reported.
+type verdictFlags struct {
+	opts   wait.Options
+	output format
+}
+
+func (f *verdictFlags) bind(flags *pflag.FlagSet, timeoutHelp string) {
+	flags.DurationVar(&f.opts.Timeout, "timeout", defaultTimeout, timeoutHelp)
+	flags.DurationVar(&f.opts.Grace, "grace", health.DefaultGrace, "How long a pod may crash, or fail to start, before that is a failure")
+	flags.Var((*patterns)(&f.opts.Skip), "skip", "Objects to leave out of the verdict; repeats")
+	flags.BoolVar(&f.opts.AllowSuspended, "allow-suspended", false, "Count paused and suspended objects as done")
+	flags.BoolVar(&f.opts.Strict, "strict", false, "Exit 4 if an object is untrackable")
+	f.output.bind(flags)
+}
+
+// options turns the flags' zeros, which mean "none", into the library's.
+func (f *verdictFlags) options(c cluster) (wait.Options, error) {
+	opts := f.opts
+	if opts.Timeout < 0 || opts.Grace < 0 {
+		return opts, errors.New("--timeout and --grace cannot be negative; with --timeout 0 upyet looks once")
+	}
+	if opts.Grace == 0 {
+		opts.Grace = -1
+	}
+	opts.Once, opts.Cluster = opts.Timeout == 0, c.name
+	return opts, nil
+}
+
+// conclude prints a report and takes its exit code. An interrupt comes with a report, too.
+func (a *app) conclude(r wait.Report, err error, output format, text report.Text) error {
+	if err != nil && r.ExitCode != wait.ExitInterrupted {
+		return err
+	}
+	a.warn(r.Warnings)
+	if output == jsonFormat {
+		err = report.JSON(a.Out, r)
+	} else {
+		err = text.Write(a.Out, r)
+	}
+	a.code = r.ExitCode
+	if err != nil {
+		// Not exit 2, which promises that nothing was sent.
+		a.say(fmt.Sprintf("error: write the report: %v", err))
+		if a.code == wait.ExitOK {
+			a.code = wait.ExitUnknown
+		}
+	}
+	return nil
+}

@@ -1,0 +1,44 @@
+package cli
+
+import (
+	"fmt"
+	"runtime"
+	"runtime/debug"
+
+	"github.com/spf13/cobra"
+
+	"github.com/upyet/upyet/internal/report"
+)
+
+type buildInfo struct {
+	Version   string `json:"version"`
+	GoVersion string `json:"goVersion"`
+	Platform  string `json:"platform"`
+}
+
+func (a *app) versionCommand() *cobra.Command {
+	var output format
+	cmd := &cobra.Command{
+		Use:   "version",
+		Short: "Print the version",
+		Args:  cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error {
+			info := buildInfo{Version: version(), GoVersion: runtime.Version(), Platform: runtime.GOOS + "/" + runtime.GOARCH}
+			if output == jsonFormat {
+				return report.JSON(a.Out, info)
+			}
+			_, err := fmt.Fprintf(a.Out, "upyet %s (%s, %s)\n", info.Version, info.GoVersion, info.Platform)
+			return err
+		},
+	}
+	output.bind(cmd.Flags())
+	return cmd
+}
+
+// version is what the Go toolchain recorded: a tag, a commit's pseudo-version, or nothing.
+func version() string {
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" && info.Main.Version != "(devel)" {
+		return info.Main.Version
+	}
+	return "devel"
+}

@@ -1,0 +1,116 @@
+// Command dev runs the checkout's everyday jobs with nothing but Go.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"os/signal"
+	"path/filepath"
+	"strings"
+	"syscall"
+
+	"github.com/upyet/upyet/internal/testcluster"
+)
+
+const usage = `usage: go run ./internal/dev COMMAND
+
+  demo [ARGS]   start a sandbox, and run "upyet ARGS" on it; by default, apply examples/shop
+  build         build bin/upyet and bin/sandbox
+  test [FLAGS]  test every module; the flags go to "go test"`
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	err := run(ctx, os.Args[1:])
+	stop()
+	var exit *exec.ExitError
+	switch {
+	case errors.As(err, &exit):
+		os.Exit(max(exit.ExitCode(), 1))
+	case err != nil:
+		fmt.Fprintln(os.Stderr, err)
+		os.Exit(2)
+	}
+}
+
+func run(ctx context.Context, args []string) error {
+	root, err := testcluster.Root()
+	if err != nil {
+		return err
+	}
+	switch {
+	case len(args) == 0:
+	case args[0] == "demo":
+		return demo(ctx, root, args[1:])
+	case args[0] == "test":
+		return test(ctx, root, args[1:])
+	case args[0] == "build":
+		_, err := build(ctx)
+		return err
+	}
+	return errors.New(usage)
+}
+
+// build gives the path of upyet, and tells testcluster where the sandbox is.
+func build(ctx context.Context) (string, error) {
+	fmt.Fprintln(os.Stderr, "Building upyet and the sandbox. The first time, this compiles Kubernetes: about 10 minutes on two cores.")
+	sandbox, err := testcluster.Sandbox(ctx)
+	if err != nil {
+		return "", err
+	}
+	if err := os.Setenv(testcluster.BinaryVariable, sandbox); err != nil {
+		return "", err
+	}
+	return testcluster.Build(ctx, "cmd/upyet", os.Stderr)
+}
+
+func demo(ctx context.Context, root string, args []string) error {
+	upyet, err := build(ctx)
+	if err != nil {
+		return err
+	}
+	fmt.Fprintln(os.Stderr, "Starting a real control plane. Its node is simulated, and runs no container.")
+	cluster, err := testcluster.Launch(ctx, testcluster.Options{})
+	if err != nil {
+		return err
+	}
+	dir := ""
+	if len(args) == 0 {
+		dir, args = root, []string{"apply", "-f", filepath.Join("examples", "shop")}
+	}
+	fmt.Fprintln(os.Stderr, "\n$ upyet", strings.Join(args, " "))
+	cmd := command(ctx, dir, upyet, args...)
+	cmd.Env = append(os.Environ(), "KUBECONFIG="+cluster.Kubeconfig)
+	return errors.Join(cmd.Run(), cluster.Close())
+}
+
+func test(ctx context.Context, root string, flags []string) error {
+	if _, err := build(ctx); err != nil {
+		return err
+	}
+	nested, err := filepath.Glob(filepath.Join(root, "*", "go.mod"))
+	if err != nil {
+		return err
+	}
+	var failures []error
+	for _, module := range append([]string{filepath.Join(root, "go.mod")}, nested...) {
+		dir := filepath.Dir(module)
+		// Results are not cached, as they depend on the sandbox's binary. The
+		// tests mostly wait for a cluster, so more run at once than there are cores.
+		args := append([]string{"test", "./...", "-count=1", "-parallel=8"}, flags...)
+		if dir == filepath.Join(root, "sandbox") {
+			args = append(args, "-race=false", "-cover=false") // Either would compile Kubernetes again.
+		}
+		failures = append(failures, command(ctx, dir, "go", args...).Run())
+	}
+	return errors.Join(failures...)
+}
+
+func command(ctx context.Context, dir, program string, args ...string) *exec.Cmd {
+	cmd := exec.CommandContext(ctx, program, args...)
+	cmd.Dir, cmd.Stdin, cmd.Stdout, cmd.Stderr = dir, os.Stdin, os.Stdout, os.Stderr
+	cmd.Cancel = func() error { return nil } // The terminal has interrupted it too, and it has a last report to print.
+	return cmd
+}

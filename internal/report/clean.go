@@ -1,0 +1,30 @@
+package report
+
+import (
+	"fmt"
+	"strings"
+	"unicode"
+)
+
+// Clean makes text safe for one line of a terminal or a CI log. Control
+// characters, which start escape sequences and new lines, are spelled out, and
+// so are those that reorder text. The two markers that CI runners obey in the
+// middle of a line are broken up.
+func Clean(s string) string {
+	var out strings.Builder
+	for _, r := range s {
+		switch {
+		case r == '\t' || r == '\n' || r == '\r':
+			out.WriteByte(' ')
+		case active(r):
+			fmt.Fprintf(&out, `\u%04x`, r)
+		default:
+			out.WriteRune(r)
+		}
+	}
+	return strings.NewReplacer("##[", "## [", "##vso[", "## vso[").Replace(out.String())
+}
+
+func active(r rune) bool {
+	return unicode.IsControl(r) || unicode.In(r, unicode.Bidi_Control, unicode.Zl, unicode.Zp)
+}

@@ -1,0 +1,31 @@
+package report
+
+import (
+	"fmt"
+	"io"
+	"time"
+
+	"github.com/upyet/upyet/apply"
+	"github.com/upyet/upyet/health"
+	"github.com/upyet/upyet/wait"
+)
+
+// Progress returns a listener that prints one line when what there is to say about an item changes.
+func (t Text) Progress(w io.Writer, began time.Time) func(wait.Event) {
+	said := map[string]string{}
+	return func(e wait.Event) {
+		item := e.Item
+		if item.Reason == apply.NotApplied {
+			return // Every object of an apply starts out so.
+		}
+		line := t.mark(item) + " " + item.String() + "  " + message(item)
+		if len(item.Causes) > 0 && item.Causes[0].Reason != health.Starting {
+			cause := item.Causes[0]
+			line += fmt.Sprintf(" (%s %s: %s)", cause.Kind, cause.Name, cause.Message)
+		}
+		if key := item.APIVersion + " " + item.String(); said[key] != line {
+			said[key] = line
+			_, _ = fmt.Fprintf(w, "%6s %s\n", brief(e.Time.Sub(began)), Clean(line))
+		}
+	}
+}

@@ -1,0 +1,179 @@
+// Package report renders verdicts for people and for programs. Text from a
+// cluster or a file never gets to act on a terminal or a CI log.
+package report
+
+import (
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"text/tabwriter"
+	"time"
+
+	"github.com/upyet/upyet/apply"
+	"github.com/upyet/upyet/health"
+	"github.com/upyet/upyet/wait"
+)
+
+// foldAbove is the most items that a report lists one by one, to fit on a screen.
+const foldAbove = 20
+
+// Text is the report for people.
+type Text struct {
+	// Done is the wait's own test of a state.
+	Done func(health.State) bool
+	// Deleted and DryRun say what the run was for.
+	Deleted, DryRun bool
+	// All lists every item, however many there are.
+	All bool
+	// Elapsed is shown if it is not zero.
+	Elapsed time.Duration
+}
+
+// Write prints a row for each item, what to do next, and a summary.
+func (t Text) Write(w io.Writer, r wait.Report) error {
+	var out strings.Builder
+	table := tabwriter.NewWriter(&out, 0, 0, 2, ' ', 0)
+	for _, row := range t.rows(r.Items) {
+		_, _ = fmt.Fprintf(table, "%s\t%s\n", Clean(row[0]), Clean(row[1]))
+	}
+	_ = table.Flush()
+	for _, hint := range hints(r.Items) {
+		out.WriteString("next: " + Clean(hint) + "\n")
+	}
+	out.WriteString(t.summary(r) + "\n")
+	_, err := io.WriteString(w, out.String())
+	return err
+}
+
+// foldKey is what items must share to be shown in one row.
+type foldKey struct {
+	state health.State
+	kind  string
+	text  string
+}
+
+func (t Text) rows(items []wait.Item) [][2]string {
+	var groups [][]wait.Item
+	index := map[foldKey]int{}
+	for _, item := range items {
+		key := foldKey{state: item.State, kind: item.Kind, text: strings.Join(item.Warnings, "\n")}
+		if !t.Done(item.State) || item.State == health.Untrackable {
+			key.text += message(item)
+		}
+		if i, ok := index[key]; ok && !t.All && len(items) > foldAbove {
+			groups[i] = append(groups[i], item)
+		} else {
+			index[key], groups = len(groups), append(groups, []wait.Item{item})
+		}
+	}
+
+	var rows [][2]string
+	for _, group := range groups {
+		item := group[0]
+		name, text := item.String(), message(item)
+		if len(group) > 1 {
+			name += more(len(group) - 1)
+			if slices.ContainsFunc(group, func(other wait.Item) bool { return message(other) != text }) {
+				text = strings.ToLower(item.State.String())
+			}
+		}
+		rows = append(rows, [2]string{t.mark(item) + " " + name, text})
+		for _, cause := range item.Causes {
+			rows = append(rows, [2]string{"  └ " + cause.Kind + " " + cause.Name + more(cause.More), explain(cause)})
+		}
+		for _, warning := range item.Warnings {
+			rows = append(rows, [2]string{"  ! warning", warning})
+		}
+	}
+	return rows
+}
+
+func (t Text) mark(item wait.Item) string {
+	switch {
+	case item.Skipped, item.Reason == apply.NotApplied:
+		return "-"
+	case item.State == health.Untrackable, item.State == health.Suspended:
+		return "~"
+	case t.Done(item.State):
+		return "✓"
+	case item.State == health.Failed:
+		return "✗"
+	case item.State == health.Unknown:
+		return "?"
+	}
+	return "…"
+}
+
+func message(item wait.Item) string {
+	if item.Action == "" || item.Action == wait.NotApplied {
+		return item.Message
+	}
+	return string(item.Action) + ": " + item.Message
+}
+
+func explain(cause health.Cause) string { return string(cause.Reason) + ": " + cause.Message }
+
+func more(n int) string {
+	if n == 0 {
+		return ""
+	}
+	return fmt.Sprintf(" (and %d more)", n)
+}
+
+func (t Text) summary(r wait.Report) string {
+	counts := map[string]int{}
+	total := 0
+	for _, item := range r.Items {
+		counts[t.label(item)]++
+		if !item.Skipped {
+			total++
+		}
+	}
+	goal := "available"
+	if t.Deleted {
+		goal = "deleted"
+	} else if t.DryRun {
+		goal = "accepted in a dry run"
+	}
+	parts := []string{fmt.Sprintf("%d of %d %s", counts[""], total, goal)}
+	if len(r.Items) == 0 {
+		parts[0] = "nothing found"
+	}
+	for _, label := range []string{"failed", "unknown", "missing", "terminating", "not yet", "not applied", "suspended", "untrackable", "not validated", "skipped"} {
+		if counts[label] > 0 {
+			parts = append(parts, fmt.Sprintf("%d %s", counts[label], label))
+		}
+	}
+	if r.ExitCode == wait.ExitInterrupted {
+		parts = append(parts, "interrupted")
+	}
+	if t.Elapsed > 0 {
+		parts = append(parts, "after "+brief(t.Elapsed))
+	}
+	return strings.Join(parts, ", ")
+}
+
+// label is empty for an item that has reached the run's goal.
+func (t Text) label(item wait.Item) string {
+	switch {
+	case item.Skipped:
+		return "skipped"
+	case item.State == health.Available, t.Deleted && item.State == health.Missing, item.Reason == apply.DryRun:
+		return ""
+	case item.Reason == apply.NotValidated:
+		return "not validated"
+	case item.Reason == apply.NotApplied:
+		return "not applied"
+	case item.State == health.NotYet:
+		return "not yet"
+	}
+	return strings.ToLower(item.State.String())
+}
+
+func brief(d time.Duration) string {
+	if d < 10*time.Second {
+		return fmt.Sprintf("%.1fs", d.Seconds())
+	}
+	return d.Round(time.Second).String()
+}
