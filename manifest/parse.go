@@ -3,6 +3,7 @@ package manifest
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"io"
 	"path/filepath"
 	"strings"
@@ -82,7 +83,7 @@ func (f *file) yamlError(text []byte, err error) error {
 		at.Line = lineAt(text, problem.Mark.Index)
 	}
 	// The parser's own words are kept unless they quote the input.
-	switch {
+	switch hint := slip(text, at.Line); {
 	case strings.Contains(message, "max depth"):
 		return tooDeep(at)
 	case strings.Contains(message, "anchor '"):
@@ -91,21 +92,37 @@ func (f *file) yamlError(text []byte, err error) error {
 		message = "a value does not fit its tag"
 	case strings.Contains(message, "in a YAML tag"):
 		message = "a tag is malformed; quote a value that begins with !"
-	case tabIndented(text, at.Line):
-		message = "a tab indents this line; use spaces"
+	case hint != "":
+		message = hint
 	case problem.ContextMark.Line > 0 && problem.ContextMark.Line != at.Line:
 		return errorAt(at, "not valid YAML: %s, %s that begins on line %d", message, problem.ContextMsg, problem.ContextMark.Line)
 	}
 	return errorAt(at, "not valid YAML: %s", message)
 }
 
-func tabIndented(text []byte, number int) bool {
-	for line := range bytes.Lines(text) {
-		if number--; number == 0 {
-			return bytes.HasPrefix(bytes.TrimLeft(line, " "), []byte("\t"))
+// slip names a common mistake on the line where parsing failed, or on the one before.
+func slip(text []byte, failedAt int) (hint string) {
+	number := 0
+	for raw := range bytes.Lines(text) {
+		if number++; number < failedAt-1 {
+			continue
+		} else if number > failedAt {
+			break
+		}
+		switch line := strings.TrimLeft(string(raw), " "); {
+		case strings.HasPrefix(line, "\t") && strings.TrimSpace(line) != "":
+			hint = fmt.Sprintf("a tab indents line %d; use spaces", number)
+		case strings.HasPrefix(line, "```"):
+			hint = fmt.Sprintf("line %d is a Markdown fence; remove it", number)
+		case strings.HasPrefix(line, "//"):
+			hint = fmt.Sprintf("line %d is a // comment; YAML uses #, and JSON has none", number)
+		case strings.Contains(line, "\u00a0"):
+			hint = fmt.Sprintf("line %d has a no-break space, as text from a web page does; use a plain one", number)
+		case strings.Contains(line, "{{"):
+			hint = fmt.Sprintf("line %d has a {{ template }}; render it first", number)
 		}
 	}
-	return false
+	return hint
 }
 
 func tooDeep(at Source) error {
