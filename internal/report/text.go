@@ -15,8 +15,12 @@ import (
 	"github.com/upyet/upyet/wait"
 )
 
-// foldAbove is the most items that a report lists one by one, to fit on a screen.
-const foldAbove = 20
+const (
+	// foldAbove is the most items that a report lists one by one, to fit on a screen.
+	foldAbove = 20
+	// alwaysNamed is how many of those that hold the run up get a row of their own even then.
+	alwaysNamed = 10
+)
 
 // Text is the report for people.
 type Text struct {
@@ -56,12 +60,18 @@ type foldKey struct {
 func (t Text) rows(items []wait.Item) [][2]string {
 	var groups [][]wait.Item
 	index := map[foldKey]int{}
+	open := 0
 	for _, item := range items {
+		fold := !t.All && len(items) > foldAbove
+		if !t.Done(item.State) && item.Reason != apply.NotApplied {
+			open++
+			fold = fold && open > alwaysNamed
+		}
 		key := foldKey{state: item.State, kind: item.Kind, text: strings.Join(item.Warnings, "\n")}
 		if !t.Done(item.State) || item.State == health.Untrackable {
 			key.text += message(item)
 		}
-		if i, ok := index[key]; ok && !t.All && len(items) > foldAbove {
+		if i, ok := index[key]; ok && fold {
 			groups[i] = append(groups[i], item)
 		} else {
 			index[key], groups = len(groups), append(groups, []wait.Item{item})

@@ -99,10 +99,13 @@ func (p *Proxy) Set(f Fault) {
 	p.fault = f
 }
 
+// Accept ends Refuse.
+func (p *Proxy) Accept() { p.links.refuse(false) }
+
 // Heal ends every fault for new requests and connections.
 func (p *Proxy) Heal() {
 	p.Set(nil)
-	p.links.refuse(false)
+	p.Accept()
 }
 
 // Refuse resets every connection, open or new.

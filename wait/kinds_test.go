@@ -1,0 +1,310 @@
+package wait_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+
+	"github.com/upyet/upyet/health"
+	tc "github.com/upyet/upyet/internal/testcluster"
+	"github.com/upyet/upyet/wait"
+)
+
+var (
+	briefly    = wait.Options{Timeout: 2 * time.Second}
+	shortGrace = wait.Options{Grace: time.Second}
+)
+
+// helm#8660
+func TestOneReplicaWithMaxUnavailableOneNeedsItsPod(t *testing.T) {
+	s := newScene(t)
+	web := tc.Deployment("web", "never-ready", "strategy: {rollingUpdate: {maxUnavailable: 1}}")
+	s.put(web)
+	r := s.wait(wait.Options{}, web)
+	r.Await(want{State: health.NotYet, Says: "running, but not ready"})
+	s.wait(briefly, web).Ends(wait.ExitNotYet, want{State: health.NotYet, Says: "0 of 1 new replicas are available"})
+	r.Never(health.Available)
+}
+
+// helm#7424, argo-cd#1881
+func TestOnDeleteWorkloadsFollowReadyPods(t *testing.T) {
+	for kind, workload := range map[string]func(string, string, ...string) string{"StatefulSet": tc.StatefulSet, "DaemonSet": tc.DaemonSet} {
+		t.Run(kind, func(t *testing.T) {
+			s := newScene(t)
+			const onDelete = "updateStrategy: {type: OnDelete}"
+			stuck := workload("stuck", "never-ready", onDelete)
+			s.put(stuck)
+			s.wait(wait.Options{}, stuck).Await(want{State: health.NotYet, Says: "running, but not ready"})
+
+			s.settle(workload("app", "ready:1", onDelete))
+			updated := workload("app", "ready:2", onDelete)
+			s.put(updated)
+			s.wait(wait.Options{}, updated).Ends(wait.ExitOK, want{State: health.Available, Says: "keep the old revision until they are deleted"})
+		})
+	}
+}
+
+// helm#31897
+func TestUnschedulablePodWaitsForANode(t *testing.T) {
+	s := newScene(t)
+	pool := tc.Unique()
+	web := tc.Workload("Deployment", "web", tc.Template("web", "ready", "nodeSelector: {pool: "+pool+"}", "tolerations: [{operator: Exists}]"))
+	s.put(web)
+	r := s.wait(wait.Options{Grace: -1}, web)
+	r.Await(want{State: health.NotYet, Says: "Unschedulable"})
+
+	// The taint keeps other tests' DaemonSets off it.
+	s.Apply(t, "", fmt.Sprintf(`{apiVersion: v1, kind: Node, metadata: {name: %s, labels: {pool: %s, sandbox.upyet.dev/simulated: "true"}},
+		spec: {taints: [{key: reserved, effect: NoSchedule}]}}`, pool, pool))
+	r.Ends(wait.ExitOK)
+	r.Never(health.Failed)
+}
+
+// kubectl#1629
+func TestFailedJobEndsTheWaitAtOnce(t *testing.T) {
+	s := newScene(t)
+	job, web := tc.Job("migrate", "fail", "backoffLimit: 0"), tc.Deployment("web", "never-ready")
+	s.put(job, web)
+	s.wait(wait.Options{Grace: time.Hour}, job, web).Ends(wait.ExitFailed,
+		want{Name: "migrate", State: health.Failed, Reason: "BackoffLimitExceeded", Says: "container app exited with code 2"},
+		want{Name: "web", State: health.NotYet})
+}
+
+func TestBackoffLimitDecidesAboutAJobsCrashes(t *testing.T) {
+	s := newScene(t)
+	job := tc.Job("migrate", "fail", "backoffLimit: 5")
+	s.put(job)
+	r := s.wait(wait.Options{Grace: -1}, job)
+	r.Await(want{State: health.NotYet, Says: "1 failed"})
+	r.Never(health.Failed)
+}
+
+// kapp#333
+func TestJobWithTTLZeroKeepsItsResult(t *testing.T) {
+	for image, state := range map[string]health.State{"complete": health.Available, "fail": health.Failed} {
+		t.Run(image, func(t *testing.T) {
+			s := newScene(t)
+			job, later := tc.Job("once", image, "ttlSecondsAfterFinished: 0", "backoffLimit: 0", "suspend: true"), tc.ConfigMap("later")
+			s.put(job)
+			r := s.wait(wait.Options{}, job, later)
+			r.Await(want{State: health.Suspended})
+			s.Patch(t, s.ns, job, "spec: {suspend: false}")
+			s.wait(wait.Options{Deleted: true}, job).Ends(wait.ExitOK)
+			s.put(later)
+			code := map[health.State]wait.ExitCode{health.Available: wait.ExitOK, health.Failed: wait.ExitFailed}[state]
+			r.Ends(code, want{Name: "once", State: state})
+		})
+	}
+}
+
+func TestJobThatGoesUnseenIsReadFromHistoryOrIsUnknown(t *testing.T) {
+	for name, history := range map[string]bool{"history": true, "no history": false} {
+		t.Run(name, func(t *testing.T) {
+			s := newScene(t)
+			job := tc.Job("once", "complete", "ttlSecondsAfterFinished: 0", "suspend: true")
+			s.put(job)
+			direct := *s
+			p := s.proxied()
+			r := s.wait(wait.Options{}, job)
+			r.Await(want{State: health.Suspended})
+			p.Refuse()
+			r.Await(want{State: health.Unknown})
+			s.Patch(t, s.ns, job, "spec: {suspend: false}")
+			direct.wait(wait.Options{Deleted: true}, job).Ends(wait.ExitOK)
+			if history {
+				p.Heal()
+				r.Ends(wait.ExitOK, want{State: health.Available, Reason: health.Completed})
+				return
+			}
+			p.Set(tc.Status(410).When(isWatch))
+			p.Accept()
+			r.Ends(wait.ExitUnknown, want{State: health.Unknown, Reason: wait.ResultLost})
+		})
+	}
+}
+
+// kubectl#1451
+func TestPodThatFinishedBeforeTheWaitIsAvailable(t *testing.T) {
+	s := newScene(t)
+	pod := tc.Pod("task", "complete", "restartPolicy: Never")
+	s.settle(pod)
+	s.wait(wait.Options{}, pod).Ends(wait.ExitOK, want{State: health.Available, Reason: health.Completed})
+}
+
+// kubectl#1675
+func TestSelectorThatMatchesNothingWaits(t *testing.T) {
+	s := newScene(t)
+	s.put(tc.Deployment("other", "never-ready"))
+	r := s.until(wait.Options{}, wait.Selection(s.types("sts", "deploy"), s.ns, labels.SelectorFromSet(labels.Set{"app": "web"})))
+	r.Await(want{State: health.Missing, Reason: wait.NoMatch, Says: "app=web"})
+	s.put(tc.Deployment("web", "ready"))
+	if report := r.Ends(wait.ExitOK, want{Name: "web", State: health.Available}); len(report.Items) != 1 {
+		t.Errorf("got %v, want only web", report.Items)
+	}
+}
+
+// kustomize-controller#387, argo-rollouts#4672, argo-cd#28522
+func TestCustomObjectFollowsItsReadyCondition(t *testing.T) {
+	s := newScene(t)
+	d := tc.NewCRD("Cache")
+	d.Status = true
+	s.Install(t, d)
+	cache := d.Object("sessions", "size: 1")
+	s.put(cache, d.Object("sessions", "size: 2"))
+	r := s.wait(wait.Options{Grace: -1}, cache)
+	r.Await(want{State: health.NotYet, Reason: health.NoStatus})
+	s.Patch(t, s.ns, cache, `status: {observedGeneration: "1", conditions: [{type: Ready, status: "True"}]}`, "status")
+	r.Await(want{State: health.NotYet, Reason: health.StaleStatus})
+	s.Patch(t, s.ns, cache, `status: {observedGeneration: "2", conditions: [{type: Ready, status: "False", reason: Warming}]}`, "status")
+	r.Await(want{State: health.NotYet, Reason: "Warming"})
+	s.Patch(t, s.ns, cache, `status: {conditions: [{type: Ready, status: "True"}]}`, "status")
+	r.Ends(wait.ExitOK, want{State: health.Available})
+}
+
+// argo-cd#12840
+func TestUnusedClaimDoesNotHoldTheRun(t *testing.T) {
+	s := newScene(t)
+	claim := tc.Claim("data")
+	s.put(claim)
+	unused := want{State: health.Untrackable, Reason: health.WaitForFirstConsumer}
+	s.wait(wait.Options{}, claim).Ends(wait.ExitOK, unused)
+	s.wait(wait.Options{Strict: true}, claim).Ends(wait.ExitUnknown, unused)
+
+	s.cfg = s.User(t, s.ns, tc.Rule("list watch", "persistentvolumeclaims"), tc.Rule("list watch", "events"))
+	s.wait(wait.Options{}, claim).Ends(wait.ExitOK, unused)
+}
+
+// argo-cd#16720
+func TestQuotaThatBlocksPodsIsNamed(t *testing.T) {
+	s := newScene(t)
+	web := tc.Deployment("web", "ready", "replicas: 2")
+	s.put(`{apiVersion: v1, kind: ResourceQuota, metadata: {name: tight}, spec: {hard: {pods: "1"}}}`)
+	tc.Eventually(t, func() error {
+		quota, err := s.Client.CoreV1().ResourceQuotas(s.ns).Get(t.Context(), "tight", metav1.GetOptions{})
+		if err == nil && len(quota.Status.Used) == 0 {
+			err = fmt.Errorf("%s is not enforced yet", quota.Name)
+		}
+		return err
+	})
+	s.put(web)
+	s.wait(wait.Options{}, web).Await(want{State: health.NotYet, Reason: health.ReplicaFailure, Says: "exceeded quota: tight"})
+}
+
+func TestOldReadyPodDoesNotHideABrokenNewOne(t *testing.T) {
+	s := newScene(t)
+	s.settle(tc.Deployment("web", "ready"))
+	broken := tc.Deployment("web", "crash")
+	s.put(broken)
+	r := s.wait(shortGrace, broken)
+	r.Ends(wait.ExitFailed, want{State: health.Failed, Reason: health.CrashLoopBackOff, Says: "container app exited with code 1"})
+	r.Never(health.Available)
+}
+
+func TestBrokenPodsFailEveryWorkload(t *testing.T) {
+	for name, c := range map[string]struct {
+		document string
+		reason   health.Reason
+	}{
+		"StatefulSet": {tc.StatefulSet("app", "crash"), health.CrashLoopBackOff},
+		"DaemonSet":   {tc.DaemonSet("app", "unpullable"), health.ImagePullBackOff},
+		"ReplicaSet":  {tc.Workload("ReplicaSet", "app", tc.Template("app", "Upper")), health.InvalidImageName},
+		"Job":         {tc.Job("app", "unpullable"), health.ImagePullBackOff},
+		"ReplicationController": {
+			`{apiVersion: v1, kind: ReplicationController, metadata: {name: app}, spec: {template: {metadata: {labels: {a: b}}, spec: {containers: [{name: app, image: crash}]}}}}`,
+			health.CrashLoopBackOff,
+		},
+		"Pod": {
+			`{apiVersion: v1, kind: Pod, metadata: {name: app}, spec: {containers: [{name: app, image: needs-config, envFrom: [{secretRef: {name: absent}}]}]}}`,
+			"CreateContainerConfigError",
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := newScene(t)
+			s.put(c.document)
+			s.wait(shortGrace, c.document).Ends(wait.ExitFailed, want{State: health.Failed, Reason: c.reason, Says: "container app"})
+		})
+	}
+}
+
+func TestRunAfterAFixIsNotFailedByTheOldRevision(t *testing.T) {
+	for _, strategy := range []string{"RollingUpdate", "Recreate"} {
+		t.Run(strategy, func(t *testing.T) {
+			s := newScene(t)
+			broken := tc.Deployment("web", "crash", "progressDeadlineSeconds: 1", "strategy: {type: "+strategy+"}")
+			s.put(broken)
+			s.wait(wait.Options{Grace: time.Hour}, broken).Ends(wait.ExitFailed, want{State: health.Failed, Reason: health.ProgressDeadlineExceeded})
+
+			fixed := tc.Deployment("web", "slow:2s", "strategy: {type: "+strategy+"}")
+			s.put(fixed)
+			r := s.wait(wait.Options{Grace: -1}, fixed)
+			r.Ends(wait.ExitOK)
+			r.Never(health.Failed)
+		})
+	}
+}
+
+// kubernetes#67250
+func TestStatefulSetBlockedByAnOldPodNamesIt(t *testing.T) {
+	s := newScene(t)
+	s.put(tc.StatefulSet("db", "unpullable"))
+	s.wait(wait.Options{}, tc.StatefulSet("db", "")).Await(want{State: health.NotYet, Says: "cannot pull"})
+	fixed := tc.StatefulSet("db", "ready")
+	s.put(fixed)
+	s.wait(shortGrace, fixed).Ends(wait.ExitFailed, want{State: health.Failed, Reason: health.BlockedByOldPod, Says: "delete pod db-0"})
+
+	s.Delete(t, s.ns, tc.Pod("db-0", ""))
+	s.wait(wait.Options{}, fixed).Ends(wait.ExitOK)
+}
+
+func TestStatefulSetHonoursItsPartition(t *testing.T) {
+	s := newScene(t)
+	s.settle(tc.StatefulSet("db", "ready:1", "replicas: 3"))
+	canary := tc.StatefulSet("db", "ready:2", "replicas: 3", "updateStrategy: {rollingUpdate: {partition: 2}}")
+	s.put(canary)
+	s.wait(wait.Options{}, canary).Ends(wait.ExitOK, want{State: health.Available, Says: "keeps 2 on the old revision"})
+}
+
+func TestSuspendedWaitsUnlessAllowed(t *testing.T) {
+	s := newScene(t)
+	web, job := tc.Deployment("web", "ready", "paused: true"), tc.Job("later", "complete", "suspend: true")
+	s.put(web, job)
+	paused := []want{{Name: "web", State: health.Suspended}, {Name: "later", State: health.Suspended}}
+	s.wait(wait.Options{AllowSuspended: true}, web, job).Ends(wait.ExitOK, paused...)
+	s.wait(briefly, web, job).Ends(wait.ExitNotYet, paused...)
+}
+
+func TestDefinitionIsNotAvailableBeforeDiscoveryListsIt(t *testing.T) {
+	s := newScene(t)
+	d := tc.NewCRD("Cache")
+	p := s.proxied()
+	p.Set(tc.Status(404).When(func(r tc.Request) bool { return strings.HasPrefix(r.Path, "/apis/"+d.Group) }))
+	s.Install(t, d)
+	r := s.wait(wait.Options{}, d.String())
+	r.Await(want{State: health.NotYet, Reason: wait.NotDiscovered})
+	r.Never(health.Available)
+	p.Heal()
+	r.Ends(wait.ExitOK)
+
+	d.Versions = []string{"v1", "v2"}
+	s.Apply(t, "", d.String())
+	s.wait(wait.Options{}, d.String()).Ends(wait.ExitOK, want{State: health.Available, Says: "v1, v2"})
+
+	clash := strings.NewReplacer("caches", "stores").Replace(d.String())
+	s.Apply(t, "", clash)
+	s.wait(wait.Options{}, clash).Ends(wait.ExitFailed, want{State: health.Failed, Reason: health.NamesNotAccepted})
+}
+
+func TestAutoscalerWithNoMetricsIsNotYet(t *testing.T) {
+	s := newScene(t)
+	hpa := `{apiVersion: autoscaling/v1, kind: HorizontalPodAutoscaler, metadata: {name: web},
+		spec: {maxReplicas: 3, scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: web}}}`
+	s.settle(tc.Deployment("web", "ready"))
+	s.put(hpa)
+	r := s.wait(wait.Options{Grace: -1}, hpa)
+	r.Await(want{State: health.NotYet, Reason: "FailedGetResourceMetric"})
+	r.Never(health.Failed, health.Available)
+}
