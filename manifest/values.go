@@ -160,7 +160,7 @@ func plain(s string) any {
 	switch {
 	case err != nil:
 		return s
-	case n == math.Trunc(n) && math.Abs(n) < 1<<53:
+	case n == math.Trunc(n) && math.Abs(n) < 1<<63:
 		return int64(n) // JSON cannot tell 2.0 from 2.
 	}
 	return n

@@ -1,0 +1,112 @@
+package apply_test
+
+import (
+	"context"
+	"net/http"
+	"path"
+	"slices"
+	"strings"
+	"testing"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/client-go/rest"
+
+	"github.com/upyet/upyet/apply"
+	tc "github.com/upyet/upyet/internal/testcluster"
+	"github.com/upyet/upyet/internal/testrun"
+	"github.com/upyet/upyet/manifest"
+	"github.com/upyet/upyet/wait"
+)
+
+var shared = tc.Shared(tc.Options{})
+
+type want = testrun.Want
+
+// A scene is a namespace of its own on the shared cluster, reached through a proxy.
+type scene struct {
+	*tc.Cluster
+	t     *testing.T
+	ns    string
+	proxy *tc.Proxy
+	cfg   *rest.Config
+}
+
+func newScene(t *testing.T) *scene {
+	t.Parallel()
+	c := shared(t)
+	p := c.Proxy(t)
+	return &scene{Cluster: c, t: t, ns: c.Namespace(t), proxy: p, cfg: p.Config()}
+}
+
+func (s *scene) apply(opts apply.Options, documents ...string) *testrun.Run {
+	var objects []manifest.Object
+	for i, document := range documents {
+		objects = append(objects, manifest.Object{Unstructured: tc.Parse(s.t, document), Source: manifest.Source{File: "in.yaml", Line: i + 1}})
+	}
+	opts.Namespace = s.ns
+	cfg := s.cfg
+	return testrun.Start(s.t, opts.Wait, func(ctx context.Context, w wait.Options) (wait.Report, error) {
+		opts.Wait = w
+		return apply.Run(ctx, cfg, objects, opts)
+	})
+}
+
+func (s *scene) run(documents ...string) *testrun.Run { return s.apply(apply.Options{}, documents...) }
+
+func (s *scene) live(document string) *unstructured.Unstructured {
+	s.t.Helper()
+	obj, err := s.Get(s.t, s.ns, document)
+	tc.Must(s.t, err)
+	return obj
+}
+
+func (s *scene) data(document string) map[string]string {
+	s.t.Helper()
+	data, _, err := unstructured.NestedStringMap(s.live(document).Object, "data")
+	tc.Must(s.t, err)
+	return data
+}
+
+func (s *scene) absent(namespace string, documents ...string) {
+	s.t.Helper()
+	for _, document := range documents {
+		if _, err := s.Get(s.t, namespace, document); !apierrors.IsNotFound(err) {
+			s.t.Errorf("got %v, want no %s", err, document)
+		}
+	}
+}
+
+func isWrite(r tc.Request) bool { return r.Method != http.MethodGet }
+
+// written lists the resources that were written to, in order, without repeats in a row.
+func (s *scene) written() []string {
+	var resources []string
+	for _, r := range s.proxy.Requests(isWrite) {
+		resources = append(resources, path.Base(path.Dir(r.Path)))
+	}
+	return slices.Compact(resources)
+}
+
+func namespace(name string) string {
+	return "{apiVersion: v1, kind: Namespace, metadata: {name: " + name + "}}"
+}
+
+func in(namespace, document string) string {
+	return strings.Replace(document, "metadata: {", "metadata: {namespace: "+namespace+", ", 1)
+}
+
+func dependsOn(document, reference string) string {
+	return tc.Annotate(document, "config.kubernetes.io/depends-on", reference)
+}
+
+// webhook guards one core resource in one namespace. client is its clientConfig.
+func webhook(namespace, resource, client string) string {
+	return `{apiVersion: admissionregistration.k8s.io/v1, kind: ValidatingWebhookConfiguration, metadata: {name: ` + namespace + `},
+		webhooks: [{name: guard.example.com, sideEffects: None, admissionReviewVersions: [v1], timeoutSeconds: 5, clientConfig: ` + client + `,
+		namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: ` + namespace + `}},
+		rules: [{apiGroups: [""], apiVersions: [v1], operations: [CREATE, UPDATE], resources: [` + resource + `]}]}]}`
+}
+
+// noService is a webhook's client whose Service does not exist, so that nothing is dialled.
+const noService = "{service: {namespace: default, name: absent}}"

@@ -1,0 +1,155 @@
+package main
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/json"
+	"errors"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"runtime/debug"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/upyet/upyet/health"
+	tc "github.com/upyet/upyet/internal/testcluster"
+	"github.com/upyet/upyet/wait"
+)
+
+var shared = tc.Shared(tc.Options{})
+
+// TestMain puts this binary on the PATH as upyet.
+func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"upyet": main}) }
+
+// TestScripts runs testdata/*.txtar. Each has a namespace $NS of its own, and
+// "exits CODE ARGS..." runs upyet and checks its exit code.
+func TestScripts(t *testing.T) {
+	t.Parallel()
+	c := shared(t)
+	root, err := tc.Root()
+	tc.Must(t, err)
+	testscript.Run(t, testscript.Params{
+		Dir: "testdata",
+		Setup: func(env *testscript.Env) error {
+			env.Setenv("KUBECONFIG", c.Kubeconfig)
+			env.Setenv("NS", c.Namespace(t))
+			env.Setenv("EXAMPLES", filepath.Join(root, "examples"))
+			return nil
+		},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": func(ts *testscript.TestScript, _ bool, args []string) {
+			if got := strconv.Itoa(exitCode(ts.Exec("upyet", args[1:]...))); got != args[0] {
+				ts.Fatalf("exit code %s, want %s", got, args[0])
+			}
+		}},
+	})
+}
+
+func exitCode(err error) int {
+	var exit *exec.ExitError
+	switch {
+	case errors.As(err, &exit):
+		return exit.ExitCode()
+	case err != nil:
+		return -1
+	}
+	return 0
+}
+
+// A process is upyet apply -o json in the background.
+type process struct {
+	t        *testing.T
+	cmd      *exec.Cmd
+	stdout   bytes.Buffer
+	progress *bufio.Reader
+	said     strings.Builder
+}
+
+func startApply(t *testing.T, kubeconfig, manifests string, flags ...string) *process {
+	p := &process{t: t}
+	p.cmd = exec.CommandContext(t.Context(), "upyet", append([]string{"apply", "-f", "-", "-o", "json", "--timeout=2m", "--kubeconfig", kubeconfig}, flags...)...)
+	p.cmd.Stdin, p.cmd.Stdout = strings.NewReader(manifests), &p.stdout
+	stderr, err := p.cmd.StderrPipe()
+	tc.Must(t, err)
+	p.progress = bufio.NewReader(io.TeeReader(stderr, &p.said))
+	tc.Must(t, p.cmd.Start())
+	return p
+}
+
+func (p *process) await(text string) {
+	p.t.Helper()
+	for {
+		line, err := p.progress.ReadString('\n')
+		if strings.Contains(line, text) {
+			return
+		} else if err != nil {
+			p.t.Fatalf("it ended without %q:\n%s", text, &p.said)
+		}
+	}
+}
+
+func (p *process) ends(code wait.ExitCode) (report wait.Report) {
+	p.t.Helper()
+	_, _ = io.Copy(io.Discard, p.progress)
+	if got := exitCode(p.cmd.Wait()); got != int(code) || json.Unmarshal(p.stdout.Bytes(), &report) != nil || report.ExitCode != code {
+		p.t.Fatalf("exit code %d, want %d:\n%s\n%s", got, code, &p.said, &p.stdout)
+	}
+	return report
+}
+
+func TestAPIServerKilledInMidWait(t *testing.T) {
+	t.Parallel()
+	c := tc.Start(t, tc.Options{})
+	// It cannot start before its Secret exists, which decides when the wait may end.
+	web := func(secret string) string {
+		return strings.Replace(tc.Deployment("web", "needs-config"), "name: app,", "name: app, envFrom: [{secretRef: {name: "+secret+"}}],", 1)
+	}
+
+	p := startApply(t, c.Kubeconfig, web("first"), "--grace=10m")
+	p.await("cannot start")
+	c.StopAPIServer(t)
+	p.await("? Deployment default/web")
+	c.StartAPIServer(t)
+	c.Apply(t, "default", "{apiVersion: v1, kind: Secret, metadata: {name: first}}")
+	p.ends(wait.ExitOK)
+
+	p = startApply(t, c.Kubeconfig, web("never")+"\n---\n"+tc.ConfigMap("config"), "--timeout=8s")
+	p.await("Deployment default/web  configured")
+	c.StopAPIServer(t)
+	for _, item := range p.ends(wait.ExitUnknown).Items {
+		if item.State != health.Unknown {
+			t.Errorf("%s is %s", item, item.State)
+		}
+	}
+}
+
+func TestInterruptExits130AfterALastReport(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("a process cannot send another an interrupt on Windows")
+	}
+	t.Parallel()
+	c := shared(t)
+	p := startApply(t, c.Proxy(t).Kubeconfig(t), tc.Deployment("web", "never-ready"), "-n", c.Namespace(t))
+	p.await("running, but not ready")
+	tc.Must(t, p.cmd.Process.Signal(os.Interrupt))
+	if report := p.ends(wait.ExitInterrupted); len(report.Items) != 1 || report.State != health.NotYet {
+		t.Errorf("got %+v", report)
+	}
+}
+
+func TestControlPlaneIsNotLinked(t *testing.T) {
+	info, _ := debug.ReadBuildInfo()
+	if info == nil || len(info.Deps) == 0 {
+		t.Fatal("the binary records no dependencies")
+	}
+	for _, dep := range info.Deps {
+		if dep.Path == "k8s.io/kubernetes" || dep.Path == "k8s.io/apiserver" || strings.HasPrefix(dep.Path, "go.etcd.io/") {
+			t.Errorf("it links %s", dep.Path)
+		}
+	}
+}

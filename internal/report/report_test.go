@@ -1,0 +1,91 @@
+package report_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+	"unicode"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/upyet/upyet/health"
+	"github.com/upyet/upyet/internal/report"
+	"github.com/upyet/upyet/wait"
+)
+
+var text = report.Text{Done: wait.Options{}.Done}
+
+func item(kind, name string, state health.State, message string) wait.Item {
+	return wait.Item{Kind: kind, Namespace: "shop", Name: name, Verdict: health.Verdict{State: state, Message: message}}
+}
+
+func render(t *testing.T, text report.Text, items ...wait.Item) string {
+	t.Helper()
+	var out strings.Builder
+	if err := text.Write(&out, wait.Report{Items: items}); err != nil {
+		t.Fatal(err)
+	}
+	return out.String()
+}
+
+func TestLongReportFoldsWhatWorksAndNamesWhatDoesNot(t *testing.T) {
+	var items []wait.Item
+	for i := range 500 {
+		items = append(items, item("ConfigMap", fmt.Sprint("c", i), health.Available, "exists"))
+	}
+	web := item("Deployment", "web", health.Failed, "0 of 3 new replicas are available")
+	web.Causes = []health.Cause{{Kind: "Pod", Name: "web-x", Reason: health.CrashLoopBackOff, Message: "container app exited with code 1", More: 2}}
+	items = append(items, web, item("Job", "a", health.NotYet, "0 of 1 completions"), item("Job", "b", health.NotYet, "0 of 1 completions"))
+
+	timed := text
+	timed.Elapsed = 11 * time.Second
+	if diff := cmp.Diff(`✓ ConfigMap shop/c0 (and 499 more)  exists
+✗ Deployment shop/web               0 of 3 new replicas are available
+  └ Pod web-x (and 2 more)          CrashLoopBackOff: container app exited with code 1
+… Job shop/a                        0 of 1 completions
+… Job shop/b                        0 of 1 completions
+next: kubectl -n shop logs web-x --all-containers --previous --ignore-errors
+500 of 503 available, 1 failed, 2 not yet, after 11s
+`, render(t, timed, items...)); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestProgressPrintsOnlyChanges(t *testing.T) {
+	var out strings.Builder
+	began := time.Now()
+	listen := text.Progress(&out, began)
+	for i, message := range []string{"0 of 2", "0 of 2", "1 of 2"} {
+		listen(wait.Event{Time: began.Add(time.Duration(i) * time.Second), Item: item("Job", "a", health.NotYet, message)})
+	}
+	if diff := cmp.Diff("  0.0s … Job shop/a  0 of 2\n  2.0s … Job shop/a  1 of 2\n", out.String()); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestHostileTextStaysText(t *testing.T) {
+	const hostile = "a\x1b[2J\u009b\u202e\x7f\r\n::error::x ##[error]y ##vso[task.complete] $(reboot)"
+	bad := item(hostile, hostile, health.Failed, hostile)
+	bad.Warnings, bad.Causes = []string{hostile}, []health.Cause{{Kind: "Pod", Name: hostile, Message: hostile}}
+
+	var progress, document strings.Builder
+	text.Progress(&progress, time.Now())(wait.Event{Item: bad})
+	if err := report.JSON(&document, wait.Report{Items: []wait.Item{bad}}); err != nil {
+		t.Fatal(err)
+	}
+	for _, out := range []string{render(t, text, bad), progress.String(), document.String()} {
+		for line := range strings.Lines(out) {
+			line = strings.TrimSpace(line)
+			if strings.ContainsFunc(line, func(r rune) bool { return !unicode.IsPrint(r) }) || strings.HasPrefix(line, "::") ||
+				strings.Contains(line, "##[") || strings.Contains(line, "##vso[") || strings.HasPrefix(line, "next:") {
+				t.Errorf("active line: %q", line)
+			}
+		}
+	}
+	var back wait.Report
+	if err := json.Unmarshal([]byte(document.String()), &back); err != nil || back.Items[0].Message != hostile {
+		t.Errorf("the JSON does not hold the original text: %v", err)
+	}
+}
