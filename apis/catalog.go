@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"net/http"
 	"slices"
 
 	discoveryv2 "k8s.io/api/apidiscovery/v2"
@@ -16,11 +17,49 @@ import (
 
 const acceptAggregated = "application/json;g=apidiscovery.k8s.io;v=v2;as=APIGroupDiscoveryList,application/json"
 
-// Catalog is everything that a cluster listed at one moment.
-type Catalog struct {
-	// versions are in the server's order of preference.
-	versions []listing
+// Found is what a Type names. No Resources and no Err means that it is not served.
+type Found struct {
+	// Resources are the one that has the name, or the members of a category.
+	// Where groups share a name the server's first wins, as in kubectl.
+	Resources []Resource
+	// Err means that a part of discovery which might hold the type could not
+	// be read, such as a broken aggregated API.
+	Err error
 }
+
+// Find looks the types up in all of discovery, and gives one Found for each,
+// in order. An error means that discovery could not be read at all.
+func (c *Client) Find(ctx context.Context, types ...Type) ([]Found, error) {
+	found := make([]Found, len(types))
+	// The lists of groups lack the custom ones while a server starts, and the
+	// aggregated document for a little longer. So a miss counts only on a
+	// server that has started, and is checked group by group.
+	for _, accept := range []string{acceptAggregated, ""} {
+		if accept == "" && c.starting(ctx) {
+			return nil, apierrors.NewServiceUnavailable("it is still starting, or is unhealthy")
+		}
+		all, err := newLook(ctx, c.conn).catalog(accept)
+		if err != nil {
+			return nil, err
+		}
+		for i, t := range types {
+			found[i] = all.find(t)
+		}
+		if !slices.ContainsFunc(found, func(f Found) bool { return f.Resources == nil && f.Err == nil }) {
+			break
+		}
+	}
+	return found, nil
+}
+
+// starting asks /livez, which is plain text, and fails until the server's start-up hooks have run.
+func (c *Client) starting(ctx context.Context) bool {
+	_, err := kube.Document[json.RawMessage](ctx, c.conn, "/livez", "")
+	return kube.Status(err).Code >= http.StatusInternalServerError
+}
+
+// A catalog is every group version, in the server's order of preference.
+type catalog []listing
 
 type listing struct {
 	schema.GroupVersion
@@ -28,25 +67,22 @@ type listing struct {
 	err       error
 }
 
-// Catalog reads all of discovery. A group version that cannot be read, such
-// as a broken aggregated API, does not fail it; Find reports that where it matters.
-func (c *Client) Catalog(ctx context.Context) (Catalog, error) {
-	l := newLook(ctx, c.conn)
+func (l *look) catalog(accept string) (catalog, error) {
 	core := schema.GroupVersion{Version: coreVersion}
 	l.version(core)
-	groups, err := l.groupVersions()
+	groups, err := l.groupVersions(accept)
 	first := l.version(core).get()
 	if first.err != nil {
-		return Catalog{}, first.err
+		return nil, first.err
 	}
 	if err != nil {
-		return Catalog{}, err
+		return nil, err
 	}
-	return Catalog{versions: append([]listing{{GroupVersion: core, resources: first.value}}, groups...)}, nil
+	return append(catalog{{GroupVersion: core, resources: first.value}}, groups...), nil
 }
 
-func (l *look) groupVersions() ([]listing, error) {
-	raw, err := kube.Document[json.RawMessage](l.ctx, l.conn, "/apis", acceptAggregated)
+func (l *look) groupVersions(accept string) ([]listing, error) {
+	raw, err := kube.Document[json.RawMessage](l.ctx, l.conn, "/apis", accept)
 	if apierrors.IsForbidden(err) {
 		return nil, denied("/apis", err)
 	} else if err != nil {
@@ -57,7 +93,7 @@ func (l *look) groupVersions() ([]listing, error) {
 		return aggregatedListings(aggregated), nil
 	}
 
-	// Servers before 1.30 list only the groups.
+	// This is also all that a server before 1.30 sends.
 	var plain metav1.APIGroupList
 	if json.Unmarshal(raw, &plain) != nil || plain.Kind != "APIGroupList" {
 		return nil, kube.ErrGarbled
@@ -104,15 +140,11 @@ func aggregatedListings(doc discoveryv2.APIGroupDiscoveryList) []listing {
 	return listings
 }
 
-// Find gives the resource that a type names, or the members of a category.
-// Where groups share a name the server's first wins, as in kubectl. No
-// resources and no error means that the type is not served; an error means
-// that a part of discovery which might hold it could not be read.
-func (c Catalog) Find(t Type) ([]Resource, error) {
+func (c catalog) find(t Type) Found {
 	var candidates []Resource
 	var doubt error
-	exact := slices.ContainsFunc(c.versions, func(l listing) bool { return l.Group == t.Group })
-	for _, l := range c.versions {
+	exact := slices.ContainsFunc(c, func(l listing) bool { return l.Group == t.Group })
+	for _, l := range c {
 		if t.covers(l.Group, l.Version) && (t.Group == "" || !exact || l.Group == t.Group) {
 			candidates = append(candidates, l.resources...)
 			if doubt == nil {
@@ -121,7 +153,7 @@ func (c Catalog) Find(t Type) ([]Resource, error) {
 		}
 	}
 	if r, ok := lookUp(candidates, t.Name); ok {
-		return []Resource{r}, nil
+		return Found{Resources: []Resource{r}}
 	}
 
 	var members []Resource
@@ -133,7 +165,7 @@ func (c Catalog) Find(t Type) ([]Resource, error) {
 		}
 	}
 	if len(members) > 0 {
-		return members, nil
+		return Found{Resources: members}
 	}
-	return nil, doubt
+	return Found{Err: doubt}
 }

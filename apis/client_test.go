@@ -132,8 +132,8 @@ func TestNoAnswerIsNeverAbsence(t *testing.T) {
 					t.Errorf("%s: got %s: %s", kind, got.Reason, got.Message)
 				}
 			}
-			if _, err := client.Catalog(t.Context()); err == nil {
-				t.Error("there is a catalog")
+			if _, err := client.Find(t.Context(), apis.Type{Name: "deploy"}); err == nil {
+				t.Error("types can be looked up")
 			}
 		})
 	}
@@ -197,16 +197,15 @@ func TestTerminatingDefinitionIsPresent(t *testing.T) {
 
 func find(t *testing.T, client *apis.Client, name string) ([]string, error) {
 	t.Helper()
-	catalog, err := client.Catalog(t.Context())
-	tc.Must(t, err)
 	typ, err := apis.ParseType(name)
 	tc.Must(t, err)
-	resources, err := catalog.Find(typ)
+	results, err := client.Find(t.Context(), typ)
+	tc.Must(t, err)
 	var found []string
-	for _, r := range resources {
+	for _, r := range results[0].Resources {
 		found = append(found, r.GroupVersionKind().GroupKind().String()+"/"+r.Version)
 	}
-	return found, err
+	return found, results[0].Err
 }
 
 func TestTypesAreFoundAsKubectlFindsThem(t *testing.T) {

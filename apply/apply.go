@@ -153,7 +153,7 @@ func (r *run) follow(ctx context.Context, answers kindAnswers) (wait.Report, err
 		defer close(r.steps)
 		r.send(answers)
 	}()
-	report, err := wait.Follow(ctx, r.conn.Config(), r.steps, opts)
+	report, err := wait.Follow(ctx, r.conn.Config(), r.steps, r.halt, opts)
 	r.halt()
 	for range r.steps { //nolint:revive // Only an error leaves steps behind; the writers must still end.
 	}
@@ -170,11 +170,8 @@ func (r *run) follow(ctx context.Context, answers kindAnswers) (wait.Report, err
 	return report, err
 }
 
-// notice hears the wait's verdicts, which release or doom the objects that are waiting.
+// notice hears the wait's verdicts, which release the objects that depend on them.
 func (r *run) notice(item wait.Item) {
-	if item.Stuck() {
-		r.halt()
-	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if n := r.sent[identityOf(item)]; n != nil && r.opts.Wait.Done(item.State) {

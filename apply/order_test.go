@@ -3,6 +3,7 @@ package apply_test
 import (
 	"errors"
 	"fmt"
+	"net/http"
 	"strings"
 	"testing"
 	"time"
@@ -20,7 +21,7 @@ import (
 func TestStagesWaitForWritesAndNotForAvailability(t *testing.T) {
 	s := newScene(t)
 	ns := tc.Unique()
-	s.run(webhook(ns, "secrets", noService), in(ns, tc.Deployment("web", "never-ready")), in(ns, tc.ConfigMap("config")), namespace(ns)).
+	s.run(webhook(ns, noService), in(ns, tc.Deployment("web", "never-ready")), in(ns, tc.ConfigMap("config")), namespace(ns)).
 		Await(want{Name: ns, State: health.Available, Says: "ValidatingWebhookConfiguration"})
 	if diff := cmp.Diff([]string{"namespaces", "configmaps", "deployments", "validatingwebhookconfigurations"}, s.written()); diff != "" {
 		t.Error(diff)
@@ -56,7 +57,7 @@ func TestKindThatNobodyDefinesWaitsAndHoldsNothingBack(t *testing.T) {
 	d := tc.NewCRD("Cache")
 	d.ClusterScoped = true
 	after := dependsOn(tc.ConfigMap("after"), d.Group+"/Cache/sessions")
-	r := s.run(d.Object("sessions"), after, webhook(s.ns, "secrets", noService))
+	r := s.run(d.Object("sessions"), after, webhook(s.ns, noService))
 	r.Await(want{Name: "sessions", State: health.Missing, Reason: "KindNotServed", Action: wait.NotApplied})
 	r.Await(want{Name: s.ns, State: health.Available})
 	s.Install(t, d)
@@ -167,7 +168,7 @@ func TestUnusableInputSendsNothing(t *testing.T) {
 
 func TestWebhookThatIsNotUpIsRetriedAndHoldsNothingBack(t *testing.T) {
 	s := newScene(t)
-	hook := webhook(s.ns, "secrets", noService)
+	hook := webhook(s.ns, noService)
 	secret := `{apiVersion: v1, kind: Secret, metadata: {name: guarded}}`
 	s.guard(hook, "failed calling webhook")
 	r := s.run(secret, tc.Deployment("web", "ready"))
@@ -219,14 +220,60 @@ func TestObjectThatIsBeingDeletedIsMadeAgain(t *testing.T) {
 func TestSkippedObjectIsStillApplied(t *testing.T) {
 	s := newScene(t)
 	web := tc.Deployment("web", "never-ready")
-	s.apply(apply.Options{Wait: wait.Options{Skip: patterns(t, "deploy")}}, web, dependsOn(tc.ConfigMap("after"), "apps/Deployment/web")).
-		Ends(wait.ExitOK, want{Name: "web", State: health.Untrackable, Reason: wait.Skipped, Action: wait.Created}, want{Name: "after", State: health.Available})
+	s.apply(apply.Options{Wait: wait.Options{Skip: patterns(t, "deploy")}}, web).
+		Ends(wait.ExitOK, want{Name: "web", State: health.Untrackable, Reason: wait.Skipped, Action: wait.Created})
 	s.live(web)
+}
+
+func TestSkipDoesNotTurnDependsOnOff(t *testing.T) {
+	s := newScene(t)
+	after := dependsOn(tc.ConfigMap("after"), "batch/Job/migrate")
+	s.apply(apply.Options{Wait: wait.Options{Skip: patterns(t, "job")}}, after, tc.Job("migrate", "fail", "backoffLimit: 0")).
+		Ends(wait.ExitFailed, want{Name: "after", State: health.Failed, Action: wait.NotApplied, Says: "which is skipped"})
+	s.absent(s.ns, after)
+}
+
+func TestRunThatBringsTheFixIsNotFailedByTheOldDeadline(t *testing.T) {
+	s := newScene(t)
+	web := strings.Replace(tc.Deployment("web", "needs-config", "progressDeadlineSeconds: 1"), "name: app,", "name: app, envFrom: [{configMapRef: {name: config}}],", 1)
+	overdue := want{Name: "web", State: health.Failed, Reason: health.ProgressDeadlineExceeded}
+	patient := apply.Options{Wait: wait.Options{Grace: time.Hour}}
+	s.apply(patient, web).Ends(wait.ExitFailed, overdue)
+	s.apply(patient, web).Ends(wait.ExitFailed, overdue)
+	s.apply(apply.Options{Wait: wait.Options{Grace: time.Second}}, web, tc.ConfigMap("unrelated")).Ends(wait.ExitFailed, want{Name: "web", State: health.Failed})
+	s.apply(patient, web, tc.ConfigMap("config"), dependsOn(tc.ConfigMap("after"), "apps/Deployment/web")).Ends(wait.ExitOK)
+}
+
+func TestFailureThatClearsBeforeItIsConfirmedStopsNothing(t *testing.T) {
+	s := newScene(t)
+	job := tc.Job("migrate", "complete", "managedBy: example.com/test")
+	r := s.run(job, dependsOn(tc.ConfigMap("after"), "batch/Job/migrate"))
+	r.Await(want{Name: "migrate", State: health.NotYet})
+	tc.Eventually(t, func() error {
+		if s.proxy.Watches() < 2 {
+			return errors.New("the Job and its pods are not watched yet")
+		}
+		return nil
+	})
+	release := make(chan struct{})
+	s.proxy.Set(func(w http.ResponseWriter, r *http.Request, server http.Handler) {
+		select {
+		case <-release:
+			server.ServeHTTP(w, r)
+		case <-r.Context().Done():
+		}
+	})
+	s.Patch(t, s.ns, job, `status: {conditions: [{type: FailureTarget, status: "True"}]}`, "status")
+	r.Await(want{Name: "migrate", State: health.Failed})
+	s.Delete(t, s.ns, job)
+	s.Apply(t, s.ns, tc.Job("migrate", "complete"))
+	close(release)
+	r.Ends(wait.ExitOK)
 }
 
 func TestRunAgainAfterAnInterruptFinishesTheJob(t *testing.T) {
 	s := newScene(t)
-	documents := []string{tc.ConfigMap("config"), tc.Deployment("web", "ready"), webhook(s.ns, "secrets", noService)}
+	documents := []string{tc.ConfigMap("config"), tc.Deployment("web", "ready"), webhook(s.ns, noService)}
 	s.proxy.Set(tc.Hang().When(func(r tc.Request) bool { return isWrite(r) && strings.Contains(r.Path, "deployments") }))
 	r := s.run(documents...)
 	tc.Eventually(t, func() error {

@@ -20,14 +20,19 @@ import (
 
 const lastApplied = corev1.LastAppliedConfigAnnotation
 
+// managed reports whether upyet owns any field of the object.
+func managed(obj *unstructured.Unstructured) bool {
+	return slices.ContainsFunc(obj.GetManagedFields(), func(e metav1.ManagedFieldsEntry) bool { return e.Manager == kube.FieldManager })
+}
+
 // predecessors are the managers under which kubectl apply wrote the object.
 // Its server-side manager counts only until upyet has applied, after which it
 // is somebody else's partial apply.
-func predecessors(entries []metav1.ManagedFieldsEntry) sets.Set[string] {
+func predecessors(live *unstructured.Unstructured) sets.Set[string] {
 	names := sets.New[string]()
 	annotation := fieldpath.NewSet(fieldpath.MakePathOrDie("metadata", "annotations", lastApplied))
-	ours := slices.ContainsFunc(entries, func(e metav1.ManagedFieldsEntry) bool { return e.Manager == kube.FieldManager })
-	for _, e := range entries {
+	ours := managed(live)
+	for _, e := range live.GetManagedFields() {
 		switch {
 		case e.Subresource != "" || e.FieldsV1 == nil || !strings.HasPrefix(e.Manager, "kubectl"):
 		case e.Manager == "kubectl-client-side-apply",
@@ -45,14 +50,16 @@ func (w *write) takeOver(live *unstructured.Unstructured) error {
 	if live == nil || w.opts.DryRun {
 		return nil
 	}
-	entries := live.GetManagedFields()
-	managers := predecessors(entries)
+	entries, managers := live.GetManagedFields(), predecessors(live)
 	if len(managers) == 0 {
 		return nil
 	}
 	for i, e := range entries {
 		if managers.Has(e.Manager) && e.Subresource == "" {
 			entries[i].Operation = metav1.ManagedFieldsOperationUpdate // The only kind that csaupgrade moves.
+			if isSecret(live) && e.FieldsV1 != nil {
+				foldOwnedStringData(e.FieldsV1)
+			}
 		}
 	}
 	live = live.DeepCopy()
@@ -100,7 +107,7 @@ func conflictsIn(status metav1.Status) []conflict {
 func (w *write) resolveConflicts(err error, live *unstructured.Unstructured) (retry, force bool) {
 	var inherited sets.Set[string]
 	if w.opts.DryRun && live != nil {
-		inherited = predecessors(live.GetManagedFields())
+		inherited = predecessors(live)
 	}
 	var scaled []conflict
 	for _, c := range conflictsIn(kube.Status(err)) {

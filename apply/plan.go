@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"sync"
 	"time"
 
@@ -59,6 +60,10 @@ type node struct {
 func (n *node) kind() apis.Kind {
 	gvk := n.source.GroupVersionKind()
 	return apis.Kind{Group: gvk.Group, Kind: gvk.Kind, Versions: []string{gvk.Version}}
+}
+
+func (n *node) among(patterns []wait.Pattern) bool {
+	return slices.ContainsFunc(patterns, func(p wait.Pattern) bool { return p.Matches(n.resource, n.id.name) })
 }
 
 type signal struct {

@@ -1,11 +1,14 @@
 package apply
 
 import (
-	"slices"
-	"strings"
+	"fmt"
+	"reflect"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/upyet/upyet/health"
 	"github.com/upyet/upyet/internal/kube"
@@ -14,10 +17,6 @@ import (
 
 // goneLimit bounds the wait for a deletion in a run that has no timeout to do so.
 const goneLimit = time.Minute
-
-func (w *write) mayRecreate() bool {
-	return !w.recreated && slices.ContainsFunc(w.opts.Recreate, func(p wait.Pattern) bool { return p.Matches(w.n.resource, w.n.id.name) })
-}
 
 // recreate deletes the object, once the server has agreed to its replacement,
 // and reports whether to go on and create that.
@@ -28,11 +27,16 @@ func (w *write) recreate(cause setback) bool {
 		w.reject(n, cause.Verdict)
 		return false
 	}
-	// Validation and admission come before the check that the name is free.
-	_, err := w.conn.Create(w.writing, col, w.body, kube.WriteOptions{DryRun: true})
-	if err != nil && !apierrors.IsAlreadyExists(err) && !heldByOldObject(err) {
-		return w.recover(w.classify(err), false)
+	// A new object has no autoscaler's count to keep, so it gets the file's.
+	replacement := n.body(col.Namespace)
+	if err := w.vet(replacement); err != nil {
+		s := w.classify(err)
+		if s.State == health.Failed {
+			s.remedy, s.Message = none, "it was not deleted, as its replacement is refused: "+s.Message
+		}
+		return w.recover(s, false)
 	}
+	w.body, w.warnings = replacement, nil
 	const warning = "it is deleted and created again, to change an immutable field"
 	if w.opts.DryRun {
 		w.warnings = append(w.warnings, warning)
@@ -40,7 +44,7 @@ func (w *write) recreate(cause setback) bool {
 		return false
 	}
 
-	err = w.conn.Delete(w.writing, col, n.id.name, w.before.GetUID())
+	err := w.conn.Delete(w.writing, col, n.id.name, w.before.GetUID())
 	if err != nil && !kube.ObjectNotFound(err, n.id.name) {
 		s := w.classify(err)
 		if apierrors.IsConflict(err) {
@@ -64,8 +68,74 @@ func (w *write) recreate(cause setback) bool {
 	return true
 }
 
-// heldByOldObject recognises refusals that the deletion will cure.
-func heldByOldObject(err error) bool {
-	message := kube.Status(err).Message
-	return strings.Contains(message, "already allocated") || strings.Contains(message, "exceeded quota")
+// vet has the server try the replacement. Validation and admission come
+// before the check that the name is free. A quota needs room for both objects.
+func (w *write) vet(replacement *unstructured.Unstructured) error {
+	col := w.collection(w.n)
+	if w.n.id.kind == (schema.GroupKind{Kind: "Service"}) {
+		col.MetadataOnly = false
+		old, err := w.conn.Get(w.writing, col, w.n.id.name)
+		if err != nil {
+			return readError{err}
+		}
+		replacement = withoutAllocations(replacement, old)
+		if err := w.checkAddressFree(col, replacement); err != nil {
+			return err
+		}
+	}
+	_, err := w.conn.Create(w.writing, col, replacement, kube.WriteOptions{DryRun: true})
+	if apierrors.IsAlreadyExists(err) {
+		return nil
+	}
+	return err
+}
+
+// checkAddressFree does what a dry run does not, as far as the user may list Services.
+func (w *write) checkAddressFree(col kube.Collection, service *unstructured.Unstructured) error {
+	address := func(obj *unstructured.Unstructured) string {
+		ip, _, _ := unstructured.NestedString(obj.Object, "spec", "clusterIP")
+		return ip
+	}
+	wanted := address(service)
+	if wanted == "" || wanted == corev1.ClusterIPNone {
+		return nil
+	}
+	everywhere := col
+	everywhere.Namespace = ""
+	others, _, err := w.conn.List(w.writing, everywhere, kube.Filter{})
+	if apierrors.IsForbidden(err) {
+		others, _, err = w.conn.List(w.writing, col, kube.Filter{})
+	}
+	if err != nil && !apierrors.IsForbidden(err) {
+		return readError{err}
+	}
+	for _, other := range others {
+		if address(other) == wanted {
+			return apierrors.NewBadRequest(fmt.Sprintf("Service %s/%s has the cluster IP %s", other.GetNamespace(), other.GetName(), wanted))
+		}
+	}
+	return nil
+}
+
+// withoutAllocations leaves out the address and the node ports that the old Service will give back.
+func withoutAllocations(service, old *unstructured.Unstructured) *unstructured.Unstructured {
+	service = service.DeepCopy()
+	spec, _ := service.Object["spec"].(map[string]any)
+	oldSpec, _ := old.Object["spec"].(map[string]any)
+	for _, field := range []string{"clusterIP", "clusterIPs", "healthCheckNodePort"} {
+		if reflect.DeepEqual(spec[field], oldSpec[field]) && oldSpec["clusterIP"] != corev1.ClusterIPNone {
+			delete(spec, field)
+		}
+	}
+	ports, _ := spec["ports"].([]any)
+	oldPorts, _ := oldSpec["ports"].([]any)
+	for _, item := range ports {
+		port, _ := item.(map[string]any)
+		for _, oldItem := range oldPorts {
+			if oldPort, _ := oldItem.(map[string]any); reflect.DeepEqual(port["nodePort"], oldPort["nodePort"]) {
+				delete(port, "nodePort")
+			}
+		}
+	}
+	return service
 }

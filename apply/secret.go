@@ -2,6 +2,7 @@ package apply
 
 import (
 	"encoding/base64"
+	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
@@ -10,6 +11,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/upyet/upyet/health"
@@ -55,6 +57,20 @@ func foldStringData(obj *unstructured.Unstructured) {
 	delete(obj.Object, "stringData")
 }
 
+// foldOwnedStringData does the same to the fields that a manager owns.
+func foldOwnedStringData(owned *metav1.FieldsV1) {
+	var fields map[string]map[string]json.RawMessage
+	if json.NewDecoder(owned.GetRawReader()).Decode(&fields) != nil || fields["f:stringData"] == nil {
+		return
+	}
+	maps.Copy(fields["f:stringData"], fields["f:data"])
+	fields["f:data"] = fields["f:stringData"]
+	delete(fields, "f:stringData")
+	if raw, err := json.Marshal(fields); err == nil {
+		owned.SetRawBytes(raw)
+	}
+}
+
 // maxMessage bounds what a server or a webhook can put in a report.
 const maxMessage = 2000
 
@@ -71,6 +87,8 @@ func (w *write) withoutSecrets(message string) string {
 	if !isSecret(w.body) {
 		return message
 	}
+	// An entry that is indented wrongly is the value of some other field, which the server quotes.
+	message, _, _ = strings.Cut(message, ", got ")
 	data, _ := w.body.Object["data"].(map[string]any)
 	var forms []string
 	for _, value := range data {

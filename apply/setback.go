@@ -49,8 +49,10 @@ var (
 	schemaText    = regexp.MustCompile(`failed to create typed (patch|live) object|failed to convert (new|live) object|failed to (merge config|prune fields)|request is too large|larger than max`)
 	rbacText      = regexp.MustCompile(`is forbidden: User ".*" cannot `)
 	lateText      = regexp.MustCompile(`error looking up service account|status unknown for quota|not yet ready to handle request`)
-	immutableText = regexp.MustCompile(`(?i)immutable|cannot change roleRef|may not change|updates to .* are forbidden|may not be changed|cannot be changed`)
+	immutableText = regexp.MustCompile(`(?i)immutable|cannot change roleRef|may not change|may not add or remove|updates to .* are forbidden|may not be changed|cannot be changed`)
 	typedPrefix   = regexp.MustCompile(`^failed to create typed patch object \([^)]*\): (errors: )?`)
+	// quotedValue is the user's own text, which must not be taken for the server's.
+	quotedValue = regexp.MustCompile(`"(?:[^"\\]|\\.)*"`)
 	// dumpedValue is a whole struct in a validation error, which can run to pages.
 	dumpedValue = regexp.MustCompile(`(?s)Invalid value: (\{|\[|&?[a-z0-9]+\.[A-Z]\w*\{).*[}\]]: `)
 )
@@ -120,7 +122,7 @@ func (w *write) invalidFields(causes []metav1.StatusCause) setback {
 	var immutable, invalid []string
 	for _, c := range causes {
 		problem := dumpedValue.ReplaceAllString(c.Message, "")
-		if immutableText.MatchString(problem) {
+		if immutableText.MatchString(quotedValue.ReplaceAllString(problem, "")) {
 			immutable = append(immutable, c.Field)
 		} else {
 			invalid = append(invalid, c.Field+": "+strings.Join(strings.Fields(problem), " "))

@@ -1,6 +1,7 @@
 package apply
 
 import (
+	"cmp"
 	"fmt"
 	"time"
 
@@ -72,7 +73,7 @@ func (r *run) awaitTurn(n *node) bool {
 		}
 	}
 	for _, id := range n.outside {
-		if !r.awaitOutsider(n, id) {
+		if !r.awaitUnfollowed(n, id, "not in the input") {
 			return false
 		}
 	}
@@ -109,6 +110,9 @@ func (r *run) awaitAvailable(n, need *node) bool {
 	if r.opts.Wait.Once {
 		return true
 	}
+	if need.among(r.opts.Wait.Skip) {
+		return r.awaitUnfollowed(n, need.id, "skipped")
+	}
 	if need.stage < workloads {
 		// Such an object is available at once, so its dependents keep their place in the order.
 		select {
@@ -128,28 +132,28 @@ func (r *run) awaitAvailable(n, need *node) bool {
 	}
 }
 
-// awaitOutsider waits for a dependency that someone else applies.
-func (r *run) awaitOutsider(n *node, id identity) bool {
+// awaitUnfollowed waits for a dependency that the run's own wait leaves out.
+func (r *run) awaitUnfollowed(n *node, id identity, why string) bool {
 	if r.opts.Wait.Once {
 		return true
 	}
-	waits := fmt.Sprintf("waits for %s, which is not in the input", id)
+	waits := fmt.Sprintf("waits for %s, which is %s", id, why)
 	r.standBy(n, waits)
-	opts := r.opts.Wait
-	opts.Timeout, opts.Strict = 0, false
-	opts.OnChange = func(e wait.Event) {
-		v := notYet(WaitingForDependency, waits+": "+e.Item.Message)
-		if e.Item.State == health.Failed || e.Item.State == health.Unknown {
-			v.State = e.Item.State
+	relay := func(item wait.Item) health.Verdict {
+		v := notYet(WaitingForDependency, waits+": "+item.Message)
+		if v.Causes = item.Causes; item.State == health.Failed || item.State == health.Unknown {
+			v.State = item.State
 		}
-		v.Causes = e.Item.Causes
-		r.hold(n, v, wait.NotApplied, e.Item.Hopeless)
+		return v
 	}
-	namespace := id.namespace
-	if namespace == "" {
-		namespace = n.id.namespace
+	opts := r.opts.Wait
+	opts.Timeout, opts.Strict, opts.Skip = 0, false, nil
+	opts.OnChange = func(e wait.Event) { r.hold(n, relay(e.Item), wait.NotApplied, false) }
+	target := wait.Object(id.kind.WithVersion(""), cmp.Or(id.namespace, n.id.namespace), id.name)
+	report, err := wait.Until(r.waiting, r.conn.Config(), []wait.Target{target}, opts)
+	if err == nil && report.ExitCode != wait.ExitOK {
+		r.halt()
 	}
-	report, err := wait.Until(r.waiting, r.conn.Config(), []wait.Target{wait.Object(id.kind.WithVersion(""), namespace, id.name)}, opts)
 	return err == nil && report.ExitCode == wait.ExitOK
 }
 

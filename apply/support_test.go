@@ -100,12 +100,12 @@ func dependsOn(document, reference string) string {
 	return tc.Annotate(document, "config.kubernetes.io/depends-on", reference)
 }
 
-// webhook guards one core resource in one namespace. client is its clientConfig.
-func webhook(namespace, resource, client string) string {
+// webhook guards the Secrets in one namespace. client is its clientConfig.
+func webhook(namespace, client string) string {
 	return `{apiVersion: admissionregistration.k8s.io/v1, kind: ValidatingWebhookConfiguration, metadata: {name: ` + namespace + `},
 		webhooks: [{name: guard.example.com, sideEffects: None, admissionReviewVersions: [v1], timeoutSeconds: 5, clientConfig: ` + client + `,
 		namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: ` + namespace + `}},
-		rules: [{apiGroups: [""], apiVersions: [v1], operations: [CREATE, UPDATE], resources: [` + resource + `]}]}]}`
+		rules: [{apiGroups: [""], apiVersions: [v1], operations: [CREATE, UPDATE], resources: [secrets]}]}]}`
 }
 
 // noService is a webhook's client whose Service does not exist, so that nothing is dialled.

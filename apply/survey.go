@@ -82,6 +82,9 @@ func actionOf(before, after *unstructured.Unstructured, dryRun bool) wait.Action
 		same = reflect.DeepEqual(content(before), content(after))
 	case before.GetResourceVersion() == after.GetResourceVersion():
 		same = true
+	case !managed(before) && !managed(after):
+		// It sets nothing but its name. The server still rewrites its bookkeeping once.
+		same = true
 	default:
 		// A controller may have written the status in between.
 		same = after.GetGeneration() > 0 && after.GetGeneration() == before.GetGeneration() && sameMetadata(before, after)

@@ -76,9 +76,12 @@ func (w *write) recover(s setback, lasting bool) bool {
 	case w.opts.DryRun && w.onlyInInput(s):
 		w.notValidated(w.n, "it refers to something that exists only in the input: "+s.Message)
 		return false
-	case s.remedy == recreate && w.mayRecreate():
+	case s.remedy == recreate && !w.recreated && w.n.among(w.opts.Recreate):
 		return w.recreate(s)
 	case s.remedy == none, s.remedy == recreate, s.remedy == retryBriefly && lasting:
+		if w.recreated {
+			s.Message = "--recreate deleted the old object, and then the new one was refused: " + s.Message
+		}
 		w.reject(w.n, w.discreet(s.Verdict))
 		return false
 	case w.uncertain && w.n.id.name == "":

@@ -134,6 +134,71 @@ func TestImmutableFieldNeedsRecreate(t *testing.T) {
 	}
 }
 
+func TestRecreateDeletesNothingWhoseReplacementIsRefused(t *testing.T) {
+	s := newScene(t)
+	service := func(name, spec string) string {
+		return "{apiVersion: v1, kind: Service, metadata: {name: " + name + "}, spec: {" + spec + "}}"
+	}
+	field := func(name, field string) any { return s.live(service(name, "")).Object["spec"].(map[string]any)[field] }
+	recreate := apply.Options{Recreate: append(patterns(t, "svc"), patterns(t, "cm")...)}
+	s.run(service("a", "ports: [{port: 80}]"), service("b", "ports: [{port: 80}]"), tc.ConfigMap("config")).Ends(wait.ExitOK)
+
+	taken := service("a", fmt.Sprint("ports: [{port: 80}], clusterIP: ", field("b", "clusterIP")))
+	s.apply(recreate, taken).Ends(wait.ExitFailed, want{State: health.Failed, Says: "it was not deleted"})
+	// The user's own words are not the server's.
+	s.apply(recreate, strings.Replace(tc.ConfigMap("config"), "metadata: {", `metadata: {labels: {mode: "is immutable"}, `, 1)).
+		Ends(wait.ExitFailed, want{State: health.Failed, Reason: apply.Invalid})
+	if deletes := s.proxy.Requests(func(r tc.Request) bool { return r.Method == http.MethodDelete }); len(deletes) > 0 {
+		t.Fatalf("it deleted %v", deletes)
+	}
+
+	// What the old object holds is free for the new one.
+	balancer := func(class, port string) string {
+		return service("c", "type: LoadBalancer, loadBalancerClass: "+class+", ports: [{port: 80"+port+"}]")
+	}
+	recreate.Wait.Skip = patterns(t, "svc")
+	s.apply(recreate, balancer("old", "")).Ends(wait.ExitOK)
+	port := field("c", "ports").([]any)[0].(map[string]any)["nodePort"]
+	s.apply(recreate, balancer("new", fmt.Sprint(", nodePort: ", port))).Ends(wait.ExitOK, want{State: health.Untrackable, Action: wait.Created})
+}
+
+func TestRecreatedObjectGetsTheFilesReplicas(t *testing.T) {
+	s := newScene(t)
+	s.run(tc.StatefulSet("db", "ready", "replicas: 2", "serviceName: old")).Ends(wait.ExitOK)
+	db := tc.StatefulSet("db", "ready", "replicas: 2", "serviceName: new")
+	s.Patch(t, s.ns, db, "spec: {replicas: 3}", "scale")
+	s.apply(apply.Options{Recreate: patterns(t, "sts")}, db).Ends(wait.ExitOK, want{State: health.Available, Action: wait.Created, Says: "2 of 2"})
+}
+
+func TestRefusalsOfEveryWordingNameRecreate(t *testing.T) {
+	binding := func(role string) string {
+		return "{apiVersion: rbac.authorization.k8s.io/v1, kind: RoleBinding, metadata: {name: a}, roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: " + role + "}}"
+	}
+	frozen := func(value string) string {
+		return strings.Replace(tc.ConfigMap("a", "key: "+value), " data:", " immutable: true, data:", 1)
+	}
+	for name, versions := range map[string][2]string{
+		"a container":    {tc.Pod("a", "ready"), strings.Replace(tc.Pod("a", "ready"), "containers: [", "containers: [{name: b, image: ready}, ", 1)},
+		"a pod's field":  {tc.Pod("a", "ready"), tc.Pod("a", "ready", "hostname: b")},
+		"a role":         {binding("old"), binding("new")},
+		"immutable data": {frozen("old"), frozen("new")},
+		"a selector":     {tc.Deployment("a", "ready"), tc.Workload("Deployment", "a", tc.Template("b", "ready"))},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := newScene(t)
+			s.run(versions[0]).Ends(wait.ExitOK)
+			s.run(versions[1]).Ends(wait.ExitFailed, want{State: health.Failed, Reason: apply.ImmutableField})
+		})
+	}
+}
+
+func TestObjectWithOnlyANameIsUnchangedTheSecondTime(t *testing.T) {
+	s := newScene(t)
+	bare := namespace(tc.Unique())
+	s.run(bare).Ends(wait.ExitOK, want{State: health.Available, Action: wait.Created})
+	s.run(bare).Ends(wait.ExitOK, want{State: health.Available, Action: wait.Unchanged})
+}
+
 // kapp#333
 func TestJobWithTTLZeroIsAvailable(t *testing.T) {
 	s := newScene(t)
@@ -201,6 +266,9 @@ func TestKeyRemovedFromStringDataGoesAway(t *testing.T) {
 	secret := func(data string) string {
 		return "{apiVersion: v1, kind: Secret, metadata: {name: db}, stringData: " + data + "}"
 	}
+	theirs := tc.Parse(t, secret("{kept: a, inherited: c}"))
+	_, err := s.Resource(theirs.GroupVersionKind(), s.ns).Apply(t.Context(), "db", theirs, metav1.ApplyOptions{FieldManager: "kubectl"})
+	tc.Must(t, err)
 	s.run(secret("{kept: a, removed: b}")).Ends(wait.ExitOK)
 	s.run(secret("{kept: a}")).Ends(wait.ExitOK)
 	if diff := cmp.Diff(map[string]string{"kept": "YQ=="}, s.data(secret("{}"))); diff != "" {
@@ -208,7 +276,7 @@ func TestKeyRemovedFromStringDataGoesAway(t *testing.T) {
 	}
 }
 
-func TestSecretThatAWebhookRepeatsIsNotReported(t *testing.T) {
+func TestSecretThatTheServerRepeatsIsNotReported(t *testing.T) {
 	s := newScene(t)
 	server := httptest.NewTLSServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		var review admissionv1.AdmissionReview
@@ -223,11 +291,13 @@ func TestSecretThatAWebhookRepeatsIsNotReported(t *testing.T) {
 	}))
 	defer server.Close()
 	bundle := pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw})
-	s.guard(webhook(s.ns, "secrets", fmt.Sprintf("{url: %q, caBundle: %q}", server.URL, base64.StdEncoding.EncodeToString(bundle))), "too weak")
+	s.guard(webhook(s.ns, fmt.Sprintf("{url: %q, caBundle: %q}", server.URL, base64.StdEncoding.EncodeToString(bundle))), "too weak")
 
 	r := s.run(`{apiVersion: v1, kind: Secret, metadata: {name: db}, stringData: {password: hunter2}}`)
 	r.Ends(wait.ExitFailed, want{State: health.Failed, Reason: apply.Denied, Says: "too weak: ***"})
-	if said := fmt.Sprintf("%#v", r.Events()); strings.Contains(said, "hunter2") || strings.Contains(said, "aHVudGVyMg") {
+	misplaced := s.run(`{apiVersion: v1, kind: Secret, metadata: {name: db}, type: {password: hunter2}}`)
+	misplaced.Ends(wait.ExitFailed, want{State: health.Failed, Reason: apply.Invalid, Says: "expected string"})
+	if said := fmt.Sprintf("%#v %#v", r.Events(), misplaced.Events()); strings.Contains(said, "hunter2") || strings.Contains(said, "aHVudGVyMg") {
 		t.Error(said)
 	}
 }

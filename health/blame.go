@@ -81,7 +81,7 @@ func blame(v Verdict, env Env, pods []*corev1.Pod, policy crashPolicy) Verdict {
 			continue
 		case podReady(p):
 			for _, c := range containersOf(p) {
-				env.History.recovered(p, c)
+				env.History.up(keyOf(p, c), env)
 			}
 			continue
 		default:

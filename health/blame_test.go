@@ -28,6 +28,7 @@ func TestGracePeriodOfARun(t *testing.T) {
 		"old restarts fail nothing":            {{0, crashed(8), NotYet}, {300, crashed(8), NotYet}, {301, running, NotYet}, {302, crashed(9), Failed}},
 		"early restarts are forgiven":          {{0, crashed(0), NotYet}, {29, crashed(2), NotYet}, {30, crashed(2), Failed}},
 		"recovery starts it anew":              {{0, crashed(1), NotYet}, {10, "ready: true, state: {running: {}}", NotYet}, {40, crashed(2), NotYet}, {69, crashed(3), NotYet}},
+		"being ready for a moment does not":    {{0, crashed(1), NotYet}, {20, "ready: true, state: {running: {}}", NotYet}, {22, crashed(2), NotYet}, {30, crashed(2), Failed}},
 		"an invalid name needs none":           {{0, waiting("InvalidImageName"), Failed}},
 		"a slow start is no failure":           {{0, waiting("ContainerCreating"), NotYet}, {900, running, NotYet}},
 	} {
@@ -90,6 +91,11 @@ func TestWhoIsToBlame(t *testing.T) {
 		return with(p, hash, "metadata", "labels", "controller-revision-hash")
 	}
 	daemonSet := object("apps/v1 DaemonSet", `metadata: {annotations: {deprecated.daemonset.template.generation: "2"}}, status: {observedGeneration: 2, desiredNumberScheduled: 1}`)
+	rollback := object("apps/v1 StatefulSet", `spec: {replicas: 2, updateStrategy: {rollingUpdate: {partition: 1}}},
+		status: {observedGeneration: 2, replicas: 2, availableReplicas: 2, updatedReplicas: 1, currentRevision: new, updateRevision: new}`)
+	up := func(name string) *unstructured.Unstructured {
+		return with(pod(name, "ready: true"), []any{map[string]any{"type": "Ready", "status": "True"}}, "status", "conditions")
+	}
 	broken := func() *unstructured.Unstructured { return pod("app-0", crashed(5)) }
 	claim := func() *unstructured.Unstructured {
 		return object("v1 PersistentVolumeClaim", "spec: {storageClassName: app}, status: {phase: Pending}")
@@ -102,25 +108,27 @@ func TestWhoIsToBlame(t *testing.T) {
 		related Related
 		want    want
 	}{
-		"the current ReplicaSet's pod":   {deployment("replicas: 1, updatedReplicas: 1"), cluster{set("new"), broken()}, want{Failed, CrashLoopBackOff, "app-0"}},
-		"not an old ReplicaSet's":        {deployment("replicas: 1"), cluster{set("old"), broken()}, want{NotYet, RollingOut, ""}},
-		"this revision's deadline":       {deployment(timedOut("app")), cluster{set("new")}, want{Failed, ProgressDeadlineExceeded, ""}},
-		"not an earlier revision's":      {deployment(timedOut("earlier")), cluster{set("new")}, want{NotYet, RollingOut, ""}},
-		"no deadline while sets load":    {deployment(timedOut("app")), unreadable{ErrPending}, want{NotYet, RollingOut, ""}},
-		"unreadable pods are admitted":   {replicaSet(), forbidden, want{NotYet, RollingOut, "pods cannot be read"}},
-		"not an evicted pod":             {replicaSet(), cluster{with(broken(), "Failed", "status", "phase")}, want{NotYet, RollingOut, ""}},
-		"not a terminating pod":          {replicaSet(), cluster{with(broken(), "2026-01-01T00:00:00Z", "metadata", "deletionTimestamp")}, want{NotYet, RollingOut, ""}},
-		"a Job's crash is only shown":    {object("batch/v1 Job", ""), cluster{broken()}, want{NotYet, Running, "exited with code 1"}},
-		"a DaemonSet's current pod":      {daemonSet, cluster{with(broken(), "2", "metadata", "labels", "pod-template-generation")}, want{Failed, CrashLoopBackOff, ""}},
-		"not a DaemonSet's old pod":      {daemonSet, cluster{with(broken(), "1", "metadata", "labels", "pod-template-generation")}, want{NotYet, RollingOut, ""}},
-		"a StatefulSet's old pod":        {statefulSet(""), cluster{revision(broken(), "old")}, want{Failed, BlockedByOldPod, "delete pod app-0"}},
-		"an old pod that is only stuck":  {statefulSet(""), cluster{revision(pod("app-0", "state: {running: {}}"), "old")}, want{NotYet, BlockedByOldPod, "delete pod app-0"}},
-		"a pod below the partition":      {statefulSet("updateStrategy: {rollingUpdate: {partition: 1}}"), cluster{revision(broken(), "old")}, want{Failed, CrashLoopBackOff, ""}},
-		"a Parallel set that is at work": {statefulSet("podManagementPolicy: Parallel"), cluster{revision(broken(), "old"), revision(pod("app-1", ""), "new")}, want{NotYet, RollingOut, ""}},
-		"a claim that nothing uses":      {claim(), cluster{late}, want{Untrackable, WaitForFirstConsumer, ""}},
-		"a claim that a pod wants":       {with(claim(), "n", "metadata", "annotations", "volume.kubernetes.io/selected-node"), cluster{late}, want{NotYet, Unbound, ""}},
-		"a claim with no such class":     {claim(), cluster{}, want{NotYet, Unbound, "does not exist"}},
-		"an unread class is not absent":  {claim(), forbidden, want{NotYet, Unbound, "cannot be read"}},
+		"the current ReplicaSet's pod":       {deployment("replicas: 1, updatedReplicas: 1"), cluster{set("new"), broken()}, want{Failed, CrashLoopBackOff, "app-0"}},
+		"not an old ReplicaSet's":            {deployment("replicas: 1"), cluster{set("old"), broken()}, want{NotYet, RollingOut, ""}},
+		"this revision's deadline":           {deployment(timedOut("app")), cluster{set("new")}, want{Failed, ProgressDeadlineExceeded, ""}},
+		"not an earlier revision's":          {deployment(timedOut("earlier")), cluster{set("new")}, want{NotYet, RollingOut, ""}},
+		"no deadline while sets load":        {deployment(timedOut("app")), unreadable{ErrPending}, want{NotYet, RollingOut, ""}},
+		"unreadable pods are admitted":       {replicaSet(), forbidden, want{NotYet, RollingOut, "pods cannot be read"}},
+		"not an evicted pod":                 {replicaSet(), cluster{with(broken(), "Failed", "status", "phase")}, want{NotYet, RollingOut, ""}},
+		"not a terminating pod":              {replicaSet(), cluster{with(broken(), "2026-01-01T00:00:00Z", "metadata", "deletionTimestamp")}, want{NotYet, RollingOut, ""}},
+		"a Job's crash is only shown":        {object("batch/v1 Job", ""), cluster{broken()}, want{NotYet, Running, "exited with code 1"}},
+		"a DaemonSet's current pod":          {daemonSet, cluster{with(broken(), "2", "metadata", "labels", "pod-template-generation")}, want{Failed, CrashLoopBackOff, ""}},
+		"not a DaemonSet's old pod":          {daemonSet, cluster{with(broken(), "1", "metadata", "labels", "pod-template-generation")}, want{NotYet, RollingOut, ""}},
+		"a StatefulSet's old pod":            {statefulSet(""), cluster{revision(broken(), "old")}, want{Failed, BlockedByOldPod, "delete pod app-0"}},
+		"an old pod that is only stuck":      {statefulSet(""), cluster{revision(pod("app-0", "state: {running: {}}"), "old")}, want{NotYet, BlockedByOldPod, "delete pod app-0"}},
+		"a pod below the partition":          {statefulSet("updateStrategy: {rollingUpdate: {partition: 1}}"), cluster{revision(broken(), "old")}, want{Failed, CrashLoopBackOff, ""}},
+		"a Parallel set that is at work":     {statefulSet("podManagementPolicy: Parallel"), cluster{revision(broken(), "old"), revision(pod("app-1", ""), "new")}, want{NotYet, RollingOut, ""}},
+		"a canary that is being rolled back": {rollback, cluster{revision(up("app-0"), "new"), revision(up("app-1"), "canary")}, want{NotYet, RollingOut, "above the partition"}},
+		"the same with its pods unread":      {rollback, forbidden, want{NotYet, RollingOut, "above the partition"}},
+		"a claim that nothing uses":          {claim(), cluster{late}, want{Untrackable, WaitForFirstConsumer, ""}},
+		"a claim that a pod wants":           {with(claim(), "n", "metadata", "annotations", "volume.kubernetes.io/selected-node"), cluster{late}, want{NotYet, Unbound, ""}},
+		"a claim with no such class":         {claim(), cluster{}, want{NotYet, Unbound, "does not exist"}},
+		"an unread class is not absent":      {claim(), forbidden, want{NotYet, Unbound, "cannot be read"}},
 	} {
 		t.Run(name, func(t *testing.T) { c.want.check(t, Judge(c.obj, Env{Now: start.Add(time.Hour), Related: c.related})) })
 	}

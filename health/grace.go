@@ -29,6 +29,8 @@ type sighting struct {
 	reason   Reason
 	at       time.Time
 	restarts int32
+	// up is when the container was first seen working since, if it still is.
+	up time.Time
 }
 
 func keyOf(p *corev1.Pod, c container) containerKey { return containerKey{p.UID, p.Name, c.Name} }
@@ -39,35 +41,54 @@ func (h *History) begin(object types.UID) {
 	}
 }
 
-func (h *History) forget() {
+// allUp notes that the whole object works.
+func (h *History) allUp(env Env) {
 	if h != nil {
-		clear(h.failing)
+		for key := range h.failing {
+			h.up(key, env)
+		}
 	}
 }
 
-func (h *History) recovered(p *corev1.Pod, c container) {
-	if h != nil {
-		delete(h.failing, keyOf(p, c))
+// up notes that a container works. A crash loop is forgotten only once that
+// has lasted: with no readiness probe, every restart is ready for a moment.
+func (h *History) up(key containerKey, env Env) {
+	if h == nil {
+		return
 	}
+	switch s := h.failing[key]; {
+	case s.reason != CrashLoopBackOff || s.recovered(env):
+		delete(h.failing, key)
+	case s.up.IsZero():
+		s.up = env.Now
+		h.failing[key] = s
+	}
+}
+
+func (s sighting) recovered(env Env) bool {
+	return !s.up.IsZero() && env.Now.Sub(s.up) >= max(env.Grace, DefaultGrace)
 }
 
 func (h *History) crashing(p *corev1.Pod, c container) bool {
 	return h != nil && h.failing[keyOf(p, c)].reason == CrashLoopBackOff
 }
 
-func (h *History) see(p *corev1.Pod, c container, reason Reason, now time.Time) sighting {
+func (h *History) see(p *corev1.Pod, c container, reason Reason, env Env) sighting {
 	key := keyOf(p, c)
-	if h.failing[key].reason != reason {
-		h.failing[key] = sighting{reason: reason, at: now, restarts: c.RestartCount}
+	s := h.failing[key]
+	if s.reason != reason || s.recovered(env) {
+		s = sighting{reason: reason, at: env.Now, restarts: c.RestartCount}
 	}
-	return h.failing[key]
+	s.up = time.Time{}
+	h.failing[key] = s
+	return s
 }
 
 // timed makes a container's trouble fatal once it has outlasted the grace period.
 func timed(t trouble, p *corev1.Pod, c container, env Env) trouble {
 	first := sighting{at: failingSince(p, c)}
 	if env.History != nil {
-		first = env.History.see(p, c, t.reason, env.Now)
+		first = env.History.see(p, c, t.reason, env)
 	}
 	if t.reason == CrashLoopBackOff && (c.RestartCount <= first.restarts || c.State.Running != nil) {
 		// It has not been tried again, or the try that may succeed is under way.

@@ -20,7 +20,7 @@ func Judge(obj *unstructured.Unstructured, env Env) Verdict {
 	env.History.begin(obj.GetUID())
 	v := judge(obj, env)
 	if v.State == Available {
-		env.History.forget()
+		env.History.allUp(env)
 	}
 	return v
 }

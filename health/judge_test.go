@@ -105,6 +105,10 @@ func TestObjectsOnTheirOwn(t *testing.T) {
 			"lost":     {"status: {phase: Lost}", want{Failed, VolumeLost, ""}},
 			"no class": {"status: {phase: Pending}", want{NotYet, Unbound, "no storage class"}},
 		},
+		"resource.k8s.io/v1 ResourceClaim": {
+			"allocated": {"status: {allocation: {}}", want{Available, Bound, ""}},
+			"unused":    {"status: {}", want{Untrackable, WaitForFirstConsumer, ""}},
+		},
 		"v1 PersistentVolume": {
 			"free":     {"status: {phase: Available}", want{Available, Ready, ""}},
 			"failed":   {"status: {phase: Failed}", want{Failed, VolumeFailed, ""}},

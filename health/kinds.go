@@ -32,6 +32,8 @@ func builtIn(kind schema.GroupKind) rule {
 		return typed(claim)
 	case "PersistentVolume":
 		return typed(volume)
+	case "ResourceClaim.resource.k8s.io":
+		return resourceClaim
 	case "PodDisruptionBudget.policy":
 		return typed(disruptionBudget)
 	case "HorizontalPodAutoscaler.autoscaling":

@@ -123,7 +123,7 @@ func containersOf(p *corev1.Pod) []container {
 func (c container) trouble(p *corev1.Pod, env Env) (trouble, bool) {
 	waiting := ptr.Deref(c.State.Waiting, corev1.ContainerStateWaiting{})
 	if end := c.State.Terminated; c.Ready || end != nil && end.ExitCode == 0 && c.mayFinish {
-		env.History.recovered(p, c)
+		env.History.up(keyOf(p, c), env)
 		return trouble{}, false
 	}
 	cannotStart := detail(c.name+" cannot start", waiting.Message)

@@ -1,6 +1,7 @@
 package health
 
 import (
+	"errors"
 	"slices"
 	"strconv"
 	"strings"
@@ -31,12 +32,14 @@ func statefulSet(set *appsv1.StatefulSet, env Env) Verdict {
 		v = notYet(RollingOut, "scaling down from %d replicas to %d", s.Replicas, want)
 	case s.UpdatedReplicas < mustUpdate:
 		v = notYet(RollingOut, "%d of %d replicas are updated", s.UpdatedReplicas, mustUpdate)
-	case s.UpdatedReplicas >= want || s.UpdateRevision == s.CurrentRevision:
+	case s.UpdatedReplicas >= want:
 		return available(RolledOut, "%d of %d replicas are available", want, want)
 	case set.Spec.UpdateStrategy.Type == appsv1.OnDeleteStatefulSetStrategyType:
 		return waitsForDeletion(want, s.UpdatedReplicas)
-	default:
+	case partitionReached(set, env):
 		return available(RolledOut, "%d of %d replicas are available; the partition keeps %d on the old revision", want, want, want-s.UpdatedReplicas)
+	default:
+		v = notYet(RollingOut, "the replicas above the partition are not all updated")
 	}
 
 	pods, err := find[corev1.Pod](env, podsOf(&set.ObjectMeta, set.Spec.Selector))
@@ -55,6 +58,17 @@ func statefulSet(set *appsv1.StatefulSet, env Env) Verdict {
 		return v
 	}
 	return blockedBy(v, env, old)
+}
+
+// partitionReached asks the pods, because updatedReplicas also counts those
+// below the partition: when a canary is rolled back, they are on the update revision.
+func partitionReached(set *appsv1.StatefulSet, env Env) bool {
+	pods, err := find[corev1.Pod](env, podsOf(&set.ObjectMeta, set.Spec.Selector))
+	if err != nil {
+		return !errors.Is(err, ErrPending) && set.Status.UpdateRevision != set.Status.CurrentRevision
+	}
+	return len(pods) >= int(set.Status.Replicas) &&
+		!slices.ContainsFunc(pods, func(p *corev1.Pod) bool { return outdated(set, p) || !podReady(p) })
 }
 
 // blockedBy covers kubernetes#67250: the controller replaces an old pod only

@@ -6,6 +6,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	storagev1 "k8s.io/api/storage/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/utils/ptr"
 )
 
@@ -29,9 +30,7 @@ func claim(c *corev1.PersistentVolumeClaim, env Env) Verdict {
 		return unbound
 	}
 
-	// Waiting for such a claim would never end unless a pod uses it, and a
-	// pod that does is not ready before the claim is bound.
-	unused := verdict(Untrackable, WaitForFirstConsumer, "waits for its first consumer").warn("no volume is provisioned until a pod uses it")
+	unused := unconsumed("no volume is provisioned until a pod uses it")
 	classes, err := find[storagev1.StorageClass](env, Query{Kind: storagev1.SchemeGroupVersion.WithKind("StorageClass"), Name: class})
 	switch {
 	case errors.Is(err, ErrPending), errors.Is(err, errNoRelated):
@@ -52,6 +51,20 @@ func claim(c *corev1.PersistentVolumeClaim, env Env) Verdict {
 func reportedUnused(c *corev1.PersistentVolumeClaim, env Env) bool {
 	events, _ := find[corev1.Event](env, Query{Kind: corev1.SchemeGroupVersion.WithKind("Event"), Namespace: c.Namespace, Owner: c.UID})
 	return slices.ContainsFunc(events, func(e *corev1.Event) bool { return e.Reason == string(WaitForFirstConsumer) })
+}
+
+// resourceClaim is allocated only when a pod that uses it is scheduled.
+func resourceClaim(obj *unstructured.Unstructured, _ Env) Verdict {
+	if field(obj.Object, "status", "allocation") != nil {
+		return available(Bound, "allocated")
+	}
+	return unconsumed("no device is allocated until a pod uses it")
+}
+
+// unconsumed ends a wait that would otherwise never end. A pod that does use
+// the claim is not ready before it is bound, and holds the wait up itself.
+func unconsumed(warning string) Verdict {
+	return verdict(Untrackable, WaitForFirstConsumer, "waits for its first consumer").warn("%s", warning)
 }
 
 func volume(v *corev1.PersistentVolume, _ Env) Verdict {

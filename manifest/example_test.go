@@ -16,6 +16,6 @@ func ExampleLoad() {
 		fmt.Println(obj.Source.Line, obj)
 	}
 	// Output:
-	// 1 Cache shop/sessions
-	// 10 CustomResourceDefinition caches.example.com
+	// 2 Cache shop/sessions
+	// 11 CustomResourceDefinition caches.example.com
 }

@@ -44,11 +44,14 @@ func (l *loader) kustomize(target string) error {
 
 var (
 	urlCredentials = regexp.MustCompile(`://[^/@\s]*@`)
+	// envFileLine is a complaint about what is in a generator's env file.
+	envFileLine = regexp.MustCompile(`(?s)(env source files: \[[^]]*]: )(line \[|").*`)
 	// quotedInput is where kustomize's messages begin to repeat an object, a patch or a literal.
 	quotedInput = regexp.MustCompile(`(?s)(map\[|\{"|\n|\\n|literal source|\[patch: ).*`)
 )
 
 func discreet(message string) string {
+	message = envFileLine.ReplaceAllString(message, "${1}a line is not NAME=value in UTF-8")
 	return quotedInput.ReplaceAllString(urlCredentials.ReplaceAllString(message, "://"), "…")
 }
 

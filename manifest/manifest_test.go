@@ -248,12 +248,14 @@ func TestKustomize(t *testing.T) {
 		"deep/kustomization.yaml":    "resources: [deep.yaml]",
 		"deep/deep.yaml":             configMap("a") + "x: " + strings.Repeat("[", 300) + strings.Repeat("]", 300),
 		"literal/kustomization.yaml": "secretGenerator: [{name: a, literals: [password=hunter2, hunter2]}]",
+		"env/kustomization.yaml":     "secretGenerator: [{name: a, envs: [a.env]}]",
+		"env/a.env":                  "password=hunter2\xe9\n",
 		"unnamed/kustomization.yaml": "resources: [secret.yaml]",
 		"unnamed/secret.yaml":        "{apiVersion: v1, kind: Secret, stringData: {password: hunter2}}",
 	})
 	for dir, want := range map[string]string{
 		"prod": "prod-a@0 prod-b@0", "broken": "bad.yaml:5: not valid YAML", "deep": "deep.yaml:5: values nest",
-		"absent": "absent: kustomize:", "literal": "literal: kustomize:", "unnamed": "missing metadata.name",
+		"env": "[a.env]: a line is not", "absent": "absent: kustomize:", "literal": "literal: kustomize:", "unnamed": "missing metadata.name",
 	} {
 		set, err := manifest.Load(t.Context(), manifest.Input{Kustomize: dir})
 		if got := fmt.Sprint(places(set), err); !strings.Contains(got, want) || strings.Contains(got, "hunter2") {

@@ -22,6 +22,8 @@ func (w *waiter) discovered(e *entry, obj *unstructured.Unstructured) outcome {
 	for _, version := range definition.Served {
 		switch answer := w.mirror.Kind(e, kindOf(definition.WithVersion(version))); {
 		case answer.State == apis.Present:
+		case answer.Asked.IsZero():
+			o = notAsked()
 		case answer.Err != nil:
 			o = unreadable(answer.Err, answer.Hopeless)
 		case o.State == health.Available:

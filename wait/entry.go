@@ -26,13 +26,15 @@ type entry struct {
 
 	written   *unstructured.Unstructured
 	writtenAt time.Time
+	// overdueUntil is set by a write that found a Deployment past its deadline.
+	overdueUntil time.Time
 	// last is the newest state seen of the object.
 	last    *unstructured.Unstructured
 	history health.History
 	recheck *time.Timer
 	replay  replayState
 
-	// selection is set for one kind of a selection, and parent for an object in it.
+	// selection is set for the entries of a selection, and parent for an object in it.
 	selection *selection
 	query     *mirror.Query
 	members   map[memberKey]*entry
@@ -54,7 +56,10 @@ const (
 	retrying
 	open
 	done
+	// stuck ones end the wait at once.
 	stuck
+	// held ones are not done, and only the writer can change that.
+	held
 )
 
 // An outcome is what one visit to an entry found.
@@ -89,6 +94,10 @@ func (w *waiter) addTarget(t Target) {
 		}
 		w.addRoot(e)
 	}
+	if s != nil && !w.plan.overview {
+		s.none = &entry{selection: s}
+		w.addRoot(s.none)
+	}
 }
 
 func (w *waiter) addRoot(e *entry) {
@@ -97,31 +106,13 @@ func (w *waiter) addRoot(e *entry) {
 	w.mirror.Touch(e)
 }
 
-func (w *waiter) take(step Step, ok bool) {
-	w.handedOver = time.Now()
-	if !ok {
-		w.plan.steps = nil
-		return
-	}
-	e := w.steps[step.Index]
-	if e == nil {
-		e = &entry{base: step.Item}
-		w.steps[step.Index] = e
-		w.addRoot(e)
-	}
-	w.peers[e.peerKey()]--
-	e.base, e.resource, e.held = step.Item, step.Resource, step.Written == nil
-	w.peers[e.peerKey()]++
-	e.kind = kindOf(schema.FromAPIVersionAndKind(e.base.APIVersion, e.base.Kind))
-	e.written, e.writtenAt, e.last = step.Written, w.handedOver, step.Written
-	w.mirror.Touch(e)
-}
-
 func (w *waiter) visit(e *entry) {
 	switch {
 	case e.held:
 		w.skips(e, e.resource) // A pattern that matches is no typo, even if it gets no chance to apply.
 		w.publish(e, outcome{Verdict: e.base.Verdict, hopeless: e.base.Hopeless})
+	case e.selection != nil && e == e.selection.none:
+		w.visitNone(e)
 	case e.selection != nil:
 		w.visitSelection(e)
 	case e.parent != nil:
@@ -143,8 +134,9 @@ func (w *waiter) publish(e *entry, o outcome) {
 		w.stand(e, pending)
 	case item.Skipped || w.opts.Done(item.State):
 		w.stand(e, done)
-	case item.Stuck() || e.held:
-		// Nothing is decided while steps arrive, and after that a held entry stays as it is.
+	case e.held:
+		w.stand(e, held)
+	case item.Stuck():
 		w.stand(e, stuck)
 	case item.State == health.Unknown:
 		w.stand(e, retrying)

@@ -4,11 +4,13 @@ import (
 	"context"
 	"fmt"
 	"net/http"
+	"runtime"
 	"strings"
 	"testing"
 	"time"
 
 	"go.uber.org/goleak"
+	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
 
 	"github.com/upyet/upyet/health"
 	tc "github.com/upyet/upyet/internal/testcluster"
@@ -144,7 +146,11 @@ func TestAPIServerRestartAndLoss(t *testing.T) {
 	r.Await(want{Name: "late", State: health.Missing})
 	s.StopAPIServer(t)
 	r.Await(want{Name: "early", State: health.Unknown})
+	// A starting server's aggregated discovery lacks the custom kinds.
+	byType := s.until(wait.Options{}, wait.Named(s.types("caches")[0], s.ns, "sessions"))
+	byType.Await(want{State: health.Unknown})
 	s.StartAPIServer(t)
+	byType.Ends(wait.ExitOK)
 	s.put(late)
 	r.Ends(wait.ExitOK)
 	for _, item := range r.Events() {
@@ -212,6 +218,31 @@ func TestRefusalEndsTheWaitWithoutSittingOutTheTimeout(t *testing.T) {
 		s.cfg.CAData = nil
 		s.wait(wait.Options{}, tc.ConfigMap("a")).Ends(wait.ExitUnknown, want{State: health.Unknown, Reason: "UntrustedServer"})
 	})
+}
+
+func TestCredentialPluginThatHangsDoesNotOutlastTheTimeout(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("the plugin is a shell script")
+	}
+	s := newScene(t)
+	dir := t.TempDir()
+	plugin := func(script string) {
+		s.cfg.ExecProvider = &clientcmdapi.ExecConfig{
+			APIVersion: "client.authentication.k8s.io/v1", InteractiveMode: clientcmdapi.NeverExecInteractiveMode,
+			Command: "sh", Args: []string{"-c", script},
+		}
+	}
+	token := s.cfg.BearerToken
+	s.cfg.BearerToken = ""
+	plugin(fmt.Sprintf("exec 2>&-; while [ -d %q ]; do sleep 0.1; done", dir))
+	s.until(wait.Options{Timeout: time.Second}, wait.Named(s.types("cm")[0], s.ns, "a")).Ends(wait.ExitUnknown, want{State: health.Unknown, Says: "exec plugin has not finished"})
+
+	// A slow login is not the server's silence.
+	plugin(`sleep 3; echo '{"apiVersion": "client.authentication.k8s.io/v1", "kind": "ExecCredential", "status": {"token": "` + token + `"}}'`)
+	s.cfg.Timeout = 2 * time.Second
+	r := s.wait(wait.Options{Deleted: true}, tc.ConfigMap("a"))
+	r.Ends(wait.ExitOK)
+	r.Never(health.Unknown)
 }
 
 func TestBriefRefusalIsSurvived(t *testing.T) {

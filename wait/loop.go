@@ -27,6 +27,7 @@ const (
 type plan struct {
 	targets    []Target
 	steps      <-chan Step
+	halt       func()
 	singleLook bool
 	overview   bool
 }
@@ -45,6 +46,8 @@ type waiter struct {
 	began, deadline time.Time
 	// handedOver is when the last step arrived.
 	handedOver time.Time
+	// changed means that the writer has created or configured something.
+	changed bool
 
 	roots    []*entry
 	steps    map[int]*entry
@@ -120,14 +123,13 @@ func (w *waiter) loop() {
 	var confirmFrom, giveUp time.Time
 	for {
 		w.mirror.Settle(w.visit)
-		now := time.Now()
+		// A writer that has more to say has the same context and deadline.
+		now, writing := time.Now(), w.plan.steps != nil
 		switch {
-		case w.plan.steps != nil:
-			// The writer has more to say, and has the same deadline.
-		case w.ctx.Err() != nil:
+		case !writing && w.ctx.Err() != nil:
 			return
 		case !giveUp.IsZero():
-		case !w.deadline.IsZero() && !now.Before(w.deadline):
+		case !writing && !w.deadline.IsZero() && !now.Before(w.deadline):
 			confirmFrom, giveUp = now, now.Add(lastLook)
 		case !w.decided(now):
 			confirmFrom = time.Time{}
@@ -137,7 +139,12 @@ func (w *waiter) loop() {
 
 		if !confirmFrom.IsZero() {
 			if w.tally[pending] == 0 && w.mirror.AnsweredSince(confirmFrom) {
-				return
+				if !writing {
+					return
+				}
+				w.haltWriter()
+				confirmFrom = time.Time{}
+				continue
 			}
 			if !giveUp.IsZero() && !now.Before(giveUp) {
 				w.mirror.Abandon(confirmFrom)
@@ -151,10 +158,13 @@ func (w *waiter) loop() {
 }
 
 func (w *waiter) decided(now time.Time) bool {
-	if w.opts.Once {
+	switch {
+	case w.plan.steps != nil:
+		return w.tally[stuck] > 0 && !w.opts.Once
+	case w.opts.Once:
 		return w.tally[retrying] == 0 || !now.Before(w.patienceEnds())
 	}
-	return w.tally[stuck] > 0 || w.tally[pending]+w.tally[retrying]+w.tally[open] == 0
+	return w.tally[stuck]+w.tally[held] > 0 || w.tally[pending]+w.tally[retrying]+w.tally[open] == 0
 }
 
 func (w *waiter) confirmFrom(now time.Time) time.Time {

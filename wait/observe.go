@@ -70,7 +70,9 @@ func (w *waiter) resourceOf(e *entry) (apis.Resource, outcome, bool) {
 	case answer.Asked.IsZero():
 		return apis.Resource{}, notAsked(), false
 	case answer.State == apis.Absent:
-		v.State = health.Missing
+		if v.State = health.Missing; w.opts.Deleted {
+			v.Warnings = []string{"a misspelled type would look deleted too"}
+		}
 		return apis.Resource{}, outcome{Verdict: v}, false
 	case answer.State == apis.Unknown:
 		return apis.Resource{}, outcome{Verdict: v, hopeless: answer.Hopeless}, false
@@ -122,7 +124,7 @@ func (w *waiter) judge(e *entry, obj *unstructured.Unstructured, r apis.Resource
 	if !w.plan.singleLook {
 		env.History = &e.history
 	}
-	v := health.Judge(obj, env)
+	v := spareOverdue(e, health.Judge(obj, env), env.Now)
 	if v.State == health.Available && crd.Is(e.base.GroupKind()) {
 		return w.discovered(e, obj)
 	}

@@ -14,29 +14,36 @@ import (
 type selection struct {
 	selector string
 	kinds    []*entry
+	// none, if set, reports that nothing matches.
+	none *entry
 }
 
 type memberKey struct{ namespace, name string }
 
 func (w *waiter) visitSelection(e *entry) {
-	o, speaks := w.findMembers(e)
-	first := e.selection.kinds[0]
-	was := e.standing
-	switch {
-	case speaks && (len(e.members) == 0 || o.pending):
+	if o, speaks := w.findMembers(e); speaks && (len(e.members) == 0 || o.pending) {
 		w.publish(e, o)
-	case e == first && !w.plan.overview && e.selection.empty():
-		message := "there are none"
-		if e.selection.selector != "" {
-			message = "nothing matches " + e.selection.selector
-		}
-		w.publish(e, missing(NoMatch, message))
-	default:
+	} else {
 		w.hide(e)
 	}
-	if e != first && (was != e.standing || len(e.members) > 0) {
-		w.mirror.Touch(first)
+	if none := e.selection.none; none != nil {
+		w.mirror.Touch(none)
 	}
+}
+
+// visitNone speaks if every kind that is not skipped has been read, and has no member.
+func (w *waiter) visitNone(e *entry) {
+	kinds := slices.DeleteFunc(slices.Clone(e.selection.kinds), func(kind *entry) bool { return kind.item.Skipped })
+	if len(kinds) == 0 || slices.ContainsFunc(kinds, func(kind *entry) bool { return len(kind.members) > 0 || kind.standing != hidden }) {
+		w.hide(e)
+		return
+	}
+	message := "there are none"
+	if e.selection.selector != "" {
+		message = "nothing matches " + e.selection.selector
+	}
+	e.base = kinds[0].base
+	w.publish(e, missing(NoMatch, message))
 }
 
 // findMembers adds an entry for each new match. It gives an outcome if it could not look.
@@ -90,12 +97,5 @@ func (w *waiter) visitMember(e *entry) {
 	w.mirror.Touch(e) // A visit that reads nothing releases its watches.
 	if len(e.parent.members) == 0 {
 		w.mirror.Touch(e.parent)
-		w.mirror.Touch(e.parent.selection.kinds[0])
 	}
-}
-
-// empty reports that every kind has been read, and none has a member.
-func (s *selection) empty() bool {
-	return len(s.kinds[0].members) == 0 &&
-		!slices.ContainsFunc(s.kinds[1:], func(e *entry) bool { return len(e.members) > 0 || e.standing != hidden })
 }

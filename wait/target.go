@@ -6,7 +6,6 @@ import (
 
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/api/validate/content"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
@@ -73,19 +72,6 @@ func (t Target) check() error {
 		}
 	}
 	return nil
-}
-
-// Step is news about one object for Follow.
-type Step struct {
-	// Index identifies the object. The Report is in the order in which indexes first appear.
-	Index int
-	// Item names the object and gives its Action. Until the object is
-	// Written its Verdict stands as given; from then on only its Warnings do.
-	Item Item
-	// Written is what the server returned for the write. Nothing older counts.
-	Written *unstructured.Unstructured
-	// Resource is where the object is served, if that is known.
-	Resource apis.Resource
 }
 
 // Pattern selects objects by type, and by name if it has one.

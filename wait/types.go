@@ -14,12 +14,14 @@ import (
 
 // addTargets turns types as people write them into kinds, and starts following.
 func (w *waiter) addTargets(ctx context.Context, client *apis.Client, targets []Target) error {
+	var types []apis.Type
 	for _, t := range targets {
 		if err := t.check(); err != nil {
 			return err
 		}
+		types = append(types, t.types...)
 	}
-	if !slices.ContainsFunc(targets, func(t Target) bool { return len(t.types) > 0 }) {
+	if len(types) == 0 {
 		for _, t := range targets {
 			w.addTarget(t)
 		}
@@ -36,12 +38,12 @@ func (w *waiter) addTargets(ctx context.Context, client *apis.Client, targets []
 	var backoff kube.Backoff
 	var futile kube.Streak
 	for {
-		catalog, unread := client.Catalog(ctx)
+		found, unread := client.Find(ctx, types...)
 		var resolved []Target
 		doubt := unread
 		if unread == nil {
 			var err error
-			if resolved, doubt, err = w.resolve(catalog, targets); err != nil {
+			if resolved, doubt, err = w.resolve(found, targets); err != nil {
 				return err
 			}
 		}
@@ -72,11 +74,12 @@ func (w *waiter) addTargets(ctx context.Context, client *apis.Client, targets []
 }
 
 // resolve gives a doubt if a type may be in a part of discovery that could not be read.
-func (w *waiter) resolve(catalog apis.Catalog, targets []Target) (resolved []Target, doubt, err error) {
+func (w *waiter) resolve(found []apis.Found, targets []Target) (resolved []Target, doubt, err error) {
 	for _, target := range targets {
 		target.kinds = slices.Clone(target.kinds)
 		for _, t := range target.types {
-			resources, unread := catalog.Find(t)
+			resources, unread := found[0].Resources, found[0].Err
+			found = found[1:]
 			switch {
 			case len(resources) > 1 && target.name != "":
 				return nil, nil, fmt.Errorf("%s is a category, so %s/%s names no one object; give its type", t, t, target.name)

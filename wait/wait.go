@@ -82,6 +82,9 @@ func Overview(ctx context.Context, cfg *rest.Config, namespace string, selector 
 // Follow is Until for objects that the caller is still writing. It does not
 // return before steps is closed, which the caller must do when it has nothing
 // more to write, and soon after the timeout or the end of the context.
-func Follow(ctx context.Context, cfg *rest.Config, steps <-chan Step, opts Options) (Report, error) {
-	return run(ctx, cfg, opts, plan{steps: steps})
+//
+// halt is called when a written object is confirmed to be stuck, so that the
+// caller can stop waiting for its turn to write. That verdict then stands.
+func Follow(ctx context.Context, cfg *rest.Config, steps <-chan Step, halt func(), opts Options) (Report, error) {
+	return run(ctx, cfg, opts, plan{steps: steps, halt: halt})
 }

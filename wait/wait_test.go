@@ -180,6 +180,14 @@ func TestSkippedObjectsHoldNothingUp(t *testing.T) {
 	}
 }
 
+func TestSkippedKindDoesNotFillAnEmptySelection(t *testing.T) {
+	s := newScene(t)
+	for _, skipped := range s.types("deploy", "sts") {
+		opts := wait.Options{Once: true, Skip: []wait.Pattern{{Type: skipped}}}
+		s.until(opts, wait.Selection(s.types("deploy", "sts"), s.ns, nil)).Ends(wait.ExitNotYet, want{State: health.Missing, Reason: wait.NoMatch})
+	}
+}
+
 func TestOneLookGoesByThePodsOwnTimestamps(t *testing.T) {
 	s := newScene(t)
 	web := tc.Deployment("web", "unpullable")
@@ -219,7 +227,7 @@ func TestNothingOlderThanTheWriteCounts(t *testing.T) {
 	p := s.proxied()
 	steps := make(chan wait.Step)
 	r := testrun.Start(t, wait.Options{}, func(ctx context.Context, opts wait.Options) (wait.Report, error) {
-		return wait.Follow(ctx, s.cfg, steps, opts)
+		return wait.Follow(ctx, s.cfg, steps, func() {}, opts)
 	})
 	defer close(steps)
 	handOver := func(action wait.Action) {

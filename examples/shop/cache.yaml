@@ -1,3 +1,4 @@
+---
 apiVersion: example.com/v1
 kind: Cache
 metadata:

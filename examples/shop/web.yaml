@@ -1,3 +1,4 @@
+---
 # The objects of this application are in no useful order, on purpose.
 apiVersion: policy/v1
 kind: PodDisruptionBudget

@@ -15,6 +15,7 @@ import (
 	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/transport"
+	"k8s.io/client-go/util/connrotation"
 )
 
 const (
@@ -32,6 +33,7 @@ type Conn struct {
 	client *rest.RESTClient
 	shared *rest.Config
 	owned  *http.Transport
+	dialer *connrotation.Dialer
 	// A timeout in the caller's config replaces both defaults. It is never
 	// given to the HTTP client, where it would also end watches.
 	readSilence, writeLimit time.Duration
@@ -48,6 +50,9 @@ func Connect(cfg *rest.Config) (*Conn, error) {
 	rt, err := c.roundTripper(cfg)
 	if err != nil {
 		return nil, fmt.Errorf("connect: %w", err)
+	}
+	if cfg.ExecProvider != nil {
+		rt = pluginTransport{rt}
 	}
 	server, _, err := rest.DefaultServerUrlFor(cfg)
 	if err != nil {
@@ -76,9 +81,14 @@ func (c *Conn) roundTripper(cfg *rest.Config) (http.RoundTripper, error) {
 	if err != nil {
 		return nil, err
 	}
+	dial := (&net.Dialer{Timeout: c.readSilence, KeepAlive: pingAfter}).DialContext
+	if tc.DialHolder != nil {
+		dial = tc.DialHolder.Dial
+	}
+	c.dialer = connrotation.NewDialer(dial)
 	c.owned = &http.Transport{
 		Proxy:               utilnet.NewProxierWithNoProxyCIDR(http.ProxyFromEnvironment),
-		DialContext:         (&net.Dialer{Timeout: c.readSilence, KeepAlive: pingAfter}).DialContext,
+		DialContext:         c.dialer.DialContext,
 		TLSClientConfig:     tlsConfig,
 		TLSHandshakeTimeout: c.readSilence,
 		DisableCompression:  tc.DisableCompression,
@@ -90,9 +100,6 @@ func (c *Conn) roundTripper(cfg *rest.Config) (http.RoundTripper, error) {
 	if tc.Proxy != nil {
 		c.owned.Proxy = tc.Proxy
 	}
-	if tc.DialHolder != nil {
-		c.owned.DialContext = tc.DialHolder.Dial
-	}
 	return transport.HTTPWrappersForConfig(tc, c.owned)
 }
 
@@ -103,5 +110,6 @@ func (c *Conn) Config() *rest.Config { return rest.CopyConfig(c.shared) }
 func (c *Conn) Close() {
 	if c.owned != nil {
 		c.owned.CloseIdleConnections()
+		c.dialer.CloseAll() // One whose watch was only just cancelled is not idle yet.
 	}
 }

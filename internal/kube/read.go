@@ -194,7 +194,7 @@ func (c *Conn) stream(ctx context.Context, req *rest.Request, bodySilence time.D
 	timer := time.AfterFunc(c.readSilence, func() { cancel(fmt.Errorf("%w within %s", ErrNoAnswer, c.readSilence)) })
 	defer timer.Stop()
 
-	body, err := req.Stream(ctx)
+	body, err := req.Stream(context.WithValue(ctx, silenceKey{}, silence{timer, c.readSilence}))
 	if err == nil {
 		defer func() { _ = body.Close() }()
 		err = consume(readerFunc(func(p []byte) (int, error) {
@@ -203,7 +203,12 @@ func (c *Conn) stream(ctx context.Context, req *rest.Request, bodySilence time.D
 			return body.Read(p)
 		}))
 	}
-	if err != nil && ctx.Err() != nil {
+	return whyEnded(ctx, err)
+}
+
+// whyEnded replaces the transport's many words for a cancelled request with the cause.
+func whyEnded(ctx context.Context, err error) error {
+	if err != nil && ctx.Err() != nil && !errors.Is(err, errPluginHangs) {
 		return context.Cause(ctx)
 	}
 	return err

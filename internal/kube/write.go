@@ -89,9 +89,5 @@ func (c *Conn) write(ctx context.Context, req *rest.Request) (rest.Result, error
 	ctx, cancel := context.WithTimeoutCause(ctx, c.writeLimit, fmt.Errorf("%w within %s", ErrNoAnswer, c.writeLimit))
 	defer cancel()
 	result := req.Do(ctx)
-	err := result.Error()
-	if err != nil && ctx.Err() != nil {
-		err = context.Cause(ctx)
-	}
-	return result, err
+	return result, whyEnded(ctx, result.Error())
 }

@@ -150,7 +150,7 @@ func (p *Poller) round(g *group) (again bool, failure error) {
 	asked := time.Now()
 	results := p.client.Check(p.ctx, kinds...)
 	if p.ctx.Err() != nil {
-		return false, nil //nolint:nilerr // Results cut off by the end of the work say nothing about the server.
+		return false, nil // Results cut off by the end of the work say nothing about the server.
 	}
 
 	p.mu.Lock()

@@ -1,0 +1,70 @@
+version: "2"
+
+run:
+  timeout: 15m
+
+linters:
+  default: standard
+  enable:
+    - bodyclose
+    - copyloopvar
+    - depguard
+    - errorlint
+    - forbidigo
+    - gocritic
+    - misspell
+    - nilerr
+    - nilnil
+    - nolintlint
+    - revive
+    - unconvert
+    - unparam
+  settings:
+    depguard:
+      rules:
+        pure:
+          files: ["**/health/*.go", "!$test"]
+          deny:
+            - {pkg: github.com/upyet/upyet, desc: health imports no sibling}
+            - {pkg: k8s.io/client-go, desc: health does no I/O}
+            - {pkg: net/http, desc: health does no I/O}
+        wait:
+          files: ["**/wait/*.go", "**/internal/mirror/*.go", "!$test"]
+          deny:
+            - {pkg: github.com/upyet/upyet/apply, desc: data flows from apply to wait}
+            - {pkg: github.com/upyet/upyet/fleet, desc: a wait knows one cluster}
+        libraries:
+          files: ["$all", "!**/internal/cli/*.go", "!**/cmd/upyet/*.go"]
+          deny:
+            - {pkg: github.com/spf13/cobra, desc: only the CLI parses flags}
+            - {pkg: github.com/upyet/upyet/internal/cli, desc: only the CLI parses flags}
+        controllers:
+          files: ["$all", "!**/gate/**", "!**/work/*.go", "!**/examples/**"]
+          deny:
+            - {pkg: sigs.k8s.io/controller-runtime, desc: "only gate, work and the examples may"}
+        control-plane:
+          files: ["$all", "!**/sandbox/internal/component/*.go"]
+          deny:
+            - {pkg: k8s.io/kubernetes, desc: only the sandbox links Kubernetes itself}
+    forbidigo:
+      forbid:
+        - {pattern: '^(fmt\.Print.*|print|println|os\.Std(out|err))$', msg: "libraries never print, and streams are injected"}
+        - {pattern: '^time\.Sleep$', msg: wait for the event instead}
+    nolintlint:
+      require-explanation: true
+      require-specific: true
+  exclusions:
+    rules:
+      - linters: [forbidigo]
+        text: libraries never print
+        path: '(^|/)(cmd/upyet/|internal/dev/|internal/testcluster/build\.go|sandbox/|example_test\.go)'
+      # Tables of verdicts are read for their states and reasons.
+      - linters: [revive]
+        text: dot-imports
+        path: health/.*_test\.go
+
+formatters:
+  enable: [gofmt, goimports]
+  settings:
+    goimports:
+      local-prefixes: [github.com/upyet/upyet]
