@@ -78,17 +78,9 @@ func (r *run) outOfPatience(since time.Time) bool { return time.Since(since) >= 
 func (r *run) announce(n *node, answer served.Answer) {
 	if notify := r.opts.Wait.OnChange; notify != nil {
 		item := n.item()
-		item.Cluster, item.Verdict, item.Action = r.opts.Wait.Cluster, kindVerdict(answer), wait.NotApplied
+		item.Cluster, item.Verdict, item.Action = r.opts.Wait.Cluster, answer.Verdict(), wait.NotApplied
 		notify(wait.Event{Time: time.Now(), Item: item})
 	}
-}
-
-func kindVerdict(answer served.Answer) health.Verdict {
-	v := health.Verdict{Reason: health.Reason(answer.Reason), Message: answer.Message}
-	if answer.State == apis.Absent {
-		v.State = health.Missing
-	}
-	return v
 }
 
 // neverServed gives the rejection of an object whose kind or version no waiting will bring.
@@ -132,7 +124,7 @@ func (r *run) awaitKind(n *node, since time.Time) bool {
 			// The input's own CRD is served within moments, and a failed request
 			// may be a blip. Anything else can take as long as it likes.
 			brief := (n.definition != nil || answer.State == apis.Unknown) && !r.outOfPatience(began)
-			v := kindVerdict(answer)
+			v := answer.Verdict()
 			switch {
 			case answer.State == apis.Absent && n.definition != nil:
 				v = notYet(WaitingForDependency, fmt.Sprintf("waits for %s to be served", n.definition.id))

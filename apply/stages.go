@@ -24,7 +24,7 @@ func (r *run) send(answers kindAnswers) {
 		case never:
 			r.reject(n, v)
 		case answer.State == apis.Unknown || answer.State == apis.Absent && n.definition == nil:
-			r.hold(n, kindVerdict(answer), wait.NotApplied, answer.Hopeless)
+			r.hold(n, answer.Verdict(), wait.NotApplied, answer.Hopeless)
 		default:
 			r.hold(n, notYet(NotApplied, "not applied"), wait.NotApplied, false)
 		}

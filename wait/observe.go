@@ -65,12 +65,12 @@ func (w *waiter) resourceOf(e *entry) (apis.Resource, outcome, bool) {
 		e.kind.Versions = nil // The objects are the same in every version.
 		answer = w.mirror.Kind(e, e.kind)
 	}
-	v := health.Verdict{Reason: health.Reason(answer.Reason), Message: answer.Message}
+	v := answer.Verdict()
 	switch {
 	case answer.Asked.IsZero():
 		return apis.Resource{}, notAsked(), false
 	case answer.State == apis.Absent:
-		if v.State = health.Missing; w.opts.Deleted {
+		if w.opts.Deleted {
 			v.Warnings = []string{"a misspelled type would look deleted too"}
 		}
 		return apis.Resource{}, outcome{Verdict: v}, false

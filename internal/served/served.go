@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/upyet/upyet/apis"
+	"github.com/upyet/upyet/health"
 	"github.com/upyet/upyet/internal/kube"
 )
 
@@ -18,6 +19,15 @@ type Answer struct {
 	Asked time.Time
 	// Hopeless marks a refusal that has outlasted kube.Patience.
 	Hopeless bool
+}
+
+// Verdict is what an answer other than Present means for an object of the kind.
+func (a Answer) Verdict() health.Verdict {
+	v := health.Verdict{Reason: health.Reason(a.Reason), Message: a.Message}
+	if a.State == apis.Absent {
+		v.State = health.Missing
+	}
+	return v
 }
 
 // Poller asks with backoff, one group at a time, so that a group that hangs
