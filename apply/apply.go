@@ -71,6 +71,9 @@ func Run(ctx context.Context, cfg *rest.Config, objects []manifest.Object, opts 
 	opts.Namespace = cmp.Or(opts.Namespace, "default")
 	opts.Wait.Once = opts.Wait.Once || opts.DryRun
 	opts.Wait.Deleted = false
+	if err := checkInput(objects); err != nil {
+		return unusable, err
+	}
 	p, err := newPlan(objects, opts.Namespace, nil)
 	if err != nil {
 		return unusable, err

@@ -92,16 +92,11 @@ type plan struct {
 
 type kindAnswers map[schema.GroupVersionKind]served.Answer
 
-// newPlan orders the objects. A kind that answers says nothing about is taken to have a namespace.
+// newPlan orders objects that have passed checkInput. A kind that answers
+// says nothing about is taken to have a namespace.
 func newPlan(objects []manifest.Object, namespace string, answers kindAnswers) (*plan, error) {
-	if len(objects) == 0 {
-		return nil, manifest.ErrEmpty
-	}
 	clusterScoped := map[schema.GroupKind]bool{namespaceKind: true}
 	for _, obj := range objects {
-		if err := checkObject(obj); err != nil {
-			return nil, &manifest.Error{Source: obj.Source, Err: err}
-		}
 		if kind := obj.GroupVersionKind().GroupKind(); crd.Is(kind) {
 			d := crd.Read(obj.Unstructured)
 			clusterScoped[kind], clusterScoped[d.GroupKind] = true, !d.Namespaced
@@ -139,6 +134,18 @@ func newPlan(objects []manifest.Object, namespace string, answers kindAnswers) (
 		return nil, err
 	}
 	return p, p.checkCycles()
+}
+
+func checkInput(objects []manifest.Object) error {
+	if len(objects) == 0 {
+		return manifest.ErrEmpty
+	}
+	for _, obj := range objects {
+		if err := checkObject(obj); err != nil {
+			return &manifest.Error{Source: obj.Source, Err: err}
+		}
+	}
+	return nil
 }
 
 func checkObject(obj manifest.Object) error {
