@@ -50,7 +50,10 @@ func main() {
 func run(args []string) error {
 	// The node's informers would log every outage that a user asks for.
 	klog.SetLogger(logr.Discard())
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGPIPE)
+	// Unhandled, a closed stdout would skip the clean-up. It is no reason to stop
+	// either, as a write to an API server that was just killed raises it too.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
 	if len(args) > 0 && args[0] == "node" {
 		return join(ctx, args[1:])

@@ -10,7 +10,9 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -52,6 +54,18 @@ func TestClustersAreSeparateEnforceRBACAndSurviveARestart(t *testing.T) {
 	if _, err := slow.Discovery().ServerVersion(); err != nil || time.Since(began) < 50*time.Millisecond {
 		t.Errorf("no latency was added: %v", err)
 	}
+}
+
+// The node gets this signal when it writes to an API server that was just killed.
+func TestBrokenPipeDoesNotEndTheSandbox(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("Windows has no SIGPIPE")
+	}
+	t.Parallel()
+	c := Start(t, Options{NoControllers: true, NoNode: true})
+	Must(t, c.process.Process.Signal(syscall.SIGPIPE))
+	c.RestartAPIServer(t)
+	c.Apply(t, "default", ConfigMap("still-up"))
 }
 
 func TestSandboxLeavesNothingBehind(t *testing.T) {
