@@ -1,7 +1,6 @@
 package apply
 
 import (
-	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -26,7 +25,7 @@ func (r *run) discover(p *plan) kindAnswers {
 	for _, n := range p.nodes {
 		gvk := n.source.GroupVersionKind()
 		if _, asked := answers[gvk]; !asked {
-			answers[gvk] = served.Answer{Result: apis.Result{Reason: apis.Reason(kube.Unreachable), Message: kube.Describe(context.Canceled)}}
+			answers[gvk] = served.Unanswered(time.Time{})
 			kinds, gvks = append(kinds, n.kind()), append(gvks, gvk)
 		}
 	}

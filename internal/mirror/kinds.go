@@ -1,12 +1,10 @@
 package mirror
 
 import (
-	"context"
 	"reflect"
 	"time"
 
 	"github.com/upyet/upyet/apis"
-	"github.com/upyet/upyet/internal/kube"
 	"github.com/upyet/upyet/internal/served"
 )
 
@@ -53,10 +51,4 @@ func (m *Mirror[R]) ApplyKinds() {
 			m.lastChange = time.Now()
 		}
 	}
-}
-
-func (m *Mirror[R]) abandonKind(k *kindTopic[R], since time.Time) {
-	err := context.DeadlineExceeded
-	k.answer = served.Answer{Asked: since, Result: apis.Result{Reason: apis.Reason(kube.Classify(err)), Message: kube.Describe(err), Err: err}}
-	m.notify(&k.topic)
 }

@@ -164,7 +164,8 @@ func (m *Mirror[R]) Abandon(since time.Time) {
 	}
 	for _, k := range m.kinds {
 		if !k.answeredSince(since) && k.answer.Err == nil {
-			m.abandonKind(k, since)
+			k.answer = served.Unanswered(since)
+			m.notify(&k.topic)
 		}
 	}
 }

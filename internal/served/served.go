@@ -21,6 +21,12 @@ type Answer struct {
 	Hopeless bool
 }
 
+// Unanswered stands in for an answer that did not come in time.
+func Unanswered(asked time.Time) Answer {
+	err := context.DeadlineExceeded
+	return Answer{Asked: asked, Result: apis.Result{Reason: apis.Reason(kube.Classify(err)), Message: kube.Describe(err), Err: err}}
+}
+
 // Verdict is what an answer other than Present means for an object of the kind.
 func (a Answer) Verdict() health.Verdict {
 	v := health.Verdict{Reason: health.Reason(a.Reason), Message: a.Message}
