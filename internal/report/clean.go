@@ -6,6 +6,8 @@ import (
 	"unicode"
 )
 
+var ciMarkers = strings.NewReplacer("##[", "## [", "##vso[", "## vso[")
+
 // Clean makes text safe for one line of a terminal or a CI log. Control
 // characters, which start escape sequences and new lines, are spelled out, and
 // so are those that reorder text. The two markers that CI runners obey in the
@@ -22,7 +24,7 @@ func Clean(s string) string {
 			out.WriteRune(r)
 		}
 	}
-	return strings.NewReplacer("##[", "## [", "##vso[", "## vso[").Replace(out.String())
+	return ciMarkers.Replace(out.String())
 }
 
 func active(r rune) bool {
