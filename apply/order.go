@@ -1,6 +1,7 @@
 package apply
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -78,9 +79,7 @@ func (p *plan) resolve(id identity, from *node, namespace string) *node {
 	if found := p.byID[id]; found != nil || id.namespace != "" {
 		return found
 	}
-	if id.namespace = from.id.namespace; id.namespace == "" {
-		id.namespace = namespace
-	}
+	id.namespace = cmp.Or(from.id.namespace, namespace)
 	return p.byID[id]
 }
 

@@ -193,11 +193,8 @@ func (r *run) hold(n *node, v health.Verdict, action wait.Action, hopeless bool)
 }
 
 func (n *node) item() wait.Item {
-	item := wait.Item{APIVersion: n.source.GetAPIVersion(), Kind: n.id.kind.Kind, Namespace: n.namespace(), Name: n.id.name}
-	if item.Name == "" {
-		item.Name = n.source.GetGenerateName()
-	}
-	return item
+	name := cmp.Or(n.id.name, n.source.GetGenerateName())
+	return wait.Item{APIVersion: n.source.GetAPIVersion(), Kind: n.id.kind.Kind, Namespace: n.namespace(), Name: name}
 }
 
 // namespace corrects the plan's guess for a kind that was not served at the start.

@@ -6,6 +6,7 @@
 package manifest
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -54,10 +55,7 @@ type Object struct {
 
 // String gives the kind and the name, as in "Deployment shop/web".
 func (o Object) String() string {
-	name := o.GetName()
-	if name == "" {
-		name = o.GetGenerateName()
-	}
+	name := cmp.Or(o.GetName(), o.GetGenerateName())
 	if namespace := o.GetNamespace(); namespace != "" {
 		name = namespace + "/" + name
 	}
@@ -115,12 +113,7 @@ func Load(ctx context.Context, in Input) (Set, error) {
 		return Set{}, l.emptyError(len(set.Warnings))
 	}
 	var err error
-	set.Objects, err = Unique(set.Objects, func(o Object) string {
-		if namespace := o.GetNamespace(); namespace != "" {
-			return namespace
-		}
-		return in.Namespace
-	})
+	set.Objects, err = Unique(set.Objects, func(o Object) string { return cmp.Or(o.GetNamespace(), in.Namespace) })
 	if err != nil {
 		return Set{}, err
 	}
