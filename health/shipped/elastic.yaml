@@ -1,0 +1,34 @@
+# Source: elastic/cloud-on-k8s, pkg/apis and pkg/controller/common.
+# Health is a colour, and is red during an ordinary start.
+
+# Yellow means that replica shards are unassigned, which a single node can never mend.
+- apiVersion: elasticsearch.k8s.elastic.co/v1
+  kind: Elasticsearch
+  suspended: &unmanaged >-
+    metadata.?annotations[?'eck.k8s.elastic.co/managed'].orValue('') == 'false' ||
+    metadata.?annotations[?'eck.k8s.elastic.co/pause-orchestration'].orValue('') == 'true'
+  failed: status.?phase.orValue('') == 'Invalid'
+  current: >-
+    status.phase == 'Ready' && (status.health == 'green' || status.health == 'yellow' && status.?availableNodes.orValue(0) == 1)
+  message: >-
+    'phase is ' + status.?phase.orValue('unknown') + ', health is ' + status.?health.orValue('unknown')
+
+# Green only mirrors the Deployment's Available condition, which holds throughout a rolling update.
+- apiVersion: kibana.k8s.elastic.co/v1
+  kind: Kibana
+  suspended: *unmanaged
+  current: &deployed >-
+    status.health == 'green' &&
+    status.?availableNodes.orValue(0) >= self.?spec.?count.orValue(0) &&
+    status.?availableNodes.orValue(0) >= status.?count.orValue(0)
+  message: &health >-
+    'health is ' + status.health + ', available nodes: ' + string(status.?availableNodes.orValue(0))
+- {apiVersion: apm.k8s.elastic.co/v1, kind: ApmServer, suspended: *unmanaged, current: *deployed, message: *health}
+
+- apiVersion: agent.k8s.elastic.co/v1alpha1
+  kind: Agent
+  suspended: *unmanaged
+  current: &green status.health == 'green'
+  message: *health
+- {apiVersion: beat.k8s.elastic.co/v1beta1, kind: Beat, suspended: *unmanaged, current: *green, message: *health}
+- {apiVersion: logstash.k8s.elastic.co/v1alpha1, kind: Logstash, suspended: *unmanaged, current: *green, message: *health}

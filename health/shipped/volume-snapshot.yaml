@@ -1,0 +1,11 @@
+# Source: kubernetes-csi/external-snapshotter, client/apis/volumesnapshot/v1/types.go.
+
+# The outcome is the flag readyToUse. An error is not final: the controller keeps trying.
+- apiVersion: snapshot.storage.k8s.io/v1
+  kind: VolumeSnapshot
+  current: &ready status.?readyToUse.orValue(false)
+  message: &why status.?error.?message.orValue('not ready to use yet')
+- {apiVersion: snapshot.storage.k8s.io/v1, kind: VolumeSnapshotContent, current: *ready, message: *why}
+
+# A class has no status.
+- {apiVersion: snapshot.storage.k8s.io/v1, kind: VolumeSnapshotClass, current: 'true'}

@@ -1,0 +1,94 @@
+- name: green
+  state: Available
+  object:
+    apiVersion: elasticsearch.k8s.elastic.co/v1
+    kind: Elasticsearch
+    metadata: {name: a, generation: 2}
+    status: {phase: Ready, health: green, availableNodes: 3}
+- name: yellow on one node
+  state: Available
+  object:
+    apiVersion: elasticsearch.k8s.elastic.co/v1
+    kind: Elasticsearch
+    metadata: {name: a, generation: 2}
+    status: {phase: Ready, health: yellow, availableNodes: 1}
+- name: yellow on three nodes
+  state: NotYet
+  object:
+    apiVersion: elasticsearch.k8s.elastic.co/v1
+    kind: Elasticsearch
+    metadata: {name: a, generation: 2}
+    status: {phase: Ready, health: yellow, availableNodes: 3}
+- name: applying changes
+  state: NotYet
+  object:
+    apiVersion: elasticsearch.k8s.elastic.co/v1
+    kind: Elasticsearch
+    metadata: {name: a, generation: 2}
+    status: {phase: ApplyingChanges, health: green}
+- name: invalid
+  state: Failed
+  object:
+    apiVersion: elasticsearch.k8s.elastic.co/v1
+    kind: Elasticsearch
+    metadata: {name: a, generation: 2}
+    status: {phase: Invalid}
+- name: unmanaged
+  state: Suspended
+  object:
+    apiVersion: elasticsearch.k8s.elastic.co/v1
+    kind: Elasticsearch
+    metadata: {name: a, generation: 2, annotations: {eck.k8s.elastic.co/managed: 'false'}}
+- name: green
+  state: Available
+  object:
+    apiVersion: kibana.k8s.elastic.co/v1
+    kind: Kibana
+    metadata: {name: a, generation: 2}
+    spec: {count: 1}
+    status: {health: green, count: 1, availableNodes: 1}
+- name: a new pod is not ready
+  state: NotYet
+  object:
+    apiVersion: kibana.k8s.elastic.co/v1
+    kind: Kibana
+    metadata: {name: a, generation: 2}
+    spec: {count: 1}
+    status: {health: green, count: 2, availableNodes: 1}
+- name: green
+  state: Available
+  object:
+    apiVersion: apm.k8s.elastic.co/v1
+    kind: ApmServer
+    metadata: {name: a, generation: 2}
+    spec: {count: 1}
+    status: {health: green, count: 1, availableNodes: 1}
+- name: red
+  state: NotYet
+  object: {apiVersion: apm.k8s.elastic.co/v1, kind: ApmServer, metadata: {name: a, generation: 2}, status: {health: red}}
+- name: green
+  state: Available
+  object: {apiVersion: agent.k8s.elastic.co/v1alpha1, kind: Agent, metadata: {name: a, generation: 2}, status: {health: green}}
+- name: yellow
+  state: NotYet
+  object: {apiVersion: agent.k8s.elastic.co/v1alpha1, kind: Agent, metadata: {name: a, generation: 2}, status: {health: yellow}}
+- name: green
+  state: Available
+  object: {apiVersion: beat.k8s.elastic.co/v1beta1, kind: Beat, metadata: {name: a, generation: 2}, status: {health: green}}
+- name: red
+  state: NotYet
+  object: {apiVersion: beat.k8s.elastic.co/v1beta1, kind: Beat, metadata: {name: a, generation: 2}, status: {health: red}}
+- name: green
+  state: Available
+  object:
+    apiVersion: logstash.k8s.elastic.co/v1alpha1
+    kind: Logstash
+    metadata: {name: a, generation: 2}
+    status: {health: green}
+- name: red
+  state: NotYet
+  object:
+    apiVersion: logstash.k8s.elastic.co/v1alpha1
+    kind: Logstash
+    metadata: {name: a, generation: 2}
+    status: {health: red}

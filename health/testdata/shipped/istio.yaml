@@ -1,0 +1,54 @@
+- name: no status
+  state: Available
+  object: {apiVersion: networking.istio.io/v1, kind: VirtualService, metadata: {name: a, generation: 2}}
+- name: a warning
+  state: Available
+  object:
+    apiVersion: networking.istio.io/v1
+    kind: VirtualService
+    metadata: {name: a, generation: 2}
+    status: {validationMessages: [{level: WARNING}]}
+- name: an error
+  state: Failed
+  object:
+    apiVersion: networking.istio.io/v1
+    kind: VirtualService
+    metadata: {name: a, generation: 2}
+    status: {validationMessages: [{level: ERROR, type: {code: IST0101}}]}
+- name: a condition is False
+  state: NotYet
+  object:
+    apiVersion: networking.istio.io/v1
+    kind: WorkloadEntry
+    metadata: {name: a, generation: 2}
+    status: {conditions: [{type: Healthy, status: 'False'}]}
+- name: no status
+  state: Available
+  object: {apiVersion: security.istio.io/v1, kind: AuthorizationPolicy, metadata: {name: a, generation: 2}}
+- name: an error
+  state: Failed
+  object:
+    apiVersion: security.istio.io/v1
+    kind: AuthorizationPolicy
+    metadata: {name: a, generation: 2}
+    status: {validationMessages: [{level: ERROR}]}
+- name: no status
+  state: Available
+  object: {apiVersion: telemetry.istio.io/v1, kind: Telemetry, metadata: {name: a, generation: 2}}
+- name: an error
+  state: Failed
+  object:
+    apiVersion: telemetry.istio.io/v1
+    kind: Telemetry
+    metadata: {name: a, generation: 2}
+    status: {validationMessages: [{level: ERROR}]}
+- name: no status
+  state: Available
+  object: {apiVersion: extensions.istio.io/v1alpha1, kind: WasmPlugin, metadata: {name: a, generation: 2}}
+- name: an error
+  state: Failed
+  object:
+    apiVersion: extensions.istio.io/v1alpha1
+    kind: WasmPlugin
+    metadata: {name: a, generation: 2}
+    status: {validationMessages: [{level: ERROR}]}
