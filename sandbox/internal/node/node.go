@@ -53,6 +53,8 @@ type simulator struct {
 	claims  corelisters.PersistentVolumeClaimLister
 	classes storagelisters.StorageClassLister
 	leases  leases
+	// logPort is where the API server asks for logs.
+	logPort int32
 }
 
 // Start registers the node and returns once it takes pods. The channel closes
@@ -73,6 +75,9 @@ func Start(ctx context.Context, cfg *rest.Config) (<-chan struct{}, error) {
 		nodes:   core.Nodes().Lister(),
 		claims:  core.PersistentVolumeClaims().Lister(),
 		classes: factory.Storage().V1().StorageClasses().Lister(),
+	}
+	if err := s.serveLogs(ctx); err != nil {
+		return nil, err
 	}
 	if err := s.register(ctx); err != nil {
 		return nil, err

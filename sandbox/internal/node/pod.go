@@ -2,11 +2,11 @@ package node
 
 import (
 	"context"
+	"sync"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
 )
@@ -40,10 +40,13 @@ func (s *simulator) syncPod(ctx context.Context, t task) error {
 	}
 
 	lease := s.leases.acquire(pod)
-	status, next := perform(pod, scene{
+	sc := scene{
 		ip: lease.ip.String(), start: lease.start, now: time.Now(),
 		missingConfig: func(c *corev1.Container) string { return s.missingConfig(ctx, pod.Namespace, c) },
-	})
+		missingVolume: sync.OnceValue(func() string { return s.missingVolume(ctx, pod) }),
+	}
+	status, next := perform(pod, sc)
+	s.announce(ctx, pod, status, sc)
 	if !next.IsZero() {
 		s.queue.AddAfter(t, time.Until(next))
 	}
@@ -75,38 +78,6 @@ func (s *simulator) writeStatus(ctx context.Context, pod *corev1.Pod, status *co
 	pod.Status = *status
 	_, err := s.client.CoreV1().Pods(pod.Namespace).UpdateStatus(ctx, pod, metav1.UpdateOptions{})
 	return err
-}
-
-// missingConfig names the first ConfigMap or Secret that the container's environment needs and that does not exist.
-func (s *simulator) missingConfig(ctx context.Context, namespace string, c *corev1.Container) string {
-	var missing string
-	need := func(resource, name string, optional *bool) {
-		if missing != "" || ptr.Deref(optional, false) {
-			return
-		}
-		err := s.client.CoreV1().RESTClient().Get().Namespace(namespace).Resource(resource).Name(name).Do(ctx).Error()
-		if apierrors.IsNotFound(err) {
-			missing = err.Error()
-		}
-	}
-	for _, from := range c.EnvFrom {
-		if ref := from.ConfigMapRef; ref != nil {
-			need("configmaps", ref.Name, ref.Optional)
-		}
-		if ref := from.SecretRef; ref != nil {
-			need("secrets", ref.Name, ref.Optional)
-		}
-	}
-	for _, env := range c.Env {
-		from := ptr.Deref(env.ValueFrom, corev1.EnvVarSource{})
-		if ref := from.ConfigMapKeyRef; ref != nil {
-			need("configmaps", ref.Name, ref.Optional)
-		}
-		if ref := from.SecretKeyRef; ref != nil {
-			need("secrets", ref.Name, ref.Optional)
-		}
-	}
-	return missing
 }
 
 func finished(pod *corev1.Pod) bool {

@@ -50,7 +50,8 @@ func (s *simulator) syncNode(ctx context.Context, name string) error {
 
 func (s *simulator) makeReady(ctx context.Context, node *corev1.Node) error {
 	nodes := s.client.CoreV1().Nodes()
-	if !ready(node) {
+	if !ready(node) || node.Status.DaemonEndpoints.KubeletEndpoint.Port != s.logPort {
+		node.Status.DaemonEndpoints.KubeletEndpoint.Port = s.logPort
 		capacity := corev1.ResourceList{
 			corev1.ResourceCPU:    resource.MustParse("64"),
 			corev1.ResourceMemory: resource.MustParse("256Gi"),

@@ -21,8 +21,9 @@ const (
 	actUnpullable  act = "unpullable"   // cannot be pulled
 	actCrash       act = "crash"        // exits with code 1 after the tag's duration
 	actFail        act = "fail"         // exits with code 2 after the tag's duration
+	actOOM         act = "oom"          // is killed for want of memory after the tag's duration
 	actComplete    act = "complete"     // exits with code 0 after the tag's duration
-	actNeedsConfig act = "needs-config" // starts once the ConfigMaps and Secrets in its environment exist
+	actNeedsConfig act = "needs-config" // starts once the ConfigMaps and Secrets in its environment and its volumes exist
 )
 
 const (
@@ -30,6 +31,8 @@ const (
 	restartEvery = time.Second
 	// workTime is how long a working container takes to do a Job.
 	workTime = 500 * time.Millisecond
+	// oomCode is that of a process that SIGKILL has ended.
+	oomCode = 137
 )
 
 // A role is one container's part in a scene.
@@ -45,7 +48,7 @@ func parseImage(image string) (act, time.Duration) {
 	name, tag, _ := strings.Cut(path.Base(image), ":")
 	length, err := time.ParseDuration(tag)
 	switch a := act(name); {
-	case a != actSlow && a != actCrash && a != actFail && a != actComplete:
+	case a != actSlow && a != actCrash && a != actFail && a != actOOM && a != actComplete:
 		length = 0
 	case err != nil && a == actSlow:
 		length = 3 * time.Second
@@ -72,9 +75,14 @@ func (r role) play(sc scene) (corev1.ContainerStatus, time.Time) {
 		return r.exit(sc.now, length, 1)
 	case actFail:
 		return r.exit(sc.now, length, 2)
+	case actOOM:
+		return r.exit(sc.now, length, oomCode)
 	case actComplete:
 		return r.exit(sc.now, length, 0)
 	case actNeedsConfig:
+		if sc.missingVolume() != "" {
+			return r.waiting("ContainerCreating", ""), sc.now.Add(retryEvery)
+		}
 		if missing := sc.missingConfig(r.container); missing != "" {
 			return r.waiting("CreateContainerConfigError", missing), sc.now.Add(retryEvery)
 		}
@@ -100,8 +108,11 @@ func (r role) exit(now time.Time, length time.Duration, code int32) (corev1.Cont
 		return r.running(!r.mustExit), end
 	}
 	ended := &corev1.ContainerStateTerminated{ExitCode: code, Reason: "Error", StartedAt: stamp(r.start), FinishedAt: stamp(end)}
-	if code == 0 {
+	switch code {
+	case 0:
 		ended.Reason = "Completed"
+	case oomCode:
+		ended.Reason = "OOMKilled"
 	}
 	if r.policy == corev1.RestartPolicyNever || code == 0 && (r.mustExit || r.policy == corev1.RestartPolicyOnFailure) {
 		status := r.status(corev1.ContainerState{Terminated: ended})

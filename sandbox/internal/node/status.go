@@ -13,6 +13,7 @@ type scene struct {
 	ip            string
 	start, now    time.Time
 	missingConfig func(*corev1.Container) string
+	missingVolume func() string
 }
 
 // perform gives the pod's status at the scene's time, and when it next changes.

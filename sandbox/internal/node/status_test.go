@@ -54,7 +54,10 @@ func TestPodsActOutTheirImages(t *testing.T) {
 			pod.Spec.InitContainers = []corev1.Container{{Name: "init", Image: c.init}}
 		}
 		start := time.Now()
-		status, next := perform(pod, scene{start: start, now: start.Add(c.at), missingConfig: func(*corev1.Container) string { return "not found" }})
+		status, next := perform(pod, scene{
+			start: start, now: start.Add(c.at),
+			missingConfig: func(*corev1.Container) string { return "not found" }, missingVolume: func() string { return "" },
+		})
 		if got := summary(status); got != c.want || next.IsZero() != c.settled {
 			t.Errorf("%+v: got %q, and a next change at %v", c, got, next)
 		}
