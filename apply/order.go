@@ -36,7 +36,7 @@ func stageOf(kind schema.GroupKind) stage {
 		return definitions
 	case kind.Group == "admissionregistration.k8s.io":
 		return admission
-	case health.IsData(kind):
+	case new(health.Rules).Method(kind).Data:
 		return configuration
 	}
 	return workloads

@@ -105,7 +105,7 @@ func blame(v Verdict, env Env, pods []*corev1.Pod, policy crashPolicy) Verdict {
 		if i >= 0 {
 			causes[i].More++
 		} else if len(causes) < maxCauses {
-			causes = append(causes, Cause{Kind: "Pod", Name: c.name, Reason: c.reason, Message: c.message})
+			causes = append(causes, c.cause(c.name))
 		}
 	}
 	v.Causes = slices.Concat(v.Causes, causes)

@@ -65,8 +65,8 @@ func TestEqualCausesAreFoldedAndTheWorstComesFirst(t *testing.T) {
 		pod("a", "state: {running: {}}"), pod("d", crashed(4)), pod("b", crashed(5)), pod("c", crashed(4)),
 	}})
 	if diff := cmp.Diff([]Cause{
-		{Kind: "Pod", Name: "b", Reason: CrashLoopBackOff, Message: "container main exited with code 1", More: 2},
-		{Kind: "Pod", Name: "a", Reason: NotReady, Message: "container main is running, but not ready"},
+		{Kind: "Pod", Name: "b", Container: "main", Reason: CrashLoopBackOff, Message: "container main exited with code 1", More: 2},
+		{Kind: "Pod", Name: "a", Container: "main", Reason: NotReady, Message: "container main is running, but not ready"},
 	}, got.Causes); diff != "" {
 		t.Error(diff)
 	}

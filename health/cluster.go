@@ -13,7 +13,11 @@ func definition(obj *unstructured.Unstructured, _ Env) Verdict {
 		return verdict(Failed, NamesNotAccepted, "%s", detail("its names are not accepted", names.message))
 	case names.isTrue() && established.isTrue():
 		// Established is written once and for all, so its generation says nothing.
-		return available(Established, "established")
+		v := available(Established, "established")
+		if c := conditionOf(obj, "NonStructuralSchema"); c.isTrue() {
+			v = v.warn("%s", detail("its schema is not structural", c.message))
+		}
+		return v
 	}
 	return notYet(NotEstablished, "not established yet")
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"strings"
+	"time"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 )
@@ -13,7 +14,10 @@ import (
 type condition struct {
 	kind, status    string
 	reason, message string
-	stale           bool
+	severity        string
+	since           time.Time
+	// current and stale are both false if it names no generation.
+	current, stale bool
 }
 
 func (c condition) listed() bool  { return c.kind != "" }
@@ -32,25 +36,50 @@ func conditionOf(obj *unstructured.Unstructured, kind string) condition {
 
 // conditionIn takes the least favourable where a type is listed twice.
 func conditionIn(obj *unstructured.Unstructured, list []any, kind string) condition {
+	harm := func(c condition) int {
+		return 4*prefer(c.stale, false) + 2*prefer(c.isFalse(), false) + prefer(!c.isTrue(), false)
+	}
 	var found condition
-	for _, item := range list {
-		fields, _ := item.(map[string]any)
-		if name, _ := fields["type"].(string); name != kind {
-			continue
-		}
-		c := condition{kind: kind}
-		if status := fields["status"]; status != nil {
-			c.status = fmt.Sprint(status)
-		}
-		c.reason, _ = fields["reason"].(string)
-		c.message, _ = fields["message"].(string)
-		observed, ok := generation(fields["observedGeneration"])
-		c.stale = ok && behind(obj, observed)
-		if !found.listed() || c.stale || found.isTrue() && !found.stale {
+	for _, c := range conditionsIn(obj, list) {
+		if c.kind == kind && (!found.listed() || cmp.Or(harm(c)-harm(found), strings.Compare(c.reason+c.String(), found.reason+found.String())) > 0) {
 			found = c
 		}
 	}
 	return found
+}
+
+// conditionsIn reads a list of conditions, or a map of them by type.
+func conditionsIn(obj *unstructured.Unstructured, value any) (all []condition) {
+	read := func(kind string, item any) {
+		fields, isObject := item.(map[string]any)
+		text := func(key string) string {
+			s, _ := fields[key].(string)
+			return s
+		}
+		c := condition{kind: cmp.Or(text("type"), kind), reason: text("reason"), message: text("message"), severity: text("severity")}
+		if status := fields["status"]; status != nil {
+			c.status = fmt.Sprint(status)
+		}
+		c.since, _ = time.Parse(time.RFC3339, cmp.Or(text("lastTransitionTime"), text("lastUpdateTime")))
+		if observed, ok := integer(fields["observedGeneration"]); ok {
+			c.stale = behind(obj, observed)
+			c.current = !c.stale
+		}
+		if isObject && c.listed() {
+			all = append(all, c)
+		}
+	}
+	switch v := value.(type) {
+	case []any:
+		for _, item := range v {
+			read("", item)
+		}
+	case map[string]any:
+		for kind, item := range v {
+			read(kind, item)
+		}
+	}
+	return all
 }
 
 // follow makes one condition decide.
@@ -65,4 +94,16 @@ func follow(obj *unstructured.Unstructured, kind string) Verdict {
 	default:
 		return notYet(reasonOr(c.reason, NotReady), "%s", c)
 	}
+}
+
+// pick finds a typed condition, or the zero value. Of two that match, it takes
+// one that is not True, and the same one whatever their order.
+func pick[T any](conditions []T, test func(T) (matches, isTrue bool)) (found T) {
+	var have, haveTrue bool
+	for _, c := range conditions {
+		if matches, isTrue := test(c); matches && (!have || cmp.Or(prefer(haveTrue, isTrue), strings.Compare(fmt.Sprint(c), fmt.Sprint(found))) > 0) {
+			found, have, haveTrue = c, true, isTrue
+		}
+	}
+	return found
 }

@@ -91,10 +91,7 @@ func currentReplicaSet(d *appsv1.Deployment, env Env) (*appsv1.ReplicaSet, error
 }
 
 func deploymentCondition(d *appsv1.Deployment, kind appsv1.DeploymentConditionType) appsv1.DeploymentCondition {
-	for _, c := range d.Status.Conditions {
-		if c.Type == kind {
-			return c
-		}
-	}
-	return appsv1.DeploymentCondition{}
+	return pick(d.Status.Conditions, func(c appsv1.DeploymentCondition) (bool, bool) {
+		return c.Type == kind, c.Status == corev1.ConditionTrue
+	})
 }

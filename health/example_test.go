@@ -20,3 +20,16 @@ func ExampleJudge() {
 	fmt.Println(verdict.State, verdict.Reason+":", verdict.Message)
 	// Output: NotYet RollingOut: 1 of 2 replicas are still the old version
 }
+
+func ExampleRules_Add() {
+	var rules health.Rules
+	if err := rules.Add(health.Rule{APIVersion: "example.com/v1", Kind: "Cache", Current: "status.warmShards == spec.shards"}); err != nil {
+		fmt.Println(err)
+	}
+	cache := &unstructured.Unstructured{Object: map[string]any{
+		"apiVersion": "example.com/v1", "kind": "Cache", "spec": map[string]any{"shards": int64(3)},
+	}}
+	v := health.Judge(cache, health.Env{Rules: &rules})
+	fmt.Printf("%s, by %s: %s\n", v.State, v.DecidedBy, v.Message)
+	// Output: NotYet, by userRule: the rule reads status.warmShards, which is not there yet
+}

@@ -4,10 +4,11 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
 )
 
-// History is what a run has seen of one object's pods. Give each object its
+// History is what a run has seen of one object and its pods. Give each object its
 // own, and pass it to every Judge of that object. With it the grace period
 // starts no earlier than the run and is immune to clock skew, and a crash loop
 // needs a restart during the run, so that a run after a fix is not failed by
@@ -17,6 +18,17 @@ import (
 type History struct {
 	object  types.UID
 	failing map[containerKey]sighting
+	// setback is the object's own present failure.
+	setback setback
+}
+
+// A setback is a failure that an object's controller reports, and may yet take back.
+type setback struct {
+	at         time.Time
+	generation int64
+	state      State
+	// seen means that the Judge under way has met it again.
+	seen bool
 }
 
 type containerKey struct {
@@ -41,13 +53,40 @@ func (h *History) begin(object types.UID) {
 	}
 }
 
-// allUp notes that the whole object works.
-func (h *History) allUp(env Env) {
-	if h != nil {
+// end forgets the troubles that a verdict shows to be over.
+func (h *History) end(v Verdict, env Env) {
+	if h == nil {
+		return
+	}
+	if !h.setback.seen {
+		h.setback = setback{}
+	}
+	h.setback.seen = false
+	if v.State == Available {
 		for key := range h.failing {
 			h.up(key, env)
 		}
 	}
+}
+
+// lasting lets a custom object's failure stand only once it has outlasted the
+// grace period, as controllers often report one for a moment.
+func lasting(v Verdict, obj *unstructured.Unstructured, cause signal, env Env) Verdict {
+	since := cause.since
+	if h := env.History; h != nil {
+		if h.setback.state != v.State || h.setback.generation != obj.GetGeneration() {
+			h.setback = setback{at: env.Now, generation: obj.GetGeneration(), state: v.State}
+		}
+		h.setback.seen, since = true, h.setback.at
+	} else if since.IsZero() {
+		since = obj.GetCreationTimestamp().Time
+	}
+	if deadline := since.Add(env.Grace); !cause.terminal && env.Grace > 0 && env.Now.Before(deadline) {
+		if v.Recheck = deadline; v.State == Failed {
+			v.State = NotYet
+		}
+	}
+	return v
 }
 
 // up notes that a container works. A crash loop is forgotten only once that

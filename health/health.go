@@ -74,32 +74,54 @@ type Verdict struct {
 	// Causes are the related objects that are to blame, worst first.
 	Causes   []Cause  `json:"causes,omitempty"`
 	Warnings []string `json:"warnings,omitempty"`
+	// DecidedBy is empty for a verdict that no object was judged for, such as Missing.
+	DecidedBy Decider `json:"decidedBy,omitempty"`
 	// Recheck, if set, is when the verdict may change with no change to any object.
 	Recheck time.Time `json:"-"`
 }
 
-// Cause is a related object's share in a verdict. It is in the judged object's namespace.
+// Decider is what judged an object.
+type Decider string
+
+// The deciders. The first of these that knows a kind judges it.
+const (
+	UserRule    Decider = "userRule"
+	BuiltIn     Decider = "builtIn"
+	ShippedRule Decider = "shippedRule"
+	Convention  Decider = "convention"
+)
+
+// Cause is a related object's share in a verdict.
 type Cause struct {
-	Kind    string `json:"kind"`
-	Name    string `json:"name"`
-	Reason  Reason `json:"reason"`
-	Message string `json:"message"`
+	Kind string `json:"kind"`
+	// Namespace is set only if it is not the judged object's.
+	Namespace string `json:"namespace,omitempty"`
+	// Name is an object's; for an Event, it is the Kind/name that the Event is about.
+	Name string `json:"name"`
+	// Container is the one in a pod that has exited, or runs and is not ready.
+	Container string `json:"container,omitempty"`
+	Reason    Reason `json:"reason"`
+	Message   string `json:"message"`
 	// More counts further objects with the same reason and message.
 	More int `json:"more,omitempty"`
+	// Log is the end of that container's log. Judge does no I/O, and leaves it to package wait.
+	Log []string `json:"log,omitempty"`
 }
 
 // Env is what a verdict depends on, besides the object.
 type Env struct {
 	// Now is the current time.
 	Now time.Time
-	// Grace is how long a pod may fail before it fails its owner. Zero is
-	// DefaultGrace, and a negative value is none.
+	// Grace is how long a pod or a custom object may fail before that counts.
+	// Zero is DefaultGrace, and a negative value is none.
 	Grace time.Duration
 	// History times the grace period from when a failure was first seen. If
-	// it is nil this is a single look, which goes by the pods' own timestamps.
+	// it is nil this is a single look, which goes by the objects' own timestamps.
 	History *History
 	// Related finds pods and the like. If it is nil, verdicts have no causes.
 	Related Related
+	// Rules are the user's. If it is nil there are only the shipped ones.
+	Rules *Rules
 	// NoStatusSubresource says that discovery lists none for the object's
 	// kind, which makes a custom object with no status mere data.
 	NoStatusSubresource bool

@@ -18,37 +18,30 @@ func Judge(obj *unstructured.Unstructured, env Env) Verdict {
 	}
 	env.Grace = max(cmp.Or(env.Grace, DefaultGrace), 0)
 	env.History.begin(obj.GetUID())
-	v := judge(obj, env)
-	if v.State == Available {
-		env.History.allUp(env)
-	}
+	m := env.Rules.Method(obj.GroupVersionKind().GroupKind())
+	v := judge(obj, m, env)
+	v.DecidedBy = m.DecidedBy
+	env.History.end(v, env)
 	return v
 }
 
-func judge(obj *unstructured.Unstructured, env Env) Verdict {
-	kind := obj.GroupVersionKind().GroupKind()
+func judge(obj *unstructured.Unstructured, m Method, env Env) Verdict {
 	if deleted := field(obj.Object, "metadata", "deletionTimestamp"); deleted != nil && !expiredJob(obj) {
 		if finalizers := obj.GetFinalizers(); len(finalizers) > 0 {
 			return verdict(Terminating, Deleting, "being deleted, and held by the finalizer %s", strings.Join(finalizers, ", "))
 		}
 		return verdict(Terminating, Deleting, "being deleted")
 	}
-	if IsData(kind) {
-		return exists()
-	}
-	if observed, ok := generation(field(obj.Object, "status", "observedGeneration")); ok && behind(obj, observed) {
+	if m.DecidedBy == BuiltIn && !m.Data && lagging(obj) {
 		return stale(obj.GetGeneration())
 	}
-	if rule := builtIn(kind); rule != nil {
-		return rule(obj, env)
-	}
-	return custom(obj, env)
+	return m.judge(obj, env)
 }
 
-type rule func(*unstructured.Unstructured, Env) Verdict
+type judgeFunc func(*unstructured.Unstructured, Env) Verdict
 
 // typed lets a rule be written against the kind's Go type.
-func typed[T any](judge func(*T, Env) Verdict) rule {
+func typed[T any](judge func(*T, Env) Verdict) judgeFunc {
 	return func(obj *unstructured.Unstructured, env Env) Verdict {
 		t, err := as[T](obj)
 		if err != nil {
@@ -68,9 +61,9 @@ func field(object map[string]any, path ...string) any {
 	return value
 }
 
-// generation reads an observedGeneration. Some controllers write it as a
-// string; one that is no number is a hash, and says nothing.
-func generation(value any) (int64, bool) {
+// integer reads a count or an observedGeneration. Some controllers write one as
+// a string; a generation that is no number is a hash, and says nothing.
+func integer(value any) (int64, bool) {
 	switch v := value.(type) {
 	case int64:
 		return v, true
@@ -86,8 +79,14 @@ func generation(value any) (int64, bool) {
 }
 
 func behind(obj *unstructured.Unstructured, observed int64) bool {
-	current, _ := generation(field(obj.Object, "metadata", "generation"))
+	current, _ := integer(field(obj.Object, "metadata", "generation"))
 	return observed < current
+}
+
+// lagging reports a status that is about an earlier generation.
+func lagging(obj *unstructured.Unstructured) bool {
+	observed, ok := integer(field(obj.Object, "status", "observedGeneration"))
+	return ok && behind(obj, observed)
 }
 
 func stale(generation int64) Verdict {

@@ -98,6 +98,7 @@ func TestObjectsOnTheirOwn(t *testing.T) {
 		},
 		"networking.k8s.io/v1 Ingress": {
 			"published": {"status: {loadBalancer: {ingress: [{ip: 10.0.0.1}]}}", want{Available, HasAddress, ""}},
+			"admitted":  {"status: {loadBalancer: {ingress: [{}]}}", want{Available, Ready, "no address"}},
 			"new":       {"status: {loadBalancer: {}}", want{NotYet, NoAddress, ""}},
 		},
 		"v1 PersistentVolumeClaim": {
@@ -118,7 +119,11 @@ func TestObjectsOnTheirOwn(t *testing.T) {
 		"apiextensions.k8s.io/v1 CustomResourceDefinition": {
 			"established": {`status: {conditions: [{type: Established, status: "True"}, {type: NamesAccepted, status: "True"}]}`, want{Available, Established, ""}},
 			"new":         {`status: {conditions: [{type: NamesAccepted, status: "True"}]}`, want{NotYet, NotEstablished, ""}},
-			"a clash":     {`status: {conditions: [{type: Established, status: "True"}, {type: NamesAccepted, status: "False", message: taken}]}`, want{Failed, NamesNotAccepted, "taken"}},
+			"not structural": {
+				`status: {conditions: [{type: Established, status: "True"}, {type: NamesAccepted, status: "True"}, {type: NonStructuralSchema, status: "True"}]}`,
+				want{Available, Established, "not structural"},
+			},
+			"a clash": {`status: {conditions: [{type: Established, status: "True"}, {type: NamesAccepted, status: "False", message: taken}]}`, want{Failed, NamesNotAccepted, "taken"}},
 		},
 		"policy/v1 PodDisruptionBudget": {
 			"short":     {"status: {observedGeneration: 2, currentHealthy: 1, desiredHealthy: 2}", want{NotYet, InsufficientPods, "1 of 2"}},
@@ -147,16 +152,7 @@ func TestObjectsOnTheirOwn(t *testing.T) {
 		},
 		"v1 ResourceQuota":                          {"data with a status": {"status: {used: {pods: 1}}", want{Available, Exists, ""}}},
 		"gateway.networking.k8s.io/v1 GatewayClass": {"k8s.io does not make it built in": {"", want{NotYet, NoStatus, ""}}},
-		"example.com/v1 Deployment": {
-			"no status":            {"", want{NotYet, NoStatus, "--skip"}},
-			"no signal":            {"status: {replicas: 1}", want{Untrackable, NoSignal, ""}},
-			"ready":                {`status: {conditions: [{type: Ready, status: "True"}]}`, want{Available, Ready, ""}},
-			"not ready":            {"status: {conditions: [{type: Ready, status: false, message: \"two\\nlines\"}]}", want{NotYet, NotReady, "two lines"}},
-			"a stale condition":    {`status: {conditions: [{type: Ready, status: "True", observedGeneration: 1}]}`, want{NotYet, StaleStatus, ""}},
-			"a generation as text": {`status: {observedGeneration: "1", conditions: [{type: Ready, status: "True"}]}`, want{NotYet, StaleStatus, ""}},
-			"a hash as generation": {`status: {observedGeneration: 7d9c, conditions: [{type: Ready, status: "True"}]}`, want{Available, Ready, ""}},
-			"both true and false":  {`status: {conditions: [{type: Ready, status: "False"}, {type: Ready, status: "True"}]}`, want{NotYet, NotReady, ""}},
-		},
+		"example.com/v1 Deployment":                 {"nor does a built-in name": {"status: {replicas: 1}", want{Untrackable, NoSignal, ""}}},
 	} {
 		for name, c := range cases {
 			t.Run(kind+"/"+name, func(t *testing.T) { c.want.check(t, Judge(object(kind, c.fields), Env{Now: start})) })
@@ -164,8 +160,8 @@ func TestObjectsOnTheirOwn(t *testing.T) {
 	}
 }
 
-func TestCustomKindWithNoStatusSubresourceIsData(t *testing.T) {
-	env := Env{NoStatusSubresource: true}
-	want{Available, Exists, ""}.check(t, Judge(object("example.com/v1 Cache", ""), env))
-	want{NotYet, NotReady, ""}.check(t, Judge(object("example.com/v1 Cache", `status: {conditions: [{type: Ready, status: "False"}]}`), env))
+func TestBudgetThatWasNeverCountedIsNotMet(t *testing.T) {
+	unsent := object("policy/v1 PodDisruptionBudget", "spec: {minAvailable: 1}")
+	unsent.SetGeneration(0)
+	want{NotYet, NoStatus, ""}.check(t, Judge(unsent, Env{}))
 }

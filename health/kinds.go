@@ -1,78 +1,75 @@
 package health
 
 import (
-	"slices"
-
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 )
 
-func builtIn(kind schema.GroupKind) rule {
-	switch kind.String() {
-	case "Deployment.apps", "Deployment.extensions":
-		return typed(deployment)
-	case "StatefulSet.apps":
-		return typed(statefulSet)
-	case "DaemonSet.apps", "DaemonSet.extensions":
-		return typed(daemonSet)
-	case "ReplicaSet.apps", "ReplicaSet.extensions":
-		return typed(replicaSet)
-	case "ReplicationController":
-		return typed(replicationController)
-	case "Job.batch":
-		return typed(job)
-	case "CronJob.batch":
-		return typed(cronJob)
-	case "Pod":
-		return typed(pod)
-	case "Service":
-		return typed(service)
-	case "Ingress.networking.k8s.io", "Ingress.extensions":
-		return typed(ingress)
-	case "PersistentVolumeClaim":
-		return typed(claim)
-	case "PersistentVolume":
-		return typed(volume)
-	case "ResourceClaim.resource.k8s.io":
-		return resourceClaim
-	case "PodDisruptionBudget.policy":
-		return typed(disruptionBudget)
-	case "HorizontalPodAutoscaler.autoscaling":
-		return autoscaler
-	case "CustomResourceDefinition.apiextensions.k8s.io":
-		return definition
-	case "APIService.apiregistration.k8s.io":
-		return apiService
-	case "Namespace":
-		return typed(namespace)
-	case "Node":
-		return node
+// builtIns are the methods for Kubernetes' own kinds.
+func builtIns() methods {
+	all := methods{}
+	for _, b := range []struct {
+		group, kind string
+		judge       judgeFunc
+		summary     string
+	}{
+		{"apps", "Deployment", typed(deployment), "its updated, total and available replicas all equal the spec"},
+		{"apps", "StatefulSet", typed(statefulSet), "all its replicas are available, and those from the partition up are updated"},
+		{"apps", "DaemonSet", typed(daemonSet), "its updated and available pods equal the desired number"},
+		{"apps", "ReplicaSet", typed(replicaSet), "its available replicas equal the spec"},
+		{"", "ReplicationController", typed(replicationController), "its available replicas equal the spec"},
+		{"batch", "Job", typed(job), "it is Complete"},
+		{"batch", "CronJob", typed(cronJob), "it exists"},
+		{"", "Pod", typed(pod), "it is ready or, if it is meant to finish, has succeeded"},
+		{"", "Service", typed(service), "it has a cluster IP or is headless, and as a LoadBalancer has an address"},
+		{"networking.k8s.io", "Ingress", typed(ingress), "it has an address"},
+		{"", "PersistentVolumeClaim", typed(claim), "it is Bound"},
+		{"", "PersistentVolume", typed(volume), "it is Bound or Available"},
+		{"resource.k8s.io", "ResourceClaim", resourceClaim, "it is allocated"},
+		{"policy", "PodDisruptionBudget", typed(disruptionBudget), "enough of its pods are healthy"},
+		{"autoscaling", "HorizontalPodAutoscaler", autoscaler, "it is AbleToScale, and scaling is active or disabled"},
+		{"apiextensions.k8s.io", "CustomResourceDefinition", definition, "it is established and, on a cluster, discovery lists it"},
+		{"apiregistration.k8s.io", "APIService", apiService, "its Available condition is True"},
+		{"", "Namespace", typed(namespace), "it is Active"},
+		{"", "Node", node, "its Ready condition is True"},
+	} {
+		all.add(Method{Group: b.group, Kind: b.kind, DecidedBy: BuiltIn, Summary: "available when " + b.summary, judge: b.judge})
 	}
-	return nil
+	for group, kinds := range dataKinds() {
+		for _, kind := range kinds {
+			all.add(Method{
+				Group: group, Kind: kind, DecidedBy: BuiltIn, Summary: "available once it exists", Data: true,
+				judge: func(*unstructured.Unstructured, Env) Verdict { return exists() },
+			})
+		}
+	}
+	return all
 }
 
-// IsData reports whether a built-in kind has nothing to wait for. Metadata
-// alone is enough to judge such an object, so a caller need not fetch a
-// Secret's data.
-func IsData(kind schema.GroupKind) bool {
-	among := func(kinds ...string) bool { return slices.Contains(kinds, kind.Kind) }
-	switch kind.Group {
-	case "":
-		return among("ConfigMap", "Secret", "ServiceAccount", "LimitRange", "ResourceQuota", "Endpoints", "PodTemplate", "Event")
-	case "apps":
-		return among("ControllerRevision")
-	case "networking.k8s.io":
-		return among("NetworkPolicy", "IngressClass", "IPAddress")
-	case "storage.k8s.io":
-		return among("CSIDriver", "CSINode", "StorageClass", "CSIStorageCapacity", "VolumeAttributesClass")
-	case "scheduling.k8s.io":
-		return among("PriorityClass", "Workload")
-	case "resource.k8s.io":
-		return among("DeviceClass", "ResourceClaimTemplate", "ResourceSlice", "DeviceTaintRule")
-	case "certificates.k8s.io":
-		return among("ClusterTrustBundle")
-	case "rbac.authorization.k8s.io", "admissionregistration.k8s.io", "flowcontrol.apiserver.k8s.io",
-		"coordination.k8s.io", "discovery.k8s.io", "events.k8s.io", "node.k8s.io":
-		return true
+// currentGroup is where a kind of the group "extensions", which old dumps hold, lives now.
+func currentGroup(kind schema.GroupKind) schema.GroupKind {
+	switch {
+	case kind.Group != "extensions":
+	case kind.Kind == "Ingress" || kind.Kind == "NetworkPolicy":
+		kind.Group = "networking.k8s.io"
+	default:
+		kind.Group = "apps"
 	}
-	return false
+	return kind
+}
+
+// dataKinds are the built-in kinds that have nothing to wait for, by group. An empty kind stands for the whole group.
+func dataKinds() map[string][]string {
+	return map[string][]string{
+		"":                    {"ConfigMap", "Secret", "ServiceAccount", "LimitRange", "ResourceQuota", "Endpoints", "PodTemplate", "Event"},
+		"apps":                {"ControllerRevision"},
+		"networking.k8s.io":   {"NetworkPolicy", "IngressClass", "IPAddress"},
+		"storage.k8s.io":      {"CSIDriver", "CSINode", "StorageClass", "CSIStorageCapacity", "VolumeAttributesClass"},
+		"scheduling.k8s.io":   {"PriorityClass", "Workload"},
+		"resource.k8s.io":     {"DeviceClass", "ResourceClaimTemplate", "ResourceSlice", "DeviceTaintRule"},
+		"certificates.k8s.io": {"ClusterTrustBundle"},
+
+		"rbac.authorization.k8s.io": {""}, "admissionregistration.k8s.io": {""}, "flowcontrol.apiserver.k8s.io": {""},
+		"coordination.k8s.io": {""}, "discovery.k8s.io": {""}, "events.k8s.io": {""}, "node.k8s.io": {""},
+	}
 }

@@ -20,7 +20,7 @@ func pod(p *corev1.Pod, env Env) Verdict {
 		return verdict(Failed, PodFailed, "the pod has stopped, and will not be started again")
 	case p.Status.Phase == corev1.PodFailed:
 		t := failure(p)
-		return verdict(Failed, t.reason, "%s", t.message)
+		return t.ownCause(p, verdict(Failed, t.reason, "%s", t.message))
 	case podReady(p) && runsToCompletion:
 		return notYet(Running, "running, and not completed yet")
 	case podReady(p) && ready.ObservedGeneration != 0 && ready.ObservedGeneration < p.Generation:
@@ -34,16 +34,30 @@ func pod(p *corev1.Pod, env Env) Verdict {
 		v.State = Failed
 	}
 	v.Recheck = t.recheck
-	return v
+	return t.ownCause(p, v)
 }
 
 // A trouble is why a pod is not ready.
 type trouble struct {
 	reason  Reason
 	message string
+	// container is set if one has run, and so has a log worth reading.
+	container string
 	// fatal means that it will not pass by itself; recheck is when it would become so.
 	fatal   bool
 	recheck time.Time
+}
+
+func (t trouble) cause(pod string) Cause {
+	return Cause{Kind: "Pod", Name: pod, Container: t.container, Reason: t.reason, Message: oneLine(t.message)}
+}
+
+// ownCause makes a pod whose container has run its own cause, which gives the log a place.
+func (t trouble) ownCause(p *corev1.Pod, v Verdict) Verdict {
+	if t.container != "" {
+		v.Causes = []Cause{t.cause(p.Name)}
+	}
+	return v
 }
 
 // rank orders troubles from the ordinary to the fatal.
@@ -89,8 +103,8 @@ func failure(p *corev1.Pod) trouble {
 		return t
 	}
 	for _, c := range containersOf(p) {
-		if end := c.State.Terminated; end != nil && end.ExitCode != 0 {
-			t.message = c.exited(end)
+		if end := cmp.Or(c.State.Terminated, c.LastTerminationState.Terminated); end != nil && end.ExitCode != 0 {
+			t.message, t.container = c.exited(end), c.Name
 			break
 		}
 	}
@@ -143,11 +157,11 @@ func (c container) trouble(p *corev1.Pod, env Env) (trouble, bool) {
 	last := cmp.Or(c.State.Terminated, c.LastTerminationState.Terminated)
 	switch {
 	case last != nil && (c.State.Running == nil || env.History.crashing(p, c)):
-		return timed(trouble{reason: CrashLoopBackOff, message: c.exited(last)}, p, c, env), true
+		return timed(trouble{reason: CrashLoopBackOff, message: c.exited(last), container: c.Name}, p, c, env), true
 	case waiting.Reason == "CrashLoopBackOff" || waiting.Reason == "RunContainerError":
-		return timed(trouble{reason: CrashLoopBackOff, message: detail(c.name+" keeps crashing", waiting.Message)}, p, c, env), true
+		return timed(trouble{reason: CrashLoopBackOff, message: detail(c.name+" keeps crashing", waiting.Message), container: c.Name}, p, c, env), true
 	case c.State.Running != nil:
-		return trouble{reason: NotReady, message: c.name + " is running, but not ready"}, true
+		return trouble{reason: NotReady, message: c.name + " is running, but not ready", container: c.Name}, true
 	}
 	return trouble{reason: Starting, message: c.name + " has not started yet"}, true
 }
@@ -165,10 +179,5 @@ func podReady(p *corev1.Pod) bool {
 }
 
 func podCondition(p *corev1.Pod, kind corev1.PodConditionType) corev1.PodCondition {
-	for _, c := range p.Status.Conditions {
-		if c.Type == kind {
-			return c
-		}
-	}
-	return corev1.PodCondition{}
+	return pick(p.Status.Conditions, func(c corev1.PodCondition) (bool, bool) { return c.Type == kind, c.Status == corev1.ConditionTrue })
 }

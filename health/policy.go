@@ -2,6 +2,7 @@ package health
 
 import (
 	"encoding/json"
+	"reflect"
 
 	policyv1 "k8s.io/api/policy/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -16,6 +17,8 @@ func disruptionBudget(b *policyv1.PodDisruptionBudget, _ Env) Verdict {
 		return notYet(policyv1.SyncFailedReason, "%s", detail("its pods cannot be counted", c.Message))
 	case s.ObservedGeneration < b.Generation:
 		return stale(b.Generation)
+	case reflect.ValueOf(s).IsZero():
+		return notYet(NoStatus, "its pods have not been counted yet")
 	case s.CurrentHealthy < s.DesiredHealthy:
 		return notYet(InsufficientPods, "%d of %d required pods are healthy", s.CurrentHealthy, s.DesiredHealthy)
 	}

@@ -17,6 +17,14 @@ const (
 	MalformedObject Reason = "MalformedObject"
 )
 
+// Reasons for kinds that a rule or the conventions judge.
+const (
+	ReportedFailure Reason = "ReportedFailure"
+	MissingField    Reason = "MissingField"
+	RuleError       Reason = "RuleError"
+	RuleTooCostly   Reason = "RuleTooCostly"
+)
+
 // Reasons for workloads and pods.
 const (
 	RolledOut                Reason = "RolledOut"

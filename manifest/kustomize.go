@@ -78,7 +78,7 @@ func (c *checkedFiles) ReadFile(path string) ([]byte, error) {
 	}
 	text, err := toUTF8(path, data)
 	if err == nil {
-		err = (&file{name: path, budget: &c.budget, valuesOnly: true}).yaml(text)
+		err = (&file{name: path, budget: &c.budget}).yaml(text)
 	}
 	switch {
 	case errors.Is(err, errLimit):

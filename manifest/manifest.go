@@ -1,5 +1,5 @@
 // Package manifest reads Kubernetes objects from files, directories, stdin,
-// URLs and kustomizations.
+// URLs and kustomizations, and the rules that judge them.
 //
 // It reads all of the input or none of it. It never talks to a cluster, and
 // its errors never quote a value, which could be a Secret's.
@@ -30,6 +30,9 @@ type Input struct {
 	// find duplicates: it is not filled in, as only a cluster knows which
 	// kinds have a namespace.
 	Namespace string
+	// Saved says that the objects come from a cluster, and will not be sent to
+	// one. All are kept: hooks, repeats, and those with odd or no metadata.
+	Saved bool
 	// Client fetches URLs. If it is nil, the default client does.
 	Client *http.Client
 }
@@ -96,7 +99,7 @@ var ErrEmpty = errors.New("the input holds no object")
 // booleans and 0644 is octal; keys are kept as they are written. Helm's test,
 // delete and rollback hooks are left out, with a warning.
 func Load(ctx context.Context, in Input) (Set, error) {
-	l := &loader{Input: in, budget: budget{bytes: maxTotalBytes, aliasBytes: maxAliasBytes, objects: maxObjects}}
+	l := newLoader(in, (*file).collect)
 	for _, path := range in.Paths {
 		if err := l.path(ctx, path); err != nil {
 			return Set{}, err
@@ -108,6 +111,9 @@ func Load(ctx context.Context, in Input) (Set, error) {
 		}
 	}
 
+	if in.Saved && len(l.objects) > 0 {
+		return Set{Objects: l.objects}, nil
+	}
 	set := withoutHooks(l.objects)
 	if len(set.Objects) == 0 {
 		return Set{}, l.emptyError(len(set.Warnings))

@@ -14,24 +14,20 @@ import (
 
 func (f *file) document(root *yaml.Node) error {
 	value, err := f.value(root, position{})
-	if err != nil || f.valuesOnly {
+	if err != nil || f.take == nil {
 		return err
 	}
-	return f.collect(value, root)
+	return f.take(f, value, root)
 }
 
-// collect takes the objects out of a value. n is only used to find lines.
+// collect takes the objects out of a value.
 func (f *file) collect(value any, n *yaml.Node) error {
 	switch value := value.(type) {
 	case nil:
 		return nil
 	case []any:
 		for i, item := range value {
-			itemNode := n
-			if n.Kind == yaml.SequenceNode && i < len(n.Content) {
-				itemNode = n.Content[i]
-			}
-			if err := f.collect(item, itemNode); err != nil {
+			if err := f.collect(item, itemNode(n, i)); err != nil {
 				return err
 			}
 		}
@@ -83,7 +79,7 @@ func (f *file) object(fields map[string]any, n *yaml.Node) error {
 	case !kindPattern.MatchString(obj.GetKind()):
 		return errorAt(f.at(descend(n, "kind")), "kind must be one word, such as Deployment")
 	}
-	if err := f.checkMetadata(obj, n); err != nil {
+	if err := f.checkMetadata(obj, n); err != nil && !f.saved {
 		return err
 	}
 	if f.budget.objects--; f.budget.objects < 0 {
@@ -136,4 +132,11 @@ func descend(n *yaml.Node, keys ...string) *yaml.Node {
 		}
 	}
 	return n
+}
+
+func itemNode(list *yaml.Node, i int) *yaml.Node {
+	if list.Kind == yaml.SequenceNode && i < len(list.Content) {
+		return list.Content[i]
+	}
+	return list
 }

@@ -16,18 +16,23 @@ type file struct {
 	name    string
 	budget  *budget
 	objects []Object
-	// valuesOnly checks the syntax and the limits, and looks for no objects.
-	valuesOnly bool
+	// take gets each document. If it is nil, only the syntax and the limits are checked.
+	take takeFunc
+	// saved takes objects as they are, with any metadata.
+	saved bool
 }
+
+// A takeFunc finds what is wanted in a value. n is only used to find lines.
+type takeFunc func(f *file, value any, n *yaml.Node) error
 
 func (f *file) at(n *yaml.Node) Source { return Source{File: f.name, Line: n.Line} }
 
-func parse(name string, data []byte, b *budget) ([]Object, error) {
+func (f *file) parse(data []byte) ([]Object, error) {
+	name, b := f.name, f.budget
 	text, err := toUTF8(name, data)
 	if err != nil {
 		return nil, err
 	}
-	f := &file{name: name, budget: b}
 	start := bytes.TrimSpace(text)
 	switch {
 	case bytes.HasPrefix(start, []byte("<")) && !bytes.HasPrefix(start, []byte("<<")):

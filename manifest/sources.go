@@ -26,6 +26,11 @@ type loader struct {
 	objects []Object
 	// passedOver is a directory that was not entered for want of Recursive.
 	passedOver string
+	take       takeFunc
+}
+
+func newLoader(in Input, take takeFunc) *loader {
+	return &loader{Input: in, take: take, budget: budget{bytes: maxTotalBytes, aliasBytes: maxAliasBytes, objects: maxObjects}}
 }
 
 func (l *loader) path(ctx context.Context, path string) error {
@@ -137,6 +142,13 @@ func (l *loader) url(ctx context.Context, address string) error {
 	return l.read(at.File, resp.Body)
 }
 
+func displayName(path string) string {
+	if path == "-" {
+		return stdinName
+	}
+	return withoutCredentials(path)
+}
+
 // withoutCredentials drops the user and the query, where tokens go.
 func withoutCredentials(address string) string {
 	if !strings.Contains(address, "://") {
@@ -161,7 +173,7 @@ func (l *loader) read(name string, r io.Reader) error {
 	if l.budget.bytes -= len(data); l.budget.bytes < 0 {
 		return errorAt(Source{File: name}, "the input is %w of %d MiB in all; apply it in parts", errLimit, maxTotalBytes/mebibyte)
 	}
-	objects, err := parse(name, data, &l.budget)
+	objects, err := (&file{name: name, budget: &l.budget, take: l.take, saved: l.Saved}).parse(data)
 	l.objects = append(l.objects, objects...)
 	return err
 }
@@ -173,11 +185,8 @@ func tooLarge(name string) error {
 func (l *loader) emptyError(hooks int) error {
 	var names []string
 	for _, path := range append([]string{l.Kustomize}, l.Paths...) {
-		if path == "-" {
-			path = stdinName
-		}
 		if path != "" {
-			names = append(names, withoutCredentials(path))
+			names = append(names, displayName(path))
 		}
 	}
 	at := Source{File: strings.Join(names, ", ")}

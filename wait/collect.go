@@ -2,7 +2,6 @@ package wait
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -32,21 +31,24 @@ func (w *waiter) report() Report {
 		memberKey
 	}
 	seen := map[identity]bool{}
-	items := []Item{}
-	for _, e := range entries {
+	entries = slices.DeleteFunc(entries, func(e *entry) bool {
 		w.recheckAt(e, time.Time{})
 		id := identity{e.item.GroupKind(), memberKey{e.item.Namespace, e.item.Name}}
-		if e.standing != hidden && (!seen[id] || id.name == "" || len(w.steps) > 0) {
-			seen[id] = true
-			items = append(items, e.item)
+		if e.standing == hidden || seen[id] && id.name != "" && len(w.steps) == 0 {
+			return true
 		}
+		seen[id] = true
+		return false
+	})
+	warnings := w.explain(entries)
+	items := make([]Item, len(entries))
+	for i, e := range entries {
+		items[i] = e.item
 	}
 
 	report := summarize(items, w.opts)
-	for _, p := range w.opts.Skip {
-		if !w.skipUsed[p] && report.State != health.Unknown {
-			report.Warnings = append(report.Warnings, fmt.Sprintf("--skip %s matches no object", p))
-		}
+	if report.Warnings = warnings; report.State != health.Unknown {
+		report.Warnings = append(report.Warnings, w.skipUsed.warnings(w.opts.Skip)...)
 	}
 	return report
 }

@@ -15,7 +15,9 @@ import (
 // happens later. Clients cannot use the kind before that.
 func (w *waiter) discovered(e *entry, obj *unstructured.Unstructured) outcome {
 	definition := crd.Read(obj)
-	o := outcome{Verdict: health.Verdict{State: health.Available, Reason: health.Reason(apis.Served), Message: "served as " + strings.Join(definition.Served, ", ")}}
+	o := outcome{Verdict: health.Verdict{
+		State: health.Available, DecidedBy: health.BuiltIn, Reason: health.Reason(apis.Served), Message: "served as " + strings.Join(definition.Served, ", "),
+	}}
 	if len(definition.Served) == 0 {
 		o.Reason, o.Message, o.Warnings = health.Established, "established", []string{"it serves no version"}
 	}

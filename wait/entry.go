@@ -1,7 +1,6 @@
 package wait
 
 import (
-	"cmp"
 	"reflect"
 	"slices"
 	"time"
@@ -33,6 +32,8 @@ type entry struct {
 	history health.History
 	recheck *time.Timer
 	replay  replayState
+
+	casebook casebook
 
 	// selection is set for the entries of a selection, and parent for an object in it.
 	selection *selection
@@ -124,7 +125,7 @@ func (w *waiter) visit(e *entry) {
 
 func (w *waiter) publish(e *entry, o outcome) {
 	item := e.base
-	item.Cluster, item.Verdict, item.Hopeless, item.Skipped = w.opts.Cluster, o.Verdict, o.hopeless, o.skipped
+	item.Cluster, item.Verdict, item.Hopeless, item.Skipped = w.opts.Cluster, w.observeCauses(e, o.Verdict), o.hopeless, o.skipped
 	item.Recheck = time.Time{}
 	if !e.held {
 		item.Warnings = slices.Concat(e.base.Warnings, o.Warnings)
@@ -174,23 +175,4 @@ func (w *waiter) recheckAt(e *entry, at time.Time) {
 	if !at.IsZero() {
 		e.recheck = time.AfterFunc(time.Until(at), func() { w.post(func() { w.mirror.Touch(e) }) })
 	}
-}
-
-// skips matches by the kind's name alone where no resource is known.
-func (w *waiter) skips(e *entry, r apis.Resource) (skipped bool) {
-	if r.Kind == "" && len(w.opts.Skip) > 0 {
-		gvk := schema.FromAPIVersionAndKind(e.base.APIVersion, e.kind.Kind)
-		gvk.Group = cmp.Or(gvk.Group, e.kind.Group)
-		r = guess(gvk)
-	}
-	for _, p := range w.opts.Skip {
-		if p.Matches(r, e.base.Name) {
-			w.skipUsed[p], skipped = true, true
-		}
-	}
-	return skipped
-}
-
-func skipped() outcome {
-	return outcome{skipped: true, Verdict: health.Verdict{State: health.Untrackable, Reason: Skipped, Message: "left out of the wait"}}
 }

@@ -147,24 +147,6 @@ func TestSelectorThatMatchesNothingWaits(t *testing.T) {
 	}
 }
 
-// kustomize-controller#387, argo-rollouts#4672, argo-cd#28522
-func TestCustomObjectFollowsItsReadyCondition(t *testing.T) {
-	s := newScene(t)
-	d := tc.NewCRD("Cache")
-	d.Status = true
-	s.Install(t, d)
-	cache := d.Object("sessions", "size: 1")
-	s.put(cache, d.Object("sessions", "size: 2"))
-	r := s.wait(wait.Options{Grace: -1}, cache)
-	r.Await(want{State: health.NotYet, Reason: health.NoStatus})
-	s.Patch(t, s.ns, cache, `status: {observedGeneration: "1", conditions: [{type: Ready, status: "True"}]}`, "status")
-	r.Await(want{State: health.NotYet, Reason: health.StaleStatus})
-	s.Patch(t, s.ns, cache, `status: {observedGeneration: "2", conditions: [{type: Ready, status: "False", reason: Warming}]}`, "status")
-	r.Await(want{State: health.NotYet, Reason: "Warming"})
-	s.Patch(t, s.ns, cache, `status: {conditions: [{type: Ready, status: "True"}]}`, "status")
-	r.Ends(wait.ExitOK, want{State: health.Available})
-}
-
 // argo-cd#12840
 func TestUnusedClaimDoesNotHoldTheRun(t *testing.T) {
 	s := newScene(t)

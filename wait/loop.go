@@ -9,6 +9,7 @@ import (
 	"k8s.io/client-go/rest"
 
 	"github.com/upyet/upyet/apis"
+	"github.com/upyet/upyet/internal/diagnose"
 	"github.com/upyet/upyet/internal/kube"
 	"github.com/upyet/upyet/internal/mirror"
 	"github.com/upyet/upyet/internal/served"
@@ -53,22 +54,27 @@ type waiter struct {
 	steps    map[int]*entry
 	peers    map[peerKey]int
 	tally    map[standing]int
-	skipUsed map[Pattern]bool
+	skipUsed skipUse
+
+	cluster *diagnose.Cluster
+	// puzzles have had a verdict that names no cause since the given time. sweep is set while one is due or running.
+	puzzles map[*entry]time.Time
+	sweep   *time.Timer
 }
 
 func run(ctx context.Context, cfg *rest.Config, opts Options, p plan) (Report, error) {
 	w := &waiter{
 		opts: opts, plan: p, inbox: make(chan func()), began: time.Now(),
-		steps: map[int]*entry{}, peers: map[peerKey]int{}, tally: map[standing]int{}, skipUsed: map[Pattern]bool{},
+		steps: map[int]*entry{}, peers: map[peerKey]int{}, tally: map[standing]int{}, skipUsed: skipUse{}, puzzles: map[*entry]time.Time{},
 	}
 	if opts.Timeout > 0 {
 		w.deadline = w.began.Add(opts.Timeout)
 	}
-	if err := w.work(ctx, cfg); err != nil {
+	report, err := w.work(ctx, cfg)
+	if err != nil {
 		return Report{ExitCode: ExitUsage}, err
 	}
-	report := w.report()
-	err := ctx.Err()
+	err = ctx.Err()
 	switch {
 	case errors.Is(err, context.Canceled):
 		report.ExitCode = ExitInterrupted
@@ -78,34 +84,39 @@ func run(ctx context.Context, cfg *rest.Config, opts Options, p plan) (Report, e
 	return report, err
 }
 
-func (w *waiter) work(ctx context.Context, cfg *rest.Config) error {
+func (w *waiter) work(ctx context.Context, cfg *rest.Config) (Report, error) {
 	if len(w.plan.targets) == 0 && w.plan.steps == nil {
-		return errors.New("there is nothing to wait for")
+		return Report{}, errors.New("there is nothing to wait for")
 	}
 	var err error
 	if w.conn, err = kube.Connect(cfg); err != nil {
-		return err
+		return Report{}, err
 	}
 	defer w.conn.Close()
 	client, err := apis.NewClient(w.conn.Config(), apis.Options{Namespace: firstNamespace(w.plan.targets)})
 	if err != nil {
-		return err
+		return Report{}, err
 	}
 
+	w.cluster = &diagnose.Cluster{Conn: w.conn, APIs: client}
 	ctx, cancel := context.WithCancel(ctx)
 	w.ctx, w.poller = ctx, served.Start(ctx, client)
 	w.mirror = mirror.New[*entry](ctx, w.conn, w.poller, !w.opts.Once)
 	defer func() {
 		cancel()
+		if w.sweep != nil {
+			w.sweep.Stop()
+		}
 		w.mirror.Stop()
 		w.poller.Stop()
 		w.running.Wait()
 	}()
 	if err := w.addTargets(ctx, client, w.plan.targets); err != nil {
-		return err
+		return Report{}, err
 	}
 	w.loop()
-	return nil
+	w.mirror.Stop()
+	return w.report(), nil
 }
 
 func firstNamespace(targets []Target) string {

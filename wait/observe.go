@@ -91,7 +91,7 @@ func (w *waiter) resourceOf(e *entry) (apis.Resource, outcome, bool) {
 func (w *waiter) collection(r apis.Resource, namespace string) kube.Collection {
 	return kube.Collection{
 		Resource: r.GroupVersionResource(), Kind: r.Kind, Namespace: namespace,
-		MetadataOnly: w.opts.Deleted || health.IsData(r.GroupVersionKind().GroupKind()),
+		MetadataOnly: w.opts.Deleted || w.opts.Rules.Method(r.GroupVersionKind().GroupKind()).Data,
 	}
 }
 
@@ -120,15 +120,17 @@ func predates(answer mirror.Answer, e *entry) bool {
 }
 
 func (w *waiter) judge(e *entry, obj *unstructured.Unstructured, r apis.Resource) outcome {
-	env := health.Env{Now: time.Now(), Grace: w.opts.Grace, Related: related{w, e}, NoStatusSubresource: !r.HasStatus}
+	env := health.Env{Now: time.Now(), Grace: w.opts.Grace, Rules: w.opts.Rules, Related: related{w, e}, NoStatusSubresource: !r.HasStatus}
 	if !w.plan.singleLook {
 		env.History = &e.history
 	}
 	v := spareOverdue(e, health.Judge(obj, env), env.Now)
-	if v.State == health.Available && crd.Is(e.base.GroupKind()) {
-		return w.discovered(e, obj)
+	if v.State == health.Available && v.DecidedBy == health.BuiltIn && crd.Is(e.base.GroupKind()) {
+		o := w.discovered(e, obj)
+		o.Warnings = append(o.Warnings, v.Warnings...)
+		return o
 	}
-	return outcome{Verdict: v, hopeless: v.State == health.Unknown}
+	return outcome{Verdict: v, hopeless: v.State == health.Unknown && (v.Recheck.IsZero() || w.opts.Once)}
 }
 
 func missing(reason health.Reason, message string) outcome {

@@ -38,7 +38,7 @@ func (w *waiter) vanished(e *entry, col kube.Collection, deleted *unstructured.U
 	if deleted != nil && deleted.GetUID() == e.last.GetUID() {
 		e.last, e.replay = deleted, replayed
 	}
-	if v := health.Judge(e.last, health.Env{}); v.State == health.Available || v.State == health.Failed {
+	if v := health.Judge(e.last, health.Env{Grace: -1, Rules: w.opts.Rules}); v.State == health.Available || v.State == health.Failed {
 		return outcome{Verdict: v}
 	}
 	switch e.replay {
@@ -58,7 +58,11 @@ func (w *waiter) vanished(e *entry, col kube.Collection, deleted *unstructured.U
 
 func deletesItself(obj *unstructured.Unstructured) bool {
 	_, hasTTL, _ := unstructured.NestedFieldNoCopy(obj.Object, "spec", "ttlSecondsAfterFinished")
-	return hasTTL && obj.GroupVersionKind().GroupKind() == schema.GroupKind{Group: "batch", Kind: "Job"}
+	return hasTTL && isJob(obj)
+}
+
+func isJob(obj *unstructured.Unstructured) bool {
+	return obj.GroupVersionKind().GroupKind() == schema.GroupKind{Group: "batch", Kind: "Job"}
 }
 
 func (w *waiter) startReplay(e *entry, col kube.Collection, last *unstructured.Unstructured) {

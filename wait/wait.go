@@ -18,14 +18,19 @@ import (
 // Options qualify a wait. The zero value waits until the context ends.
 type Options struct {
 	// Timeout, if positive, ends the wait with a last look of up to 3s. Running
-	// out of time is no error; the Report says what is still open.
+	// out of time is no error; the Report says what is still open. Finding
+	// out why may take 5s more.
 	Timeout time.Duration
 	// Once takes one look instead of waiting. Failed requests are still
 	// tried again for 5s.
 	Once bool
-	// Grace is how long a pod may fail before that ends the wait. Zero is
-	// health.DefaultGrace, and a negative value is none.
+	// Grace is how long a pod or a custom object may fail before that ends the
+	// wait. Zero is health.DefaultGrace, and a negative value is none.
 	Grace time.Duration
+	// Rules judge the kinds that they name. It may be nil.
+	Rules *health.Rules
+	// NoLogs keeps containers' logs out of the causes, and does not read them.
+	NoLogs bool
 	// Deleted waits for the objects to be gone instead.
 	Deleted bool
 	// AllowSuspended counts a Suspended object as done.

@@ -1,7 +1,7 @@
 # Source: argoproj/argo-rollouts, pkg/apis/rollouts/v1alpha1 and utils/rollout.
 
-# The phase, written since 1.0, sums up the conditions. A canary pause with a duration ends by itself, so it is progress.
-# With a workloadRef, the generation of that workload is tracked apart.
+# The phase sums up the conditions; before 1.0 there is none, and the counts decide. A canary pause with a duration
+# ends by itself, so it is progress. With a workloadRef, the generation of that workload is tracked apart.
 - apiVersion: argoproj.io/v1alpha1
   kind: Rollout
   suspended: >-
@@ -13,8 +13,13 @@
   inProgress: >-
     has(status.workloadObservedGeneration) && status.workloadObservedGeneration !=
     metadata.?annotations[?'rollout.argoproj.io/workload-generation'].orValue(status.workloadObservedGeneration)
-  failed: status.phase == 'Degraded'
-  current: status.phase == 'Healthy'
+  failed: >-
+    has(status.phase) ? status.phase == 'Degraded' :
+    status.conditions.exists(c, c.type == 'InvalidSpec' && c.status == 'True' || c.type == 'Progressing' && c.status == 'False')
+  current: >-
+    has(status.phase) ? status.phase == 'Healthy' :
+    [status.?replicas, status.?updatedReplicas, status.?availableReplicas].all(n, n.orValue(0) == spec.?replicas.orValue(1)) &&
+    status.conditions.exists(c, c.type == 'Available' && c.status == 'True')
   message: >-
     status.phase == 'Healthy' ? 'the latest spec or workload has not been rolled out' :
     'phase is ' + status.phase + (has(status.message) ? ': ' + status.message : '')

@@ -14,7 +14,7 @@
   failed: &terminal >-
     status.?phase.orValue('') == 'Failed' || has(status.failureReason) || has(status.failureMessage)
   current: >-
-    status.conditions.exists(c, c.type in ['Available', 'Ready']) &&
+    status.?phase.orValue('Provisioned') == 'Provisioned' && status.conditions.exists(c, c.type in ['Available', 'Ready']) &&
     status.conditions.all(c, !(c.type in ['Available', 'Ready', 'ControlPlaneInitialized', 'TopologyReconciled']) ||
     c.status == 'True' && (!has(c.observedGeneration) || c.observedGeneration >= metadata.?generation.orValue(0)))
   message: &why >-

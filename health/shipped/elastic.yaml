@@ -2,6 +2,7 @@
 # Health is a colour, and is red during an ordinary start.
 
 # Yellow means that replica shards are unassigned, which a single node can never mend.
+# Green does not wait for every node. CEL has no sum, so the node sets are added up as lists.
 - apiVersion: elasticsearch.k8s.elastic.co/v1
   kind: Elasticsearch
   suspended: &unmanaged >-
@@ -9,9 +10,11 @@
     metadata.?annotations[?'eck.k8s.elastic.co/pause-orchestration'].orValue('') == 'true'
   failed: status.?phase.orValue('') == 'Invalid'
   current: >-
-    status.phase == 'Ready' && (status.health == 'green' || status.health == 'yellow' && status.?availableNodes.orValue(0) == 1)
+    status.phase == 'Ready' && (status.health == 'green' || status.health == 'yellow' && status.?availableNodes.orValue(0) == 1) &&
+    status.?availableNodes.orValue(0) >= size(self.?spec.?nodeSets.orValue([]).map(s, lists.range(s.?count.orValue(0))).flatten())
   message: >-
-    'phase is ' + status.?phase.orValue('unknown') + ', health is ' + status.?health.orValue('unknown')
+    'phase is ' + status.?phase.orValue('unknown') + ', health is ' + status.?health.orValue('unknown') +
+    ', available nodes: ' + string(status.?availableNodes.orValue(0))
 
 # Green only mirrors the Deployment's Available condition, which holds throughout a rolling update.
 - apiVersion: kibana.k8s.elastic.co/v1

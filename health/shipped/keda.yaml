@@ -6,7 +6,8 @@
   kind: ScaledObject
   suspended: >-
     metadata.?annotations[?'autoscaling.keda.sh/paused-replicas'].hasValue() ||
-    !(metadata.?annotations[?'autoscaling.keda.sh/paused'].orValue('false').lowerAscii() in ['false', 'f', '0'])
+    !(metadata.?annotations[?'autoscaling.keda.sh/paused'].orValue('false').lowerAscii() in ['false', 'f', '0']) ||
+    self.?status.?conditions.orValue([]).exists(c, c.type == 'Paused' && c.status == 'True')
   failed: &rejected >-
     status.conditions.exists(c, c.type == 'Ready' && c.status == 'False' && c.?message.orValue('').contains("doesn't have correct"))
   current: &scaling >-
@@ -20,7 +21,8 @@
 - apiVersion: keda.sh/v1alpha1
   kind: ScaledJob
   suspended: >-
-    !(metadata.?annotations[?'autoscaling.keda.sh/paused'].orValue('false').lowerAscii() in ['false', 'f', '0'])
+    !(metadata.?annotations[?'autoscaling.keda.sh/paused'].orValue('false').lowerAscii() in ['false', 'f', '0']) ||
+    self.?status.?conditions.orValue([]).exists(c, c.type == 'Paused' && c.status == 'True')
   failed: *rejected
   current: *scaling
 

@@ -54,7 +54,7 @@ func (a *app) apply(ctx context.Context, f applyFlags, args []string) error {
 	}
 	opts := f.opts
 	opts.Namespace, opts.DryRun = c.namespace, f.dryRun == "server"
-	if opts.Wait, err = f.verdicts.options(c); err != nil {
+	if opts.Wait, err = a.options(ctx, f.verdicts, f.files, c.name); err != nil {
 		return err
 	}
 	objects, err := a.read(ctx, f.files, c.namespace)

@@ -1,8 +1,10 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/spf13/pflag"
@@ -52,20 +54,23 @@ func (p *patterns) Set(value string) error {
 // verdictFlags say how objects are judged and reported.
 type verdictFlags struct {
 	opts   wait.Options
+	rules  ruleFlags
 	output format
 }
 
 func (f *verdictFlags) bind(flags *pflag.FlagSet, timeoutHelp string) {
 	flags.DurationVar(&f.opts.Timeout, "timeout", defaultTimeout, timeoutHelp)
-	flags.DurationVar(&f.opts.Grace, "grace", health.DefaultGrace, "How long a pod may crash, or fail to start, before that is a failure")
+	flags.DurationVar(&f.opts.Grace, "grace", health.DefaultGrace, "How long a pod or a custom object may fail before that counts")
 	flags.Var((*patterns)(&f.opts.Skip), "skip", "Objects to leave out of the verdict; repeats")
 	flags.BoolVar(&f.opts.AllowSuspended, "allow-suspended", false, "Count paused and suspended objects as done")
 	flags.BoolVar(&f.opts.Strict, "strict", false, "Exit 4 if an object is untrackable")
+	flags.BoolVar(&f.opts.NoLogs, "no-logs", false, "Keep containers' logs out of the report")
+	f.rules.bind(flags)
 	f.output.bind(flags)
 }
 
 // options turns the flags' zeros, which mean "none", into the library's.
-func (f *verdictFlags) options(c cluster) (wait.Options, error) {
+func (a *app) options(ctx context.Context, f verdictFlags, files fileFlags, cluster string) (wait.Options, error) {
 	opts := f.opts
 	if opts.Timeout < 0 || opts.Grace < 0 {
 		return opts, errors.New("--timeout and --grace cannot be negative; with --timeout 0 upyet looks once")
@@ -73,8 +78,13 @@ func (f *verdictFlags) options(c cluster) (wait.Options, error) {
 	if opts.Grace == 0 {
 		opts.Grace = -1
 	}
-	opts.Once, opts.Cluster = opts.Timeout == 0, c.name
-	return opts, nil
+	opts.Once, opts.Cluster = opts.Timeout == 0, cluster
+	if slices.Contains(f.rules.paths, "-") && slices.Contains(files.input.Paths, "-") {
+		return opts, errors.New("-f and --rules cannot both read stdin; put one of them in a file")
+	}
+	var err error
+	opts.Rules, err = a.loadRules(ctx, f.rules)
+	return opts, err
 }
 
 // conclude prints a report and takes its exit code. An interrupt comes with a report, too.

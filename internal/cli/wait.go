@@ -45,7 +45,7 @@ func (a *app) wait(ctx context.Context, f waitFlags, args []string) error {
 	if err != nil {
 		return err
 	}
-	opts, err := f.verdicts.options(c)
+	opts, err := a.options(ctx, f.verdicts, f.targets.fileFlags, c.name)
 	if err != nil {
 		return err
 	}

@@ -12,7 +12,17 @@ type Definition struct {
 	schema.GroupKind
 	Namespaced bool
 	// Served are the versions that it serves.
-	Served []string
+	Served     []string
+	Plural     string
+	ShortNames []string
+	// status says for each version whether it has a status subresource.
+	status map[string]bool
+}
+
+// LacksStatus reports whether a version is defined, and has no status subresource.
+func (d Definition) LacksStatus(version string) bool {
+	has, defined := d.status[version]
+	return defined && !has
 }
 
 // Is reports whether a kind is CustomResourceDefinition.
@@ -22,7 +32,9 @@ func Is(kind schema.GroupKind) bool {
 
 // Read takes what it can from a CRD, and leaves validating it to the server.
 func Read(obj *unstructured.Unstructured) Definition {
-	var d Definition
+	d := Definition{status: map[string]bool{}}
+	d.Plural, _, _ = unstructured.NestedString(obj.Object, "spec", "names", "plural")
+	d.ShortNames, _, _ = unstructured.NestedStringSlice(obj.Object, "spec", "names", "shortNames")
 	d.Group, _, _ = unstructured.NestedString(obj.Object, "spec", "group")
 	d.Kind, _, _ = unstructured.NestedString(obj.Object, "spec", "names", "kind")
 	scope, _, _ := unstructured.NestedString(obj.Object, "spec", "scope")
@@ -32,6 +44,10 @@ func Read(obj *unstructured.Unstructured) Definition {
 	for _, item := range versions {
 		version, _ := item.(map[string]any)
 		name, _ := version["name"].(string)
+		status, _, _ := unstructured.NestedFieldNoCopy(version, "subresources", "status")
+		// v1beta1, which old dumps hold, could declare it for all versions at once.
+		shared, _, _ := unstructured.NestedFieldNoCopy(obj.Object, "spec", "subresources", "status")
+		d.status[name] = status != nil || shared != nil
 		if served, _ := version["served"].(bool); served {
 			d.Served = append(d.Served, name)
 		}

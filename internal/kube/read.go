@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"math/rand/v2"
 	"net/http"
 	"strconv"
@@ -117,16 +118,27 @@ func (c *Conn) page(ctx context.Context, col Collection, f Filter, limit int, to
 
 // List reads the current state, never a cached one, and gives its resource version.
 func (c *Conn) List(ctx context.Context, col Collection, f Filter) (objects []*unstructured.Unstructured, version string, err error) {
-	for token := ""; ; {
-		p, err := c.page(ctx, col, f, pageSize, token)
+	objects, end, err := c.list(ctx, col, f, math.MaxInt)
+	return objects, end.ResourceVersion, err
+}
+
+// ListSome stops once it has read as many objects as the limit, and says whether there are more.
+func (c *Conn) ListSome(ctx context.Context, col Collection, f Filter, limit int) (objects []*unstructured.Unstructured, more bool, err error) {
+	objects, end, err := c.list(ctx, col, f, limit)
+	return objects, end.Continue != "", err
+}
+
+func (c *Conn) list(ctx context.Context, col Collection, f Filter, limit int) (objects []*unstructured.Unstructured, end metav1.ListMeta, err error) {
+	for {
+		p, err := c.page(ctx, col, f, pageSize, end.Continue)
 		if err != nil {
-			return nil, "", err
+			return nil, metav1.ListMeta{}, err
 		}
 		for _, item := range p.Items {
 			objects = append(objects, col.typed(&unstructured.Unstructured{Object: item}))
 		}
-		if token = p.Metadata.Continue; token == "" {
-			return objects, p.Metadata.ResourceVersion, nil
+		if end = p.Metadata; end.Continue == "" || len(objects) >= limit {
+			return objects, end, nil
 		}
 	}
 }

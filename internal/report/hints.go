@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 
@@ -21,7 +22,7 @@ func hints(items []wait.Item) []string {
 	}
 	var commands []string
 	for _, item := range items {
-		if command := hint(item); command != "" && len(commands) < maxHints {
+		if command := hint(item); command != "" && !slices.Contains(commands, command) && len(commands) < maxHints {
 			commands = append(commands, command)
 		}
 	}
@@ -30,15 +31,16 @@ func hints(items []wait.Item) []string {
 
 func hint(item wait.Item) string {
 	pod := health.Cause{Kind: item.Kind, Name: item.Name, Reason: item.Reason}
-	if len(item.Causes) > 0 {
-		pod = item.Causes[0]
+	if i := slices.IndexFunc(item.Causes, isPod); i >= 0 {
+		pod = item.Causes[i]
 	} else if item.State != health.Failed && item.State != health.NotYet || item.Action == wait.Rejected || item.Action == wait.NotApplied {
 		return ""
 	}
-	if pod.Kind != "Pod" || !shellSafe.MatchString(pod.Name) || !shellSafe.MatchString(item.Namespace) {
+	namespace := cmp.Or(pod.Namespace, item.Namespace)
+	if !isPod(pod) || !shellSafe.MatchString(pod.Name) || !shellSafe.MatchString(namespace) {
 		return ""
 	}
-	kubectl := "kubectl -n " + item.Namespace
+	kubectl := "kubectl -n " + namespace
 	switch pod.Reason {
 	case health.CrashLoopBackOff:
 		return kubectl + " logs " + pod.Name + " --all-containers --previous --ignore-errors"

@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/upyet/upyet/apply"
-	"github.com/upyet/upyet/health"
 	"github.com/upyet/upyet/wait"
 )
 
@@ -19,9 +18,8 @@ func (t Text) Progress(w io.Writer, began time.Time) func(wait.Event) {
 			return // Every object of an apply starts out so.
 		}
 		line := t.mark(item) + " " + item.String() + "  " + message(item)
-		if len(item.Causes) > 0 && item.Causes[0].Reason != health.Starting {
-			cause := item.Causes[0]
-			line += fmt.Sprintf(" (%s %s: %s)", cause.Kind, cause.Name, cause.Message)
+		if cause, ok := leadingCause(item); ok {
+			line += fmt.Sprintf(" (%s: %s)", causeName(cause), cause.Message)
 		}
 		if key := item.APIVersion + " " + item.String(); said[key] != line {
 			said[key] = line

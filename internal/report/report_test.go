@@ -53,6 +53,27 @@ next: kubectl -n shop logs web-x --all-containers --previous --ignore-errors
 	}
 }
 
+func TestLogsAreShownOnceAndOnlyForFailures(t *testing.T) {
+	blaming := func(i wait.Item, pod string, log ...string) wait.Item {
+		i.Causes = []health.Cause{{Kind: "Pod", Name: pod, Reason: health.PodFailed, Message: "exited", Log: log}}
+		return i
+	}
+	got := render(t, text, blaming(item("Job", "a", health.NotYet, "running"), "a-x", "starting"),
+		blaming(item("Job", "b", health.Failed, "failed"), "b-x", "one", "two"), blaming(item("Pod", "b-x", health.Failed, "exited"), "b-x", "one", "two"))
+	if diff := cmp.Diff(`… Job shop/a    running
+  └ Pod a-x     PodFailed: exited
+✗ Job shop/b    failed
+  └ Pod b-x     PodFailed: exited
+      │ one
+      │ two
+✗ Pod shop/b-x  exited
+next: kubectl -n shop logs b-x --all-containers
+0 of 3 available, 2 failed, 1 not yet
+`, got); diff != "" {
+		t.Error(diff)
+	}
+}
+
 func TestProgressPrintsOnlyChanges(t *testing.T) {
 	var out strings.Builder
 	began := time.Now()
@@ -68,7 +89,7 @@ func TestProgressPrintsOnlyChanges(t *testing.T) {
 func TestHostileTextStaysText(t *testing.T) {
 	const hostile = "a\x1b[2J\u009b\u202e\x7f\r\n::error::x ##[error]y ##vso[task.complete] $(reboot)"
 	bad := item(hostile, hostile, health.Failed, hostile)
-	bad.Warnings, bad.Causes = []string{hostile}, []health.Cause{{Kind: "Pod", Name: hostile, Message: hostile}}
+	bad.Warnings, bad.Causes = []string{hostile}, []health.Cause{{Kind: "Pod", Name: hostile, Message: hostile, Log: []string{hostile, "::error::x"}}}
 
 	var progress, document strings.Builder
 	text.Progress(&progress, time.Now())(wait.Event{Item: bad})

@@ -7,8 +7,8 @@ import (
 	"io"
 	"slices"
 	"strings"
-	"text/tabwriter"
 	"time"
+	"unicode/utf8"
 
 	"github.com/upyet/upyet/apply"
 	"github.com/upyet/upyet/health"
@@ -37,17 +37,29 @@ type Text struct {
 // Write prints a row for each item, what to do next, and a summary.
 func (t Text) Write(w io.Writer, r wait.Report) error {
 	var out strings.Builder
-	table := tabwriter.NewWriter(&out, 0, 0, 2, ' ', 0)
-	for _, row := range t.rows(r.Items) {
-		_, _ = fmt.Fprintf(table, "%s\t%s\n", Clean(row[0]), Clean(row[1]))
+	rows, width := t.rows(r.Items), 0
+	for _, row := range rows {
+		width = max(width, utf8.RuneCountInString(row.name))
 	}
-	_ = table.Flush()
+	for _, row := range rows {
+		fmt.Fprintf(&out, "%-*s  %s\n", width, row.name, Clean(row.text))
+		for _, line := range row.log {
+			// The bar keeps a line such as ::error:: from being a command to a CI runner.
+			out.WriteString("      │ " + Clean(line) + "\n")
+		}
+	}
 	for _, hint := range hints(r.Items) {
 		out.WriteString("next: " + Clean(hint) + "\n")
 	}
 	out.WriteString(t.summary(r) + "\n")
 	_, err := io.WriteString(w, out.String())
 	return err
+}
+
+type row struct {
+	// name is clean already.
+	name, text string
+	log        []string
 }
 
 // foldKey is what items must share to be shown in one row.
@@ -57,7 +69,7 @@ type foldKey struct {
 	text  string
 }
 
-func (t Text) rows(items []wait.Item) [][2]string {
+func (t Text) rows(items []wait.Item) []row {
 	var groups [][]wait.Item
 	index := map[foldKey]int{}
 	open := 0
@@ -78,7 +90,8 @@ func (t Text) rows(items []wait.Item) [][2]string {
 		}
 	}
 
-	var rows [][2]string
+	var rows []row
+	logs := logBudget{onlyFailed: slices.ContainsFunc(items, func(item wait.Item) bool { return item.State == health.Failed })}
 	for _, group := range groups {
 		item := group[0]
 		name, text := item.String(), message(item)
@@ -88,12 +101,16 @@ func (t Text) rows(items []wait.Item) [][2]string {
 				text = strings.ToLower(item.State.String())
 			}
 		}
-		rows = append(rows, [2]string{t.mark(item) + " " + name, text})
+		rows = append(rows, row{name: Clean(t.mark(item) + " " + name), text: text})
 		for _, cause := range item.Causes {
-			rows = append(rows, [2]string{"  └ " + cause.Kind + " " + cause.Name + more(cause.More), explain(cause)})
+			if log := logs.take(item, cause); isItself(item, cause) {
+				rows[len(rows)-1].log = log
+			} else {
+				rows = append(rows, row{name: Clean("  └ " + causeName(cause) + more(cause.More)), text: explain(cause), log: log})
+			}
 		}
 		for _, warning := range item.Warnings {
-			rows = append(rows, [2]string{"  ! warning", warning})
+			rows = append(rows, row{name: "  ! warning", text: warning})
 		}
 	}
 	return rows
@@ -121,8 +138,6 @@ func message(item wait.Item) string {
 	}
 	return string(item.Action) + ": " + item.Message
 }
-
-func explain(cause health.Cause) string { return string(cause.Reason) + ": " + cause.Message }
 
 func more(n int) string {
 	if n == 0 {

@@ -100,3 +100,19 @@
 - name: no status
   state: Available
   object: {apiVersion: argoproj.io/v1alpha1, kind: ClusterAnalysisTemplate, metadata: {name: a, generation: 2}}
+- name: rolled out, before there was a phase
+  state: Available
+  object:
+    apiVersion: argoproj.io/v1alpha1
+    kind: Rollout
+    metadata: {name: a, generation: 2}
+    spec: {replicas: 2}
+    status: {observedGeneration: 7d9c, replicas: 2, updatedReplicas: 2, availableReplicas: 2, conditions: [{type: Available, status: 'True'}]}
+- name: in mid-rollout, before there was a phase
+  state: NotYet
+  object:
+    apiVersion: argoproj.io/v1alpha1
+    kind: Rollout
+    metadata: {name: a, generation: 2}
+    spec: {replicas: 2}
+    status: {observedGeneration: 7d9c, replicas: 3, updatedReplicas: 1, availableReplicas: 2, conditions: [{type: Available, status: 'True'}]}

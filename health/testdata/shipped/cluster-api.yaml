@@ -282,3 +282,10 @@
     apiVersion: controlplane.cluster.x-k8s.io/v1beta2
     kind: KubeadmControlPlaneTemplate
     metadata: {name: a, generation: 2}
+- name: ready while still provisioning
+  state: NotYet
+  object:
+    apiVersion: cluster.x-k8s.io/v1beta1
+    kind: Cluster
+    metadata: {name: a, generation: 2}
+    status: {phase: Provisioning, conditions: [{type: Ready, status: 'True'}]}

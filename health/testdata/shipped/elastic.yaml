@@ -92,3 +92,11 @@
     kind: Logstash
     metadata: {name: a, generation: 2}
     status: {health: red}
+- name: green before every node has joined
+  state: NotYet
+  object:
+    apiVersion: elasticsearch.k8s.elastic.co/v1
+    kind: Elasticsearch
+    metadata: {name: a, generation: 2}
+    spec: {nodeSets: [{count: 3}, {count: 1}]}
+    status: {phase: Ready, health: green, availableNodes: 3}

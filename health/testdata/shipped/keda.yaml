@@ -102,3 +102,10 @@
 - name: no status
   state: Available
   object: {apiVersion: keda.sh/v1alpha1, kind: ClusterTriggerAuthentication, metadata: {name: a, generation: 2}}
+- name: still paused after the annotation has gone
+  state: Suspended
+  object:
+    apiVersion: keda.sh/v1alpha1
+    kind: ScaledObject
+    metadata: {name: a, generation: 2}
+    status: {conditions: [{type: Ready, status: 'True'}, {type: Paused, status: 'True'}]}

@@ -1,0 +1,216 @@
+package health
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/google/cel-go/cel"
+	"github.com/google/cel-go/common/ast"
+	"github.com/google/cel-go/common/operators"
+	"github.com/google/cel-go/common/types"
+	"github.com/google/cel-go/common/types/ref"
+	"github.com/google/cel-go/common/types/traits"
+	"github.com/google/cel-go/ext"
+	"github.com/google/cel-go/interpreter"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+)
+
+const (
+	// costLimit is what the API server allows one validation rule: about a million steps.
+	costLimit = 1_000_000
+	// maxExpression is in characters.
+	maxExpression = 20_000
+	selfVariable  = "self"
+)
+
+var errTooCostly = fmt.Errorf("is over the cost limit of %d; avoid a loop inside a loop", costLimit)
+
+// language is what Flux offers its rules, plus lists and cel.bind.
+var language = sync.OnceValues(func() (*cel.Env, error) {
+	return cel.NewEnv(
+		cel.OptionalTypes(), cel.CrossTypeNumericComparisons(true), cel.DefaultUTCTimeZone(true),
+		ext.Strings(), ext.Sets(), ext.Encoders(), ext.Lists(), ext.Bindings(),
+		cel.ASTValidators(cel.ValidateRegexLiterals(), cel.ValidateDurationLiterals(), cel.ValidateTimestampLiterals()),
+		cel.ParserExpressionSizeLimit(maxExpression),
+	)
+})
+
+// An expression is one compiled part of a rule.
+type expression struct {
+	name, text string
+	tree       *ast.AST
+	program    cel.Program
+}
+
+func compileExpression(name, text string, result *cel.Type) (*expression, error) {
+	invalid := func(err error) error { return &InvalidRuleError{Field: name, Err: err} }
+	firstIssue := func(issues *cel.Issues) error {
+		issue := issues.Errors()[0]
+		return &InvalidRuleError{Field: name, Line: max(issue.Location.Line(), 0), Err: fmt.Errorf("does not compile: %s", oneLine(issue.Message))}
+	}
+	env, err := language()
+	if err != nil {
+		return nil, invalid(err)
+	}
+	parsed, issues := env.Parse(text)
+	if issues.Err() != nil {
+		return nil, firstIssue(issues)
+	}
+	if env, err = env.Extend(variablesOf(env, parsed.NativeRep())...); err != nil {
+		return nil, invalid(err)
+	}
+	checked, issues := env.Check(parsed)
+	if issues.Err() != nil {
+		return nil, firstIssue(issues)
+	}
+	if got := checked.OutputType(); !got.IsExactType(result) && !got.IsExactType(cel.DynType) {
+		return nil, invalid(fmt.Errorf("gives %s, and must give %s", got, result))
+	}
+	program, err := env.Program(checked, cel.CostLimit(costLimit), cel.CostTracking(sizeCost{}))
+	if err != nil {
+		return nil, invalid(err)
+	}
+	return &expression{name: name, text: text, tree: checked.NativeRep(), program: program}, nil
+}
+
+// variablesOf declares every name in an expression, as any top-level field may be one.
+func variablesOf(env *cel.Env, tree *ast.AST) (options []cel.EnvOption) {
+	declared := map[string]bool{}
+	for _, e := range ast.MatchDescendants(ast.NavigateAST(tree), ast.KindMatcher(ast.IdentKind)) {
+		name := e.AsIdent()
+		if _, isType := env.CELTypeProvider().FindIdent(name); !isType && !declared[name] {
+			declared[name] = true
+			options = append(options, cel.Variable(name, cel.DynType))
+		}
+	}
+	return options
+}
+
+// sizeCost charges by size for calls on untyped values, which CEL would count as one step each.
+type sizeCost struct{}
+
+func (sizeCost) CallCost(function, overload string, args []ref.Val, _ ref.Val) *uint64 {
+	if overload != "" && overload != "add_list" || function == "size" {
+		return nil
+	}
+	var size uint64
+	for _, arg := range args {
+		// A list that a macro is building grows in place.
+		if _, growing := arg.(traits.MutableLister); growing {
+			return nil
+		}
+		if sized, ok := arg.(traits.Sizer); ok {
+			n, _ := sized.Size().(types.Int)
+			size += uint64(n)
+		}
+	}
+	return new(1 + size/10)
+}
+
+// variables are an object's top-level fields, and the object itself.
+type variables map[string]any
+
+func (v variables) Parent() interpreter.Activation { return nil }
+
+func (v variables) ResolveName(name string) (any, bool) {
+	value, ok := v[name]
+	if !ok && name == selfVariable {
+		return map[string]any(v), true
+	}
+	return value, ok
+}
+
+// A missingFieldError says that an expression read something that the object does not have.
+type missingFieldError struct{ path string }
+
+func (e missingFieldError) Error() string { return e.path + " is not there" }
+
+func evaluate[T bool | string](e *expression, obj *unstructured.Unstructured) (result T, err error) {
+	value, _, err := e.program.Eval(variables(obj.Object))
+	var cancelled interpreter.EvalCancelledError
+	switch {
+	case errors.As(err, &cancelled):
+		return result, errTooCostly
+	case err != nil:
+		if path := e.missingField(err, obj); path != "" {
+			return result, missingFieldError{path}
+		}
+		return result, err
+	}
+	result, ok := value.Value().(T)
+	if !ok {
+		return result, fmt.Errorf("it gives %s, not %T", value.Type().TypeName(), result)
+	}
+	return result, nil
+}
+
+// missingField names the path whose absence an error comes from, as the rule
+// spells it. A null counts as absent. CEL itself gives only the last key.
+func (e *expression) missingField(err error, obj *unstructured.Unstructured) string {
+	kind, key, _ := strings.Cut(err.Error(), ": ")
+	absent := kind == "no such key" || kind == "no such attribute(s)"
+	if absent && secret(obj) && !strings.Contains(e.text, key) {
+		return "a key" // It was computed, perhaps from the data.
+	}
+	var nearest []string
+	for _, path := range paths(ast.NavigateAST(e.tree)) {
+		root, isVariable := variables(obj.Object).ResolveName(path[0])
+		value, found, _ := unstructured.NestedFieldNoCopy(map[string]any{path[0]: root}, path...)
+		list, isList := value.([]any)
+		switch named := absent && slices.Contains(path, key); {
+		case named && (isVariable || path[0] == key) && value == nil,
+			!absent && found && isVariable && value == nil,
+			kind == "index out of bounds" && isList && len(list) == 0:
+			return strings.Join(path, ".")
+		case named && nearest == nil:
+			nearest = path
+		}
+	}
+	switch {
+	case nearest != nil:
+		return strings.Join(nearest, ".")
+	case absent:
+		return key
+	case kind == "index out of bounds" && !secret(obj):
+		return "item " + key + " of a list"
+	}
+	return ""
+}
+
+// paths gives the longest chains of field names in an expression, such as status.sync.phase.
+func paths(e ast.NavigableExpr) (all [][]string) {
+	if path := pathOf(e); path != nil {
+		return [][]string{path}
+	}
+	for _, child := range e.Children() {
+		all = append(all, paths(child)...)
+	}
+	return all
+}
+
+func pathOf(e ast.Expr) []string {
+	var operand ast.Expr
+	var key string
+	switch e.Kind() {
+	case ast.IdentKind:
+		return []string{e.AsIdent()}
+	case ast.SelectKind:
+		operand, key = e.AsSelect().Operand(), e.AsSelect().FieldName()
+	case ast.CallKind:
+		if call := e.AsCall(); call.FunctionName() == operators.Index {
+			literal, _ := call.Args()[1].AsLiteral().(types.String)
+			operand, key = call.Args()[0], string(literal)
+		}
+	default:
+	}
+	if key == "" {
+		return nil
+	}
+	if path := pathOf(operand); path != nil {
+		return append(path, key)
+	}
+	return nil
+}

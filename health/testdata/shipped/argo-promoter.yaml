@@ -1,0 +1,42 @@
+- name: promoted
+  state: Available
+  object:
+    apiVersion: promoter.argoproj.io/v1alpha1
+    kind: ChangeTransferPolicy
+    metadata: {name: a, generation: 2}
+    status: {conditions: [{type: Ready, status: 'True'}], proposed: {dry: {sha: a}}, active: {dry: {sha: a}}}
+- name: pending
+  state: NotYet
+  object:
+    apiVersion: promoter.argoproj.io/v1alpha1
+    kind: ChangeTransferPolicy
+    metadata: {name: a, generation: 2}
+    status: {conditions: [{type: Ready, status: 'True'}], proposed: {dry: {sha: b}}, active: {dry: {sha: a}}}
+- name: not reconciled
+  state: Failed
+  object:
+    apiVersion: promoter.argoproj.io/v1alpha1
+    kind: ChangeTransferPolicy
+    metadata: {name: a, generation: 2}
+    status: {conditions: [{type: Ready, status: 'False', reason: ReconciliationError}]}
+- name: promoted everywhere
+  state: Available
+  object:
+    apiVersion: promoter.argoproj.io/v1alpha1
+    kind: PromotionStrategy
+    metadata: {name: a, generation: 2}
+    status: {conditions: [{type: Ready, status: 'True'}], environments: [{branch: dev, proposed: {dry: {sha: a}}, active: {dry: {sha: a}}}]}
+- name: pending in one environment
+  state: NotYet
+  object:
+    apiVersion: promoter.argoproj.io/v1alpha1
+    kind: PromotionStrategy
+    metadata: {name: a, generation: 2}
+    status: {conditions: [{type: Ready, status: 'True'}], environments: [{branch: dev, proposed: {dry: {sha: b}}, active: {dry: {sha: a}}}]}
+- name: carries a failure
+  state: Available
+  object:
+    apiVersion: promoter.argoproj.io/v1alpha1
+    kind: CommitStatus
+    metadata: {name: a, generation: 2}
+    status: {conditions: [{type: Ready, status: 'True'}], phase: failure}

@@ -1,0 +1,97 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/upyet/upyet/apis"
+	"github.com/upyet/upyet/health"
+	"github.com/upyet/upyet/internal/report"
+	"github.com/upyet/upyet/manifest"
+)
+
+type ruleFlags struct{ paths []string }
+
+func (f *ruleFlags) bind(flags *pflag.FlagSet) {
+	flags.StringArrayVar(&f.paths, "rules", nil, "`FILE` of CEL rules, or a Flux Kustomization that has some; repeats")
+}
+
+func (a *app) loadRules(ctx context.Context, f ruleFlags) (*health.Rules, error) {
+	return manifest.LoadRules(ctx, manifest.Input{Paths: f.paths, Stdin: a.In})
+}
+
+func (a *app) rulesCommand() *cobra.Command {
+	var files ruleFlags
+	var output format
+	cmd := &cobra.Command{
+		Use:   "rules [KIND.GROUP]...",
+		Short: "Show how a kind is judged, or list every rule",
+		Example: `  upyet rules
+  upyet rules Certificate.cert-manager.io > rules.yaml
+  upyet rules --rules rules.yaml Cache.example.com`,
+		RunE: func(cmd *cobra.Command, args []string) error { return a.rules(cmd.Context(), files, args, output) },
+	}
+	files.bind(cmd.Flags())
+	output.bind(cmd.Flags())
+	return cmd
+}
+
+func (a *app) rules(ctx context.Context, files ruleFlags, args []string, output format) error {
+	rules, err := a.loadRules(ctx, files)
+	if err != nil {
+		return err
+	}
+	var methods []health.Method
+	for _, arg := range args {
+		found, err := methodsFor(rules, arg)
+		if err != nil {
+			return err
+		}
+		methods = append(methods, found...)
+	}
+	write := report.Methods
+	if len(args) == 0 {
+		methods, write = rules.Methods(), report.MethodTable
+	}
+	if output == jsonFormat {
+		return report.JSON(a.Out, struct {
+			Items []health.Method `json:"items"`
+		}{methods})
+	}
+	return write(a.Out, methods)
+}
+
+// methodsFor asks no cluster, so it knows a kind only by its name and its regular plural.
+func methodsFor(rules *health.Rules, arg string) ([]health.Method, error) {
+	t, err := apis.ParseType(arg)
+	if err != nil {
+		return nil, fmt.Errorf("%q is not KIND.GROUP, such as Certificate.cert-manager.io", arg)
+	}
+	var found []health.Method
+	// A user's rule for a whole group hides the kinds that are known in it, so both lists are searched.
+	for _, m := range slices.Concat(rules.Methods(), new(health.Rules).Methods()) {
+		plural, _ := meta.UnsafeGuessKindToResource(schema.GroupVersionKind{Kind: m.Kind})
+		if (t.Group == "" || t.Group == m.Group) && (strings.EqualFold(t.Name, m.Kind) || strings.EqualFold(t.Name, plural.Resource)) &&
+			!slices.ContainsFunc(found, func(have health.Method) bool { return have.Group == m.Group }) {
+			found = append(found, rules.Method(schema.GroupKind{Group: m.Group, Kind: m.Kind}))
+		}
+	}
+	// As for kubectl, a bare name means Kubernetes' own kind where there is one.
+	if i := slices.IndexFunc(found, func(m health.Method) bool { return m.DecidedBy == health.BuiltIn }); i >= 0 {
+		return found[i : i+1], nil
+	}
+	switch {
+	case len(found) > 0:
+		return found, nil
+	case t.Group == "":
+		return nil, fmt.Errorf("no rule names the kind %q; give its full name and its group, as in Cache.example.com", t.Name)
+	}
+	return []health.Method{rules.Method(schema.GroupKind{Group: t.Group, Kind: t.Name})}, nil
+}

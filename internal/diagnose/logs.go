@@ -1,0 +1,77 @@
+package diagnose
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/upyet/upyet/internal/saved"
+)
+
+const (
+	logLines = 10
+	// maxLine is in bytes.
+	maxLine = 500
+)
+
+// Container is one run of a pod's container.
+type Container struct {
+	Pod  saved.Ref
+	Name string
+	// Previous asks for the run before the present one.
+	Previous bool
+}
+
+// log falls back on the termination message, which is all that a dump has. pod is nil if it has gone.
+func (q *inquiry) log(ref saved.Ref, pod *unstructured.Unstructured, name string) []string {
+	var status corev1.ContainerStatus
+	s := asPod(pod).Status
+	for _, c := range slices.Concat(s.InitContainerStatuses, s.ContainerStatuses) {
+		if c.Name == name {
+			status = c
+		}
+	}
+	// In a crash loop the present run has not begun, or has not got to the crash yet.
+	previous := status.State.Terminated == nil && status.LastTerminationState.Terminated != nil
+	text, err := q.source.Log(q.ctx, Container{Pod: ref, Name: name, Previous: previous})
+	if err != nil {
+		q.unread("the log of a pod", err)
+	}
+	if end := cmp.Or(status.State.Terminated, status.LastTerminationState.Terminated); end != nil && strings.TrimSpace(text) == "" {
+		text = end.Message
+	}
+	return lastLines(text)
+}
+
+func lastLines(text string) (lines []string) {
+	for line := range strings.Lines(text) {
+		if line = strings.TrimRight(line, " \t\r\n"); line != "" {
+			lines = append(lines, line)
+		}
+	}
+	lines = lines[max(len(lines)-logLines, 0):]
+	for i, line := range lines {
+		lines[i] = clip(line)
+	}
+	return lines
+}
+
+// credentials are the forms in which programs most often log one by accident. The groups are kept.
+var credentials = regexp.MustCompile(`(?i)(://[^/\s:@]*:)[^/\s]+(@)` +
+	`|(\b(?:bearer|authorization: basic) )[\w.~+/=-]{12,}` +
+	`|((?:password|passwd|secret|token|api_?key|access_?key|secret_?key)(?:=|":\s*"))[^\s"&;,]+` +
+	`|\beyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*`)
+
+// clip makes text from a program fit for a report.
+func clip(line string) string {
+	// Enough is kept for a credential that begins in the part that is shown.
+	line = credentials.ReplaceAllString(line[:min(len(line), 8*maxLine)], "$1$3$4***$2")
+	if len(line) > maxLine {
+		line = line[:maxLine] + "…"
+	}
+	return strings.ToValidUTF8(line, "\uFFFD")
+}

@@ -1,0 +1,71 @@
+package wait
+
+import (
+	"context"
+	"time"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/upyet/upyet/health"
+	"github.com/upyet/upyet/internal/crd"
+	"github.com/upyet/upyet/internal/diagnose"
+	"github.com/upyet/upyet/internal/saved"
+)
+
+// Saved is a Look at objects that were saved from a cluster, and needs none.
+// The Report has one item for each, in their order.
+//
+// Their pods and the like are found among them. A kind of which there is none
+// counts as not saved, which gives a warning; where there are some of a kind,
+// one that is not among them is absent.
+func Saved(objects []*unstructured.Unstructured, opts Options) Report {
+	set := saved.New(objects...)
+	how := opts.diagnosis(time.Now())
+	// A dump may be days old, so its Events are recent if they are close to its newest.
+	how.Latest = time.Time{}
+	definitions := map[schema.GroupKind]crd.Definition{}
+	for _, obj := range objects {
+		switch kind := obj.GroupVersionKind().GroupKind(); {
+		case crd.Is(kind):
+			d := crd.Read(obj)
+			definitions[d.GroupKind] = d
+		case saved.IsEvent(kind):
+			how.Latest = latest(how.Latest, diagnose.LastSeen(obj))
+		}
+	}
+
+	used := skipUse{}
+	items := make([]Item, len(objects))
+	for i, obj := range objects {
+		gvk := obj.GroupVersionKind()
+		definition, defined := definitions[gvk.GroupKind()]
+		item := Item{Cluster: opts.Cluster, APIVersion: obj.GetAPIVersion(), Kind: gvk.Kind, Namespace: obj.GetNamespace(), Name: obj.GetName()}
+		resource := guess(gvk)
+		if resource.ShortNames = []string{shortName(gvk.Kind)}; defined {
+			resource.Plural, resource.ShortNames = definition.Plural, definition.ShortNames
+		}
+		if item.Skipped = used.match(opts.Skip, resource, item.Name); item.Skipped {
+			item.Verdict = skipped().Verdict
+		} else {
+			env := how.Env
+			env.Related, env.NoStatusSubresource = set, defined && definition.LacksStatus(gvk.Version)
+			item.Verdict = diagnose.Explain(context.Background(), diagnose.Dump{Set: set}, obj, health.Judge(obj, env), how)
+			item.Recheck = time.Time{}
+		}
+		items[i] = item
+	}
+	report := summarize(items, opts)
+	report.Warnings = used.warnings(opts.Skip)
+	return report
+}
+
+// shortName stands in for discovery, so that a Pattern reads the same with no cluster.
+func shortName(kind string) string {
+	return map[string]string{
+		"Deployment": "deploy", "StatefulSet": "sts", "DaemonSet": "ds", "ReplicaSet": "rs", "ReplicationController": "rc",
+		"CronJob": "cj", "Pod": "po", "Service": "svc", "Ingress": "ing", "ConfigMap": "cm", "ServiceAccount": "sa", "Event": "ev",
+		"PersistentVolumeClaim": "pvc", "PersistentVolume": "pv", "HorizontalPodAutoscaler": "hpa", "PodDisruptionBudget": "pdb",
+		"Namespace": "ns", "Node": "no", "CustomResourceDefinition": "crd",
+	}[kind]
+}
