@@ -1,0 +1,89 @@
+// Package corpus scores health classifiers on labelled Kubernetes objects.
+// The objects are not part of this repository, and it never fetches them.
+package corpus
+
+import (
+	"bufio"
+	"cmp"
+	"crypto/sha256"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/util/json"
+
+	"github.com/upyet/upyet/internal/testcluster"
+)
+
+// Variable names the directory with the corpus files.
+const Variable = "UPYET_CORPUS"
+
+// The corpus files.
+const (
+	BuiltInFile = "builtin.jsonl"
+	CustomFile  = "custom.jsonl"
+)
+
+// maxLine is above the largest object that an API server stores.
+const maxLine = 16 << 20
+
+// Dir is where the corpus is expected: in Variable, or else in shared/corpus beside the checkout.
+func Dir() string {
+	root, _ := testcluster.Root()
+	return cmp.Or(os.Getenv(Variable), filepath.Join(root, "..", "shared", "corpus"))
+}
+
+// Label is a case's expected health.
+type Label string
+
+// The labels that scoring tells apart. Any other is not healthy.
+const (
+	Healthy Label = "Healthy"
+	Unknown Label = "Unknown"
+	Missing Label = "Missing"
+)
+
+// Case is one line of a corpus file.
+type Case struct {
+	ID     string                     `json:"id"`
+	Group  string                     `json:"group"`
+	Label  Label                      `json:"label"`
+	Object *unstructured.Unstructured `json:"object"`
+}
+
+// HeldOut splits the vendors in two, by a hash of the last two labels of their group.
+func (c Case) HeldOut() bool {
+	labels := strings.Split(c.Group, ".")
+	return sha256.Sum256([]byte(strings.Join(labels[max(len(labels)-2, 0):], ".")))[0]%2 == 1
+}
+
+// Read gives the cases of a file that count: all but those labelled Unknown or Missing.
+func Read(path string) ([]Case, error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = f.Close() }()
+	var cases []Case
+	lines := bufio.NewScanner(f)
+	lines.Buffer(nil, maxLine)
+	for number := 1; lines.Scan(); number++ {
+		line := strings.TrimSpace(strings.TrimPrefix(lines.Text(), "\uFEFF"))
+		if line == "" {
+			continue
+		}
+		var c Case
+		if err := json.Unmarshal([]byte(line), &c); err != nil || c.Object == nil || c.Label == "" {
+			return nil, fmt.Errorf("%s:%d: expected JSON in UTF-8, with a label and an object", path, number)
+		}
+		if c.Label != Unknown && c.Label != Missing {
+			cases = append(cases, c)
+		}
+	}
+	if err := lines.Err(); err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return cases, nil
+}
