@@ -63,7 +63,7 @@ func (r *Rules) Add(rule Rule) error {
 	if err != nil {
 		return err
 	}
-	if have, ok := r.user[kind]; ok {
+	if have, ok := r.user[keyFor(kind.Group, kind.Kind)]; ok {
 		if have.Rule.expressions() == rule.expressions() {
 			return nil
 		}
@@ -132,10 +132,15 @@ func (m Method) String() string {
 
 type methods map[schema.GroupKind]Method
 
-func (all methods) add(m Method) { all[schema.GroupKind{Group: m.Group, Kind: m.Kind}] = m }
+// keyFor ignores a kind's case, as a rule for "cache" would otherwise be passed over in silence.
+func keyFor(group, kind string) schema.GroupKind {
+	return schema.GroupKind{Group: group, Kind: strings.ToLower(kind)}
+}
+
+func (all methods) add(m Method) { all[keyFor(m.Group, m.Kind)] = m }
 
 func (all methods) find(kind schema.GroupKind) (Method, bool) {
-	m, ok := all[kind]
+	m, ok := all[keyFor(kind.Group, kind.Kind)]
 	if !ok {
 		m, ok = all[schema.GroupKind{Group: kind.Group}]
 	}

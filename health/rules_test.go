@@ -135,7 +135,7 @@ func TestWhichRuleJudgesAKind(t *testing.T) {
 		return Rule{APIVersion: apiVersion, Kind: kind, Current: "true", Source: apiVersion + " " + kind}
 	}
 	rules := rulesOf(t, rule("example.com/v1", ""), rule("example.com/v1", "Cache"), rule("example.com/v2", "Cache"),
-		rule("v1", "Secret"), rule("cert-manager.io", "Certificate"))
+		rule("v1", "secret"), rule("cert-manager.io", "Certificate"))
 	for _, c := range []struct {
 		rules *Rules
 		kind  string
@@ -144,7 +144,7 @@ func TestWhichRuleJudgesAKind(t *testing.T) {
 		{rules, "Cache.example.com", "userRule example.com/v1 Cache"},
 		{rules, "Queue.example.com", "userRule example.com/v1 "},
 		{rules, "Cache.example.org", "convention "},
-		{rules, "Secret", "userRule v1 Secret"},
+		{rules, "Secret", "userRule v1 secret"},
 		{rules, "Certificate.cert-manager.io", "userRule cert-manager.io Certificate"},
 		{nil, "Certificate.cert-manager.io", "shippedRule cert-manager.yaml"},
 		{&Rules{NoShipped: true}, "Certificate.cert-manager.io", "convention "},

@@ -43,7 +43,7 @@ func addShipped(all methods, name string) error {
 		if err != nil {
 			return err
 		}
-		if _, twice := all[kind]; twice {
+		if _, twice := all[keyFor(kind.Group, kind.Kind)]; twice {
 			return fmt.Errorf("%s has two rules", kind)
 		}
 		rule.Source = path.Base(name)

@@ -51,7 +51,7 @@ func TestRuleErrorsNameTheLine(t *testing.T) {
 		head + "  current: true\n  failed: |\n    status.a ||\n    )\n": "<stdin>:6: failed: does not compile",
 		head + "  current: >-\n    status.a ==\n":                       "<stdin>:4: current: does not compile",
 		head + "  failed: status.down\n":                                "<stdin>:1: current: a rule needs",
-		head + "  curent: status.up\n":                                  `<stdin>:3: a rule has no field "curent"`,
+		head + "  healthy: status.up\n":                                 `<stdin>:3: a rule has no field "healthy"`,
 		head + "  current: [a]\n":                                       "<stdin>:3: current must be text",
 		head + "  current: !has(status.error)\n":                        "<stdin>:3: Kubernetes knows no custom YAML tags; quote",
 		head + "  current: true\n" + head + "  current: false\n":        "<stdin>:5: kind: Cache.example.com already has a different rule at <stdin>:1",

@@ -61,12 +61,30 @@ func writeRule(out *strings.Builder, r *health.Rule) {
 		{"suspended", r.Suspended}, {"inProgress", r.InProgress}, {"failed", r.Failed}, {"current", r.Current}, {"message", r.Message},
 	} {
 		if text := strings.TrimSpace(part.text); text != "" {
-			fmt.Fprintf(out, "  %s: |-\n", part.name)
-			for line := range strings.SplitSeq(text, "\n") {
+			style, lines := block(text)
+			fmt.Fprintf(out, "  %s: %s\n", part.name, style)
+			for _, line := range lines {
 				out.WriteString("    " + Clean(line) + "\n")
 			}
 		}
 	}
+}
+
+// block gives the YAML style and the lines that read back as the text.
+func block(text string) (style string, lines []string) {
+	const width = 110
+	words := strings.Fields(text)
+	if strings.Join(words, " ") != text {
+		return "|-", strings.Split(text, "\n")
+	}
+	for _, word := range words {
+		if last := len(lines) - 1; last >= 0 && len(lines[last])+len(word) < width {
+			lines[last] += " " + word
+		} else {
+			lines = append(lines, word)
+		}
+	}
+	return ">-", lines
 }
 
 func decider(m health.Method) string {

@@ -3,15 +3,19 @@ package report_test
 import (
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"time"
 	"unicode"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/upyet/upyet/health"
 	"github.com/upyet/upyet/internal/report"
+	"github.com/upyet/upyet/manifest"
 	"github.com/upyet/upyet/wait"
 )
 
@@ -108,5 +112,23 @@ func TestHostileTextStaysText(t *testing.T) {
 	var back wait.Report
 	if err := json.Unmarshal([]byte(document.String()), &back); err != nil || back.Items[0].Message != hostile {
 		t.Errorf("the JSON does not hold the original text: %v", err)
+	}
+}
+
+func TestPrintedRulesReadBackTheSame(t *testing.T) {
+	shipped := slices.DeleteFunc(new(health.Rules).Methods(), func(m health.Method) bool { return m.Rule == nil })
+	var out strings.Builder
+	if err := report.Methods(&out, shipped); err != nil {
+		t.Fatal(err)
+	}
+	back, err := manifest.LoadRules(t.Context(), manifest.Input{Paths: []string{"-"}, Stdin: strings.NewReader(out.String())})
+	if err != nil || len(shipped) == 0 {
+		t.Fatalf("%d rules, and the error %v", len(shipped), err)
+	}
+	for _, m := range shipped {
+		got := back.Method(schema.GroupKind{Group: m.Group, Kind: m.Kind})
+		if diff := cmp.Diff(m.Rule, got.Rule, cmpopts.IgnoreFields(health.Rule{}, "Source")); diff != "" || got.DecidedBy != health.UserRule {
+			t.Errorf("%s, by %s: %s", m, got.DecidedBy, diff)
+		}
 	}
 }

@@ -47,6 +47,11 @@ func linkTo(uid types.UID, kind, namespace, name string) link {
 	return link{kind: kind, namespace: namespace, name: name}
 }
 
+type label struct {
+	in         Ref
+	key, value string
+}
+
 type objects = []*unstructured.Unstructured
 
 // Set is a health.Related. It is safe for concurrent use once nothing more is added.
@@ -56,12 +61,17 @@ type Set struct {
 	byRef  map[Ref]objects
 	owned  map[link]objects
 	events map[link]objects
-	cuts   []error
+	// labelled spares a scan where an owner has no UID, and its pods are found by selector.
+	labelled map[label]objects
+	cuts     []error
 }
 
 // New holds the objects.
 func New(all ...*unstructured.Unstructured) *Set {
-	s := &Set{kinds: map[schema.GroupKind]error{}, byRef: map[Ref]objects{}, owned: map[link]objects{}, events: map[link]objects{}}
+	s := &Set{
+		kinds: map[schema.GroupKind]error{}, byRef: map[Ref]objects{},
+		owned: map[link]objects{}, events: map[link]objects{}, labelled: map[label]objects{},
+	}
 	s.Add(all...)
 	return s
 }
@@ -84,6 +94,9 @@ func (s *Set) Add(all ...*unstructured.Unstructured) {
 		}
 		ref.Name = ""
 		s.byRef[ref] = append(s.byRef[ref], obj)
+		for key, value := range obj.GetLabels() {
+			s.labelled[label{ref, key, value}] = append(s.labelled[label{ref, key, value}], obj)
+		}
 		for _, owner := range obj.GetOwnerReferences() {
 			to := linkTo(owner.UID, owner.Kind, ref.Namespace, owner.Name)
 			s.owned[to] = append(s.owned[to], obj)
@@ -147,14 +160,28 @@ func (s *Set) Find(q health.Query) ([]*unstructured.Unstructured, error) {
 		return s.events[link{uid: q.Owner}], nil
 	case q.Owner != "":
 		found = s.owned[link{uid: q.Owner}]
-	case q.Name != "" || q.Selector != nil && !q.Selector.Empty():
+	case q.Name != "":
 		found = s.byRef[Ref{kind, q.Namespace, q.Name}]
+	case q.Selector != nil && !q.Selector.Empty():
+		found = s.candidates(Ref{Kind: kind, Namespace: q.Namespace}, q.Selector)
 	}
 	return slices.DeleteFunc(slices.Clone(found), func(obj *unstructured.Unstructured) bool {
 		controller := metav1.GetControllerOfNoCopy(obj)
 		return RefTo(obj).Kind != kind || q.Owner != "" && controller != nil && controller.UID != q.Owner ||
 			q.Selector != nil && !q.Selector.Matches(labels.Set(obj.GetLabels()))
 	}), nil
+}
+
+// candidates is the shortest list that holds all that a selector can match.
+func (s *Set) candidates(in Ref, selector labels.Selector) objects {
+	found := s.byRef[in]
+	requirements, _ := selector.Requirements()
+	for _, r := range requirements {
+		if value, exact := selector.RequiresExactMatch(r.Key()); exact && len(s.labelled[label{in, r.Key(), value}]) < len(found) {
+			found = s.labelled[label{in, r.Key(), value}]
+		}
+	}
+	return found
 }
 
 // OwnedBy gives the objects that name obj as an owner.
