@@ -83,7 +83,7 @@ func byConvention(obj *unstructured.Unstructured, env Env) Verdict {
 		return noStatus()
 	}
 	if lagging(obj) {
-		return stale(obj.GetGeneration())
+		return unfinished(obj)
 	}
 
 	s := subjectOf(obj).deciding()
@@ -118,6 +118,15 @@ func pausedBy(obj *unstructured.Unstructured) string {
 		}
 	}
 	return ""
+}
+
+// unfinished is the verdict on a stale status. Some controllers advance
+// observedGeneration only on success, and meanwhile say in a current condition what is wrong.
+func unfinished(obj *unstructured.Unstructured) Verdict {
+	if s := subjectOf(obj).deciding(); s.current && s.mood >= waiting {
+		return notYet(StaleStatus, "its controller has not finished generation %d: %s", obj.GetGeneration(), s.message)
+	}
+	return stale(obj.GetGeneration())
 }
 
 func noStatus() Verdict {

@@ -1,8 +1,10 @@
 package health
 
 import (
+	"regexp"
 	"slices"
 	"strings"
+	"time"
 )
 
 // conditionSignals also reports whether the controller has declared the whole object ready.
@@ -51,13 +53,19 @@ func present(conditions []condition) []condition {
 	if len(conditions) == 0 || slices.ContainsFunc(conditions, func(c condition) bool { return c.since.IsZero() }) {
 		return conditions
 	}
-	// A log in which nothing is ever False is a sequence of states, and only the last
+	// A log in which everything is True is a sequence of states, and only the last
 	// holds. Until a type repeats, that can be told only of a state that comes first.
-	allTrue, repeats := !slices.ContainsFunc(conditions, condition.isFalse), len(newest) < len(conditions)
-	last := slices.MaxFunc(conditions, func(a, b condition) int { return a.since.Compare(b.since) })
+	allTrue, repeats := true, len(newest) < len(conditions)
+	var last time.Time
+	for _, c := range conditions {
+		allTrue = allTrue && c.isTrue()
+		if c.since.After(last) && split(c.kind).says(up, done, busy, ailing, broken, halted) {
+			last = c.since
+		}
+	}
 	return slices.DeleteFunc(conditions, func(c condition) bool {
 		opening := slices.Contains([]string{"initializing", "creating", "starting", "pending"}, strings.ToLower(c.kind))
-		return c.since.Before(newest[c.kind].since) || allTrue && (repeats || opening) && c.since.Before(last.since)
+		return c.since.Before(newest[c.kind].since) || allTrue && (repeats || opening) && c.since.Before(last)
 	})
 }
 
@@ -98,15 +106,16 @@ func (s subject) moodOf(c condition, kind phrase, declared bool) mood {
 		return silent
 	case kind.says(halted):
 		return when(holds, pausing)
-	case kind.says(broken, ailing):
+	case kind.troubled():
 		return when(holds, failing)
 	case kind.has("no") && kind.denies(broken, ailing):
 		return when(c.isFalse(), waiting)
 	case kind.denies(up, done, inForce, step) || kind.says(lacking):
 		return when(holds && !reason.offByDesign(), unmet(c, reason))
-	case kind.says(busy) && !kind.ended() && head != up && head != step:
+	case head == busy, head == plain && kind.says(busy) && !strings.HasSuffix(kind.head(), "ed"):
 		return activity(c, reason)
-	case kind.head() == "available" && kind.has("update", "updates", "upgrade", "upgrades", "new", "newer"):
+	case kind.head() == "available" && kind.has("update", "updates", "upgrade", "upgrades", "new", "newer"),
+		head == plain && strings.HasSuffix(kind.head(), "able"):
 		return silent // An offer, not a state.
 	case kind.head() == "running" && (s.runsOnce || split(c.message).says(busy)):
 		// What runs here is a task, or the controller's own pass over the object.
@@ -119,7 +128,7 @@ func (s subject) moodOf(c condition, kind phrase, declared bool) mood {
 	switch {
 	case essential:
 		return unmet(c, reason)
-	case reason.offByDesign():
+	case reason.offByDesign(), declared && !c.isFalse():
 		return silent
 	case head == up && (!declared || kind.head() != "available"), // Beside Ready, that tells which options there are.
 		!declared && (head == done && s.runsOnce || head == inForce || head == step):
@@ -142,12 +151,15 @@ func (s subject) met(kind, reason phrase) mood {
 	}
 }
 
+// expectant finds a controller's own word that what it calls an error will pass.
+var expectant = regexp.MustCompile(`(?i)\bnot (\w+ )?yet\b|^waiting for\b`)
+
 // unmet is the mood of something that should be so, and is not. Only its reason can make that a failure.
 func unmet(c condition, reason phrase) mood {
 	switch {
 	case reason.says(halted):
 		return pausing
-	case reason.says(broken) && !strings.EqualFold(c.status, "unknown"):
+	case reason.says(broken) && !strings.EqualFold(c.status, "unknown") && !expectant.MatchString(c.message):
 		return failing
 	}
 	return waiting

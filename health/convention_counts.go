@@ -44,7 +44,9 @@ func (s subject) countsOf(noun string) signal {
 	short := func(format string, have, of int64) signal {
 		return signal{mood: waiting, reason: RollingOut, message: fmt.Sprintf(format, have, of, things)}
 	}
-	switch {
+	switch down, _ := count("unavailable"+noun, "numberUnavailable"); {
+	case down > 0 && !hasReady:
+		return short("%d of %d %s are unavailable", down, max(want, down))
 	case !wanted || !hasReady && !hasUpdated:
 		return signal{}
 	case hasUpdated && updated < mustUpdate:

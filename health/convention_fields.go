@@ -3,9 +3,7 @@ package health
 import (
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
-	"strings"
 )
 
 // fieldSignals reads phase, state, status and health fields, and their like.
@@ -16,7 +14,7 @@ func (s subject) fieldSignals(declared bool) []signal {
 	for key, value := range s.status {
 		name := split(key)
 		switch {
-		case name.past() || key == "conditions":
+		case name.otherTime() || key == "conditions":
 		case complaint(name, value):
 			complaints = append(complaints, signal{mood: failing, reason: ReportedFailure, message: key + ": " + firstText(value)})
 		case isCollection(value):
@@ -154,41 +152,6 @@ func flagMood(name phrase, is bool) mood {
 		return when(len(name) == 1 || name.first() == "is", positive)
 	}
 	return waiting
-}
-
-var fraction = regexp.MustCompile(`^(\d+)/(\d+)$`)
-
-func (s subject) textMood(text string) mood {
-	if counts := fraction.FindStringSubmatch(text); counts != nil {
-		return when(counts[1] != counts[2], waiting)
-	}
-	return s.phaseMood(split(text))
-}
-
-// phaseMood reads a value such as Running, CREATE_FAILED or "Waiting for the instances".
-func (s subject) phaseMood(p phrase) mood {
-	// In a phase, any -ing word that does not say "working" names something that is under way.
-	underWay := slices.ContainsFunc(p, func(word string) bool {
-		return senseOf(word) == plain && len(word) > 5 && strings.HasSuffix(word, "ing") &&
-			!phrase{word}.has("listening", "streaming", "replicating", "watching", "monitoring", "existing", "warning", "nothing")
-	})
-	switch {
-	case p.says(halted):
-		return pausing
-	case p.says(broken, ailing):
-		return failing
-	case p.says(lacking) || p.denies(up, done, inForce, step):
-		return waiting
-	case p.ended():
-		return positive
-	case p.says(busy) || underWay || p.has("new", "init", "submitted", "requested", "wait", "needs", "required", "progress"):
-		return waiting
-	case s.runsOnce && p.says(inForce, step):
-		return waiting
-	case p.says(up, done, inForce) && !p.has("for", "to"):
-		return positive
-	}
-	return silent
 }
 
 // complaint reports a field such as errorMessage that holds some text.

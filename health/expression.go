@@ -200,7 +200,7 @@ func pathOf(e ast.Expr) []string {
 	case ast.SelectKind:
 		operand, key = e.AsSelect().Operand(), e.AsSelect().FieldName()
 	case ast.CallKind:
-		if call := e.AsCall(); call.FunctionName() == operators.Index {
+		if call := e.AsCall(); slices.Contains([]string{operators.Index, operators.OptSelect}, call.FunctionName()) {
 			literal, _ := call.Args()[1].AsLiteral().(types.String)
 			operand, key = call.Args()[0], string(literal)
 		}

@@ -115,8 +115,11 @@ func (v Verdict) warn(format string, args ...any) Verdict {
 // maxMessage keeps a controller that puts a whole log in its status from filling a report.
 const maxMessage = 1000
 
+// urlPassword finds the credential that controllers most often quote in an error.
+var urlPassword = regexp.MustCompile(`(://[^/\s:@]*:)[^/\s]+@`)
+
 func oneLine(s string) string {
-	s = strings.Join(strings.Fields(s), " ")
+	s = urlPassword.ReplaceAllString(strings.Join(strings.Fields(s), " "), "$1***@")
 	if len(s) > maxMessage {
 		s = strings.ToValidUTF8(s[:maxMessage], "") + "…"
 	}

@@ -69,7 +69,12 @@ func dataKinds() map[string][]string {
 		"resource.k8s.io":     {"DeviceClass", "ResourceClaimTemplate", "ResourceSlice", "DeviceTaintRule"},
 		"certificates.k8s.io": {"ClusterTrustBundle"},
 
-		"rbac.authorization.k8s.io": {""}, "admissionregistration.k8s.io": {""}, "flowcontrol.apiserver.k8s.io": {""},
-		"coordination.k8s.io": {""}, "discovery.k8s.io": {""}, "events.k8s.io": {""}, "node.k8s.io": {""},
+		"rbac.authorization.k8s.io":    {"Role", "RoleBinding", "ClusterRole", "ClusterRoleBinding"},
+		"admissionregistration.k8s.io": {"", "MutatingWebhookConfiguration", "ValidatingWebhookConfiguration", "ValidatingAdmissionPolicy"},
+		"flowcontrol.apiserver.k8s.io": {"FlowSchema", "PriorityLevelConfiguration"},
+		"coordination.k8s.io":          {"Lease", "LeaseCandidate"},
+		"discovery.k8s.io":             {"EndpointSlice"},
+		"events.k8s.io":                {"Event"},
+		"node.k8s.io":                  {"RuntimeClass"},
 	}
 }

@@ -46,7 +46,7 @@ func (c *compiledRule) judge(obj *unstructured.Unstructured, env Env) Verdict {
 		return v
 	}
 	if lagging(obj) {
-		return stale(obj.GetGeneration())
+		return unfinished(obj)
 	}
 	for _, stage := range []struct {
 		*expression

@@ -46,14 +46,15 @@ func TestUserRule(t *testing.T) {
 		"a stale condition":         {Rule{Current: isReady}, "status: {" + conditions("Ready=True@1") + "}", want{NotYet, StaleStatus, ""}},
 		"one that it does not name": {Rule{Current: isReady}, "status: {" + conditions("Ready=True@2", "Built=True@1") + "}", want{Available, Ready, ""}},
 
-		"no status":            {Rule{Current: "status.sync.phase == 'Done'"}, "", want{NotYet, MissingField, "status.sync.phase"}},
-		"no status is no pass": {Rule{Current: "!has(status.error)"}, "", want{NotYet, MissingField, "status.error"}},
-		"a missing key":        {Rule{Current: "spec.phase == status['sync'].phase"}, "spec: {phase: a}, status: {sync: {}}", want{NotYet, MissingField, "status.sync.phase"}},
-		"a null list":          {Rule{Current: isReady}, "status: {conditions: null}", want{NotYet, MissingField, "status.conditions"}},
-		"an empty list":        {Rule{Current: "status.members[0].up"}, "status: {members: []}", want{NotYet, MissingField, "status.members"}},
-		"a key of an item":     {Rule{Current: "status.members.all(m, m.up)"}, "status: {members: [{}]}", want{NotYet, MissingField, "m.up"}},
-		"a wrong type":         {Rule{Current: "status.count > 1", Source: "r.yaml:3"}, "status: {count: many}", want{Unknown, RuleError, "r.yaml:3"}},
-		"no boolean":           {Rule{Current: "status.count"}, "status: {count: 1}", want{Unknown, RuleError, "gives int"}},
+		"no status":               {Rule{Current: "status.sync.phase == 'Done'"}, "", want{NotYet, MissingField, "status.sync.phase"}},
+		"no status is no pass":    {Rule{Current: "!has(status.error)"}, "", want{NotYet, MissingField, "status.error"}},
+		"a missing key":           {Rule{Current: "spec.phase == status['sync'].phase"}, "spec: {phase: a}, status: {sync: {}}", want{NotYet, MissingField, "status.sync.phase"}},
+		"a null list":             {Rule{Current: isReady}, "status: {conditions: null}", want{NotYet, MissingField, "status.conditions"}},
+		"a null that is optional": {Rule{Current: "self.?status.?list.orValue([]).all(a, a)"}, "status: {list: null}", want{NotYet, MissingField, "status.list"}},
+		"an empty list":           {Rule{Current: "status.members[0].up"}, "status: {members: []}", want{NotYet, MissingField, "status.members"}},
+		"a key of an item":        {Rule{Current: "status.members.all(m, m.up)"}, "status: {members: [{}]}", want{NotYet, MissingField, "m.up"}},
+		"a wrong type":            {Rule{Current: "status.count > 1", Source: "r.yaml:3"}, "status: {count: many}", want{Unknown, RuleError, "r.yaml:3"}},
+		"no boolean":              {Rule{Current: "status.count"}, "status: {count: 1}", want{Unknown, RuleError, "gives int"}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			c.rule.APIVersion = "example.com/v9"

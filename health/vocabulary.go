@@ -47,7 +47,8 @@ func senseOf(word string) sense {
 		"terminating", "stopping", "draining", "disrupting", "remediating", "retrying", "pausing", "resuming", "queued":
 		return busy
 	case "missing", "unknown", "offline", "down", "outofsync", "outofdate", "outdated", "stale", "blocked", "unschedulable",
-		"yellow", "red", "recoverable", "insufficient", "backoff", "expired", "fallback":
+		"yellow", "red", "recoverable", "insufficient", "backoff", "expired", "fallback", "terminated", "deleted",
+		"evicted", "killed":
 		return lacking
 	case "degraded", "unhealthy", "critical", "lost":
 		return ailing
@@ -73,6 +74,6 @@ func runsOnce(kind phrase) bool {
 
 // records reports the name of a list of things that have happened, whose failures may be long past.
 func records(list phrase) bool {
-	return list.past() || list.has("events", "results", "revisions", "versions", "runs", "jobs", "backups", "restores", "snapshots",
+	return list.otherTime() || list.has("events", "results", "revisions", "versions", "runs", "jobs", "backups", "restores", "snapshots",
 		"operations", "attempts", "transitions", "log", "logs", "records", "executions", "builds", "phases", "stages", "steps")
 }

@@ -10,13 +10,13 @@ import (
 // lower-case words. Whole words are matched, so NotReady is never Ready.
 type phrase []string
 
-// maxPhrase tells a state from prose, which may mention any word.
+// maxPhrase is where a state ends at the latest, and prose begins, which may mention any word.
 const maxPhrase = 200
 
 // split reads CamelCase, snake_case, SHOUTING and plain sentences.
 func split(s string) phrase {
 	if len(s) > maxPhrase {
-		return nil
+		s, _, _ = strings.Cut(s[:maxPhrase], ":")
 	}
 	var p phrase
 	runes, start := []rune(s), 0
@@ -100,9 +100,20 @@ func (p phrase) negated(i int) bool {
 		(senseOf(p[i]) != broken || !strings.HasPrefix(p[i-1], "part"))
 }
 
-// past reports a name for something other than the present state, such as lastPhase or desiredState.
+// past reports a name for something that is over, such as LastBackupSucceeded.
 func (p phrase) past() bool {
-	return p.has("last", "previous", "prev", "prior", "old", "history", "recent", "desired", "target", "requested", "expected", "initial", "next")
+	return p.has("last", "previous", "prev", "prior", "old", "history", "recent")
+}
+
+// otherTime reports the name of a field that is not about the present, such as lastPhase or desiredState.
+func (p phrase) otherTime() bool {
+	return p.past() || p.has("desired", "target", "requested", "expected", "initial", "next")
+}
+
+// troubled reports a bad word that is what the phrase says, and not just a noun, as in FailureDomainsReady.
+func (p phrase) troubled() bool {
+	wellEnded := senseOf(p.head()) == up && !p.negated(len(p)-1) || phrase{p.head()}.has("resolved", "configured", "validated", "free")
+	return p.says(broken, ailing) && (!wellEnded || p.has("to", "failed", "invalid", "cannot"))
 }
 
 // ended reports an activity that is over, as in ScalingComplete.

@@ -29,8 +29,9 @@ const (
 // A casebook is what a wait remembers about why one object is not available.
 type casebook struct {
 	uid types.UID
-	// puzzle is the verdict that has been, or is about to be, looked into.
+	// puzzle is the present reason, if it names no cause. solved are those that have been looked into.
 	puzzle health.Reason
+	solved []health.Reason
 	// crashes are a Job's last, as its pods may be deleted when it fails.
 	crashes []health.Cause
 	// explained is the last diagnosis, and of is the item that it was made for.
@@ -123,7 +124,7 @@ func (w *waiter) observeCauses(e *entry, v health.Verdict) health.Verdict {
 	}
 	if puzzle != book.puzzle {
 		book.puzzle = puzzle
-		if delete(w.puzzles, e); puzzle != "" {
+		if delete(w.puzzles, e); puzzle != "" && !slices.Contains(book.solved, puzzle) {
 			w.puzzles[e] = time.Now()
 			w.scheduleSweep()
 		}
@@ -164,6 +165,7 @@ func (w *waiter) sweepPuzzles() {
 	for e, since := range w.puzzles {
 		if time.Since(since) >= puzzling/2 && len(patients) < maxDiagnosed {
 			delete(w.puzzles, e)
+			e.casebook.solved = append(e.casebook.solved, e.casebook.puzzle)
 			if e.last != nil && e.standing == open {
 				patients = append(patients, patient{entry: e, obj: e.last, before: e.item})
 			}

@@ -70,3 +70,11 @@ func BenchmarkSaved(b *testing.B) {
 		}
 	}
 }
+
+func TestPodThatRunsUnreadyDoesNotShowAnOldCrash(t *testing.T) {
+	pod := tc.Parse(t, `{apiVersion: v1, kind: Pod, metadata: {name: a}, status: {containerStatuses: [
+		{name: app, restartCount: 1, state: {running: {}}, lastState: {terminated: {exitCode: 1, message: long ago}}}]}}`)
+	if got := wait.Saved([]*unstructured.Unstructured{pod}, wait.Options{}).Items[0].Causes; len(got) != 1 || got[0].Log != nil {
+		t.Errorf("got %+v", got)
+	}
+}

@@ -9,6 +9,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/upyet/upyet/health"
 	"github.com/upyet/upyet/internal/saved"
 )
 
@@ -27,13 +28,17 @@ type Container struct {
 }
 
 // log falls back on the termination message, which is all that a dump has. pod is nil if it has gone.
-func (q *inquiry) log(ref saved.Ref, pod *unstructured.Unstructured, name string) []string {
+func (q *inquiry) log(ref saved.Ref, pod *unstructured.Unstructured, cause health.Cause) []string {
+	name := cause.Container
 	var status corev1.ContainerStatus
 	s := asPod(pod).Status
 	for _, c := range slices.Concat(s.InitContainerStatuses, s.ContainerStatuses) {
 		if c.Name == name {
 			status = c
 		}
+	}
+	if cause.Reason == health.NotReady {
+		status.LastTerminationState.Terminated = nil // That run may be months old.
 	}
 	// In a crash loop the present run has not begun, or has not got to the crash yet.
 	previous := status.State.Terminated == nil && status.LastTerminationState.Terminated != nil
@@ -63,7 +68,9 @@ func lastLines(text string) (lines []string) {
 // credentials are the forms in which programs most often log one by accident. The groups are kept.
 var credentials = regexp.MustCompile(`(?i)(://[^/\s:@]*:)[^/\s]+(@)` +
 	`|(\b(?:bearer|authorization: basic) )[\w.~+/=-]{12,}` +
-	`|((?:password|passwd|secret|token|api_?key|access_?key|secret_?key)(?:=|":\s*"))[^\s"&;,]+` +
+	// After a colon, most of these words are prose unless the value is quoted: "cannot get the secret: forbidden".
+	`|((?:password|passwd|secret|token|(?:api|access|secret)_?key)(?:=\\?["']?|\\?["']?\s*[=:]\s*\\?["'])` +
+	`|(?:password|passwd|_secret|_token|_key)\s*[=:]\s*)[^\s"'\\&;,]+` +
 	`|\beyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*`)
 
 // clip makes text from a program fit for a report.

@@ -50,7 +50,7 @@ func (q *inquiry) examinePods() {
 			}
 		}
 		if cause.Container != "" && !q.NoLogs {
-			q.verdict.Causes[i].Log = q.log(ref, pod, cause.Container)
+			q.verdict.Causes[i].Log = q.log(ref, pod, cause)
 		}
 		if pod != nil {
 			q.addLacking(pod, cause.Reason)
