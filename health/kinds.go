@@ -1,12 +1,14 @@
 package health
 
 import (
+	"sync"
+
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 )
 
-// builtIns are the methods for Kubernetes' own kinds.
-func builtIns() methods {
+// builtIn holds the methods for Kubernetes' own kinds. It never changes.
+var builtIn = sync.OnceValue(func() methods {
 	all := methods{}
 	for _, b := range []struct {
 		group, kind string
@@ -44,7 +46,7 @@ func builtIns() methods {
 		}
 	}
 	return all
-}
+})
 
 // currentGroup is where a kind of the group "extensions", which old dumps hold, lives now.
 func currentGroup(kind schema.GroupKind) schema.GroupKind {

@@ -154,8 +154,13 @@ func (r *Rules) Method(kind schema.GroupKind) Method {
 			return m
 		}
 	}
-	if m, ok := known().find(currentGroup(kind)); ok && (m.DecidedBy == BuiltIn || r == nil || !r.NoShipped) {
+	if m, ok := builtIn().find(currentGroup(kind)); ok {
 		return m
+	}
+	if r == nil || !r.NoShipped {
+		if m, ok := shipped().find(kind); ok {
+			return m
+		}
 	}
 	return Method{
 		Group: kind.Group, Kind: kind.Kind, DecidedBy: Convention, judge: byConvention,
@@ -165,7 +170,7 @@ func (r *Rules) Method(kind schema.GroupKind) Method {
 
 // Methods lists every rule that is in effect, by group and kind.
 func (r *Rules) Methods() []Method {
-	kinds := slices.Collect(maps.Keys(known()))
+	kinds := slices.AppendSeq(slices.Collect(maps.Keys(builtIn())), maps.Keys(shipped()))
 	if r != nil {
 		kinds = slices.AppendSeq(kinds, maps.Keys(r.user))
 	}

@@ -16,10 +16,10 @@ import (
 //go:embed shipped/*.yaml
 var shippedFiles embed.FS
 
-// known holds the built-in and the shipped rules. It never changes. A test
-// compiles and runs every shipped rule, so a panic here cannot be released.
-var known = sync.OnceValue(func() methods {
-	all := builtIns()
+// shipped is parsed when a run first meets a kind that is not built in, and never
+// changes. A test compiles and runs every rule, so a panic here cannot be released.
+var shipped = sync.OnceValue(func() methods {
+	all := methods{}
 	names, _ := fs.Glob(shippedFiles, "shipped/*.yaml")
 	for _, name := range names {
 		if err := addShipped(all, name); err != nil {
@@ -43,7 +43,8 @@ func addShipped(all methods, name string) error {
 		if err != nil {
 			return err
 		}
-		if _, twice := all[keyFor(kind.Group, kind.Kind)]; twice {
+		_, isBuiltIn := builtIn().find(kind)
+		if _, twice := all[keyFor(kind.Group, kind.Kind)]; twice || isBuiltIn {
 			return fmt.Errorf("%s has two rules", kind)
 		}
 		rule.Source = path.Base(name)
@@ -63,7 +64,7 @@ func addShipped(all methods, name string) error {
 // withTextStatuses spells a condition's boolean status as the shipped rules expect it. YAML makes one of an unquoted True.
 func withTextStatuses(obj *unstructured.Unstructured) *unstructured.Unstructured {
 	list, _ := field(obj.Object, "status", "conditions").([]any)
-	if len(list) == 0 {
+	if !slices.ContainsFunc(members(list), func(c map[string]any) bool { return c["status"] == true || c["status"] == false }) {
 		return obj
 	}
 	list = slices.Clone(list)
