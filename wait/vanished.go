@@ -6,7 +6,6 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/watch"
 
@@ -87,7 +86,7 @@ const replayLimit = 30 * time.Second
 func finalState(ctx context.Context, conn *kube.Conn, col kube.Collection, last *unstructured.Unstructured) (final *unstructured.Unstructured) {
 	ctx, cancel := context.WithTimeout(ctx, replayLimit)
 	defer cancel()
-	filter := kube.Filter{Fields: fields.OneTermEqualSelector("metadata.name", last.GetName()).String()}
+	filter := kube.ByName(last.GetName())
 	var backoff kube.Backoff
 	for {
 		err := conn.Watch(ctx, col, filter, last.GetResourceVersion(), func(event watch.EventType, obj *unstructured.Unstructured) bool {

@@ -78,7 +78,7 @@ func (l *look) get(ctx context.Context, col kube.Collection, ref saved.Ref) (*un
 		obj, err := l.Conn.Get(ctx, col, ref.Name)
 		if apierrors.IsForbidden(err) {
 			// A wait needs only list and watch, so that may be all that was granted.
-			found, _, listErr := l.Conn.List(ctx, col, kube.Filter{Fields: fields.OneTermEqualSelector("metadata.name", ref.Name).String()})
+			found, _, listErr := l.Conn.List(ctx, col, kube.ByName(ref.Name))
 			if listErr == nil {
 				return cmp.Or(found...), nil
 			}

@@ -16,6 +16,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/watch"
 	"k8s.io/client-go/rest"
@@ -41,6 +42,11 @@ type Collection struct {
 
 // Filter narrows a list or a watch.
 type Filter struct{ Labels, Fields string }
+
+// ByName narrows a list or a watch to one object.
+func ByName(name string) Filter {
+	return Filter{Fields: fields.OneTermEqualSelector("metadata.name", name).String()}
+}
 
 // VersionPath is the URL path of a group version.
 func VersionPath(gv schema.GroupVersion) string {

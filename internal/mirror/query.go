@@ -120,7 +120,7 @@ func narrowKey(q Query) feedKey {
 	key := feedKey{Collection: q.Collection, name: q.Name, Filter: kube.Filter{Labels: q.Selector}}
 	switch {
 	case q.Name != "":
-		key.Fields = fields.OneTermEqualSelector("metadata.name", q.Name).String()
+		key.Fields = kube.ByName(q.Name).Fields
 	case q.Owner != "" && q.Kind == eventKind:
 		key.Fields = fields.OneTermEqualSelector("involvedObject.uid", string(q.Owner)).String()
 	}
