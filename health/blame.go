@@ -90,7 +90,6 @@ func blame(v Verdict, env Env, pods []*corev1.Pod, policy crashPolicy) Verdict {
 		if policy == leaveCrashesToJob && (t.reason == CrashLoopBackOff || p.Status.Phase == corev1.PodFailed) {
 			t.fatal = false
 		}
-		t.message = oneLine(t.message)
 		culprits = append(culprits, culprit{p.Name, t})
 		v.Recheck = earliest(v.Recheck, t.recheck)
 	}
@@ -101,11 +100,12 @@ func blame(v Verdict, env Env, pods []*corev1.Pod, policy crashPolicy) Verdict {
 
 	var causes []Cause
 	for _, c := range culprits {
-		i := slices.IndexFunc(causes, func(have Cause) bool { return have.Reason == c.reason && have.Message == c.message })
+		cause := c.cause(c.name)
+		i := slices.IndexFunc(causes, func(have Cause) bool { return have.Reason == cause.Reason && have.Message == cause.Message })
 		if i >= 0 {
 			causes[i].More++
 		} else if len(causes) < maxCauses {
-			causes = append(causes, c.cause(c.name))
+			causes = append(causes, cause)
 		}
 	}
 	v.Causes = slices.Concat(v.Causes, causes)

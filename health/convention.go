@@ -164,7 +164,7 @@ func (s subject) withoutStale(signals []signal) []signal {
 	}
 	v := stale(s.GetGeneration())
 	signals = slices.DeleteFunc(signals, func(s signal) bool { return !s.current || s.mood <= waiting })
-	return append(signals, signal{mood: waiting, reason: v.Reason, message: v.Message, stale: true})
+	return append(signals, signal{mood: waiting, reason: v.Reason, message: v.Message})
 }
 
 func prefer(a, b bool) int {

@@ -17,11 +17,6 @@ import (
 	"github.com/upyet/upyet/health"
 )
 
-// NotSavedError says that nothing is known about a kind.
-type NotSavedError struct{ Kind string }
-
-func (e NotSavedError) Error() string { return fmt.Sprintf("the dump holds no %s", e.Kind) }
-
 // Ref names an object. With no Name it stands for its kind in its namespace.
 type Ref struct {
 	Kind            schema.GroupKind
@@ -137,7 +132,7 @@ func (s *Set) Unread(kind schema.GroupKind) error {
 	if err, noted := s.kinds[kind]; noted {
 		return err
 	}
-	return NotSavedError{kind.Kind}
+	return fmt.Errorf("the dump holds no %s", kind.Kind)
 }
 
 // Get gives nil for an object that is absent.
