@@ -1,8 +1,8 @@
 // Package apis answers whether a cluster serves an API.
 //
-// It asks discovery directly, with a deadline, and keeps no cache. It never
-// reports Absent unless the server said so: an outage, a refusal or a garbled
-// answer is Unknown.
+// A Client asks discovery directly, with a deadline, and keeps no cache. A
+// Tracker keeps its answers current. Neither ever reports Absent unless the
+// server said so: an outage, a refusal or a garbled answer is Unknown.
 package apis
 
 import (

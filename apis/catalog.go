@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"net/http"
 	"slices"
 
 	discoveryv2 "k8s.io/api/apidiscovery/v2"
@@ -35,8 +34,10 @@ func (c *Client) Find(ctx context.Context, types ...Type) ([]Found, error) {
 	// aggregated document for a little longer. So a miss counts only on a
 	// server that has started, and is checked group by group.
 	for _, accept := range []string{acceptAggregated, ""} {
-		if accept == "" && c.starting(ctx) {
-			return nil, apierrors.NewServiceUnavailable("it is still starting, or is unhealthy")
+		if accept == "" {
+			if err := c.started(ctx); err != nil {
+				return nil, err
+			}
 		}
 		all, err := newLook(ctx, c.conn).catalog(accept)
 		if err != nil {
@@ -52,10 +53,43 @@ func (c *Client) Find(ctx context.Context, types ...Type) ([]Found, error) {
 	return found, nil
 }
 
-// starting asks /livez, which is plain text, and fails until the server's start-up hooks have run.
-func (c *Client) starting(ctx context.Context) bool {
-	_, err := kube.Document[json.RawMessage](ctx, c.conn, "/livez", "")
-	return kube.Status(err).Code >= http.StatusInternalServerError
+// Entry is one line of a List.
+type Entry struct {
+	// Kind has no name, and one version, if it stands for a group version that
+	// could not be read, such as a broken aggregated API.
+	Kind Kind
+	Result
+}
+
+// List gives every kind that is served, and an Unknown entry for each part of
+// discovery that could not be read. An error means that none of it could.
+func (c *Client) List(ctx context.Context) ([]Entry, error) {
+	if err := c.started(ctx); err != nil {
+		return nil, err
+	}
+	all, err := newLook(ctx, c.conn).catalog(acceptAggregated)
+	if err != nil {
+		return nil, err
+	}
+	var entries []Entry
+	index := map[schema.GroupKind]int{}
+	for _, l := range all {
+		if l.err != nil {
+			// A stale document may still name kinds, which nothing serves now.
+			entries = append(entries, Entry{Kind{Group: l.Group, Versions: []string{l.Version}}, unknown(l.err)})
+			continue
+		}
+		for _, r := range l.resources {
+			kind := r.GroupVersionKind().GroupKind()
+			if i, ok := index[kind]; !ok {
+				index[kind] = len(entries)
+				entries = append(entries, Entry{Kind{Group: r.Group, Kind: r.Kind}, present(r, []string{r.Version})})
+			} else if e := &entries[i]; !slices.Contains(e.Versions, r.Version) {
+				e.Result = present(e.Resource, append(e.Versions, r.Version))
+			}
+		}
+	}
+	return entries, nil
 }
 
 // A catalog is every group version, in the server's order of preference.

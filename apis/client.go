@@ -20,9 +20,10 @@ const secondLookAfter = 250 * time.Millisecond
 
 // Options configure a Client.
 type Options struct {
-	// Namespace is where to list a namespaced kind to confirm that it has
-	// gone, for callers that may not list it everywhere.
-	Namespace string
+	// Namespaces are where to list a namespaced kind to confirm that it has
+	// gone, for callers that may not list it everywhere. The first that is not
+	// forbidden counts.
+	Namespaces []string
 }
 
 // Client asks one cluster. It is safe for concurrent use.
@@ -53,13 +54,17 @@ func (c *Client) Close() { c.conn.Close() }
 // one group version share a request. A kind that this Client has seen Present
 // turns Absent only after a second look, and a list that also gets 404.
 func (c *Client) Check(ctx context.Context, kinds ...Kind) []Result {
-	first, second := newLook(ctx, c.conn), newLook(ctx, c.conn)
+	return c.check(ctx, newLook(ctx, c.conn), kinds)
+}
+
+func (c *Client) check(ctx context.Context, first *look, kinds []Kind) []Result {
+	second := newLook(ctx, c.conn)
 	results := make([]Result, len(kinds))
 	var wg sync.WaitGroup
 	for i, kind := range kinds {
 		wg.Go(func() {
 			result := first.at(kind)
-			if was, ok := c.recall(kind); ok && result.State == Absent {
+			if was, ok := c.recall(kind); ok && lost(was, result) {
 				result = c.confirmGone(ctx, second, kind, was)
 			}
 			c.remember(kind, result)
@@ -70,19 +75,20 @@ func (c *Client) Check(ctx context.Context, kinds ...Kind) []Result {
 	return results
 }
 
+// lost also covers a fall to another version, which a stray 404 would cause just as well.
+func lost(was, now Result) bool {
+	return now.State != Unknown && !slices.Contains(now.Versions, was.Resource.Version)
+}
+
 func (c *Client) confirmGone(ctx context.Context, second *look, kind Kind, was Result) Result {
 	if !kube.Sleep(ctx, secondLookAfter, nil) {
 		return unknown(ctx.Err())
 	}
 	result := second.at(kind)
-	if result.State != Absent {
+	if !lost(was, result) {
 		return result
 	}
-	col := kube.Collection{Resource: was.Resource.GroupVersionResource(), MetadataOnly: true}
-	if was.Resource.Namespaced {
-		col.Namespace = c.opts.Namespace
-	}
-	switch err := c.conn.Touch(ctx, col); {
+	switch err := c.touch(ctx, was.Resource); {
 	case err == nil:
 		return was
 	case apierrors.IsNotFound(err):
@@ -92,6 +98,20 @@ func (c *Client) confirmGone(ctx context.Context, second *look, kind Kind, was R
 		result.Message = fmt.Sprintf("discovery no longer lists %s, and a list to confirm that failed: %s", kind, result.Message)
 		return result
 	}
+}
+
+func (c *Client) touch(ctx context.Context, r Resource) (err error) {
+	namespaces := c.opts.Namespaces
+	if !r.Namespaced || len(namespaces) == 0 {
+		namespaces = []string{""}
+	}
+	for _, namespace := range namespaces {
+		err = c.conn.Touch(ctx, kube.Collection{Resource: r.GroupVersionResource(), Namespace: namespace, MetadataOnly: true})
+		if !apierrors.IsForbidden(err) {
+			break
+		}
+	}
+	return err
 }
 
 func (c *Client) recall(kind Kind) (Result, bool) {
@@ -164,7 +184,7 @@ func decide(kind Kind, findings []finding, groupErr error) Result {
 	}
 	for _, f := range findings {
 		if f.listed {
-			return Result{State: Present, Reason: Served, Message: "served as " + strings.Join(served, ", "), Versions: served, Resource: f.resource}
+			return present(f.resource, served)
 		}
 		if f.err != nil && doubt == nil {
 			doubt = f.err
@@ -187,6 +207,10 @@ func decide(kind Kind, findings []finding, groupErr error) Result {
 	}
 	result.Versions = served
 	return result
+}
+
+func present(r Resource, versions []string) Result {
+	return Result{State: Present, Reason: Served, Message: "served as " + strings.Join(versions, ", "), Versions: versions, Resource: r}
 }
 
 func unknown(err error) Result {

@@ -1,6 +1,8 @@
 package apis_test
 
 import (
+	"context"
+	"errors"
 	"fmt"
 	"net/http"
 	"strings"
@@ -39,10 +41,6 @@ func expect(t *testing.T, client *apis.Client, kind apis.Kind, state apis.State)
 		t.Fatalf("%s is %s (%s: %s), want %s", kind, got.State, got.Reason, got.Message, state)
 	}
 	return got
-}
-
-func under(prefix string) func(tc.Request) bool {
-	return func(r tc.Request) bool { return strings.HasPrefix(r.Path, prefix) }
 }
 
 func TestPresentKindSaysHowToReachIt(t *testing.T) {
@@ -94,7 +92,7 @@ func TestVersionsAreTakenInTheCallersOrder(t *testing.T) {
 		t.Errorf("got %s: %s", got.Reason, got.Message)
 	}
 
-	p.Set(tc.Status(503).When(under("/apis/" + d.Group + "/v1beta1")))
+	p.Set(tc.Status(503).When(tc.Under("/apis/" + d.Group + "/v1beta1")))
 	expect(t, client, kind("v1beta1", "v1"), apis.Unknown)
 	expect(t, client, kind("v1", "v1beta1"), apis.Present)
 	expect(t, client, apis.Kind{Group: d.Group, Kind: "Other"}, apis.Unknown)
@@ -144,7 +142,7 @@ func TestOneLookAsksEachDocumentOnceEvenWithRetryAfter(t *testing.T) {
 	p.Set(tc.Status(http.StatusTooManyRequests))
 	v1 := []string{"v1"}
 	client.Check(t.Context(), apis.Kind{Group: "apps", Kind: "Deployment", Versions: v1}, apis.Kind{Group: "apps", Kind: "DaemonSet", Versions: v1})
-	if got := p.Requests(under("/apis/apps/v1")); len(got) != 1 {
+	if got := p.Requests(tc.Under("/apis/apps/v1")); len(got) != 1 {
 		t.Errorf("%d requests, want 1", len(got))
 	}
 }
@@ -156,7 +154,7 @@ func TestPresentTurnsAbsentOnlyWhenConfirmed(t *testing.T) {
 	kind := apis.Kind{Group: d.Group, Kind: d.Kind, Versions: []string{"v1"}}
 	expect(t, client, kind, apis.Present)
 	isList := func(r tc.Request) bool { return r.Query.Get("limit") == "1" }
-	discovery := func(r tc.Request) bool { return under("/apis/"+d.Group)(r) && !isList(r) }
+	discovery := tc.Discovery(d.Group)
 
 	p.Set(tc.Status(404).Times(2).When(discovery))
 	expect(t, client, kind, apis.Present)
@@ -235,8 +233,7 @@ func TestTypesAreFoundAsKubectlFindsThem(t *testing.T) {
 func TestBrokenAggregatedAPIIsUnknownAndAffectsNoOther(t *testing.T) {
 	_, client := proxied(t)
 	group := tc.Unique() + ".example.com"
-	shared(t).Apply(t, "", fmt.Sprintf(`{apiVersion: apiregistration.k8s.io/v1, kind: APIService, metadata: {name: v1.%s},
-		spec: {group: %s, version: v1, groupPriorityMinimum: 1, versionPriority: 1, insecureSkipTLSVerify: true, service: {namespace: default, name: absent}}}`, group, group))
+	shared(t).Apply(t, "", tc.BrokenAPI(group))
 	tc.Eventually(t, func() error {
 		if _, err := find(t, client, "metrics."+group); err == nil {
 			return fmt.Errorf("%s is not stale yet", group)
@@ -250,5 +247,44 @@ func TestBrokenAggregatedAPIIsUnknownAndAffectsNoOther(t *testing.T) {
 	}
 	if _, err := find(t, client, "metrics"); err == nil {
 		t.Error("a type that the broken API may serve is called absent")
+	}
+}
+
+func TestStray404DoesNotFallToAWorseVersion(t *testing.T) {
+	p, client := proxied(t)
+	d := tc.NewCRD("Cache")
+	d.Versions = []string{"v2", "v1"}
+	shared(t).Install(t, d)
+	kind := apis.Kind{Group: d.Group, Kind: d.Kind, Versions: d.Versions}
+	tc.Await(t, "both versions", func() bool { return len(client.Check(t.Context(), kind)[0].Versions) == 2 })
+
+	p.Set(tc.Status(404).When(func(r tc.Request) bool { return r.Path == "/apis/"+d.Group+"/v2" }))
+	if got := expect(t, client, kind, apis.Present).Resource.Version; got != "v2" {
+		t.Errorf("got %s", got)
+	}
+}
+
+func TestWaitForServerTakesARefusalAsAnAnswerAndNothingElse(t *testing.T) {
+	p, client := proxied(t)
+	for _, code := range []int{401, 403} {
+		p.Set(tc.Status(code))
+		tc.Must(t, client.WaitForServer(t.Context(), tc.Limit))
+	}
+	for says, fault := range map[string]tc.Fault{
+		"429": tc.Status(429), "502": tc.Status(502), "404": tc.Status(404), "no answer": tc.Hang(), "not Kubernetes JSON": tc.Body("{}"),
+	} {
+		p.Set(fault)
+		if err := client.WaitForServer(t.Context(), time.Second); err == nil || !strings.Contains(err.Error(), says) {
+			t.Errorf("got %v, want %q", err, says)
+		}
+	}
+
+	p.Set(tc.Status(503).Times(3))
+	tc.Must(t, client.WaitForServer(t.Context(), tc.Limit))
+
+	ctx, interrupt := context.WithCancel(t.Context())
+	p.Set(func(http.ResponseWriter, *http.Request, http.Handler) { interrupt() })
+	if err := client.WaitForServer(ctx, time.Hour); !errors.Is(err, context.Canceled) {
+		t.Errorf("got %v", err)
 	}
 }

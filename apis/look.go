@@ -3,6 +3,7 @@ package apis
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -20,31 +21,31 @@ type look struct {
 	conn *kube.Conn
 
 	mu       sync.Mutex
-	groups   map[string]*answer[[]string]
-	versions map[schema.GroupVersion]*answer[[]Resource]
+	groups   map[string]*flight[[]string]
+	versions map[schema.GroupVersion]*flight[[]Resource]
 }
 
 func newLook(ctx context.Context, conn *kube.Conn) *look {
-	return &look{ctx: ctx, conn: conn, groups: map[string]*answer[[]string]{}, versions: map[schema.GroupVersion]*answer[[]Resource]{}}
+	return &look{ctx: ctx, conn: conn, groups: map[string]*flight[[]string]{}, versions: map[schema.GroupVersion]*flight[[]Resource]{}}
 }
 
-// An answer is a request in flight. A 404 is an empty value, not an error.
-type answer[T any] struct {
+// A flight is a request that may still be under way. A 404 is an empty value, not an error.
+type flight[T any] struct {
 	done  chan struct{}
 	value T
 	err   error
 }
 
-func (a *answer[T]) get() *answer[T] {
+func (a *flight[T]) get() *flight[T] {
 	<-a.done
 	return a
 }
 
-func ask[K comparable, T any](mu *sync.Mutex, asked map[K]*answer[T], key K, fetch func() (T, error)) *answer[T] {
+func ask[K comparable, T any](mu *sync.Mutex, asked map[K]*flight[T], key K, fetch func() (T, error)) *flight[T] {
 	mu.Lock()
 	defer mu.Unlock()
 	if asked[key] == nil {
-		a := &answer[T]{done: make(chan struct{})}
+		a := &flight[T]{done: make(chan struct{})}
 		asked[key] = a
 		go func() {
 			defer close(a.done)
@@ -55,7 +56,7 @@ func ask[K comparable, T any](mu *sync.Mutex, asked map[K]*answer[T], key K, fet
 }
 
 // group starts fetching a group's versions, the preferred one first.
-func (l *look) group(name string) *answer[[]string] {
+func (l *look) group(name string) *flight[[]string] {
 	return ask(&l.mu, l.groups, name, func() ([]string, error) {
 		if name == "" {
 			return []string{coreVersion}, nil
@@ -70,7 +71,7 @@ func (l *look) group(name string) *answer[[]string] {
 }
 
 // version starts fetching a group version's resources.
-func (l *look) version(gv schema.GroupVersion) *answer[[]Resource] {
+func (l *look) version(gv schema.GroupVersion) *flight[[]Resource] {
 	return ask(&l.mu, l.versions, gv, func() ([]Resource, error) {
 		path := kube.VersionPath(gv)
 		doc, err := kube.Document[metav1.APIResourceList](l.ctx, l.conn, path, "")
@@ -82,6 +83,20 @@ func (l *look) version(gv schema.GroupVersion) *answer[[]Resource] {
 		}
 		return resourcesOf(gv, doc.APIResources), nil
 	})
+}
+
+// listed is all that the look has found in a group, in any version.
+func (l *look) listed(group string) []Resource {
+	l.mu.Lock()
+	versions := maps.Clone(l.versions)
+	l.mu.Unlock()
+	var resources []Resource
+	for gv, a := range versions {
+		if gv.Group == group {
+			resources = append(resources, a.get().value...)
+		}
+	}
+	return resources
 }
 
 const (

@@ -14,7 +14,9 @@ type Type struct {
 }
 
 var (
-	typePattern    = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9-]*(\.[A-Za-z0-9-]+)*\.?$`)
+	typePattern = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9-]*(\.[A-Za-z0-9-]+)*\.?$`)
+	// labelPattern is all that the server asks of a version's name.
+	labelPattern   = regexp.MustCompile(`^[a-z]([a-z0-9-]*[a-z0-9])?$`)
 	versionPattern = regexp.MustCompile(`^v\d+((alpha|beta)\d+)?$`)
 )
 
@@ -29,6 +31,24 @@ func ParseType(s string) (Type, error) {
 		t.Version, t.Group = version, rest
 	}
 	return t, nil
+}
+
+// ParseKind reads KIND[.GROUP][/VERSION[,VERSION]...], which is what
+// Kind.String writes. A CRD's name will do for KIND.GROUP.
+func ParseKind(s string) (Kind, error) {
+	name, versions, versioned := strings.Cut(s, "/")
+	t, err := ParseType(name)
+	kind := Kind{Group: t.Group, Kind: t.Name}
+	switch {
+	case versioned:
+		kind.Versions = strings.Split(versions, ",")
+	case t.Version != "":
+		kind.Versions = []string{t.Version}
+	}
+	if err != nil || versioned && t.Version != "" || slices.ContainsFunc(kind.Versions, func(v string) bool { return !labelPattern.MatchString(v) }) {
+		return Kind{}, fmt.Errorf("%q is not an API: write it like Certificate.cert-manager.io, certificates.cert-manager.io or Deployment.apps/v1", s)
+	}
+	return kind, nil
 }
 
 func (t Type) String() string {

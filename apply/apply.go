@@ -83,7 +83,7 @@ func Run(ctx context.Context, cfg *rest.Config, objects []manifest.Object, opts 
 		return unusable, err
 	}
 	defer conn.Close()
-	client, err := apis.NewClient(conn.Config(), apis.Options{Namespace: opts.Namespace})
+	client, err := apis.NewClient(conn.Config(), apis.Options{Namespaces: []string{opts.Namespace}})
 	if err != nil {
 		return unusable, err
 	}
@@ -101,8 +101,8 @@ func Run(ctx context.Context, cfg *rest.Config, objects []manifest.Object, opts 
 	r.writing = writing
 	r.waiting, r.halt = context.WithCancel(writing)
 	defer r.halt()
-	r.poller = served.Start(writing, client)
-	defer r.poller.Stop()
+	r.tracker = served.Start(writing, client)
+	defer r.tracker.Stop()
 
 	// Only the cluster knows which kinds have a namespace, and with that, which objects are the same.
 	answers := r.discover(p)
@@ -114,13 +114,13 @@ func Run(ctx context.Context, cfg *rest.Config, objects []manifest.Object, opts 
 
 // A run is one apply.
 type run struct {
-	opts   Options
-	conn   *kube.Conn
-	poller *served.Poller
-	plan   *plan
-	began  time.Time
-	steps  chan wait.Step
-	slots  chan struct{}
+	opts    Options
+	conn    *kube.Conn
+	tracker *served.Kinds
+	plan    *plan
+	began   time.Time
+	steps   chan wait.Step
+	slots   chan struct{}
 
 	// writing ends at the timeout. waiting also ends at the first failure,
 	// after which nothing waits for its turn any more, but requests finish.

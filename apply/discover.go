@@ -32,8 +32,8 @@ func (r *run) discover(p *plan) kindAnswers {
 
 	var said string
 	for {
-		changed := r.poller.Changed()
-		latest := r.poller.Get(kinds...)
+		changed := r.tracker.Changed()
+		latest := r.tracker.Get(kinds...)
 		answered, definite, hopeless := 0, 0, false
 		for i, answer := range latest {
 			if !answer.Asked.IsZero() {
@@ -107,10 +107,10 @@ func orNone(versions []string) string {
 // Answers to questions that were sent before since do not count.
 func (r *run) awaitKind(n *node, since time.Time) bool {
 	began := time.Now()
-	r.poller.Doubt(n.kind(), since)
+	r.tracker.Recheck(n.kind(), since)
 	for {
-		changed := r.poller.Changed()
-		answer := r.poller.Get(n.kind())[0]
+		changed := r.tracker.Changed()
+		answer := r.tracker.Get(n.kind())[0]
 		if !answer.Asked.IsZero() && !answer.Asked.Before(since) {
 			if v, never := neverServed(n, answer); never {
 				r.reject(n, v)

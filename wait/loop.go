@@ -40,7 +40,7 @@ type waiter struct {
 	opts    Options
 	plan    plan
 	conn    *kube.Conn
-	poller  *served.Poller
+	tracker *served.Kinds
 	mirror  *mirror.Mirror[*entry]
 	inbox   chan func()
 
@@ -93,22 +93,22 @@ func (w *waiter) work(ctx context.Context, cfg *rest.Config) (Report, error) {
 		return Report{}, err
 	}
 	defer w.conn.Close()
-	client, err := apis.NewClient(w.conn.Config(), apis.Options{Namespace: firstNamespace(w.plan.targets)})
+	client, err := apis.NewClient(w.conn.Config(), apis.Options{Namespaces: []string{firstNamespace(w.plan.targets)}})
 	if err != nil {
 		return Report{}, err
 	}
 
 	w.cluster = &diagnose.Cluster{Conn: w.conn, APIs: client}
 	ctx, cancel := context.WithCancel(ctx)
-	w.ctx, w.poller = ctx, served.Start(ctx, client)
-	w.mirror = mirror.New[*entry](ctx, w.conn, w.poller, !w.opts.Once)
+	w.ctx, w.tracker = ctx, served.Start(ctx, client)
+	w.mirror = mirror.New[*entry](ctx, w.conn, w.tracker, !w.opts.Once)
 	defer func() {
 		cancel()
 		if w.sweep != nil {
 			w.sweep.Stop()
 		}
 		w.mirror.Stop()
-		w.poller.Stop()
+		w.tracker.Stop()
 		w.running.Wait()
 	}()
 	if err := w.addTargets(ctx, client, w.plan.targets); err != nil {

@@ -101,7 +101,7 @@ func (w *waiter) failedRead(e *entry, answer mirror.Answer) outcome {
 	if apierrors.IsNotFound(answer.Err) {
 		e.resource = apis.Resource{}
 		w.mirror.Kind(e, e.kind)
-		w.poller.Doubt(e.kind, answer.Asked)
+		w.tracker.Recheck(e.kind, answer.Asked)
 	}
 	return unreadable(answer.Err, answer.Hopeless)
 }

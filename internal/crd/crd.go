@@ -12,9 +12,9 @@ type Definition struct {
 	schema.GroupKind
 	Namespaced bool
 	// Served are the versions that it serves.
-	Served     []string
-	Plural     string
-	ShortNames []string
+	Served           []string
+	Plural, Singular string
+	ShortNames       []string
 	// status says for each version whether it has a status subresource.
 	status map[string]bool
 }
@@ -34,6 +34,7 @@ func Is(kind schema.GroupKind) bool {
 func Read(obj *unstructured.Unstructured) Definition {
 	d := Definition{status: map[string]bool{}}
 	d.Plural, _, _ = unstructured.NestedString(obj.Object, "spec", "names", "plural")
+	d.Singular, _, _ = unstructured.NestedString(obj.Object, "spec", "names", "singular")
 	d.ShortNames, _, _ = unstructured.NestedStringSlice(obj.Object, "spec", "names", "shortNames")
 	d.Group, _, _ = unstructured.NestedString(obj.Object, "spec", "group")
 	d.Kind, _, _ = unstructured.NestedString(obj.Object, "spec", "names", "kind")

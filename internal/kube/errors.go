@@ -90,6 +90,12 @@ func NotProcessed(err error) bool {
 	return code >= 400 && code < 500 || Classify(err).Refusal() || errors.As(err, &op) && op.Op == "dial"
 }
 
+// InTransit reports whether a request failed on the way, with no answer at all.
+func InTransit(err error) bool {
+	var network net.Error
+	return errors.As(err, &network) || errors.Is(err, ErrNoAnswer) || errors.Is(err, io.ErrUnexpectedEOF) || utilnet.IsHTTP2ConnectionLost(err)
+}
+
 // Describe words an error so that one trouble always reads the same: with no
 // URL, which can hold a credential, and no local port.
 func Describe(err error) string {

@@ -2,23 +2,19 @@ package kube
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"math"
-	"math/rand/v2"
 	"net/http"
 	"strconv"
 	"strings"
 	"time"
 
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	"k8s.io/apimachinery/pkg/watch"
 	"k8s.io/client-go/rest"
 	kjson "sigs.k8s.io/json"
 )
@@ -26,9 +22,6 @@ import (
 const (
 	jsonType = "application/json"
 	pageSize = 500
-	// watchSeconds is the least that a watch lasts. Renewing it this often
-	// bounds how long a proxy can swallow a stream while it answers pings.
-	watchSeconds = 30
 )
 
 // Collection is one resource in one namespace, or in all of them.
@@ -153,38 +146,6 @@ func (c *Conn) list(ctx context.Context, col Collection, f Filter, limit int) (o
 func (c *Conn) Touch(ctx context.Context, col Collection) error {
 	_, err := c.page(ctx, col, Filter{}, 1, "")
 	return err
-}
-
-// Watch hands over each event after version, bookmarks included. It returns
-// nil when the server ends the stream in good order, or when handle returns false.
-func (c *Conn) Watch(ctx context.Context, col Collection, f Filter, version string, handle func(watch.EventType, *unstructured.Unstructured) bool) error {
-	seconds := watchSeconds + rand.IntN(watchSeconds/2)
-	req := c.read(col, f, "PartialObjectMetadata").Param("watch", "true").Param("allowWatchBookmarks", "true").
-		Param("resourceVersion", version).Param("timeoutSeconds", strconv.Itoa(seconds))
-	return c.stream(ctx, req, time.Duration(seconds)*time.Second+c.readSilence, func(body io.Reader) error {
-		for decoder := json.NewDecoder(body); ; {
-			var event struct {
-				Type   watch.EventType `json:"type"`
-				Object json.RawMessage `json:"object"`
-			}
-			if err := decoder.Decode(&event); errors.Is(err, io.EOF) {
-				return nil
-			} else if err != nil {
-				return err
-			}
-			if event.Type == watch.Error {
-				status, err := decode[metav1.Status](event.Object)
-				return errors.Join(err, &apierrors.StatusError{ErrStatus: status})
-			}
-			fields, err := decode[map[string]any](event.Object)
-			if err != nil {
-				return err
-			}
-			if !handle(event.Type, col.typed(&unstructured.Unstructured{Object: fields})) {
-				return nil
-			}
-		}
-	})
 }
 
 func fetch[T any](ctx context.Context, c *Conn, req *rest.Request) (doc T, err error) {

@@ -1,6 +1,7 @@
 package kube
 
 import (
+	"cmp"
 	"context"
 	"math/rand/v2"
 	"time"
@@ -20,12 +21,20 @@ const (
 )
 
 // Backoff spaces out retries, with jitter, and never runs out. Its zero value is fresh.
-type Backoff struct{ step time.Duration }
+type Backoff struct {
+	// First and Longest bound the steps; by default they are 50ms and 2s.
+	First, Longest time.Duration
+
+	step time.Duration
+}
+
+// Reset starts again from the first step.
+func (b *Backoff) Reset() { b.step = 0 }
 
 // Next is the delay before the next try. It honours a Retry-After in err, which may be nil.
 func (b *Backoff) Next(err error) time.Duration {
-	b.step = min(max(2*b.step, firstDelay), longestDelay)
-	delay := b.step/2 + rand.N(b.step/2)
+	b.step = min(max(2*b.step, cmp.Or(b.First, firstDelay)), cmp.Or(b.Longest, longestDelay))
+	delay := b.step/2 + rand.N(b.step/2+1)
 	if seconds, ok := apierrors.SuggestsClientDelay(err); ok {
 		delay += min(time.Duration(seconds)*time.Second, maxRetryAfter)
 	}

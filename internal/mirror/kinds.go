@@ -23,10 +23,10 @@ func (k *kindTopic[R]) answeredSince(since time.Time) bool {
 func (m *Mirror[R]) Kind(reader R, kind apis.Kind) served.Answer {
 	k := m.kinds[kind.String()]
 	if k == nil {
-		k = &kindTopic[R]{kind: kind, answer: m.poller.Get(kind)[0]}
+		k = &kindTopic[R]{kind: kind, answer: m.tracker.Get(kind)[0]}
 		k.drop = func() {
 			delete(m.kinds, kind.String())
-			m.poller.Forget(kind)
+			m.tracker.Forget(kind)
 		}
 		m.kinds[kind.String()] = k
 	}
@@ -39,9 +39,9 @@ func (m *Mirror[R]) KindsChanged() <-chan struct{} { return m.kindsChanged }
 
 // ApplyKinds takes in new answers about kinds.
 func (m *Mirror[R]) ApplyKinds() {
-	m.kindsChanged = m.poller.Changed()
+	m.kindsChanged = m.tracker.Changed()
 	for _, k := range m.kinds {
-		was, now := k.answer, m.poller.Get(k.kind)[0]
+		was, now := k.answer, m.tracker.Get(k.kind)[0]
 		k.answer = now
 		if was.Message == now.Message && was.Hopeless == now.Hopeless && reflect.DeepEqual(was.Resource, now.Resource) {
 			continue

@@ -27,7 +27,7 @@ type Mirror[R comparable] struct {
 	watch   bool
 	updates chan Update
 
-	poller       *served.Poller
+	tracker      *served.Kinds
 	kindsChanged <-chan struct{}
 	kinds        map[string]*kindTopic[R]
 
@@ -52,11 +52,11 @@ type topic[R comparable] struct {
 
 // New returns a Mirror that works until ctx ends or Stop is called. Without
 // watch it reads everything once, and again only after a failure or a Refresh.
-func New[R comparable](ctx context.Context, conn *kube.Conn, poller *served.Poller, watch bool) *Mirror[R] {
+func New[R comparable](ctx context.Context, conn *kube.Conn, tracker *served.Kinds, watch bool) *Mirror[R] {
 	ctx, cancel := context.WithCancel(ctx)
 	return &Mirror[R]{
 		ctx: ctx, cancel: cancel, conn: conn, watch: watch, updates: make(chan Update, 256),
-		poller: poller, kindsChanged: poller.Changed(), kinds: map[string]*kindTopic[R]{},
+		tracker: tracker, kindsChanged: tracker.Changed(), kinds: map[string]*kindTopic[R]{},
 		feeds: map[feedKey]*feed[R]{}, narrow: map[kube.Collection]int{}, unshared: map[kube.Collection]bool{},
 		queries: map[Query]*query[R]{}, reads: map[R][]*topic[R]{}, isDirty: map[R]bool{},
 	}
@@ -134,7 +134,7 @@ func (m *Mirror[R]) Refresh(since time.Time) {
 	}
 	for _, k := range m.kinds {
 		if !k.answeredSince(since) {
-			m.poller.Doubt(k.kind, since)
+			m.tracker.Recheck(k.kind, since)
 		}
 	}
 }

@@ -68,9 +68,11 @@ func Annotate(document, key, value string) string {
 	return strings.Replace(document, "metadata: {", fmt.Sprintf("metadata: {annotations: {%s: %q}, ", key, value), 1)
 }
 
-// CRD describes a custom kind whose plural is its name and an s.
+// CRD describes a custom kind.
 type CRD struct {
 	Group, Kind string
+	// Resource is the plural; by default the kind and an s.
+	Resource string
 	// Versions are v1 if empty. The first is stored. One that starts with "-" is not served.
 	Versions      []string
 	ClusterScoped bool
@@ -90,7 +92,7 @@ func (d CRD) versions() []string {
 }
 
 // Plural names the resource.
-func (d CRD) Plural() string { return strings.ToLower(d.Kind) + "s" }
+func (d CRD) Plural() string { return cmp.Or(d.Resource, strings.ToLower(d.Kind)+"s") }
 
 // String is the CustomResourceDefinition.
 func (d CRD) String() string {
@@ -115,4 +117,10 @@ func (d CRD) String() string {
 // Object is an object of the kind, in its first version.
 func (d CRD) Object(name string, spec ...string) string {
 	return object(d.Group+"/"+d.versions()[0], d.Kind, name, spec...)
+}
+
+// BrokenAPI is an APIService for v1 of the group, with nothing behind it.
+func BrokenAPI(group string) string {
+	return object("apiregistration.k8s.io/v1", "APIService", "v1."+group, "group: "+group, "version: v1",
+		"groupPriorityMinimum: 1", "versionPriority: 1", "insecureSkipTLSVerify: true", "service: {namespace: default, name: absent}")
 }

@@ -3,6 +3,7 @@ package testcluster
 import (
 	"context"
 	"crypto/rand"
+	"errors"
 	"fmt"
 	"strings"
 	"testing"
@@ -10,6 +11,7 @@ import (
 
 	authorizationv1 "k8s.io/api/authorization/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -42,6 +44,17 @@ func Eventually(t testing.TB, try func() error) {
 		case <-time.After(20 * time.Millisecond):
 		}
 	}
+}
+
+// Await returns once the condition holds.
+func Await(t testing.TB, what string, holds func() bool) {
+	t.Helper()
+	Eventually(t, func() error {
+		if !holds() {
+			return errors.New("waiting for " + what)
+		}
+		return nil
+	})
 }
 
 // Unique gives a name that no other test on a shared cluster has.
@@ -122,6 +135,28 @@ func (c *Cluster) Install(t testing.TB, d CRD) {
 			}
 		}
 		return fmt.Errorf("discovery does not list %s", d.Kind)
+	})
+}
+
+// Uninstall deletes a CRD, and returns once it is gone.
+func (c *Cluster) Uninstall(t testing.TB, d CRD) {
+	t.Helper()
+	c.Delete(t, "", d.String())
+	resource, nudged := c.Resource(Parse(t, d.String()).GroupVersionKind(), ""), time.Now()
+	Eventually(t, func() error {
+		left, err := c.Get(t, "", d.String())
+		if apierrors.IsNotFound(err) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		if time.Since(nudged) > 2*time.Second {
+			// The server's finalizer drops a CRD on a write conflict, and looks again only when it changes.
+			nudged = time.Now()
+			patch := fmt.Appendf(nil, `{"metadata": {"annotations": {"nudged": %q}}}`, Unique())
+			_, _ = resource.Patch(t.Context(), left.GetName(), types.MergePatchType, patch, metav1.PatchOptions{})
+		}
+		return fmt.Errorf("the CRD of %s is still there: %v", d.Kind, left.Object["status"])
 	})
 }
 

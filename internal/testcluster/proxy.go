@@ -3,6 +3,7 @@ package testcluster
 import (
 	"context"
 	"encoding/pem"
+	"fmt"
 	"io"
 	"log"
 	"net/http"
@@ -11,8 +12,10 @@ import (
 	"net/url"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
@@ -133,6 +136,39 @@ func (p *Proxy) Requests(match func(Request) bool) []Request {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	return slices.DeleteFunc(slices.Clone(p.requests), func(r Request) bool { return match != nil && !match(r) })
+}
+
+// Quiet returns once no request that matches has come for the given time. It fails if they never cease.
+func (p *Proxy) Quiet(t testing.TB, span time.Duration, match func(Request) bool) {
+	t.Helper()
+	seen, since := len(p.Requests(match)), time.Now()
+	Eventually(t, func() error {
+		requests := p.Requests(match)
+		if len(requests) != seen {
+			seen, since = len(requests), time.Now()
+		}
+		if time.Since(since) < span {
+			return fmt.Errorf("requests go on: %+v", requests[max(seen-3, 0):])
+		}
+		return nil
+	})
+}
+
+// More returns once n further requests that match have come.
+func (p *Proxy) More(t testing.TB, n int, match func(Request) bool) {
+	t.Helper()
+	want := len(p.Requests(match)) + n
+	Await(t, "more requests", func() bool { return len(p.Requests(match)) >= want })
+}
+
+// Under matches the requests whose path starts with the prefix.
+func Under(prefix string) func(Request) bool {
+	return func(r Request) bool { return strings.HasPrefix(r.Path, prefix) }
+}
+
+// Discovery matches the requests for a group's discovery documents.
+func Discovery(group string) func(Request) bool {
+	return func(r Request) bool { return Under("/apis/"+group)(r) && strings.Count(r.Path, "/") <= 3 }
 }
 
 // Watches counts the watches that the server has accepted and that are still open.
