@@ -98,7 +98,13 @@ func (a *app) conclude(r wait.Report, err error, output format, text report.Text
 	} else {
 		err = text.Write(a.Out, r)
 	}
-	a.code = r.ExitCode
+	a.exit(r.ExitCode, err)
+	return nil
+}
+
+// exit takes a report's exit code, and the error of writing that report.
+func (a *app) exit(code wait.ExitCode, err error) {
+	a.code = code
 	if err != nil {
 		// Not exit 2, which promises that nothing was sent.
 		a.say(fmt.Sprintf("error: write the report: %v", err))
@@ -106,5 +112,4 @@ func (a *app) conclude(r wait.Report, err error, output format, text report.Text
 			a.code = wait.ExitUnknown
 		}
 	}
-	return nil
 }

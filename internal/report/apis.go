@@ -1,0 +1,57 @@
+package report
+
+import (
+	"fmt"
+	"io"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/upyet/upyet/apis"
+	"github.com/upyet/upyet/internal/served"
+	"github.com/upyet/upyet/wait"
+)
+
+func apiName(item served.Item) string {
+	mark := map[apis.State]string{apis.Present: "✓", apis.Absent: "…", apis.Unknown: "?"}[item.State]
+	return Clean(mark + " " + item.String())
+}
+
+// APIs prints a row for each API, and a summary. Elapsed is shown if it is not zero.
+func APIs(w io.Writer, r served.Report, elapsed time.Duration) error {
+	width, counts := 0, map[apis.State]int{}
+	for _, item := range r.Items {
+		width = max(width, utf8.RuneCountInString(apiName(item)))
+		counts[item.State]++
+	}
+	var out strings.Builder
+	for _, item := range r.Items {
+		fmt.Fprintf(&out, "%-*s  %s\n", width, apiName(item), Clean(item.Message))
+	}
+	fmt.Fprintf(&out, "%d of %d served", counts[apis.Present], len(r.Items))
+	for _, state := range []apis.State{apis.Unknown, apis.Absent} {
+		if counts[state] > 0 {
+			fmt.Fprintf(&out, ", %d %s", counts[state], strings.ToLower(state.String()))
+		}
+	}
+	if r.ExitCode == int(wait.ExitInterrupted) {
+		out.WriteString(", interrupted")
+	}
+	if elapsed > 0 {
+		out.WriteString(", after " + brief(elapsed))
+	}
+	_, err := io.WriteString(w, out.String()+"\n")
+	return err
+}
+
+// APIProgress returns a listener that prints one line when what there is to say about an API changes.
+func APIProgress(w io.Writer, began time.Time) func(served.Item) {
+	said := map[string]string{}
+	return func(item served.Item) {
+		line := apiName(item) + "  " + Clean(item.Message)
+		if key := item.String(); said[key] != line {
+			said[key] = line
+			_, _ = fmt.Fprintf(w, "%6s %s\n", brief(time.Since(began)), line)
+		}
+	}
+}

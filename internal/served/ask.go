@@ -1,0 +1,169 @@
+package served
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"k8s.io/client-go/rest"
+
+	"github.com/upyet/upyet/apis"
+	"github.com/upyet/upyet/internal/kube"
+)
+
+const (
+	// oneMoment is how far apart answers may be and still count as one look.
+	oneMoment = time.Second
+	// lastLook is how long the server gets to answer once time has run out.
+	lastLook = 3 * time.Second
+)
+
+// Options configure Ask.
+type Options struct {
+	// Wait goes on until everything is Present. Without it, only a failed request is retried, for kube.Patience.
+	Wait bool
+	// Timeout bounds the work. With none, Wait has no effect.
+	Timeout   time.Duration
+	Cluster   string
+	Namespace string
+	// OnChange hears of every look at an item, news or not.
+	OnChange func(Item)
+}
+
+type asker struct {
+	Options
+	client *apis.Client
+	// deadline is when to stop asking.
+	deadline time.Time
+	began    time.Time
+}
+
+// Ask reports on the kinds, or with none on all that the cluster serves. If ctx
+// ends it reports what it knows. An error means that the arguments are unusable.
+func Ask(ctx context.Context, cfg *rest.Config, kinds []apis.Kind, opts Options) (Report, error) {
+	client, err := apis.NewClient(cfg, apis.Options{Namespaces: []string{opts.Namespace, ""}})
+	if err != nil {
+		return Report{}, err
+	}
+	defer client.Close()
+	a := &asker{Options: opts, client: client, began: time.Now()}
+	if opts.Timeout == 0 {
+		a.Wait, a.Timeout = false, time.Hour // Each request has a deadline of its own.
+	}
+	a.deadline = a.began.Add(a.Timeout)
+	ctx, cancel := context.WithDeadline(ctx, a.deadline.Add(lastLook))
+	defer cancel()
+
+	if len(kinds) == 0 {
+		return summarize(a.list(ctx)), nil
+	}
+	items, err := a.kinds(ctx, kinds)
+	return summarize(items), err
+}
+
+func (a *asker) outOfTime() bool {
+	return !time.Now().Before(a.deadline) || !a.Wait && time.Since(a.began) >= kube.Patience
+}
+
+// insist repeats a look that reports a failure for as long as that may help.
+func (a *asker) insist(ctx context.Context, look func() ([]Item, error)) []Item {
+	var backoff kube.Backoff
+	var refusals kube.Streak
+	var items []Item
+	for {
+		latest, failure := look()
+		if items == nil || ctx.Err() == nil {
+			items = latest // An earlier failure says more than the end of the work does.
+		}
+		if failure == nil {
+			return latest
+		}
+		for _, item := range items {
+			if item.State == apis.Unknown {
+				a.OnChange(item)
+			}
+		}
+		if refusals.Outlasts(kube.Classify(failure).Refusal()) || a.outOfTime() ||
+			!kube.Sleep(ctx, min(backoff.Next(failure), time.Until(a.deadline)), nil) {
+			return items
+		}
+	}
+}
+
+func (a *asker) list(ctx context.Context) []Item {
+	return a.insist(ctx, func() (items []Item, doubt error) {
+		entries, err := a.client.List(ctx)
+		if err != nil {
+			return []Item{newItem(a.Cluster, apis.Kind{}, failure(err))}, err
+		}
+		for _, e := range entries {
+			items = append(items, newItem(a.Cluster, e.Kind, e.Result))
+			if e.Err != nil && a.Wait {
+				doubt = e.Err // The server has said that this part is broken, so one look does not insist.
+			}
+		}
+		return items, doubt
+	})
+}
+
+// follow ends only on answers that were all asked for at one moment, as a silent watch looks like one with no news.
+func (a *asker) follow(ctx context.Context, kinds []apis.Kind, check func([]Answer) error) ([]Item, error) {
+	tracker := Start(ctx, a.client)
+	defer tracker.Stop()
+	var since time.Time
+	for {
+		changed := tracker.Changed()
+		answers := tracker.Get(kinds...)
+		if err := check(answers); err != nil {
+			return nil, err
+		}
+		for _, answer := range answers {
+			if !answer.Asked.IsZero() {
+				a.OnChange(newItem(a.Cluster, answer.Kind, answer.Result))
+			}
+		}
+		switch {
+		case !a.decided(answers):
+			since = time.Time{}
+		case !since.IsZero():
+		case a.Wait:
+			since = time.Now().Add(-oneMoment)
+		default:
+			since = a.began
+		}
+		if !since.IsZero() && !slices.ContainsFunc(answers, func(answer Answer) bool { return answer.Asked.Before(since) }) || ctx.Err() != nil {
+			return a.items(answers, since), nil
+		}
+
+		var alarm <-chan time.Time
+		if since.IsZero() {
+			alarm = time.After(min(time.Until(a.deadline), oneMoment))
+		} else {
+			for _, kind := range kinds {
+				tracker.Recheck(kind, since)
+			}
+		}
+		select {
+		case <-changed:
+		case <-alarm:
+		case <-ctx.Done():
+		}
+	}
+}
+
+func (a *asker) decided(answers []Answer) bool {
+	open := func(answer Answer) bool { return answer.State == apis.Unknown || a.Wait && answer.State == apis.Absent }
+	return a.outOfTime() || !slices.ContainsFunc(answers, open) || slices.ContainsFunc(answers, func(answer Answer) bool { return answer.Hopeless })
+}
+
+// items turns an answer that was not confirmed in time into Unknown.
+func (a *asker) items(answers []Answer, since time.Time) []Item {
+	items := make([]Item, len(answers))
+	for i, answer := range answers {
+		if answer.Asked.IsZero() || answer.Asked.Before(since) && answer.Err == nil {
+			answer.Result = Unanswered(since).Result
+		}
+		items[i] = newItem(a.Cluster, answer.Kind, answer.Result)
+	}
+	return items
+}

@@ -1,0 +1,114 @@
+package served_test
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/upyet/upyet/apis"
+	"github.com/upyet/upyet/internal/served"
+	tc "github.com/upyet/upyet/internal/testcluster"
+)
+
+var (
+	shared      = tc.Shared(tc.Options{NoControllers: true, NoNode: true})
+	deployments = apis.Kind{Group: "apps", Kind: "Deployment"}
+	// questions are the three ways to ask: for everything, for a bare name, and for a kind.
+	questions = [][]apis.Kind{nil, {{Kind: "deploy"}}, {deployments}}
+)
+
+func ask(ctx context.Context, t *testing.T, p *tc.Proxy, opts served.Options, kinds ...apis.Kind) served.Report {
+	t.Helper()
+	if opts.OnChange == nil {
+		opts.OnChange = func(served.Item) {}
+	}
+	r, err := served.Ask(ctx, p.Config(), kinds, opts)
+	tc.Must(t, err)
+	return r
+}
+
+func expect(t *testing.T, r served.Report, state apis.State, says string) {
+	t.Helper()
+	if r.State != state || !slices.ContainsFunc(r.Items, func(i served.Item) bool { return strings.Contains(i.String()+": "+i.Message, says) }) {
+		t.Errorf("got %+v, want %s and %q", r, state, says)
+	}
+}
+
+func TestFailureIsUnknownAndEndsWithoutSittingOutTheTimeout(t *testing.T) {
+	t.Parallel()
+	for _, kinds := range questions {
+		for says, c := range map[string]struct {
+			fault tc.Fault
+			opts  served.Options
+		}{
+			"system:discovery": {tc.Status(403), served.Options{Wait: true, Timeout: time.Hour}},
+			"502":              {tc.Status(502).When(tc.Under("/api")), served.Options{Timeout: time.Hour}},
+			"no answer":        {tc.Hang(), served.Options{Wait: true, Timeout: time.Second}},
+		} {
+			t.Run(fmt.Sprint(kinds, says), func(t *testing.T) {
+				t.Parallel()
+				p := shared(t).Proxy(t)
+				p.Set(c.fault)
+				expect(t, ask(t.Context(), t, p, c.opts, kinds...), apis.Unknown, says)
+			})
+		}
+	}
+}
+
+func TestWaitOutlastsAnOutage(t *testing.T) {
+	t.Parallel()
+	p := shared(t).Proxy(t)
+	for _, kinds := range questions {
+		p.Refuse()
+		opts := served.Options{Wait: true, Timeout: tc.Limit, OnChange: func(served.Item) { p.Heal() }}
+		expect(t, ask(t.Context(), t, p, opts, kinds...), apis.Present, "Deployment.apps: served as v1")
+	}
+}
+
+func TestWaitNeedsEveryKindAtOneMoment(t *testing.T) {
+	t.Parallel()
+	c, early, late := shared(t), tc.NewCRD("Early"), tc.NewCRD("Late")
+	c.Install(t, early)
+	p := c.Proxy(t)
+	ctx, interrupt := context.WithCancel(t.Context())
+	defer interrupt()
+	done := make(chan served.Report)
+	go func() {
+		done <- ask(ctx, t, p, served.Options{Wait: true, Timeout: tc.Limit, OnChange: func(i served.Item) {
+			if i.Kind == early.Kind && i.State == apis.Absent {
+				interrupt()
+			}
+		}}, apis.Kind{Group: early.Group, Kind: early.Kind}, apis.Kind{Group: late.Group, Kind: late.Kind})
+	}()
+
+	tc.Await(t, "the wait to watch", func() bool { return p.Watches() == 2 })
+	p.Quiet(t, 3*time.Second, nil)
+	c.Uninstall(t, early)
+	c.Install(t, late)
+	expect(t, <-done, apis.Absent, "does not serve Early")
+}
+
+func TestTimeoutBehindASilentServerIsUnknown(t *testing.T) {
+	t.Parallel()
+	p := shared(t).Proxy(t)
+	opts := served.Options{Wait: true, Timeout: 5 * time.Second, OnChange: func(served.Item) { p.Set(tc.Hang()) }}
+	expect(t, ask(t.Context(), t, p, opts, apis.Kind{Group: "absent.example.com", Kind: "Cache"}), apis.Unknown, "no answer")
+}
+
+func TestListShowsABrokenAggregatedAPIAsUnknown(t *testing.T) {
+	t.Parallel()
+	c := tc.Start(t, tc.Options{NoControllers: true, NoNode: true})
+	c.Apply(t, "", tc.BrokenAPI("metrics.example.com"))
+	p := c.Proxy(t)
+	var r served.Report
+	tc.Await(t, "discovery to list it", func() bool {
+		r = ask(t.Context(), t, p, served.Options{})
+		return r.State != apis.Present
+	})
+	expect(t, r, apis.Unknown, "metrics.example.com/v1: ")
+	expect(t, r, apis.Unknown, "Deployment.apps: served as v1")
+	expect(t, ask(t.Context(), t, p, served.Options{}, deployments, apis.Kind{Kind: "svc"}), apis.Present, "Service")
+}
