@@ -1,0 +1,134 @@
+package gate_test
+
+import (
+	"flag"
+	"math/rand/v2"
+	"testing"
+
+	corev1 "k8s.io/api/core/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/upyet/upyet/apis"
+	tc "github.com/upyet/upyet/internal/testcluster"
+)
+
+var seed = flag.Uint64("seed", 1, "the seed of the random steps")
+
+// A model is what a feature should be doing.
+type model struct {
+	*worker
+	need       apis.Need
+	runs       bool
+	starts     int64
+	reconciled int
+}
+
+type walk struct {
+	*operator
+	random    *rand.Rand
+	kinds     []tc.CRD
+	installed map[string]bool
+	features  []*model
+}
+
+func TestWhatRunsMatchesWhatIsServedOver200RandomSteps(t *testing.T) {
+	t.Parallel()
+	s := siteOn(t, tc.Start(t, bare))
+	other := tc.NewCRD("Other")
+	w := &walk{operator: s.operator(), random: rand.New(rand.NewPCG(*seed, 0)), kinds: []tc.CRD{s.gadget, s.widget, other}, installed: map[string]bool{}}
+	feature := func(need apis.Need, watched ...client.Object) {
+		w.features = append(w.features, &model{worker: w.gated(need, watched...), need: need})
+	}
+	feature(kind(s.gadget), &gadget{}, &corev1.Secret{})
+	feature(apis.All(kind(s.gadget), kind(s.widget)), &gadget{}, &widget{})
+	feature(apis.Any(kind(s.widget), kind(other)), &widget{}, blank(other))
+	always := w.alwaysOn(&gadget{})
+	tc.Must(t, w.GetFieldIndexer().IndexField(t.Context(), &gadget{}, "colour", colour))
+	w.start()
+	goroutines, watches := w.atRest()
+
+	for step := range 200 {
+		switch roll := w.random.IntN(100); {
+		case roll < 2:
+			t.Logf("%d: restart", step)
+			s.RestartAPIServer(t)
+		case roll < 24:
+			t.Logf("%d: outage", step)
+			w.outage()
+		default:
+			w.toggle(w.kinds[w.random.IntN(len(w.kinds))])
+		}
+		w.check()
+	}
+
+	for _, d := range w.kinds {
+		if w.installed[d.Kind] {
+			w.toggle(d)
+			w.check()
+		}
+	}
+	s.Apply(t, s.ns, tc.ConfigMap("last"))
+	always.reconciles("last", 1)
+	w.returnsTo(goroutines, watches)
+}
+
+func (w *walk) toggle(d tc.CRD) {
+	w.installed[d.Kind] = !w.installed[d.Kind]
+	w.t.Logf("%s installed: %t", d.Kind, w.installed[d.Kind])
+	if w.installed[d.Kind] {
+		w.site.Install(w.t, d)
+	} else {
+		w.site.Uninstall(w.t, d)
+	}
+}
+
+// outage may hide one change, which must have no effect until it is over.
+func (w *walk) outage() {
+	faults := []tc.Fault{tc.Status(401), tc.Status(403), tc.Status(404), tc.Status(429), tc.Status(500), tc.Status(503), tc.Body("<html>")}
+	if i := w.random.IntN(len(faults) + 2); i < len(faults) {
+		w.proxy.Set(faults[i])
+		w.proxy.CutStreams()
+	} else {
+		w.proxy.Refuse()
+	}
+	for _, d := range w.kinds {
+		w.sees(kind(d), apis.Unknown)
+	}
+	if w.random.IntN(2) == 0 {
+		w.toggle(w.kinds[w.random.IntN(len(w.kinds))])
+	}
+	for _, f := range w.features {
+		if runs := f.running.Load() == 1; runs != f.runs || f.setups.Load() != f.starts {
+			w.t.Fatalf("in an outage, %s runs: %t, after %d setups; want %t and %d", f.need, runs, f.setups.Load(), f.runs, f.starts)
+		}
+	}
+	w.proxy.Heal()
+}
+
+// check also counts the setups, so that a stop and a start between two checks do not go unnoticed.
+func (w *walk) check() {
+	served := func(k apis.Kind) apis.State {
+		if w.installed[k.Kind] {
+			return apis.Present
+		}
+		return apis.Absent
+	}
+	for _, d := range w.kinds {
+		w.sees(kind(d), served(kind(d)))
+	}
+	for _, f := range w.features {
+		was := f.runs
+		switch f.runs = f.need.State(served) == apis.Present; {
+		case !f.runs:
+			f.stops()
+			f.reconciled = f.count("app")
+		case !was:
+			f.starts++
+			f.reconciles("app", f.reconciled+1)
+			tc.Await(w.t, "the run", func() bool { return f.running.Load() == 1 })
+		}
+		if runs := f.running.Load() == 1; runs != f.runs || f.setups.Load() != f.starts {
+			w.t.Fatalf("%s runs: %t, after %d setups; want %t and %d", f.need, runs, f.setups.Load(), f.runs, f.starts)
+		}
+	}
+}
