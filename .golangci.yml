@@ -57,7 +57,7 @@ linters:
     rules:
       - linters: [forbidigo]
         text: libraries never print
-        path: '(^|/)(cmd/upyet/|internal/dev/|bench/cmd/|internal/testcluster/build\.go|sandbox/|example_test\.go)'
+        path: '(^|/)(cmd/upyet/|internal/dev/|bench/cmd/|examples/operator/main\.go|internal/testcluster/build\.go|sandbox/|example_test\.go)'
       # Tables of verdicts are read for their states and reasons.
       - linters: [revive]
         text: dot-imports

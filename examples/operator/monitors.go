@@ -1,0 +1,94 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	ctrl "sigs.k8s.io/controller-runtime"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/yaml"
+
+	"github.com/upyet/upyet/apis"
+	"github.com/upyet/upyet/gate"
+)
+
+// A monitorReconciler always runs. It also tells each Monitor's owner whether to expect a dashboard.
+type monitorReconciler struct {
+	client.Client
+	gate       *gate.Manager
+	dashboards bool
+}
+
+func newMonitorReconciler(mgr *gate.Manager, off []string) *monitorReconciler {
+	return &monitorReconciler{Client: mgr.GetClient(), gate: mgr, dashboards: !slices.Contains(off, dashboardsFeature)}
+}
+
+func (r *monitorReconciler) SetupWithManager(mgr ctrl.Manager) error {
+	b := ctrl.NewControllerManagedBy(mgr).For(&Monitor{}).Owns(&corev1.ConfigMap{})
+	if r.dashboards {
+		b = b.WatchesRawSource(r.gate.Requeue(perses(), &MonitorList{}))
+	}
+	return b.Complete(r)
+}
+
+func (r *monitorReconciler) Reconcile(ctx context.Context, req ctrl.Request) (ctrl.Result, error) {
+	m := &Monitor{}
+	if err := r.Get(ctx, req.NamespacedName, m); err != nil || !m.DeletionTimestamp.IsZero() {
+		return ctrl.Result{}, client.IgnoreNotFound(err)
+	}
+	ready := metav1.Condition{Type: "Ready", Status: metav1.ConditionTrue, Reason: "Configured", Message: "the scrape configuration is in the ConfigMap " + m.Name}
+	err := r.keepScrapeConfig(ctx, m)
+	if err != nil {
+		ready.Status, ready.Reason, ready.Message = metav1.ConditionFalse, "NotConfigured", err.Error()
+	}
+
+	before, changed := m.clone(), false
+	for _, c := range []metav1.Condition{ready, r.dashboardsCondition()} {
+		c.ObservedGeneration = m.Generation
+		changed = meta.SetStatusCondition(&m.Status.Conditions, c) || changed
+	}
+	if changed {
+		err = errors.Join(err, r.Status().Patch(ctx, m, client.MergeFrom(before)))
+	}
+	return ctrl.Result{}, err
+}
+
+func (r *monitorReconciler) keepScrapeConfig(ctx context.Context, m *Monitor) error {
+	type targets struct {
+		Targets []string `json:"targets"`
+	}
+	type job struct {
+		Name   string    `json:"job_name"`
+		Static []targets `json:"static_configs"`
+	}
+	text, err := yaml.Marshal(map[string][]job{"scrape_configs": {{jobName(m), []targets{{m.Spec.Targets}}}}})
+	if err != nil {
+		return err
+	}
+	config := &corev1.ConfigMap{}
+	if err := keep(ctx, r.Client, m, config, func() { config.Data = map[string]string{"scrape.yaml": string(text)} }); err != nil {
+		return fmt.Errorf("keep the ConfigMap: %w", err)
+	}
+	return nil
+}
+
+func (r *monitorReconciler) dashboardsCondition() metav1.Condition {
+	c := metav1.Condition{Type: "Dashboards", Status: metav1.ConditionFalse, Reason: "TurnedOff", Message: "the operator runs with --disable=dashboards"}
+	if !r.dashboards {
+		return c
+	}
+	switch r.gate.State(perses()) {
+	case apis.Present:
+		c.Status, c.Reason, c.Message = metav1.ConditionTrue, "PersesServed", "the cluster serves Perses"
+	case apis.Absent:
+		c.Reason, c.Message = "PersesNotServed", "a dashboard needs "+perses().String()
+	case apis.Unknown:
+		c.Status, c.Reason, c.Message = metav1.ConditionUnknown, "CouldNotTell", "the API server does not say whether it serves Perses"
+	}
+	return c
+}
