@@ -1,0 +1,204 @@
+package gate
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/go-logr/logr"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/client-go/rest"
+	"k8s.io/klog/v2"
+	ctrl "sigs.k8s.io/controller-runtime"
+	"sigs.k8s.io/controller-runtime/pkg/cache"
+	"sigs.k8s.io/controller-runtime/pkg/config"
+	metricsserver "sigs.k8s.io/controller-runtime/pkg/metrics/server"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+
+	"github.com/upyet/upyet/apis"
+	"github.com/upyet/upyet/gate"
+	"github.com/upyet/upyet/internal/kube"
+	tc "github.com/upyet/upyet/internal/testcluster"
+)
+
+const (
+	// retryPeriod is source.Kind's. The kinds arrive evenly spread over it.
+	retryPeriod = 10 * time.Second
+	arrivals    = 20
+	idleSpan    = time.Minute
+)
+
+// A contestant runs one controller for each kind. Each watches a ConfigMap that exists, and owns its kind.
+type contestant struct {
+	name  string
+	proxy *tc.Proxy
+
+	mu    sync.Mutex
+	first map[string]time.Time
+}
+
+type race struct {
+	b           *testing.B
+	cluster     *tc.Cluster
+	namespace   string
+	kinds       []tc.CRD
+	contestants []*contestant
+	stop        func()
+}
+
+// start runs a stock manager, and a gate with and without the right to watch CRDs, each behind a proxy.
+func start(b *testing.B, c *tc.Cluster, kinds int) *race {
+	ctrl.SetLogger(logr.Discard())
+	klog.SetLogger(logr.Discard())
+	r := &race{b: b, cluster: c, namespace: c.Namespace(b)}
+	c.Apply(b, r.namespace, tc.ConfigMap("app"))
+	for range kinds {
+		r.kinds = append(r.kinds, tc.NewCRD("Gadget"))
+	}
+	everything := tc.Rule("list watch create", "*.*")
+	ctx, cancel := context.WithCancel(b.Context())
+	var running sync.WaitGroup
+	for _, name := range []string{"stock", "watching", "polling"} {
+		who := &contestant{name: name, proxy: c.Proxy(b), first: map[string]time.Time{}}
+		cfg := who.proxy.Config()
+		if name == "polling" {
+			cfg = who.proxy.Through(c.User(b, r.namespace, everything))
+		}
+		mgr := r.manager(who, cfg)
+		running.Go(func() { _ = mgr.Start(ctx) })
+		r.contestants = append(r.contestants, who)
+	}
+	r.stop = func() { cancel(); running.Wait() }
+	return r
+}
+
+func (r *race) manager(who *contestant, cfg *rest.Config) ctrl.Manager {
+	opts := ctrl.Options{
+		Metrics: metricsserver.Options{BindAddress: "0"}, LeaderElectionNamespace: r.namespace,
+		Cache:      cache.Options{DefaultNamespaces: map[string]cache.Config{r.namespace: {}}},
+		Controller: config.Controller{SkipNameValidation: new(true)},
+	}
+	if who.name == "stock" {
+		mgr, err := ctrl.NewManager(cfg, opts)
+		tc.Must(r.b, err)
+		for _, d := range r.kinds {
+			tc.Must(r.b, who.setup(d)(mgr))
+		}
+		return mgr
+	}
+	mgr, err := gate.NewManager(cfg, opts)
+	tc.Must(r.b, err)
+	for _, d := range r.kinds {
+		tc.Must(r.b, mgr.When(d.Group, apis.Kind{Group: d.Group, Kind: d.Kind, Versions: []string{"v1"}}, who.setup(d)))
+	}
+	return mgr
+}
+
+func (c *contestant) setup(d tc.CRD) gate.Setup {
+	return func(mgr ctrl.Manager) error {
+		owned := &unstructured.Unstructured{}
+		owned.SetGroupVersionKind(schema.GroupVersionKind{Group: d.Group, Version: "v1", Kind: d.Kind})
+		return ctrl.NewControllerManagedBy(mgr).For(&corev1.ConfigMap{}).Owns(owned).
+			Complete(reconcile.Func(func(context.Context, reconcile.Request) (reconcile.Result, error) {
+				c.mu.Lock()
+				defer c.mu.Unlock()
+				if c.first[d.Group].IsZero() {
+					c.first[d.Group] = time.Now()
+				}
+				return reconcile.Result{}, nil
+			}))
+	}
+}
+
+func (c *contestant) firstReconcile(b *testing.B, d tc.CRD) (first time.Time) {
+	tc.Await(b, c.name+" to reconcile", func() bool {
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		first = c.first[d.Group]
+		return !first.IsZero()
+	})
+	return first
+}
+
+// install gives the time at which the last look that missed the kind was sent, so no delay is understated.
+func (r *race) install(d tc.CRD) time.Time {
+	missed := time.Now()
+	r.cluster.Apply(r.b, "", d.String())
+	for {
+		sent := time.Now()
+		if list, err := r.cluster.Client.Discovery().ServerResourcesForGroupVersion(d.Group + "/v1"); err == nil && len(list.APIResources) > 0 {
+			return missed
+		}
+		missed = sent
+		if !kube.Sleep(r.b.Context(), time.Millisecond, nil) {
+			r.b.FailNow()
+		}
+	}
+}
+
+// BenchmarkFirstReconcile measures from "discovery lists the kind" to the first reconcile.
+func BenchmarkFirstReconcile(b *testing.B) {
+	c := tc.Start(b, tc.Options{NoControllers: true, NoNode: true})
+	delays := map[string][]time.Duration{}
+	for b.Loop() {
+		r := start(b, c, arrivals)
+		// One period lets the polling gate slow down to its steady pace.
+		next := time.Now().Add(retryPeriod + retryPeriod/arrivals/2)
+		listed := make([]time.Time, arrivals)
+		for i, d := range r.kinds {
+			kube.Sleep(b.Context(), time.Until(next), nil)
+			listed[i], next = r.install(d), next.Add(retryPeriod/arrivals)
+		}
+		for _, who := range r.contestants {
+			for i, d := range r.kinds {
+				delays[who.name] = append(delays[who.name], who.firstReconcile(b, d).Sub(listed[i]))
+			}
+		}
+		r.stop()
+	}
+
+	b.ReportMetric(0, "ns/op")
+	for name, all := range delays {
+		b.ReportMetric(mean(all), name+"-mean-ms")
+		b.ReportMetric(float64(slices.Max(all).Milliseconds()), name+"-worst-ms")
+		if name != "stock" {
+			b.ReportMetric(mean(delays["stock"])/mean(all), name+"-times-sooner")
+		}
+	}
+}
+
+func mean(delays []time.Duration) (ms float64) {
+	for _, d := range delays {
+		ms += d.Seconds() * 1000 / float64(len(delays))
+	}
+	return ms
+}
+
+// BenchmarkIdle counts the requests of a minute in which one kind is served and one is not.
+func BenchmarkIdle(b *testing.B) {
+	c := tc.Start(b, tc.Options{NoControllers: true, NoNode: true})
+	requests := map[string]int{}
+	for b.Loop() {
+		r := start(b, c, 2)
+		r.install(r.kinds[0])
+		kube.Sleep(b.Context(), 2*retryPeriod, nil)
+		for _, who := range r.contestants {
+			who.firstReconcile(b, r.kinds[0])
+			requests[who.name] -= len(who.proxy.Requests(nil))
+		}
+		kube.Sleep(b.Context(), idleSpan, nil)
+		for _, who := range r.contestants {
+			requests[who.name] += len(who.proxy.Requests(nil))
+		}
+		r.stop()
+	}
+	b.ReportMetric(0, "ns/op")
+	for name, n := range requests {
+		b.ReportMetric(float64(n)/float64(b.N), fmt.Sprint(name, "-requests/min"))
+	}
+}
