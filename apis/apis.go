@@ -11,6 +11,8 @@ import (
 	"strings"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/upyet/upyet/internal/kube"
 )
 
 // State says whether an API is served. The zero value is Unknown.
@@ -51,9 +53,7 @@ func (s *State) UnmarshalText(text []byte) error {
 	return fmt.Errorf("unknown API state %q", text)
 }
 
-// Reason is a stable CamelCase word for why a Result is what it is. An
-// Unknown result has the reason of the failed request: Unreachable,
-// Unauthorized, Forbidden, UntrustedServer, BadRequest, Throttled or ServerError.
+// Reason is a stable CamelCase word for why a Result is what it is.
 type Reason string
 
 // The reasons of a definite answer.
@@ -61,6 +61,17 @@ const (
 	Served           Reason = "Served"
 	KindNotServed    Reason = "KindNotServed"
 	VersionNotServed Reason = "VersionNotServed"
+)
+
+// The reasons of an Unknown result, which name the failed request.
+const (
+	Unreachable     = Reason(kube.Unreachable)
+	Unauthorized    = Reason(kube.Unauthorized)
+	Forbidden       = Reason(kube.Forbidden)
+	UntrustedServer = Reason(kube.UntrustedServer)
+	BadRequest      = Reason(kube.BadRequest)
+	Throttled       = Reason(kube.Throttled)
+	ServerError     = Reason(kube.ServerError)
 )
 
 // Kind is an API to ask about.

@@ -179,7 +179,7 @@ func (c catalog) find(t Type) Found {
 	var doubt error
 	exact := slices.ContainsFunc(c, func(l listing) bool { return l.Group == t.Group })
 	for _, l := range c {
-		if t.covers(l.Group, l.Version) && (t.Group == "" || !exact || l.Group == t.Group) {
+		if t.covers(l.Group, l.Version) && (t.Group == "" || !exact || l.Group == t.Group || t.spells(l.Group)) {
 			candidates = append(candidates, l.resources...)
 			if doubt == nil {
 				doubt = l.err

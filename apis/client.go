@@ -4,19 +4,22 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/rest"
 
 	"github.com/upyet/upyet/internal/kube"
 )
 
-// secondLookAfter outlasts the moment in which a starting server answers 404.
-const secondLookAfter = 250 * time.Millisecond
+const (
+	// secondLookAfter outlasts the moment in which a starting server answers 404.
+	secondLookAfter = 250 * time.Millisecond
+	// unconfirmedAfter is how long discovery must go on denying a kind that may
+	// not be listed. It ends before a command would give up on the refusal.
+	unconfirmedAfter = kube.Patience - time.Second
+)
 
 // Options configure a Client.
 type Options struct {
@@ -34,7 +37,13 @@ type Client struct {
 	mu sync.Mutex
 	// present holds the last Present result of each question, which is held
 	// to a higher standard before it turns Absent.
-	present map[string]Result
+	present map[string]*sighting
+}
+
+type sighting struct {
+	Result
+	// deniedSince is when discovery dropped a kind that may not be listed.
+	deniedSince time.Time
 }
 
 // NewClient sends nothing. A request fails after 10s of silence, or after
@@ -44,7 +53,7 @@ func NewClient(cfg *rest.Config, opts Options) (*Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Client{conn: conn, opts: opts, present: map[string]Result{}}, nil
+	return &Client{conn: conn, opts: opts, present: map[string]*sighting{}}, nil
 }
 
 // Close releases the client's connections.
@@ -52,7 +61,8 @@ func (c *Client) Close() { c.conn.Close() }
 
 // Check looks once, and gives one Result for each kind, in order. Kinds in
 // one group version share a request. A kind that this Client has seen Present
-// turns Absent only after a second look, and a list that also gets 404.
+// turns Absent only after a second look, and a list that also gets 404. Where
+// that list is forbidden, discovery has to keep to its answer for four seconds.
 func (c *Client) Check(ctx context.Context, kinds ...Kind) []Result {
 	return c.check(ctx, newLook(ctx, c.conn), kinds)
 }
@@ -91,7 +101,7 @@ func (c *Client) confirmGone(ctx context.Context, second *look, kind Kind, was R
 	switch err := c.touch(ctx, was.Resource); {
 	case err == nil:
 		return was
-	case apierrors.IsNotFound(err):
+	case apierrors.IsNotFound(err), apierrors.IsForbidden(err) && c.deniedFor(kind) >= unconfirmedAfter && c.started(ctx) == nil:
 		return result
 	default:
 		result = unknown(err)
@@ -117,112 +127,34 @@ func (c *Client) touch(ctx context.Context, r Resource) (err error) {
 func (c *Client) recall(kind Kind) (Result, bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	result, ok := c.present[kind.String()]
-	return result, ok
+	if s := c.present[kind.String()]; s != nil {
+		return s.Result, true
+	}
+	return Result{}, false
+}
+
+func (c *Client) deniedFor(kind Kind) time.Duration {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	s := c.present[kind.String()]
+	if s == nil {
+		return 0
+	}
+	if s.deniedSince.IsZero() {
+		s.deniedSince = time.Now()
+	}
+	return time.Since(s.deniedSince)
 }
 
 func (c *Client) remember(kind Kind, result Result) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	switch result.State {
-	case Present:
-		c.present[kind.String()] = result
-	case Absent:
+	switch s := c.present[kind.String()]; {
+	case result.State == Present:
+		c.present[kind.String()] = &sighting{Result: result}
+	case result.State == Absent:
 		delete(c.present, kind.String())
-	case Unknown:
+	case s != nil && result.Reason != Forbidden:
+		s.deniedSince = time.Time{}
 	}
-}
-
-// at answers for one kind. Named versions are asked alongside the group's
-// list of versions, so that the common case takes one round trip.
-func (l *look) at(kind Kind) Result {
-	if err := checkNames(kind); err != nil {
-		return unknown(err)
-	}
-	for _, version := range kind.Versions {
-		l.version(schema.GroupVersion{Group: kind.Group, Version: version})
-	}
-	group := l.group(kind.Group).get()
-	versions := slices.Clone(kind.Versions)
-	for _, version := range group.value {
-		if !slices.Contains(versions, version) {
-			versions = append(versions, version)
-			l.version(schema.GroupVersion{Group: kind.Group, Version: version})
-		}
-	}
-	findings := make([]finding, len(versions))
-	for i, version := range versions {
-		listed := l.version(schema.GroupVersion{Group: kind.Group, Version: version}).get()
-		findings[i] = finding{version: version, err: listed.err}
-		findings[i].resource, findings[i].listed = lookUp(listed.value, kind.Kind)
-	}
-	return decide(kind, findings, group.err)
-}
-
-// A finding is what one version of a group says about a kind.
-type finding struct {
-	version  string
-	resource Resource
-	listed   bool
-	err      error
-}
-
-// decide takes the findings for the kind's own versions first, then the group's others.
-func decide(kind Kind, findings []finding, groupErr error) Result {
-	var served []string
-	for _, f := range findings {
-		if f.listed {
-			served = append(served, f.version)
-		}
-	}
-	named := len(kind.Versions) > 0
-	var doubt error
-	if named {
-		findings = findings[:len(kind.Versions)]
-	} else {
-		doubt = groupErr
-	}
-	for _, f := range findings {
-		if f.listed {
-			return present(f.resource, served)
-		}
-		if f.err != nil && doubt == nil {
-			doubt = f.err
-		}
-		if doubt != nil && named {
-			break // A better version may be served, so a worse one is no answer.
-		}
-	}
-
-	name := Kind{Group: kind.Group, Kind: kind.Kind}
-	var result Result
-	switch {
-	case doubt != nil:
-		result = unknown(doubt)
-	case len(served) > 0:
-		result = Result{State: Absent, Reason: VersionNotServed, Message: fmt.Sprintf(
-			"%s is served as %s, not %s", name, strings.Join(served, ", "), strings.Join(kind.Versions, " or "))}
-	default:
-		result = Result{State: Absent, Reason: KindNotServed, Message: fmt.Sprintf("the cluster does not serve %s", name)}
-	}
-	result.Versions = served
-	return result
-}
-
-func present(r Resource, versions []string) Result {
-	return Result{State: Present, Reason: Served, Message: "served as " + strings.Join(versions, ", "), Versions: versions, Resource: r}
-}
-
-func unknown(err error) Result {
-	return Result{State: Unknown, Reason: Reason(kube.Classify(err)), Message: kube.Describe(err), Err: err}
-}
-
-// checkNames keeps a group or a version from changing the path that is asked.
-func checkNames(kind Kind) error {
-	for _, segment := range append([]string{kind.Group}, kind.Versions...) {
-		if len(rest.IsValidPathSegmentName(segment)) > 0 {
-			return apierrors.NewBadRequest(fmt.Sprintf("%q is not a valid API group or version", segment))
-		}
-	}
-	return nil
 }

@@ -279,6 +279,8 @@ func TestWaitForServerTakesARefusalAsAnAnswerAndNothingElse(t *testing.T) {
 		}
 	}
 
+	p.Heal()
+	tc.Must(t, client.WaitForServer(t.Context(), 0))
 	p.Set(tc.Status(503).Times(3))
 	tc.Must(t, client.WaitForServer(t.Context(), tc.Limit))
 
@@ -286,5 +288,14 @@ func TestWaitForServerTakesARefusalAsAnAnswerAndNothingElse(t *testing.T) {
 	p.Set(func(http.ResponseWriter, *http.Request, http.Handler) { interrupt() })
 	if err := client.WaitForServer(ctx, time.Hour); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestNameThatNoAPICanHaveIsNotAbsent(t *testing.T) {
+	_, client := proxied(t)
+	for _, kind := range []apis.Kind{{}, {Kind: "Deployment.apps"}, {Group: "Apps", Kind: "Deployment"}, {Group: "apps/v1", Kind: "Deployment"}} {
+		if got := expect(t, client, kind, apis.Unknown); got.Reason != apis.BadRequest {
+			t.Errorf("got %+v", got)
+		}
 	}
 }

@@ -3,9 +3,12 @@ package apis
 import (
 	"context"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 	"time"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/watch"
@@ -38,6 +41,21 @@ type hints struct {
 	watching [serviceHints + 1]bool
 	// definitions holds a stamp for each CRD, by group and plural.
 	definitions map[string]map[string]stamp
+	// services holds the group of each APIService that is not the server's own, by name.
+	services map[string]string
+}
+
+func (h *hints) aggregates(group string) bool {
+	return slices.Contains(slices.Collect(maps.Values(h.services)), group)
+}
+
+// noteService reports whether the APIService stands for anything but a CRD.
+func (h *hints) noteService(obj *unstructured.Unstructured, exists bool) bool {
+	managed := obj.GetLabels()["kube-aggregator.kubernetes.io/automanaged"]
+	if delete(h.services, obj.GetName()); exists && managed == "" {
+		_, h.services[obj.GetName()], _ = strings.Cut(obj.GetName(), ".")
+	}
+	return managed != "true"
 }
 
 // A stamp changes with a CRD's spec. It is empty for a CRD that was deleted.
@@ -70,7 +88,7 @@ func (t *Tracker) watch(ctx context.Context, source hintSource) {
 				cut.Reset()
 			}
 		}
-		if kube.Classify(err).Refusal() {
+		if kube.Classify(err).Refusal() || apierrors.IsNotFound(err) {
 			pace = &refused
 			refusals++
 		}
@@ -96,6 +114,11 @@ func (t *Tracker) watchBegins(source hintSource, objects []*unstructured.Unstruc
 		for _, obj := range objects {
 			plural, name, _ := strings.Cut(obj.GetName(), ".")
 			t.note(name, plural, stampOf(obj))
+		}
+	} else {
+		t.hints.services = map[string]string{}
+		for _, obj := range objects {
+			t.hints.noteService(obj, true)
 		}
 	}
 	t.setWatching(source, true)
@@ -125,8 +148,8 @@ func (t *Tracker) hint(source hintSource, event watch.EventType, obj *unstructur
 		t.note(name, plural, "")
 	case source == definitionHints:
 		t.note(name, plural, stampOf(obj))
-	case obj.GetLabels()["kube-aggregator.kubernetes.io/automanaged"] == "true":
-		return // The server keeps this one for a CRD.
+	case !t.hints.noteService(obj, event != watch.Deleted):
+		return
 	case g != nil:
 		g.unsettled = time.Now().Add(kube.Patience)
 	}

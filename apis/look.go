@@ -1,6 +1,7 @@
 package apis
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -85,18 +86,20 @@ func (l *look) version(gv schema.GroupVersion) *flight[[]Resource] {
 	})
 }
 
-// listed is all that the look has found in a group, in any version.
-func (l *look) listed(group string) []Resource {
+// listed is all that the look has found in a group, in any version, with an error if a part is missing.
+func (l *look) listed(group string) (all listing) {
 	l.mu.Lock()
-	versions := maps.Clone(l.versions)
+	versions, index := maps.Clone(l.versions), l.groups[group]
 	l.mu.Unlock()
-	var resources []Resource
+	if index != nil {
+		all.err = index.get().err
+	}
 	for gv, a := range versions {
 		if gv.Group == group {
-			resources = append(resources, a.get().value...)
+			all.resources, all.err = append(all.resources, a.get().value...), cmp.Or(all.err, a.get().err)
 		}
 	}
-	return resources
+	return all
 }
 
 const (

@@ -68,11 +68,11 @@ func TestDefiniteStateHoldsWhateverTheUnknownKindsTurnOutToBe(t *testing.T) {
 
 func TestKindsAreReadAsPeopleWriteThem(t *testing.T) {
 	for text, want := range map[string]string{
-		"Pod": "Pod", "Pod/v1": "Pod/v1", "Deployment.apps/v1": "Deployment.apps/v1", "deployments.v1.apps": "deployments.apps/v1",
+		"Pod": "Pod", "Pod/v1": "Pod/v1", "Deployment.apps/v1": "Deployment.apps/v1", "Keycloak.v1.edp.epam.com/v1": "Keycloak.v1.edp.epam.com/v1",
 		"certificates.cert-manager.io": "certificates.cert-manager.io", "Route.Example.com/v2,v1beta1": "Route.example.com/v2,v1beta1",
 		"Vault.azure.com/v1api20230701": "Vault.azure.com/v1api20230701",
 
-		"": "", "/v1": "", "Pod/": "", "Pod/v1/": "", "Pod/../x": "", "Pod/v1,": "", "a b": "", "deployments.v1.apps/v2": "", "apps/v1/Deployment": "",
+		"": "", "/v1": "", "Pod/": "", "Pod/v1/": "", "Pod/../x": "", "Pod/v1,": "", "a b": "", "apps/v1/Deployment": "",
 	} {
 		if kind, err := apis.ParseKind(text); kind.String() != want || (err != nil) != (want == "") {
 			t.Errorf("%q gives %q and %v, want %q", text, kind, err, want)

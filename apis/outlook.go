@@ -4,6 +4,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/upyet/upyet/internal/crd"
@@ -14,7 +15,7 @@ import (
 type outlook int
 
 const (
-	// unwatched: CRDs cannot be watched.
+	// unwatched: CRDs cannot be watched, an aggregated API may change its kinds at any time, or a version could not be read.
 	unwatched outlook = iota
 	// behind: discovery has yet to catch up with a change, and no event will mark that.
 	behind
@@ -32,11 +33,12 @@ type definition struct {
 
 // outlook compares the answers with the group's CRDs. Waiting a fixed time
 // after an event instead would miss a kind for good if discovery took longer.
-func (t *Tracker) outlook(ctx context.Context, g *group, answers []Answer, listed []Resource) outlook {
+func (t *Tracker) outlook(ctx context.Context, g *group, answers []Answer, listed listing) outlook {
 	t.mu.Lock()
 	watching, stamps, unsettled := t.hints.watching, maps.Clone(t.hints.definitions[g.name]), g.unsettled
+	aggregated := t.hints.aggregates(g.name)
 	t.mu.Unlock()
-	if !watching[definitionHints] {
+	if !watching[definitionHints] || aggregated || listed.err != nil {
 		return unwatched
 	}
 	if time.Now().Before(unsettled) {
@@ -45,7 +47,7 @@ func (t *Tracker) outlook(ctx context.Context, g *group, answers []Answer, liste
 
 	var declared []Resource
 	for plural, s := range stamps {
-		if s == "" || listedAsAnother(plural, answers, listed) {
+		if s == "" || listedAsAnother(plural, answers, listed.resources) {
 			delete(g.read, plural)
 			continue
 		}
@@ -71,6 +73,12 @@ func (t *Tracker) outlook(ctx context.Context, g *group, answers []Answer, liste
 		}
 	}
 	return o
+}
+
+// unexplained reports a kind that is Present with no CRD. It is built in, or its
+// CRD went just before the watch began; a later look tells which. A CRD's group has a dot.
+func (g *group) unexplained(a Answer) bool {
+	return a.State == Present && strings.Contains(g.name, ".") && g.read[a.Resource.Plural].stamp == ""
 }
 
 // listedAsAnother spares reading the CRDs of a group's other kinds, which can run to megabytes.

@@ -13,7 +13,7 @@ import (
 const (
 	// firstLagStep is about how long discovery takes to follow a CRD.
 	firstLagStep = 10 * time.Millisecond
-	// watchAfter is how long an awaited kind is polled before that is worth a watch.
+	// watchAfter is how long a kind that is followed until Present is polled before that is worth a watch.
 	watchAfter = 2 * time.Second
 	// rarely paces what is not expected to change: a watch that RBAC forbids,
 	// and aggregated APIs where only CRDs may be watched.
@@ -41,6 +41,7 @@ func (t *Tracker) keep(ctx context.Context, g *group, opts TrackOptions) {
 	polling := kube.Backoff{Longest: opts.Poll}
 	lagging := kube.Backoff{First: firstLagStep, Longest: opts.Poll}
 	var retry <-chan time.Time
+	confirmed := false
 	for {
 		select {
 		case <-ctx.Done():
@@ -49,11 +50,15 @@ func (t *Tracker) keep(ctx context.Context, g *group, opts TrackOptions) {
 			failing.Reset()
 			polling.Reset()
 			lagging.Reset()
+			confirmed = false
 		case <-retry:
 		}
 		retry = nil
 
 		open, listed := t.round(ctx, g, opts.OnChange)
+		if t.retire(g) {
+			return
+		}
 		if len(open) == 0 {
 			continue
 		}
@@ -62,20 +67,32 @@ func (t *Tracker) keep(ctx context.Context, g *group, opts TrackOptions) {
 			continue
 		}
 		failing.Reset()
-		switch t.outlook(ctx, g, open, listed) {
-		case unwatched:
+		switch o := t.outlook(ctx, g, open, listed); {
+		case o == unwatched:
 			retry = time.After(polling.Next(nil))
-		case behind:
+		case o == behind:
 			retry = time.After(lagging.Next(nil))
-		case partlyWatched:
+		case !confirmed && slices.ContainsFunc(open, g.unexplained):
+			retry, confirmed = time.After(kube.Patience), true
+		case o == partlyWatched:
 			retry = time.After(rarely)
-		case settled:
 		}
 	}
 }
 
+// retire drops a group that has no questions left.
+func (t *Tracker) retire(g *group) bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if len(g.questions) > 0 {
+		return false
+	}
+	delete(t.groups, g.name)
+	return true
+}
+
 // round asks the open questions. It gives the answers to those that stay open, and all that the group lists.
-func (t *Tracker) round(ctx context.Context, g *group, onChange func([]Answer)) (open []Answer, listed []Resource) {
+func (t *Tracker) round(ctx context.Context, g *group, onChange func([]Answer)) (open []Answer, listed listing) {
 	var asking []*question
 	var before []Answer
 	t.mu.Lock()
@@ -86,14 +103,14 @@ func (t *Tracker) round(ctx context.Context, g *group, onChange func([]Answer)) 
 	}
 	t.mu.Unlock()
 	if len(asking) == 0 {
-		return nil, nil
+		return nil, listing{}
 	}
 
 	asked := time.Now()
 	results, l := t.client.lookAgain(ctx, before)
 	listed = l.listed(g.name)
 	if ctx.Err() != nil {
-		return nil, nil // Results cut off by the end of the work say nothing about the server.
+		return nil, listing{} // Results cut off by the end of the work say nothing about the server.
 	}
 
 	var changes []Answer
@@ -111,8 +128,8 @@ func (t *Tracker) round(ctx context.Context, g *group, onChange func([]Answer)) 
 			t.wantHints()
 		}
 	}
-	close(t.changed)
-	t.changed = make(chan struct{})
+	close(t.answered)
+	t.answered = make(chan struct{})
 	t.mu.Unlock()
 	if onChange != nil && len(changes) > 0 {
 		onChange(changes)

@@ -3,6 +3,7 @@ package apis
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"net/http"
 	"time"
@@ -16,9 +17,14 @@ import (
 // WaitForServer returns nil once the API server answers, even if only with
 // 401 or 403. A 429, a 5xx or a page from something else is no answer. It gives
 // up after limit, with the last failure, or with ctx's error when that ends.
+// With no limit it asks once.
 func (c *Client) WaitForServer(ctx context.Context, limit time.Duration) error {
-	bounded, cancel := context.WithTimeout(ctx, limit)
-	defer cancel()
+	bounded := ctx
+	if limit > 0 {
+		var cancel context.CancelFunc
+		bounded, cancel = context.WithTimeout(ctx, limit)
+		defer cancel()
+	}
 	var backoff kube.Backoff
 	var last error
 	for {
@@ -32,22 +38,31 @@ func (c *Client) WaitForServer(ctx context.Context, limit time.Duration) error {
 		if last == nil || bounded.Err() == nil {
 			last = err
 		}
-		if kube.Sleep(bounded, backoff.Next(err), nil) {
+		if limit > 0 && kube.Sleep(bounded, backoff.Next(err), nil) {
 			continue
 		}
 		if ctx.Err() != nil {
 			return fmt.Errorf("wait for the API server: %w", ctx.Err())
 		}
-		return fmt.Errorf("wait for the API server: gave up after %s: %s", limit, kube.Describe(last))
+		return fmt.Errorf("wait for the API server: gave up after %s: %w", max(limit, 0), described{last})
 	}
 }
 
+type described struct{ cause error }
+
+func (d described) Error() string { return kube.Describe(d.cause) }
+func (d described) Unwrap() error { return d.cause }
+
 // started asks /livez, which is plain text, and fails until the server's
 // start-up hooks have run. Before that, discovery lacks the custom kinds.
+// A proxy may hide or forbid the path for good, so that counts as passing.
 func (c *Client) started(ctx context.Context) error {
 	_, err := kube.Document[json.RawMessage](ctx, c.conn, "/livez", "")
-	if kube.Status(err).Code >= http.StatusInternalServerError {
+	switch code := kube.Status(err).Code; {
+	case code >= http.StatusInternalServerError:
 		return apierrors.NewServiceUnavailable("it is still starting, or is unhealthy")
+	case code == http.StatusTooManyRequests, code == 0 && !errors.Is(err, kube.ErrGarbled):
+		return err
 	}
 	return nil
 }

@@ -40,10 +40,10 @@ type Tracker struct {
 	// work wakes Run, to start what a new group or a longer wait calls for.
 	work wakeUp
 
-	mu      sync.Mutex
-	groups  map[string]*group
-	changed chan struct{}
-	hints   hints
+	mu       sync.Mutex
+	groups   map[string]*group
+	answered chan struct{}
+	hints    hints
 
 	// reporting keeps calls of OnChange apart.
 	reporting sync.Mutex
@@ -74,7 +74,7 @@ func (w wakeUp) send() {
 
 // NewTracker tracks nothing yet.
 func NewTracker(client *Client) *Tracker {
-	return &Tracker{client: client, work: make(wakeUp, 1), groups: map[string]*group{}, changed: make(chan struct{})}
+	return &Tracker{client: client, work: make(wakeUp, 1), groups: map[string]*group{}, answered: make(chan struct{})}
 }
 
 // Run asks until ctx ends, and returns with its goroutines gone. Call it once.
@@ -120,9 +120,9 @@ func (t *Tracker) Follow(kinds ...Kind) {
 	}
 }
 
-// Await tracks the kinds until they are Present, and again after a Recheck.
-// It suits a caller that will notice by itself when a kind goes.
-func (t *Tracker) Await(kinds ...Kind) {
+// FollowUntilPresent asks about a Present kind again only after a Recheck, so
+// that answer may go stale. It suits a caller that will notice when a kind goes.
+func (t *Tracker) FollowUntilPresent(kinds ...Kind) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	for _, kind := range kinds {
@@ -130,7 +130,8 @@ func (t *Tracker) Await(kinds ...Kind) {
 	}
 }
 
-// Recheck asks about the kind at once, unless it was asked since then.
+// Recheck asks about the kind at once, unless it was asked since then. One that
+// was not tracked is from now on, as by FollowUntilPresent.
 func (t *Tracker) Recheck(kind Kind, since time.Time) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
@@ -145,16 +146,18 @@ func (t *Tracker) Forget(kind Kind) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if g := t.groups[kind.Group]; g != nil {
-		delete(g.questions, kind.String())
+		if delete(g.questions, kind.String()); len(g.questions) == 0 {
+			g.wake.send()
+		}
 	}
 }
 
-// Changed is closed by the next answer, whatever it says. Take it before
+// Answered is closed by the next answer, whatever it says. Take it before
 // calling Latest or State, so that none is missed.
-func (t *Tracker) Changed() <-chan struct{} {
+func (t *Tracker) Answered() <-chan struct{} {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	return t.changed
+	return t.answered
 }
 
 // Latest gives one Answer for each kind, in order. A kind that is not tracked is Unknown.

@@ -84,6 +84,12 @@ func TestTrackerLeavesNoGoroutines(t *testing.T) {
 	tr.reports(apis.Present)
 	c.Uninstall(t, d)
 	tr.reports(apis.Absent)
+
+	running := goleak.IgnoreCurrent()
+	tr.Follow(deployments)
+	tc.Await(t, "an answer", func() bool { return tr.State(deployments) == apis.Present })
+	tr.Forget(deployments)
+	goleak.VerifyNone(t, running)
 	tr.stop()
 }
 
@@ -123,6 +129,8 @@ func TestTrackerPollsWhereItMayNotWatch(t *testing.T) {
 	p.More(t, 20, tc.Discovery(d.Group))
 	c.Install(t, d)
 	tr.reports(apis.Present)
+	c.Uninstall(t, d) // It may not list the kind to confirm this.
+	tr.reports(apis.Absent)
 	if refused := p.Requests(tc.Under("/apis/apiextensions")); len(refused) > 2 || p.Watches() > 0 {
 		t.Errorf("it sent %d requests for CRDs, and has %d watches", len(refused), p.Watches())
 	}
@@ -211,21 +219,65 @@ func TestFirstAnswerOfAStartingServerIsNotAbsence(t *testing.T) {
 	t.Parallel()
 	c, d := shared(t), tc.NewCRD("Cache")
 	c.Install(t, d)
-	p := c.Proxy(t)
-	var probes atomic.Int64
-	p.Set(func(w http.ResponseWriter, r *http.Request, server http.Handler) {
-		switch {
-		case r.URL.Path == "/livez" && probes.Add(1) <= 3:
-			tc.Status(500)(w, r, server)
-		case probes.Load() <= 3:
-			tc.Status(404).When(tc.Discovery(d.Group))(w, r, server)
-		default:
-			server.ServeHTTP(w, r)
+	for _, livez := range []tc.Fault{tc.Status(500), tc.Status(429), tc.CutBody()} {
+		p := c.Proxy(t)
+		var probes atomic.Int64
+		p.Set(func(w http.ResponseWriter, r *http.Request, server http.Handler) {
+			switch {
+			case r.URL.Path == "/livez" && probes.Add(1) <= 3:
+				livez(w, r, server)
+			case probes.Load() <= 3:
+				tc.Status(404).When(tc.Discovery(d.Group))(w, r, server)
+			default:
+				server.ServeHTTP(w, r)
+			}
+		})
+		tr := track(t, p.Config(), kindOf(d))
+		tr.reports(apis.Present)
+		if states := tr.reported(); slices.Contains(states, apis.Absent) {
+			t.Errorf("it reported %v", states)
 		}
-	})
-	tr := track(t, p.Config(), kindOf(d))
-	tr.reports(apis.Present)
-	if diff := cmp.Diff([]apis.State{apis.Unknown, apis.Present}, tr.reported()); diff != "" {
-		t.Error(diff)
 	}
+}
+
+// listing makes the proxy answer for v1 of the group, as an extension server or a stale cache would.
+func listing(group, resources string) tc.Fault {
+	document := fmt.Sprintf(`{"groupVersion": "%s/v1", "resources": [%s]}`, group, resources)
+	return tc.Body(document).When(func(r tc.Request) bool { return r.Path == "/apis/"+group+"/v1" })
+}
+
+const metrics = `{"name": "metrics", "kind": "Metric"}`
+
+func TestTrackerSeesAnAggregatedAPIGainAKind(t *testing.T) {
+	t.Parallel()
+	c, group := shared(t), tc.Unique()+".example.com"
+	c.Apply(t, "", tc.BrokenAPI(group))
+	p := c.Proxy(t)
+	p.Set(listing(group, ""))
+	tr := track(t, p.Config(), apis.Kind{Group: group, Kind: "Metric", Versions: []string{"v1"}})
+	awaitWatches(t, p)
+	p.More(t, 50, tc.Discovery(group))
+	tr.reports(apis.Absent)
+	p.Set(listing(group, metrics))
+	tr.reports(apis.Present)
+}
+
+func TestKindWhoseDefinitionWentBeforeTheWatchDoesNotStayPresent(t *testing.T) {
+	t.Parallel()
+	p, group := shared(t).Proxy(t), tc.Unique()+".example.com"
+	p.Set(listing(group, metrics))
+	tr := track(t, p.Config(), apis.Kind{Group: group, Kind: "Metric", Versions: []string{"v1"}})
+	tr.reports(apis.Present)
+	awaitWatches(t, p)
+	p.Quiet(t, 500*time.Millisecond, nil)
+	p.Heal()
+	tr.reports(apis.Absent)
+}
+
+func TestTrackerReturnsToAPreferredVersionThatCouldNotBeRead(t *testing.T) {
+	t.Parallel()
+	p := shared(t).Proxy(t)
+	p.Set(tc.Status(503).Times(8).When(tc.Under("/apis/autoscaling/v2")))
+	tr := track(t, p.Config(), apis.Kind{Group: "autoscaling", Kind: "HorizontalPodAutoscaler"})
+	tc.Await(t, "v2", func() bool { return tr.Latest(tr.kind)[0].Resource.Version == "v2" })
 }

@@ -38,14 +38,12 @@ func ParseType(s string) (Type, error) {
 func ParseKind(s string) (Kind, error) {
 	name, versions, versioned := strings.Cut(s, "/")
 	t, err := ParseType(name)
-	kind := Kind{Group: t.Group, Kind: t.Name}
-	switch {
-	case versioned:
+	_, group, _ := strings.Cut(strings.TrimSuffix(name, "."), ".") // A group may begin like a version.
+	kind := Kind{Group: strings.ToLower(group), Kind: t.Name}
+	if versioned {
 		kind.Versions = strings.Split(versions, ",")
-	case t.Version != "":
-		kind.Versions = []string{t.Version}
 	}
-	if err != nil || versioned && t.Version != "" || slices.ContainsFunc(kind.Versions, func(v string) bool { return !labelPattern.MatchString(v) }) {
+	if err != nil || slices.ContainsFunc(kind.Versions, func(v string) bool { return !labelPattern.MatchString(v) }) {
 		return Kind{}, fmt.Errorf("%q is not an API: write it like Certificate.cert-manager.io, certificates.cert-manager.io or Deployment.apps/v1", s)
 	}
 	return kind, nil
@@ -62,5 +60,8 @@ func (t Type) Matches(r Resource) bool {
 
 // covers lets a group be cut at a dot, as in ingress.networking.
 func (t Type) covers(group, version string) bool {
-	return (t.Version == "" || t.Version == version) && (t.Group == "" || strings.HasPrefix(group+".", t.Group+"."))
+	return t.spells(group) || (t.Version == "" || t.Version == version) && (t.Group == "" || strings.HasPrefix(group+".", t.Group+"."))
 }
+
+// spells reports a group that begins with what was read as the version, such as v1.edp.epam.com.
+func (t Type) spells(group string) bool { return t.Version != "" && group == t.Version+"."+t.Group }

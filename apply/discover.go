@@ -32,7 +32,7 @@ func (r *run) discover(p *plan) kindAnswers {
 
 	var said string
 	for {
-		changed := r.tracker.Changed()
+		changed := r.tracker.Answered()
 		latest := r.tracker.Get(kinds...)
 		answered, definite, hopeless := 0, 0, false
 		for i, answer := range latest {
@@ -109,7 +109,7 @@ func (r *run) awaitKind(n *node, since time.Time) bool {
 	began := time.Now()
 	r.tracker.Recheck(n.kind(), since)
 	for {
-		changed := r.tracker.Changed()
+		changed := r.tracker.Answered()
 		answer := r.tracker.Get(n.kind())[0]
 		if !answer.Asked.IsZero() && !answer.Asked.Before(since) {
 			if v, never := neverServed(n, answer); never {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"sync"
+	"sync/atomic"
 	"testing"
 
 	corev1 "k8s.io/api/core/v1"
@@ -11,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/rest"
 	toolscache "k8s.io/client-go/tools/cache"
 	ctrl "sigs.k8s.io/controller-runtime"
@@ -152,6 +154,7 @@ func TestInformerRunsUntilItsLastUserLetsGoAndKeepsItsIndexes(t *testing.T) {
 	s.Uninstall(t, s.widget)
 	tc.Await(t, "the feature's two informers to stop", func() bool { return o.proxy.Watches() == watches-2 })
 	o.lists("red", client.MatchingFields{"colour": "red"})
+	tc.Must(t, o.GetFieldIndexer().IndexField(t.Context(), &gadget{}, "colour", colour))
 }
 
 func TestCacheAndClientOptionsStillApply(t *testing.T) {
@@ -181,4 +184,110 @@ func TestCacheAndClientOptionsStillApply(t *testing.T) {
 	if read.GetUID() != written.GetUID() || read.GetManagedFields() != nil {
 		t.Errorf("got %v", read)
 	}
+}
+
+func TestSlowHandlerHearsOfEveryDeletion(t *testing.T) {
+	s := newSite(t)
+	s.Install(t, s.gadget)
+	s.Apply(t, s.ns, s.gadget.Object("a"), s.gadget.Object("b"), s.gadget.Object("c"))
+	o := s.operator()
+	informer, err := o.GetCache().GetInformer(t.Context(), &gadget{})
+	tc.Must(t, err)
+	var known atomic.Int64
+	release := make(chan struct{})
+	_, err = informer.AddEventHandler(toolscache.ResourceEventHandlerFuncs{
+		AddFunc:    func(any) { known.Add(1) },
+		DeleteFunc: func(any) { <-release; known.Add(-1) },
+	})
+	tc.Must(t, err)
+	o.start()
+	tc.Await(t, "three objects", func() bool { return known.Load() == 3 })
+	s.Uninstall(t, s.gadget)
+	o.sees(kind(s.gadget), apis.Absent)
+	o.proxy.Quiet(t, idle, nil)
+	close(release)
+	tc.Await(t, "three deletions", func() bool { return known.Load() == 0 })
+}
+
+func TestCacheThatCouldNotBeMadeIsUnknownAndIsTriedAgain(t *testing.T) {
+	s := newSite(t)
+	o := s.operator(func(_ *rest.Config, opts *ctrl.Options) {
+		opts.NewCache = func(cfg *rest.Config, opts cache.Options) (cache.Cache, error) {
+			opts.ByObject = map[client.Object]cache.ByObject{&gadget{}: {}}
+			return cache.New(cfg, opts)
+		}
+	})
+	w := o.alwaysOn()
+	o.start()
+	o.records("APIUnreadable", "ConfigMap")
+	if err := o.GetClient().List(t.Context(), &corev1.ConfigMapList{}); !errors.Is(err, gate.ErrUnknown) || meta.IsNoMatchError(err) {
+		t.Errorf("got %v", err)
+	}
+	s.Install(t, s.gadget)
+	w.reconciles("app", 1)
+}
+
+func TestCacheThatMayNoLongerListStopsAnswering(t *testing.T) {
+	s := newSite(t)
+	s.Install(t, s.gadget)
+	o := s.operator()
+	o.start()
+	o.lists("")
+	o.proxy.Set(tc.Status(403).When(tc.Under("/apis/" + s.gadget.Group + "/v1/")))
+	o.proxy.CutStreams()
+	tc.Await(t, "reads to fail", func() bool { return errors.Is(o.GetClient().List(t.Context(), &gadgets{}), gate.ErrUnknown) })
+}
+
+func TestKindThatNobodyDeclaredIsNeverAbsentByMistake(t *testing.T) {
+	s := newSite(t)
+	broken, absent := tc.NewCRD("Metric"), tc.NewCRD("Missing")
+	s.Apply(t, "", tc.BrokenAPI(broken.Group))
+	o := s.operator()
+	key := client.ObjectKey{Namespace: s.ns, Name: "app"}
+	o.proxy.Set(tc.Status(404))
+	errs := []error{o.GetAPIReader().Get(t.Context(), key, &corev1.ConfigMap{})}
+	o.proxy.Heal()
+	tc.Await(t, "the API to break", func() bool { return errors.Is(o.GetClient().Get(t.Context(), key, blank(broken)), gate.ErrUnknown) })
+	_, byKind := o.GetRESTMapper().RESTMapping(schema.GroupKind{Group: broken.Group, Kind: broken.Kind})
+	_, byResource := o.GetRESTMapper().KindFor(schema.GroupVersionResource{Group: broken.Group, Resource: broken.Plural()})
+	for _, err := range append(errs, byKind, byResource) {
+		if !errors.Is(err, gate.ErrUnknown) || meta.IsNoMatchError(err) || apierrors.IsNotFound(err) {
+			t.Errorf("got %v", err)
+		}
+	}
+	if err := o.GetClient().Get(t.Context(), key, blank(absent)); !meta.IsNoMatchError(err) {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestReconcilerThatAsksForAnInformerOfAnAbsentKindGetsNoMatch(t *testing.T) {
+	o := newSite(t).operator()
+	got := make(chan error, 1)
+	tc.Must(t, ctrl.NewControllerManagedBy(o).Named(o.id).For(&corev1.ConfigMap{}).
+		Complete(reconcile.Func(func(ctx context.Context, _ reconcile.Request) (reconcile.Result, error) {
+			_, err := o.GetCache().GetInformer(ctx, blank(tc.NewCRD("Missing")))
+			got <- err
+			return reconcile.Result{}, nil
+		})))
+	o.start()
+	if err := <-got; !meta.IsNoMatchError(err) {
+		t.Errorf("got %v", err)
+	}
+	tc.Eventually(t, o.Ready)
+}
+
+func TestRequiredKindThatChangesScopeUnseenWorks(t *testing.T) {
+	s := newSite(t)
+	own := tc.NewCRD("Own")
+	s.Install(t, own)
+	o := s.operator(func(_ *rest.Config, opts *ctrl.Options) { opts.Cache.DefaultNamespaces = nil })
+	o.alwaysOn(blank(own))
+	o.start()
+	tc.Eventually(t, o.Ready)
+	o.proxy.Refuse()
+	s.Uninstall(t, own)
+	own.ClusterScoped = true
+	s.Install(t, own)
+	o.proxy.Heal()
+	tc.Eventually(t, func() error { return o.GetClient().Create(t.Context(), tc.Parse(t, own.Object("global"))) })
 }

@@ -27,7 +27,7 @@ type feature struct {
 
 	// current is nil between runs.
 	current atomic.Pointer[run]
-	// failing is set from a failure until the next run that is set up.
+	// failing says that the last run ended in a failure.
 	failing atomic.Bool
 	hooks   webhooks
 }
@@ -52,12 +52,12 @@ func (f *feature) follow(ctx context.Context, m *Manager) {
 		if ctx.Err() != nil {
 			return
 		}
+		f.failing.Store(err != nil)
 		if err == nil || time.Since(began) > steadyRun {
 			backoff.Reset()
 			lastFailure = ""
 		}
 		if err != nil {
-			f.failing.Store(true)
 			m.announcer.Failed(f.name, err, err.Error() == lastFailure)
 			lastFailure = err.Error()
 			pause, cancel := context.WithTimeout(ctx, backoff.Next(nil))
@@ -87,7 +87,6 @@ func (f *feature) runOnce(ctx context.Context, m *Manager, views []known.View) (
 	if err := guard(func() error { return f.setup(r) }); err != nil {
 		r.fail(fmt.Errorf("set up: %w", err))
 	} else if r.start() {
-		f.failing.Store(false)
 		m.announcer.Started(f.name, f.need)
 	}
 	<-watched
@@ -103,7 +102,8 @@ func (f *feature) reasonToStop(m *Manager, found []known.View) string {
 	var reasons []string
 	for i, v := range views {
 		switch {
-		case state == apis.Absent && v.Latest.State == apis.Absent:
+		case v.Latest.State == apis.Absent && (state == apis.Absent || state == apis.Present && found[i].Believed.State == apis.Present):
+			// The second is a part of an Any that the setup may have chosen.
 			reasons = append(reasons, v.Latest.Message)
 		case state == apis.Present && v.Shape != found[i].Shape:
 			reasons = append(reasons, fmt.Sprintf("%s has another version, scope or plural", v.Kind))

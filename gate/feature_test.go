@@ -4,18 +4,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
-	"net/http/httptest"
 	"strings"
 	"sync/atomic"
 	"testing"
 
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/client-go/rest"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	ctrlmetrics "sigs.k8s.io/controller-runtime/pkg/metrics"
-	"sigs.k8s.io/controller-runtime/pkg/webhook"
 
 	"github.com/upyet/upyet/apis"
 	"github.com/upyet/upyet/gate"
@@ -183,37 +179,24 @@ func TestFeatureThatIsOffIsNeverProbed(t *testing.T) {
 	measures(t, 1, "upyet_feature_state", live.name, "Off")
 }
 
-// unstarted is a webhook server with no listener.
-type unstarted struct{ webhook.Server }
-
-func (unstarted) Start(ctx context.Context) error {
-	<-ctx.Done()
-	return nil
-}
-
-func TestLaterRunTakesOverItsWebhookPathAndChecks(t *testing.T) {
+func TestFeatureThatKeepsFailingDoesNotFailReadiness(t *testing.T) {
 	s := newSite(t)
-	server := unstarted{webhook.NewServer(webhook.Options{})}
-	o := s.operator(func(_ *rest.Config, opts *ctrl.Options) { opts.WebhookServer = server })
+	s.Install(t, s.gadget)
+	o := s.operator()
 	var runs atomic.Int64
-	tc.Must(t, o.When("hooks", kind(s.gadget), func(mgr ctrl.Manager) error {
-		run := fmt.Sprint("run ", runs.Add(1))
-		mgr.GetWebhookServer().Register("/validate", http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = fmt.Fprint(w, run) }))
-		fails := func(*http.Request) error { return errors.New(run) }
-		return errors.Join(mgr.AddReadyzCheck("warm", fails), mgr.AddHealthzCheck("alive", fails))
+	tc.Must(t, o.When("flaky", kind(s.gadget), func(mgr ctrl.Manager) error {
+		return mgr.Add(manager.RunnableFunc(func(context.Context) error {
+			if err := o.Ready(); err != nil && strings.Contains(err.Error(), "flaky") && runs.Load() > 0 {
+				t.Errorf("a retry fails readiness: %v", err)
+			}
+			runs.Add(1)
+			return errors.New("again")
+		}))
 	}))
 	o.start()
-	for _, run := range []string{"run 1", "run 2"} {
-		s.Install(t, s.gadget)
-		o.notReady("hooks: warm: " + run)
-		answer := httptest.NewRecorder()
-		server.WebhookMux().ServeHTTP(answer, httptest.NewRequestWithContext(t.Context(), http.MethodPost, "/validate", nil))
-		if err := o.Healthy(); answer.Body.String() != run || err == nil {
-			t.Errorf("got %q and %v in %s", answer.Body, err, run)
-		}
-		s.Uninstall(t, s.gadget)
-		tc.Eventually(t, o.Ready)
-		tc.Must(t, o.Healthy())
+	tc.Await(t, "retries", func() bool { return runs.Load() > 3 })
+	if got := o.events("FeatureFailed"); len(got) != 1 {
+		t.Errorf("got %q", got)
 	}
 }
 

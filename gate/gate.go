@@ -42,10 +42,13 @@ var (
 	ErrRestart = errors.New("restart to pick up a new API")
 )
 
+// stock keeps the inner manager's field unexported: started by itself, it would never hear of an API.
+type stock = manager.Manager
+
 // Manager is a manager.Manager, and can be passed wherever one is wanted. Set
 // its fields, and call When, RestartWhen, Require and Disable, before Start.
 type Manager struct {
-	manager.Manager
+	stock
 
 	// Poll is the longest gap between two looks at an optional kind, where RBAC
 	// forbids watching CRDs. The default is 5s.
@@ -74,7 +77,7 @@ type Manager struct {
 // server may be down. Every kind that When or RestartWhen names is optional too.
 //
 // A controller waits for any other kind for as long as it takes, while the
-// readiness check "apis" fails, unless the options set a CacheSyncTimeout.
+// readiness check "gate" fails, unless the options set a CacheSyncTimeout.
 func NewManager(cfg *rest.Config, opts manager.Options, optional ...apis.Kind) (*Manager, error) {
 	m, err := newManager(cfg, opts, optional)
 	if err != nil {
@@ -101,7 +104,7 @@ func newManager(cfg *rest.Config, opts manager.Options, optional []apis.Kind) (*
 		plan: plan{optional: slices.Clone(optional)},
 	}
 	m.markOptional(optional)
-	if m.Manager, err = manager.New(cfg, m.hook(opts)); err != nil {
+	if m.stock, err = manager.New(cfg, m.hook(opts)); err != nil {
 		return nil, err
 	}
 	m.alwaysOn = m.cache.NewScope("an always-on controller")
@@ -114,7 +117,7 @@ func newManager(cfg *rest.Config, opts manager.Options, optional []apis.Kind) (*
 	if err != nil {
 		return nil, err
 	}
-	return m, errors.Join(m.AddReadyzCheck("apis", m.ready), m.AddHealthzCheck("features", m.healthy))
+	return m, errors.Join(m.AddReadyzCheck("gate", m.ready), m.AddHealthzCheck("gate", m.healthy))
 }
 
 // hook puts the live mapper, cache and client around those that the options ask for.

@@ -27,7 +27,8 @@ type plan struct {
 // When runs a feature while its need is Present. Each time that it arrives,
 // setup gets a manager of its own, and all that it adds there is stopped when
 // the need turns Absent. A run also starts afresh if one of the need's kinds
-// changes its best version, scope or plural.
+// changes its best version, scope or plural, or if one that it began with goes
+// while an Any still holds.
 //
 // If setup or one of its runnables fails, the run is stopped and retried, and
 // the rest of the operator goes on.
@@ -61,7 +62,8 @@ func (m *Manager) add(f *feature) error {
 }
 
 // Require makes the readiness check fail while the need is not served, also on
-// a standby. A kind that is not optional is required anyway once it is watched or indexed.
+// a standby. A kind that the need cannot do without is no longer optional, even
+// if a feature names it; the parts of an Any are.
 func (m *Manager) Require(need apis.Need) error {
 	return m.amend("require an API", func(p *plan) error {
 		if need == nil {

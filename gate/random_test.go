@@ -3,6 +3,7 @@ package gate_test
 import (
 	"flag"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	corev1 "k8s.io/api/core/v1"
@@ -17,10 +18,11 @@ var seed = flag.Uint64("seed", 1, "the seed of the random steps")
 // A model is what a feature should be doing.
 type model struct {
 	*worker
-	need       apis.Need
-	runs       bool
-	starts     int64
-	reconciled int
+	need   apis.Need
+	runs   bool
+	starts int64
+	// began holds the kinds that were served when the run began.
+	began []apis.Kind
 }
 
 type walk struct {
@@ -113,6 +115,7 @@ func (w *walk) check() {
 		}
 		return apis.Absent
 	}
+	absent := func(k apis.Kind) bool { return served(k) == apis.Absent }
 	for _, d := range w.kinds {
 		w.sees(kind(d), served(kind(d)))
 	}
@@ -121,11 +124,10 @@ func (w *walk) check() {
 		switch f.runs = f.need.State(served) == apis.Present; {
 		case !f.runs:
 			f.stops()
-			f.reconciled = f.count("app")
-		case !was:
+		case !was || slices.ContainsFunc(f.began, absent):
 			f.starts++
-			f.reconciles("app", f.reconciled+1)
-			tc.Await(w.t, "the run", func() bool { return f.running.Load() == 1 })
+			f.began = slices.DeleteFunc(f.need.Kinds(), absent)
+			tc.Await(w.t, "a run that reconciles", func() bool { return f.lastToReconcile.Load() == f.starts && f.running.Load() == 1 })
 		}
 		if runs := f.running.Load() == 1; runs != f.runs || f.setups.Load() != f.starts {
 			w.t.Fatalf("%s runs: %t, after %d setups; want %t and %d", f.need, runs, f.setups.Load(), f.runs, f.starts)

@@ -57,11 +57,12 @@ func (m *Manager) elected() bool {
 
 // pending is empty for a feature that keeps failing: it is optional, and is reported.
 func (f *feature) pending(m *Manager, req *http.Request) []string {
-	if f.off || f.atBoot || f.failing.Load() {
-		return nil
-	}
 	r := f.current.Load()
 	switch {
+	case f.off, f.atBoot:
+		return nil
+	case f.failing.Load() && (r == nil || r.startedAt().IsZero() || time.Since(r.startedAt()) < steadyRun):
+		return nil
 	case r == nil && m.State(f.need) != apis.Present, r != nil && r.ctx.Err() != nil:
 		return nil
 	case r == nil || r.startedAt().IsZero() || time.Since(r.startedAt()) < sourcesStart:

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"net/http"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	appsv1 "k8s.io/api/apps/v1"
@@ -56,7 +57,12 @@ func TestReadinessWaitsForTheFirstSyncOfAPresentKind(t *testing.T) {
 	o := s.operator()
 	always, w := o.alwaysOn(&widget{}), o.gated(kind(s.gadget), &gadget{})
 	release := make(chan struct{})
+	var requests atomic.Int64
 	o.proxy.Set(tc.Fault(func(w http.ResponseWriter, r *http.Request, server http.Handler) {
+		if requests.Add(1) == 1 {
+			tc.Status(429)(w, r, server) // A busy server is no excuse.
+			return
+		}
 		select {
 		case <-release:
 			server.ServeHTTP(w, r)
@@ -65,7 +71,8 @@ func TestReadinessWaitsForTheFirstSyncOfAPresentKind(t *testing.T) {
 	}).When(tc.Under("/apis/" + s.gadget.Group + "/v1/")))
 	o.start()
 	always.reconciles("app", 1)
-	o.notReady(kind(s.gadget).String() + ": its cache is syncing")
+	tc.Await(t, "a second try", func() bool { return requests.Load() > 1 })
+	o.notReady(kind(s.gadget).String() + ": ")
 	if w.count("app") > 0 {
 		t.Error("the feature reconciled before its cache had synced")
 	}

@@ -213,11 +213,11 @@ func TestEachKindOfAGroupHasItsOwnState(t *testing.T) {
 	s.Uninstall(t, s.gadget)
 	one.stops()
 	all.stops()
+	either.reconciles("app", 2) // Its setup may have chosen the kind that has gone.
+	either.wasSetUp(2)
 	s.Apply(t, s.ns, tc.ConfigMap("later"))
-	for _, still := range []*worker{other, either} {
-		still.reconciles("later", 1)
-		still.wasSetUp(1)
-	}
+	other.reconciles("later", 1)
+	other.wasSetUp(1)
 }
 
 // external-dns#6520

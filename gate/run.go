@@ -28,6 +28,8 @@ type run struct {
 	ctx     context.Context
 	cancel  context.CancelFunc
 	running sync.WaitGroup
+	// webhooks is lazy, as asking for the server starts it.
+	webhooks func() featureServer
 
 	mu sync.Mutex
 	// began is zero until setup has succeeded. Until then runnables are held.
@@ -49,6 +51,7 @@ func newRun(ctx context.Context, m *Manager, f *feature) *run {
 		Manager: m, feature: f, scope: m.cache.NewScope("the feature " + f.name),
 		checks: map[probe]map[string]healthz.Checker{readiness: {}, liveness: {}},
 	}
+	r.webhooks = sync.OnceValue(func() featureServer { return f.hooks.serverForRun(m.GetWebhookServer()) })
 	r.ctx, r.cancel = context.WithCancel(ctx)
 	return r
 }
@@ -63,9 +66,7 @@ func (r *run) GetControllerOptions() config.Controller {
 	return opts
 }
 
-func (r *run) GetWebhookServer() webhook.Server {
-	return featureServer{r.Manager.GetWebhookServer(), &r.feature.hooks}
-}
+func (r *run) GetWebhookServer() webhook.Server { return r.webhooks() }
 
 func (r *run) AddReadyzCheck(name string, check healthz.Checker) error {
 	return r.addCheck(readiness, name, check)

@@ -2,7 +2,6 @@ package gate
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"sync"
@@ -21,10 +20,10 @@ func (m *Manager) Start(ctx context.Context) error {
 	}
 
 	// These outlast ctx, as reconcilers go on working while the manager stops.
-	background, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	background, cancel := context.WithCancelCause(context.WithoutCancel(ctx))
 	var running sync.WaitGroup
 	defer func() {
-		cancel()
+		cancel(nil)
 		running.Wait()
 		m.conn.Close()
 	}()
@@ -61,11 +60,15 @@ func (m *Manager) Start(ctx context.Context) error {
 		}
 	}()
 	if err = m.Add(supervisor{m, live}); err == nil {
-		err = m.Manager.Start(ctx)
+		err = m.stock.Start(ctx)
 	}
 	stop()
 	<-watched
-	return errors.Join(restart, err)
+	if err != nil {
+		cancel(err)
+		return err
+	}
+	return restart
 }
 
 // onChange keeps quiet about what an operator takes for granted, about versions

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -30,7 +31,9 @@ func (m *Manager) Result(kind apis.Kind) apis.Result {
 }
 
 // Requeue is a source for WatchesRawSource. Whenever the Result of one of the
-// need's kinds changes, it enqueues every object of the list's type.
+// need's kinds changes, it enqueues every object of the list's type. It
+// reads them from the cache, so give the list in the form that the controller
+// watches: typed, unstructured or metadata only.
 func (m *Manager) Requeue(need apis.Need, list client.ObjectList) source.Source {
 	return requeue{m, need, list}
 }
@@ -53,11 +56,16 @@ func (r requeue) Start(ctx context.Context, queue workqueue.TypedRateLimitingInt
 	}
 	seen := r.revision()
 	go func() {
-		var backoff kube.Backoff
+		backoff := kube.Backoff{Longest: 10 * time.Second}
+		var failing kube.Streak
 		for r.manager.until(ctx, func() bool { return r.revision() != seen }) {
 			now := r.revision()
-			if err := r.enqueue(ctx, queue); err != nil && !meta.IsNoMatchError(err) {
-				r.manager.GetLogger().WithName("gate").V(1).Info("Cannot list what to requeue yet", "needs", r.need.String(), "message", err.Error())
+			err := r.enqueue(ctx, queue)
+			failed := err != nil && !meta.IsNoMatchError(err)
+			if failing.Outlasts(failed) {
+				r.manager.GetLogger().WithName("gate").Error(err, "Cannot list what to requeue", "needs", r.need.String())
+			}
+			if failed {
 				kube.Sleep(ctx, backoff.Next(err), nil)
 				continue
 			}

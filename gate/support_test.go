@@ -248,9 +248,10 @@ type worker struct {
 	name    string
 	watched []client.Object
 
-	setups, running atomic.Int64
-	mu              sync.Mutex
-	reconciled      map[string]int
+	// lastToReconcile is the number of the setup whose controller did.
+	setups, running, lastToReconcile atomic.Int64
+	mu                               sync.Mutex
+	reconciled                       map[string]int
 }
 
 func (o *operator) worker(watched ...client.Object) *worker {
@@ -270,12 +271,19 @@ func (o *operator) gated(need apis.Need, watched ...client.Object) *worker {
 }
 
 func (w *worker) SetupWithManager(mgr ctrl.Manager) error {
-	w.setups.Add(1)
+	setup := w.setups.Add(1)
+	reconciler := reconcile.Func(func(_ context.Context, req reconcile.Request) (reconcile.Result, error) {
+		w.mu.Lock()
+		defer w.mu.Unlock()
+		w.reconciled[req.Name]++
+		w.lastToReconcile.Store(setup)
+		return reconcile.Result{}, nil
+	})
 	b := ctrl.NewControllerManagedBy(mgr).Named(w.name).For(&corev1.ConfigMap{})
 	for _, obj := range w.watched {
 		b = b.Watches(obj, &handler.EnqueueRequestForObject{})
 	}
-	return errors.Join(b.Complete(w), mgr.Add(manager.RunnableFunc(func(ctx context.Context) error {
+	return errors.Join(b.Complete(reconciler), mgr.Add(manager.RunnableFunc(func(ctx context.Context) error {
 		if w.running.Add(1) > 1 {
 			w.t.Error("two runs overlap")
 		}
@@ -283,13 +291,6 @@ func (w *worker) SetupWithManager(mgr ctrl.Manager) error {
 		<-ctx.Done()
 		return nil
 	})))
-}
-
-func (w *worker) Reconcile(_ context.Context, req reconcile.Request) (reconcile.Result, error) {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	w.reconciled[req.Name]++
-	return reconcile.Result{}, nil
 }
 
 func (w *worker) count(name string) int {

@@ -228,7 +228,7 @@ func TestBootDuringAnOutageEndsWithEveryFeature(t *testing.T) {
 			s.StopAPIServer(t)
 			p := s.start("--mode=" + mode)
 			if mode == "live" {
-				p.serves("/readyz/apis", "cannot reach the API server")
+				p.serves("/readyz/gate", "cannot reach the API server")
 			}
 			s.StartAPIServer(t)
 			s.hasDashboard()

@@ -39,7 +39,7 @@ func (m *Mirror[R]) KindsChanged() <-chan struct{} { return m.kindsChanged }
 
 // ApplyKinds takes in new answers about kinds.
 func (m *Mirror[R]) ApplyKinds() {
-	m.kindsChanged = m.tracker.Changed()
+	m.kindsChanged = m.tracker.Answered()
 	for _, k := range m.kinds {
 		was, now := k.answer, m.tracker.Get(k.kind)[0]
 		k.answer = now

@@ -56,7 +56,7 @@ func New[R comparable](ctx context.Context, conn *kube.Conn, tracker *served.Kin
 	ctx, cancel := context.WithCancel(ctx)
 	return &Mirror[R]{
 		ctx: ctx, cancel: cancel, conn: conn, watch: watch, updates: make(chan Update, 256),
-		tracker: tracker, kindsChanged: tracker.Changed(), kinds: map[string]*kindTopic[R]{},
+		tracker: tracker, kindsChanged: tracker.Answered(), kinds: map[string]*kindTopic[R]{},
 		feeds: map[feedKey]*feed[R]{}, narrow: map[kube.Collection]int{}, unshared: map[kube.Collection]bool{},
 		queries: map[Query]*query[R]{}, reads: map[R][]*topic[R]{}, isDirty: map[R]bool{},
 	}

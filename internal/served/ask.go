@@ -32,6 +32,7 @@ type Options struct {
 
 type asker struct {
 	Options
+	conn   *kube.Conn
 	client *apis.Client
 	// deadline is when to stop asking.
 	deadline time.Time
@@ -41,12 +42,16 @@ type asker struct {
 // Ask reports on the kinds, or with none on all that the cluster serves. If ctx
 // ends it reports what it knows. An error means that the arguments are unusable.
 func Ask(ctx context.Context, cfg *rest.Config, kinds []apis.Kind, opts Options) (Report, error) {
-	client, err := apis.NewClient(cfg, apis.Options{Namespaces: []string{opts.Namespace, ""}})
+	conn, err := kube.Connect(cfg)
 	if err != nil {
 		return Report{}, err
 	}
-	defer client.Close()
-	a := &asker{Options: opts, client: client, began: time.Now()}
+	defer conn.Close()
+	client, err := apis.NewClient(conn.Config(), apis.Options{Namespaces: []string{opts.Namespace, ""}})
+	if err != nil {
+		return Report{}, err
+	}
+	a := &asker{Options: opts, conn: conn, client: client, began: time.Now()}
 	if opts.Timeout == 0 {
 		a.Wait, a.Timeout = false, time.Hour // Each request has a deadline of its own.
 	}
@@ -107,15 +112,19 @@ func (a *asker) list(ctx context.Context) []Item {
 }
 
 // follow ends only on answers that were all asked for at one moment, as a silent watch looks like one with no news.
-func (a *asker) follow(ctx context.Context, kinds []apis.Kind, check func([]Answer) error) ([]Item, error) {
+func (a *asker) follow(ctx context.Context, kinds []apis.Kind) ([]Item, error) {
 	tracker := Start(ctx, a.client)
 	defer tracker.Stop()
-	var since time.Time
+	var since, groupsDue time.Time
+	groups := kube.Backoff{First: 2 * time.Second, Longest: time.Minute}
 	for {
-		changed := tracker.Changed()
+		changed := tracker.Answered()
 		answers := tracker.Get(kinds...)
-		if err := check(answers); err != nil {
-			return nil, err
+		if suspects := mayBeGroups(answers); len(suspects) > 0 && (time.Now().After(groupsDue) || a.decided(answers)) {
+			if err := a.refuseGroups(ctx, suspects); err != nil {
+				return nil, err
+			}
+			groupsDue = time.Now().Add(groups.Next(nil))
 		}
 		for _, answer := range answers {
 			if !answer.Asked.IsZero() {

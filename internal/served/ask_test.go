@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -111,4 +112,25 @@ func TestListShowsABrokenAggregatedAPIAsUnknown(t *testing.T) {
 	expect(t, r, apis.Unknown, "metrics.example.com/v1: ")
 	expect(t, r, apis.Unknown, "Deployment.apps: served as v1")
 	expect(t, ask(t.Context(), t, p, served.Options{}, deployments, apis.Kind{Kind: "svc"}), apis.Present, "Service")
+
+	// A name that it may hold is Unknown too, and the others keep their answers.
+	r = ask(t.Context(), t, p, served.Options{}, deployments, apis.Kind{Kind: "nosuch"}, apis.Kind{Kind: "svc"})
+	if len(r.Items) != 3 || r.Items[0].State != apis.Present || r.Items[1].State != apis.Unknown || r.Items[2].Kind != "Service" {
+		t.Errorf("got %+v", r)
+	}
+	if r, err := served.Ask(t.Context(), p.Config(), []apis.Kind{{Group: "example.com", Kind: "metrics"}}, served.Options{OnChange: func(served.Item) {}}); err == nil {
+		t.Errorf("the group's own name gives %+v", r)
+	}
+}
+
+func TestGroupInPlaceOfAKindEndsTheWaitWhenItArrives(t *testing.T) {
+	t.Parallel()
+	c, d := shared(t), tc.NewCRD("Cache")
+	kind, err := apis.ParseKind(d.Group + "/v1")
+	tc.Must(t, err)
+	install := sync.OnceFunc(func() { c.Install(t, d) })
+	_, err = served.Ask(t.Context(), c.Config(), []apis.Kind{kind}, served.Options{Wait: true, Timeout: time.Hour, OnChange: func(served.Item) { install() }})
+	if err == nil || !strings.Contains(err.Error(), "is a group") {
+		t.Errorf("got %v", err)
+	}
 }

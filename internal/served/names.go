@@ -3,94 +3,135 @@ package served
 import (
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
 	"github.com/upyet/upyet/apis"
+	"github.com/upyet/upyet/internal/kube"
 )
 
-// kinds answers for kinds as people write them.
-func (a *asker) kinds(ctx context.Context, asked []apis.Kind) ([]Item, error) {
-	kinds, unread, err := a.addGroups(ctx, asked)
-	if err != nil || unread != nil {
-		return unread, err
+// An argument is a kind as a person wrote it.
+type argument struct {
+	apis.Kind
+	// loose is set for kubectl's shorter and longer spellings, which take all of discovery to read.
+	loose *apis.Type
+	found apis.Found
+}
+
+func newArgument(kind apis.Kind) *argument {
+	arg := &argument{Kind: kind}
+	// A CRD's group has a dot, so nothing that may be installed later is loose but for a version.
+	t, err := apis.ParseType(apis.Kind{Group: kind.Group, Kind: kind.Kind}.String())
+	if err == nil && (!strings.Contains(kind.Group, ".") || t.Version != "" && len(kind.Versions) == 0) {
+		arg.loose = &t
 	}
-	checked := false
-	return a.follow(ctx, kinds, func(answers []Answer) error {
-		if checked || !slices.ContainsFunc(answers, func(answer Answer) bool { return answer.Reason == apis.KindNotServed && mayBeGroup(answer.Kind) }) {
-			return nil
+	return arg
+}
+
+// kinds gives the items for each kind that was asked about, in order.
+func (a *asker) kinds(ctx context.Context, asked []apis.Kind) ([]Item, error) {
+	args := make([]*argument, len(asked))
+	for i, kind := range asked {
+		args[i] = newArgument(kind)
+	}
+	a.find(ctx, args)
+
+	var items []Item
+	var kinds []apis.Kind
+	var places []int
+	for _, arg := range args {
+		if arg.found.Err != nil {
+			items, a.Wait = append(items, newItem(a.Cluster, arg.Kind, failure(arg.found.Err))), false
+			continue
 		}
-		checked = true
-		return a.refuseGroups(ctx, kinds)
+		meant, err := a.meaning(ctx, arg)
+		if err != nil {
+			return nil, err
+		}
+		for _, kind := range meant {
+			places, items, kinds = append(places, len(items)), append(items, Item{}), append(kinds, kind)
+		}
+	}
+	answered, err := a.follow(ctx, kinds)
+	for i, item := range answered {
+		items[places[i]] = item
+	}
+	return items, err
+}
+
+// find looks the loose arguments up, until none is in a part of discovery that cannot be read.
+func (a *asker) find(ctx context.Context, args []*argument) {
+	var loose []*argument
+	var types []apis.Type
+	for _, arg := range args {
+		if arg.loose != nil {
+			loose, types = append(loose, arg), append(types, *arg.loose)
+		}
+	}
+	if len(loose) == 0 {
+		return
+	}
+	tried := false
+	a.insist(ctx, func() (items []Item, doubt error) {
+		found, err := a.client.Find(ctx, types...)
+		for i, arg := range loose {
+			switch {
+			case tried && ctx.Err() != nil: // The earlier answer says more than the end of the work does.
+			case err != nil:
+				arg.found = apis.Found{Err: err}
+			default:
+				arg.found = found[i]
+			}
+			if arg.found.Err != nil {
+				items, doubt = append(items, newItem(a.Cluster, arg.Kind, failure(arg.found.Err))), arg.found.Err
+			}
+		}
+		tried = true
+		return items, doubt
 	})
 }
 
-// addGroups finds a name with no group as kubectl would. If discovery cannot
-// be read, it gives the items of the report instead.
-func (a *asker) addGroups(ctx context.Context, asked []apis.Kind) (kinds []apis.Kind, unread []Item, err error) {
-	var types []apis.Type
-	for _, kind := range asked {
-		if kind.Group == "" {
-			types = append(types, apis.Type{Name: kind.Kind})
-		}
-	}
-	if len(types) == 0 {
-		return asked, nil, nil
-	}
-	var found []apis.Found
-	unread = a.insist(ctx, func() (items []Item, doubt error) {
-		if found, doubt = a.client.Find(ctx, types...); doubt == nil {
-			i := slices.IndexFunc(found, func(f apis.Found) bool { return f.Err != nil })
-			if i < 0 {
-				return nil, nil
-			}
-			doubt = found[i].Err
-		}
-		for _, kind := range asked {
-			items = append(items, newItem(a.Cluster, kind, failure(doubt)))
-		}
-		return items, doubt
-	})
-	if unread != nil {
-		return nil, unread, nil
-	}
-
-	for _, kind := range asked {
-		if kind.Group != "" {
-			kinds = append(kinds, kind)
-			continue
-		}
-		resources := found[0].Resources
-		found = found[1:]
-		for _, r := range resources {
-			kinds = append(kinds, apis.Kind{Group: r.Group, Kind: r.Kind, Versions: kind.Versions})
-		}
-		if len(resources) > 0 {
-			continue
-		}
-		if err := a.refuseGroups(ctx, []apis.Kind{kind}); err != nil {
-			return nil, nil, err
-		}
-		if a.Wait {
-			return nil, nil, fmt.Errorf("the cluster serves no %q; check its spelling, or add its group (%s.example.com) to wait for it to be installed", kind.Kind, kind.Kind)
+// meaning gives the kinds that an argument stands for: several if it is a category.
+func (a *asker) meaning(ctx context.Context, arg *argument) (kinds []apis.Kind, err error) {
+	t := arg.loose
+	for _, r := range arg.found.Resources {
+		kind := apis.Kind{Group: r.Group, Kind: r.Kind, Versions: arg.Versions}
+		if t.Version != "" && r.Group != arg.Group {
+			kind.Versions = []string{t.Version}
 		}
 		kinds = append(kinds, kind)
 	}
-	return kinds, nil, nil
+	switch {
+	case len(kinds) > 0:
+		return kinds, nil
+	case t == nil || !a.Wait:
+	case t.Version != "":
+		return nil, fmt.Errorf("the cluster does not serve %s, and its %s may be a version or a part of the group; to wait for it, write KIND.GROUP/VERSION", arg, t.Version)
+	case t.Group == "":
+		if err := a.refuseGroups(ctx, []apis.Kind{arg.Kind}); err != nil {
+			return nil, err
+		}
+		return nil, fmt.Errorf("the cluster serves no %q; check its spelling, or add its group (%s.example.com) to wait for it to be installed", t.Name, t.Name)
+	}
+	return []apis.Kind{arg.Kind}, nil
 }
 
-func mayBeGroup(kind apis.Kind) bool { return kind.Kind == strings.ToLower(kind.Kind) }
+// mayBeGroups catches cert-manager.io/v1, which reads as an absent kind of the group "io".
+func mayBeGroups(answers []Answer) (kinds []apis.Kind) {
+	for _, answer := range answers {
+		if answer.Reason == apis.KindNotServed && answer.Kind.Kind == strings.ToLower(answer.Kind.Kind) {
+			kinds = append(kinds, answer.Kind)
+		}
+	}
+	return kinds
+}
 
-// refuseGroups catches cert-manager.io/v1, which would read as an absent kind of the group "io".
 func (a *asker) refuseGroups(ctx context.Context, kinds []apis.Kind) error {
-	entries, _ := a.client.List(ctx) // Without the list, the answers stand as they are.
 	for _, kind := range kinds {
 		name := apis.Kind{Group: kind.Group, Kind: kind.Kind}.String()
-		isKind := slices.ContainsFunc(entries, func(e apis.Entry) bool {
-			return e.Kind.Group == kind.Group && apis.Type{Name: kind.Kind}.Matches(e.Resource)
-		})
-		if i := slices.IndexFunc(entries, func(e apis.Entry) bool { return e.Kind.Group == name && e.Kind.Kind != "" }); i >= 0 && !isKind {
-			return fmt.Errorf("%s is a group; name one of its kinds, such as %s", name, entries[i].Kind)
+		if group, err := kube.Document[metav1.APIGroup](ctx, a.conn, "/apis/"+name, ""); err == nil && group.Name == name {
+			return fmt.Errorf("%s is a group; name one of its kinds as KIND.%s, or run upyet apis with no argument to list them", name, name)
 		}
 	}
 	return nil

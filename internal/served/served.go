@@ -62,7 +62,7 @@ func (k *Kinds) Stop() {
 
 // Get gives the latest answer for each kind, and starts awaiting new ones.
 func (k *Kinds) Get(kinds ...apis.Kind) []Answer {
-	k.Await(kinds...)
+	k.FollowUntilPresent(kinds...)
 	answers := make([]Answer, len(kinds))
 	for i, answer := range k.Latest(kinds...) {
 		answers[i] = Answer(answer)

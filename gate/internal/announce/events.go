@@ -83,12 +83,15 @@ func (s *sender) queue(eventType, reason, message string) {
 }
 
 // Send creates the Events in order, until ctx ends and those still queued have had their chance.
+// They get none if it ends with a cause: a leader that has lost its lease must not linger.
 func (s *sender) Send(ctx context.Context, subject corev1.ObjectReference) {
 	sending, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	defer cancel()
 	go func() {
 		<-ctx.Done()
-		kube.Sleep(sending, flushLimit, nil)
+		if errors.Is(context.Cause(ctx), context.Canceled) {
+			kube.Sleep(sending, flushLimit, nil)
+		}
 		cancel()
 	}()
 

@@ -116,7 +116,7 @@ func (k *Kinds) track(kind apis.Kind) {
 	if k.optional[GroupKind(kind)] {
 		k.tracker.Follow(kind)
 	} else {
-		k.tracker.Await(kind)
+		k.tracker.FollowUntilPresent(kind)
 	}
 }
 
@@ -185,7 +185,7 @@ func (k *Kinds) Answered(ctx context.Context, kind apis.Kind) (View, error) {
 		case v.Revision > 0:
 			return v, nil
 		case !running:
-			return v.after(k.client.Check(ctx, kind)[0]), nil
+			return k.Look(ctx, kind), nil
 		}
 		select {
 		case <-changed:
@@ -193,6 +193,11 @@ func (k *Kinds) Answered(ctx context.Context, kind apis.Kind) (View, error) {
 			return v, Unknown(kind, ctx.Err())
 		}
 	}
+}
+
+// Look asks once, and neither tracks the kind nor changes its view.
+func (k *Kinds) Look(ctx context.Context, kind apis.Kind) View {
+	return View{Kind: kind}.after(k.client.Check(ctx, kind)[0])
 }
 
 // Doubt asks about the kind again at once.

@@ -78,10 +78,10 @@ func Describe(err error) string {
 	return kube.Describe(err)
 }
 
-// unknown keeps a 404 out of the chain: a reconciler would take it for a deleted object.
+// unknown keeps a 404 and a no-match out of the chain: a reconciler would take either for an absence.
 func unknown(what, why string, cause error) error {
 	chain := []error{ErrUnknown}
-	if cause != nil && !apierrors.IsNotFound(cause) {
+	if cause != nil && !apierrors.IsNotFound(cause) && !meta.IsNoMatchError(cause) {
 		chain = append(chain, cause)
 	}
 	return &explained{fmt.Sprintf("%s %s: %s", ErrUnknown, what, why), chain}

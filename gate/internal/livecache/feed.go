@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/http"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -31,6 +32,8 @@ const (
 type feed struct {
 	life *life
 	next toolscache.ListerWatcherWithContext
+	// listed is set by the first full read.
+	listed atomic.Bool
 }
 
 func newFeed(l *life, lw toolscache.ListerWatcher) toolscache.ListerWatcher {
@@ -39,18 +42,23 @@ func newFeed(l *life, lw toolscache.ListerWatcher) toolscache.ListerWatcher {
 }
 
 func (f *feed) list(ctx context.Context, opts metav1.ListOptions) (list runtime.Object, err error) {
-	err = f.insist(ctx, func() (err error) {
+	err = f.insist(ctx, true, func() (err error) {
 		ctx, cancel := context.WithTimeout(ctx, listLimit)
 		defer cancel()
 		list, err = f.next.ListWithContext(ctx, opts)
 		return err
 	})
-	f.failed(ctx, err)
+	if err == nil {
+		f.life.recover(f, true)
+		f.relisted()
+	}
+	f.failed(ctx, err, true)
 	return list, err
 }
 
 func (f *feed) watch(ctx context.Context, opts metav1.ListOptions) (w watch.Interface, err error) {
-	err = f.insist(ctx, func() error {
+	streamsList := opts.SendInitialEvents != nil
+	err = f.insist(ctx, streamsList, func() error {
 		ctx, cancel := context.WithCancel(ctx)
 		timer := time.AfterFunc(openLimit, cancel)
 		opened, err := f.next.WatchWithContext(ctx, opts)
@@ -66,13 +74,24 @@ func (f *feed) watch(ctx context.Context, opts metav1.ListOptions) (w watch.Inte
 	})
 	switch {
 	case err == nil:
-		f.life.update(func() { delete(f.life.failures, f) })
-	case opts.SendInitialEvents == nil:
+		if f.life.recover(f, false); streamsList {
+			f.relisted()
+		}
+	case !streamsList:
 		// A server may refuse to stream the first list. The plain list that follows decides.
-		f.failed(ctx, err)
+		f.failed(ctx, err, false)
 	}
 	return w, err
 }
+
+// relisted doubts the kind after a gap, in which it may have come back in another shape at the same URL.
+func (f *feed) relisted() {
+	if f.listed.Swap(true) {
+		f.doubt()
+	}
+}
+
+func (f *feed) doubt() { f.life.informer.cache.kinds.Doubt(f.life.informer.kind) }
 
 type stoppable struct {
 	watch.Interface
@@ -85,7 +104,7 @@ func (s stoppable) Stop() {
 }
 
 // insist repeats a request until the answer is one that the informer has to act on.
-func (f *feed) insist(ctx context.Context, try func() error) error {
+func (f *feed) insist(ctx context.Context, ofList bool, try func() error) error {
 	backoff := kube.Backoff{First: firstRetry}
 	for began := time.Now(); ; {
 		err := try()
@@ -97,21 +116,21 @@ func (f *feed) insist(ctx context.Context, try func() error) error {
 		if strings.Contains(err.Error(), "storage is (re)initializing") && time.Since(began) < kube.Patience {
 			err = nil
 		}
-		f.failed(ctx, err)
+		f.failed(ctx, err, ofList)
 		if !kube.Sleep(ctx, backoff.Next(err), nil) {
 			return ctx.Err()
 		}
 	}
 }
 
-func (f *feed) failed(ctx context.Context, err error) {
+func (f *feed) failed(ctx context.Context, err error, ofList bool) {
 	stale := apierrors.IsResourceExpired(err) || apierrors.IsGone(err) || apierrors.HasStatusCause(err, metav1.CauseTypeResourceVersionTooLarge)
 	if err == nil || stale || ctx.Err() != nil {
 		return
 	}
-	f.life.update(func() { f.life.failures[f] = err })
+	f.life.fail(f, err, ofList)
 	if apierrors.IsNotFound(err) {
-		f.life.informer.cache.kinds.Doubt(f.life.informer.kind)
+		f.doubt()
 	}
 }
 

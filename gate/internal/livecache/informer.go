@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 	"sync"
+	"time"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	toolscache "k8s.io/client-go/tools/cache"
@@ -14,6 +15,9 @@ import (
 	"github.com/upyet/upyet/apis"
 	"github.com/upyet/upyet/gate/internal/known"
 )
+
+// rebuildAfter is the pause before a cache that could not be made is tried again.
+const rebuildAfter = 2 * time.Second
 
 // An informer is the placeholder for one form of one kind.
 type informer struct {
@@ -35,7 +39,7 @@ type informer struct {
 }
 
 type index struct {
-	owner *Scope
+	owner *use
 	build func(*life) error
 }
 
@@ -55,7 +59,7 @@ type glance struct {
 	life int
 	// reader is nil until the life has synced.
 	reader  client.Reader
-	trouble error
+	trouble trouble
 	changed <-chan struct{}
 }
 
@@ -84,15 +88,15 @@ func (i *informer) pending() string {
 		return view.Latest.Message
 	case now.life == view.Life && now.reader != nil:
 		return ""
-	case now.trouble != nil:
-		return known.Describe(now.trouble)
+	case now.trouble.latest != nil:
+		return known.Describe(now.trouble.latest)
 	}
 	return "its cache is syncing"
 }
 
 // excused reports that no sync is under way which would be worth waiting for.
-func excused(view known.View, life int, trouble error) bool {
-	return view.Revision > 0 && view.Believed.State != apis.Present || life == view.Life && trouble != nil
+func excused(view known.View, life int, t trouble) bool {
+	return view.Revision > 0 && view.Believed.State != apis.Present || life == view.Life && t.stuck != nil
 }
 
 func (i *informer) announce() {
@@ -152,21 +156,21 @@ func (i *informer) unregister(r *registration) {
 	i.announce()
 }
 
-// addIndex lets an owner's next run repeat an index. The first function stays,
-// as a running informer cannot drop an index.
+// addIndex lets an owner repeat an index in its next run, or after RemoveInformer.
+// The first function stays, as a running informer cannot drop an index.
 func (i *informer) addIndex(u *use, name string, build func(*life) error) error {
 	i.mu.Lock()
 	defer i.mu.Unlock()
 	if old, ok := i.indexes[name]; ok {
-		if old.owner == u.scope || old.owner.owner != u.scope.owner {
-			return fmt.Errorf("indexer conflict: %s has added the index %s of %s already", old.owner.owner, name, i.kind)
+		if old.owner == u || old.owner.scope.owner != u.scope.owner {
+			return fmt.Errorf("indexer conflict: %s has added the index %s of %s already", old.owner.scope.owner, name, i.kind)
 		}
 	} else if i.life.works() {
 		if err := build(i.life); err != nil {
 			return err
 		}
 	}
-	i.indexes[name] = index{owner: u.scope, build: build}
+	i.indexes[name] = index{owner: u, build: build}
 	return nil
 }
 
@@ -181,7 +185,7 @@ func (i *informer) start() {
 func (i *informer) follow(ctx context.Context) {
 	for {
 		kindChanged := i.cache.kinds.Changed()
-		changed, again := i.adjust(ctx)
+		changed, retry, again := i.adjust(ctx)
 		if !again {
 			return
 		}
@@ -189,18 +193,22 @@ func (i *informer) follow(ctx context.Context) {
 		case <-ctx.Done():
 		case <-kindChanged:
 		case <-changed:
+		case <-retry:
 		}
 	}
 }
 
-func (i *informer) adjust(ctx context.Context) (changed <-chan struct{}, again bool) {
+func (i *informer) adjust(ctx context.Context) (changed <-chan struct{}, retry <-chan time.Time, again bool) {
 	i.mu.Lock()
 	defer i.mu.Unlock()
+	if ctx.Err() != nil {
+		return nil, nil, false // The life ends with ctx. It is kept for webhooks, which stop after the cache.
+	}
 	view := i.cache.kinds.View(i.kind)
-	i.following = ctx.Err() == nil && len(i.registrations) > 0
+	i.following = len(i.registrations) > 0
 	wanted := i.following && view.Believed.State == apis.Present
-	if i.life != nil && (!wanted || i.life.number != view.Life) {
-		i.life.end()
+	if l := i.life; l != nil && (!wanted || l.number != view.Life || !l.works() && time.Since(l.began) >= rebuildAfter) {
+		l.end()
 		i.life = nil
 		i.announce()
 	}
@@ -209,19 +217,21 @@ func (i *informer) adjust(ctx context.Context) (changed <-chan struct{}, again b
 		i.announce()
 	}
 
-	var trouble, withheld error
+	var t trouble
 	if i.life != nil {
-		trouble, withheld = i.life.trouble(), i.life.withheld()
+		if t = i.life.trouble(); !i.life.works() {
+			retry = time.After(rebuildAfter)
+		}
 	}
-	if i.cache.kinds.Optional(i.kind) && excused(view, view.Life, trouble) {
+	if i.cache.kinds.Optional(i.kind) && excused(view, view.Life, t) {
 		for r := range i.registrations {
 			r.markSynced()
 		}
 	}
 	// Another kind of failure, such as an outage, does not show that the first has ended.
-	if began, ended := !i.reported && withheld != nil, i.reported && trouble == nil && ctx.Err() == nil; began || ended {
+	if began, ended := !i.reported && t.withheld != nil, i.reported && t.latest == nil; began || ended {
 		i.reported = began
-		i.cache.opts.OnTrouble(i.kind, withheld)
+		i.cache.opts.OnTrouble(i.kind, t.withheld)
 	}
-	return i.changed, i.following
+	return i.changed, retry, i.following
 }

@@ -2,9 +2,10 @@ package livecache
 
 import (
 	"context"
+	"maps"
+	"slices"
 	"time"
 
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -13,7 +14,6 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/upyet/upyet/gate/internal/known"
-	"github.com/upyet/upyet/internal/kube"
 )
 
 // A life is a real cache for one kind, from its arrival to its end. Its
@@ -24,25 +24,25 @@ type life struct {
 	ctx      context.Context
 	end      context.CancelFunc
 	after    <-chan struct{}
+	began    time.Time
 
 	// broken is why there is no cache.
 	broken error
 	cache  cache.Cache
 	// parts are the real informers, one for each namespace.
-	parts   []cache.Informer
-	stores  []toolscache.Store
-	handles map[*registration][]toolscache.ResourceEventHandlerRegistration
+	parts  []cache.Informer
+	relays map[*registration][]*relay
 
 	synced bool
 	// failures holds the last error of each part that has no watch open.
-	failures map[*feed]error
+	failures map[*feed]*failure
 }
 
 // begin replays the indexes before the handlers, which may read through them.
 func (i *informer) begin(ctx context.Context, view known.View) *life {
 	l := &life{
-		informer: i, number: view.Life, after: i.quiet,
-		handles: map[*registration][]toolscache.ResourceEventHandlerRegistration{}, failures: map[*feed]error{},
+		informer: i, number: view.Life, after: i.quiet, began: time.Now(),
+		relays: map[*registration][]*relay{}, failures: map[*feed]*failure{},
 	}
 	l.ctx, l.end = context.WithCancel(ctx)
 	if l.broken = l.build(view); l.broken != nil {
@@ -110,7 +110,7 @@ func (l *life) options(view known.View) cache.Options {
 	}
 	opts.NewInformer = func(lw toolscache.ListerWatcher, obj runtime.Object, resync time.Duration, indexers toolscache.Indexers) toolscache.SharedIndexInformer {
 		part := newInformer(newFeed(l, lw), obj, resync, indexers)
-		l.parts, l.stores = append(l.parts, part), append(l.stores, part.GetStore())
+		l.parts = append(l.parts, part)
 		return mortal{part, l.ctx.Done()}
 	}
 	return opts
@@ -179,12 +179,13 @@ func (l *life) attach(r *registration) error {
 	checkers := l.checkers()
 	if r.handler != nil {
 		for n, part := range l.parts {
-			handle, err := part.AddEventHandlerWithOptions(relay{to: r, after: l.after}, r.options)
-			if err != nil {
+			next := newRelay(r, l.after)
+			var err error
+			if next.handle, err = part.AddEventHandlerWithOptions(next, r.options); err != nil {
 				l.detach(r)
 				return err
 			}
-			l.handles[r], checkers[n] = append(l.handles[r], handle), handle.HasSyncedChecker()
+			l.relays[r], checkers[n] = append(l.relays[r], next), next.handle.HasSyncedChecker()
 		}
 	}
 	if !r.HasSynced() {
@@ -194,10 +195,10 @@ func (l *life) attach(r *registration) error {
 }
 
 func (l *life) detach(r *registration) {
-	for n, handle := range l.handles[r] {
-		_ = l.parts[n].RemoveEventHandler(handle) // It fails only for another informer's handle.
+	for n, relay := range l.relays[r] {
+		_ = l.parts[n].RemoveEventHandler(relay.handle) // It fails only for another informer's handle.
 	}
-	delete(l.handles, r)
+	delete(l.relays, r)
 }
 
 func (l *life) addIndexer(name string, index toolscache.IndexFunc) error {
@@ -209,43 +210,12 @@ func (l *life) addIndexer(name string, index toolscache.IndexFunc) error {
 	return nil
 }
 
-// sayGoodbye tells the handlers of the objects whose deletion they have not seen.
+// sayGoodbye tells the handlers of the objects whose deletion they have not heard of.
 func (l *life) sayGoodbye() {
-	var relays []relay
 	l.informer.mu.RLock()
-	for r := range l.handles {
-		relays = append(relays, relay{to: r, after: l.after})
-	}
+	relays := slices.Concat(slices.Collect(maps.Values(l.relays))...)
 	l.informer.mu.RUnlock()
-	for _, store := range l.stores {
-		for _, obj := range store.List() {
-			key, _ := toolscache.MetaNamespaceKeyFunc(obj) // It is in the store, so it has one.
-			for _, r := range relays {
-				r.OnDelete(toolscache.DeletedFinalStateUnknown{Key: key, Obj: obj})
-			}
-		}
+	for _, r := range relays {
+		r.sayGoodbye()
 	}
-}
-
-func (l *life) trouble() error {
-	if err := l.withheld(); err != nil {
-		return err
-	}
-	for _, err := range l.failures {
-		return err
-	}
-	return nil
-}
-
-// withheld is trouble that the kind's own state will not account for, as it does for an outage or a deletion.
-func (l *life) withheld() error {
-	if l.broken != nil {
-		return l.broken
-	}
-	for _, err := range l.failures {
-		if !apierrors.IsNotFound(err) && !kube.InTransit(err) {
-			return err
-		}
-	}
-	return nil
 }

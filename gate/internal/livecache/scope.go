@@ -1,21 +1,27 @@
 package livecache
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"maps"
 	"slices"
 	"sync"
+	"time"
 
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller"
 
 	"github.com/upyet/upyet/gate/internal/known"
 )
+
+// sourceRetry is a little more than the pause after which a source asks again for its informer, for ever.
+const sourceRetry = 12 * time.Second
 
 // Scope is the cache as one owner sees it. An informer runs while any Scope
 // uses it, and Close takes back all that the owner added.
@@ -26,15 +32,15 @@ type Scope struct {
 	mu     sync.Mutex
 	closed bool
 	uses   map[*informer]*use
-	// unusable is why an informer could not be made. A source would retry that for ever.
-	unusable error
+	// unusable holds when each reason that an informer could not be made was last seen.
+	unusable map[string]time.Time
 }
 
 var _ cache.Cache = (*Scope)(nil)
 
 // NewScope gives a Scope. One with the name of an earlier one may repeat its indexes.
 func (c *Cache) NewScope(owner string) *Scope {
-	return &Scope{cache: c, owner: owner, uses: map[*informer]*use{}}
+	return &Scope{cache: c, owner: owner, uses: map[*informer]*use{}, unusable: map[string]time.Time{}}
 }
 
 // Close removes the Scope's handlers, and stops the informers that no other uses.
@@ -110,10 +116,12 @@ func (s *Scope) reader(ctx context.Context, obj runtime.Object) (client.Reader, 
 		case view.Err() != nil:
 			return nil, view.Err()
 		case now.life != view.Life:
+		case now.trouble.revoked != nil:
+			return nil, known.Unknown(i.kind, now.trouble.revoked)
 		case now.reader != nil:
 			return now.reader, nil
-		case now.trouble != nil:
-			return nil, known.Unknown(i.kind, now.trouble)
+		case now.trouble.latest != nil:
+			return nil, known.Unknown(i.kind, now.trouble.latest)
 		}
 		select {
 		case <-kindChanged:
@@ -128,16 +136,21 @@ func (s *Scope) reader(ctx context.Context, obj runtime.Object) (client.Reader, 
 
 // GetInformer blocks until the first sync. For an optional kind it blocks only
 // while that sync is under way: not if the kind is Absent, Unknown or withheld.
+// Any other kind that is not served is an error within a reconcile, and is waited for elsewhere.
 func (s *Scope) GetInformer(ctx context.Context, obj client.Object, opts ...cache.InformerGetOption) (cache.Informer, error) {
 	i, err := s.cache.informerFor(obj)
-	if err != nil {
+	if err == nil {
+		return s.informer(ctx, i, opts)
+	}
+	if !reconciling(ctx) {
 		s.mu.Lock()
 		defer s.mu.Unlock()
-		s.unusable = fmt.Errorf("cannot watch %T: %w", obj, err)
-		return nil, err
+		s.unusable[fmt.Sprintf("cannot watch %T: %v", obj, err)] = time.Now()
 	}
-	return s.informer(ctx, i, opts)
+	return nil, err
 }
+
+func reconciling(ctx context.Context) bool { return controller.ReconcileIDFromContext(ctx) != "" }
 
 // GetInformerForKind is GetInformer for the kind's Go type.
 func (s *Scope) GetInformerForKind(ctx context.Context, gvk schema.GroupVersionKind, opts ...cache.InformerGetOption) (cache.Informer, error) {
@@ -153,14 +166,25 @@ func (s *Scope) informer(ctx context.Context, i *informer, opts []cache.Informer
 	for _, apply := range opts {
 		apply(&options)
 	}
+	kinds := s.cache.kinds
+	if reconciling(ctx) && !kinds.Optional(i.kind) {
+		if view, err := kinds.Answered(ctx, i.kind); err != nil || view.Err() != nil {
+			return nil, cmp.Or(err, view.Err())
+		}
+	}
 	u, err := s.use(i)
 	if err != nil {
 		return nil, err
 	}
-	u.needed.Store(true)
+	u.waiting.Add(1)
+	defer u.waiting.Add(-1)
 	if ptr.Deref(options.BlockUntilSynced, true) && closed(s.cache.started) && !u.synced.wait(ctx) {
+		if view := kinds.View(i.kind); view.Revision > 0 && view.Err() != nil {
+			return nil, view.Err()
+		}
 		return nil, known.Unknown(i.kind, errors.New("its informer has not synced"))
 	}
+	u.needed.Store(true)
 	u.handedOut.Store(true)
 	return u, nil
 }
@@ -224,14 +248,12 @@ func (s *Scope) WaitForCacheSync(ctx context.Context) bool {
 func (s *Scope) Unsynced() []string {
 	var pending []string
 	for _, u := range s.allUses() {
-		if why := u.informer.pending(); why != "" && u.needed.Load() {
+		if why := u.informer.pending(); why != "" && (u.waiting.Load() > 0 || u.needed.Load()) {
 			pending = append(pending, fmt.Sprintf("%s: %s", u.informer.kind, why))
 		}
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.unusable != nil {
-		pending = append(pending, s.unusable.Error())
-	}
-	return pending
+	maps.DeleteFunc(s.unusable, func(_ string, seen time.Time) bool { return time.Since(seen) > sourceRetry })
+	return slices.AppendSeq(pending, maps.Keys(s.unusable))
 }

@@ -18,6 +18,8 @@ type use struct {
 	synced *registration
 	// needed marks a use for a watch or an index, not just for reads.
 	needed, handedOut atomic.Bool
+	// waiting counts the calls of GetInformer that wait for the first sync.
+	waiting atomic.Int64
 }
 
 var _ cache.Informer = (*use)(nil)
@@ -95,37 +97,4 @@ func (r *registration) wait(ctx context.Context) bool {
 	case <-ctx.Done():
 	}
 	return r.HasSynced()
-}
-
-// A relay passes one life's events to a handler, after those of the life
-// before. It drops what is still queued once the handler is removed.
-type relay struct {
-	to    *registration
-	after <-chan struct{}
-}
-
-func (r relay) open() bool {
-	select {
-	case <-r.after:
-	case <-r.to.removed:
-	}
-	return !closed(r.to.removed)
-}
-
-func (r relay) OnAdd(obj any, initial bool) {
-	if r.open() {
-		r.to.handler.OnAdd(obj, initial)
-	}
-}
-
-func (r relay) OnUpdate(old, obj any) {
-	if r.open() {
-		r.to.handler.OnUpdate(old, obj)
-	}
-}
-
-func (r relay) OnDelete(obj any) {
-	if r.open() {
-		r.to.handler.OnDelete(obj)
-	}
 }

@@ -32,27 +32,53 @@ func NewMapper(kinds *known.Kinds, build func() (meta.RESTMapper, error)) (meta.
 	return &mapper{kinds: kinds, build: build, stock: stock}, nil
 }
 
-func ask[T any](m *mapper, question func(meta.RESTMapper) (T, error)) (answer T, err error) {
-	m.mu.Lock()
-	if losses := m.kinds.Losses(); losses != m.losses {
-		var fresh meta.RESTMapper
-		if fresh, err = m.build(); err == nil {
-			m.stock, m.losses = fresh, losses
-		}
-	}
-	stock := m.stock
-	m.mu.Unlock()
+// ask checks the stock mapper's failures against discovery. That mapper gives a
+// no-match for a broken aggregated API, and a NotFound for a proxy with no route.
+func ask[T any](m *mapper, kind apis.Kind, question func(meta.RESTMapper) (T, error)) (answer T, err error) {
+	stock, err := m.current()
 	if err != nil {
 		return answer, err
 	}
-	return question(stock)
+	if answer, err = question(stock); err == nil || meta.IsAmbiguousError(err) {
+		return answer, err
+	}
+	switch view := m.kinds.Look(context.Background(), kind); {
+	case view.Latest.State == apis.Unknown:
+		return answer, view.Err()
+	case view.Latest.State == apis.Absent && meta.IsNoMatchError(err):
+		return answer, err
+	case view.Latest.State == apis.Absent:
+		return answer, view.Err()
+	}
+	// The stock mapper has missed a kind that is served, and looks again after a miss.
+	if answer, err = question(stock); err != nil {
+		err = known.Unknown(kind, err)
+	}
+	return answer, err
+}
+
+func (m *mapper) current() (meta.RESTMapper, error) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if losses := m.kinds.Losses(); losses != m.losses {
+		fresh, err := m.build()
+		if err != nil {
+			return nil, err
+		}
+		m.stock, m.losses = fresh, losses
+	}
+	return m.stock, nil
+}
+
+func named(group, name string, versions ...string) apis.Kind {
+	return apis.Kind{Group: group, Kind: name, Versions: slices.DeleteFunc(slices.Clone(versions), func(v string) bool { return v == "" })}
 }
 
 // question also takes the kind of a list, as the stock mapper does. It reports false for a kind that is left to that one.
 func (m *mapper) question(gk schema.GroupKind, versions []string) (apis.Kind, bool) {
-	kind := apis.Kind{Group: gk.Group, Kind: gk.Kind, Versions: slices.DeleteFunc(slices.Clone(versions), func(v string) bool { return v == "" })}
-	if !m.kinds.Covers(kind) {
-		kind.Kind = strings.TrimSuffix(kind.Kind, "List")
+	kind := named(gk.Group, gk.Kind, versions...)
+	if item := named(gk.Group, strings.TrimSuffix(gk.Kind, "List"), versions...); !m.kinds.Covers(kind) && m.kinds.Covers(item) {
+		return item, true
 	}
 	return kind, m.kinds.Covers(kind)
 }
@@ -69,7 +95,7 @@ func (m *mapper) view(kind apis.Kind) (known.View, error) {
 func (m *mapper) RESTMapping(gk schema.GroupKind, versions ...string) (*meta.RESTMapping, error) {
 	kind, covered := m.question(gk, versions)
 	if !covered {
-		return ask(m, func(stock meta.RESTMapper) (*meta.RESTMapping, error) { return stock.RESTMapping(gk, versions...) })
+		return ask(m, kind, func(stock meta.RESTMapper) (*meta.RESTMapping, error) { return stock.RESTMapping(gk, versions...) })
 	}
 	view, err := m.view(kind)
 	if err != nil {
@@ -81,7 +107,7 @@ func (m *mapper) RESTMapping(gk schema.GroupKind, versions ...string) (*meta.RES
 func (m *mapper) RESTMappings(gk schema.GroupKind, versions ...string) ([]*meta.RESTMapping, error) {
 	kind, covered := m.question(gk, versions)
 	if !covered {
-		return ask(m, func(stock meta.RESTMapper) ([]*meta.RESTMapping, error) { return stock.RESTMappings(gk, versions...) })
+		return ask(m, kind, func(stock meta.RESTMapper) ([]*meta.RESTMapping, error) { return stock.RESTMappings(gk, versions...) })
 	}
 	view, err := m.view(kind)
 	if err != nil {
@@ -99,21 +125,25 @@ func (m *mapper) RESTMappings(gk schema.GroupKind, versions ...string) ([]*meta.
 }
 
 func (m *mapper) KindFor(r schema.GroupVersionResource) (schema.GroupVersionKind, error) {
-	return ask(m, func(stock meta.RESTMapper) (schema.GroupVersionKind, error) { return stock.KindFor(r) })
+	return ask(m, named(r.Group, r.Resource, r.Version), func(stock meta.RESTMapper) (schema.GroupVersionKind, error) { return stock.KindFor(r) })
 }
 
 func (m *mapper) KindsFor(r schema.GroupVersionResource) ([]schema.GroupVersionKind, error) {
-	return ask(m, func(stock meta.RESTMapper) ([]schema.GroupVersionKind, error) { return stock.KindsFor(r) })
+	return ask(m, named(r.Group, r.Resource, r.Version), func(stock meta.RESTMapper) ([]schema.GroupVersionKind, error) { return stock.KindsFor(r) })
 }
 
 func (m *mapper) ResourceFor(r schema.GroupVersionResource) (schema.GroupVersionResource, error) {
-	return ask(m, func(stock meta.RESTMapper) (schema.GroupVersionResource, error) { return stock.ResourceFor(r) })
+	return ask(m, named(r.Group, r.Resource, r.Version), func(stock meta.RESTMapper) (schema.GroupVersionResource, error) { return stock.ResourceFor(r) })
 }
 
 func (m *mapper) ResourcesFor(r schema.GroupVersionResource) ([]schema.GroupVersionResource, error) {
-	return ask(m, func(stock meta.RESTMapper) ([]schema.GroupVersionResource, error) { return stock.ResourcesFor(r) })
+	return ask(m, named(r.Group, r.Resource, r.Version), func(stock meta.RESTMapper) ([]schema.GroupVersionResource, error) { return stock.ResourcesFor(r) })
 }
 
 func (m *mapper) ResourceSingularizer(resource string) (string, error) {
-	return ask(m, func(stock meta.RESTMapper) (string, error) { return stock.ResourceSingularizer(resource) })
+	stock, err := m.current()
+	if err != nil {
+		return "", err
+	}
+	return stock.ResourceSingularizer(resource)
 }
