@@ -99,7 +99,7 @@ func test(ctx context.Context, root string, flags []string) error {
 		dir := filepath.Dir(module)
 		// Results are not cached, as they depend on the sandbox's binary. The
 		// tests mostly wait for a cluster, so more run at once than there are cores.
-		args := append([]string{"test", "./...", "-count=1", "-parallel=8"}, flags...)
+		args := append([]string{"test", "./...", "-count=1", "-parallel=8", "-p=3"}, flags...)
 		if dir == filepath.Join(root, "sandbox") {
 			args = append(args, "-race=false", "-cover=false") // Either would compile Kubernetes again.
 		}

@@ -1,5 +1,7 @@
 package gate_test
 
+// This file sorts first, so that its long test runs beside the others and not after them.
+
 import (
 	"flag"
 	"math/rand/v2"
@@ -49,12 +51,13 @@ func TestWhatRunsMatchesWhatIsServedOver200RandomSteps(t *testing.T) {
 	w.start()
 	goroutines, watches := w.atRest()
 
-	for step := range 200 {
-		switch roll := w.random.IntN(100); {
-		case roll < 2:
+	// Whatever the seed, there are 3 restarts, which take seconds each, and 40 outages.
+	for step, roll := range w.random.Perm(200) {
+		switch {
+		case roll < 3:
 			t.Logf("%d: restart", step)
 			s.RestartAPIServer(t)
-		case roll < 24:
+		case roll < 43:
 			t.Logf("%d: outage", step)
 			w.outage()
 		default:

@@ -1,0 +1,54 @@
+package gate_test
+
+import (
+	"context"
+	"sync"
+	"testing"
+
+	corev1 "k8s.io/api/core/v1"
+	ctrl "sigs.k8s.io/controller-runtime"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+
+	"github.com/upyet/upyet/apis"
+	tc "github.com/upyet/upyet/internal/testcluster"
+)
+
+func TestReconcilerIsRequeuedWhenAStateChanges(t *testing.T) {
+	s := newSite(t)
+	o := s.operator()
+	var mu sync.Mutex
+	var last apis.State
+	tc.Must(t, ctrl.NewControllerManagedBy(o).Named(o.id).For(&corev1.ConfigMap{}).
+		WatchesRawSource(o.Requeue(kind(s.gadget), &corev1.ConfigMapList{})).
+		Complete(reconcile.Func(func(context.Context, reconcile.Request) (reconcile.Result, error) {
+			mu.Lock()
+			defer mu.Unlock()
+			last = o.State(kind(s.gadget))
+			return reconcile.Result{}, nil
+		})))
+	saw := func(state apis.State) {
+		t.Helper()
+		tc.Await(t, "a reconcile that sees "+state.String(), func() bool {
+			mu.Lock()
+			defer mu.Unlock()
+			return last == state
+		})
+	}
+	o.start()
+	saw(apis.Absent)
+	s.Install(t, s.gadget)
+	saw(apis.Present)
+	o.atRest()
+	before := len(o.proxy.Requests(nil))
+	for range 100 {
+		o.State(kind(s.gadget))
+	}
+	if extra := o.proxy.Requests(nil)[before:]; len(extra) > 0 {
+		t.Errorf("asking for the state sent %+v", extra)
+	}
+	o.proxy.Refuse()
+	saw(apis.Unknown)
+	o.proxy.Heal()
+	s.Uninstall(t, s.gadget)
+	saw(apis.Absent)
+}
