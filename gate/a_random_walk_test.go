@@ -52,7 +52,11 @@ func TestWhatRunsMatchesWhatIsServedOver200RandomSteps(t *testing.T) {
 	goroutines, watches := w.atRest()
 
 	// Whatever the seed, there are 3 restarts, which take seconds each, and 40 outages.
-	for step, roll := range w.random.Perm(200) {
+	rolls := w.random.Perm(200)
+	if testing.Short() {
+		rolls = rolls[:60]
+	}
+	for step, roll := range rolls {
 		switch {
 		case roll < 3:
 			t.Logf("%d: restart", step)
