@@ -37,7 +37,8 @@ func Run(args []string) int {
 	os.Args = append([]string{program}, flags...)
 	switch plane.Component(program) {
 	case plane.Etcd:
-		etcdmain.Main(os.Args)
+		// As kubeadm sets it. Without it, the watch of a quiet resource goes minutes without a bookmark.
+		etcdmain.Main(append(os.Args, "--watch-progress-notify-interval=5s"))
 		return 0
 	case plane.APIServer:
 		return cli.Run(apiserver.NewAPIServerCommand())
