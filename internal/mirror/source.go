@@ -80,7 +80,7 @@ func (s *source) run(ctx context.Context) {
 				s.watchRefused = time.Now()
 			}
 			if time.Since(began) > steadyWatch {
-				backoff = kube.Backoff{}
+				backoff.Reset()
 			}
 		}
 		if !kube.Sleep(ctx, backoff.Next(err), s.wake) {

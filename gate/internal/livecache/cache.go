@@ -140,16 +140,11 @@ func (c *Cache) informerFor(obj runtime.Object) (*informer, error) {
 	case *metav1.PartialObjectMetadata, *metav1.PartialObjectMetadataList:
 		k.form = metadataOnly
 	}
-	if IsList(obj) {
+	// An object's own kind may end in List too.
+	if _, isObject := obj.(client.Object); !isObject {
 		k.Kind = strings.TrimSuffix(k.Kind, "List")
 	}
 	return c.informer(k)
-}
-
-// IsList tells a list from an object whose kind merely ends in List.
-func IsList(obj runtime.Object) bool {
-	_, isObject := obj.(client.Object)
-	return !isObject
 }
 
 func (c *Cache) informer(k key) (*informer, error) {

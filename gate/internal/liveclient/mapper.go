@@ -77,10 +77,13 @@ func named(group, name string, versions ...string) apis.Kind {
 // question also takes the kind of a list, as the stock mapper does. It reports false for a kind that is left to that one.
 func (m *mapper) question(gk schema.GroupKind, versions []string) (apis.Kind, bool) {
 	kind := named(gk.Group, gk.Kind, versions...)
-	if item := named(gk.Group, strings.TrimSuffix(gk.Kind, "List"), versions...); !m.kinds.Covers(kind) && m.kinds.Covers(item) {
+	if m.kinds.Covers(kind) {
+		return kind, true
+	}
+	if item := named(gk.Group, strings.TrimSuffix(gk.Kind, "List"), versions...); m.kinds.Covers(item) {
 		return item, true
 	}
-	return kind, m.kinds.Covers(kind)
+	return kind, false
 }
 
 // view takes no context, as a RESTMapper has none to give. A first answer comes within a request's deadline.
