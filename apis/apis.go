@@ -116,6 +116,8 @@ type Resource struct {
 	Namespaced           bool
 	// HasStatus reports a status subresource.
 	HasStatus bool
+	// Listable is false for a kind that can only be sent, such as a TokenReview.
+	Listable bool
 }
 
 // GroupVersionResource names the resource in URLs.

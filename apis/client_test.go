@@ -47,7 +47,7 @@ func TestPresentKindSaysHowToReachIt(t *testing.T) {
 	_, client := proxied(t)
 	want := apis.Resource{
 		Group: "apps", Version: "v1", Kind: "Deployment", Plural: "deployments", Singular: "deployment",
-		ShortNames: []string{"deploy"}, Categories: []string{"all"}, Namespaced: true, HasStatus: true,
+		ShortNames: []string{"deploy"}, Categories: []string{"all"}, Namespaced: true, HasStatus: true, Listable: true,
 	}
 	if diff := cmp.Diff(want, expect(t, client, deployments, apis.Present).Resource); diff != "" {
 		t.Error(diff)

@@ -149,7 +149,7 @@ func resourcesOf(gv schema.GroupVersion, listed []metav1.APIResource) []Resource
 			resources = append(resources, Resource{
 				Group: gv.Group, Version: gv.Version, Kind: r.Kind,
 				Plural: r.Name, Singular: r.SingularName, ShortNames: r.ShortNames, Categories: r.Categories,
-				Namespaced: r.Namespaced, HasStatus: names[r.Name+"/status"],
+				Namespaced: r.Namespaced, HasStatus: names[r.Name+"/status"], Listable: slices.Contains(r.Verbs, "list"),
 			})
 		}
 	}

@@ -44,14 +44,9 @@ func (c *Client) WaitForServer(ctx context.Context, limit time.Duration) error {
 		if ctx.Err() != nil {
 			return fmt.Errorf("wait for the API server: %w", ctx.Err())
 		}
-		return fmt.Errorf("wait for the API server: gave up after %s: %w", max(limit, 0), described{last})
+		return fmt.Errorf("wait for the API server: gave up after %s: %w", max(limit, 0), kube.Described{Err: last})
 	}
 }
-
-type described struct{ cause error }
-
-func (d described) Error() string { return kube.Describe(d.cause) }
-func (d described) Unwrap() error { return d.cause }
 
 // started asks /livez, which is plain text, and fails until the server's
 // start-up hooks have run. Before that, discovery lacks the custom kinds.

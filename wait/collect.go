@@ -46,7 +46,7 @@ func (w *waiter) report() Report {
 		items[i] = e.item
 	}
 
-	report := summarize(items, w.opts)
+	report := w.opts.Summarize(items)
 	if report.Warnings = warnings; report.State != health.Unknown {
 		report.Warnings = append(report.Warnings, w.skipUsed.warnings(w.opts.Skip)...)
 	}

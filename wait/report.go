@@ -99,13 +99,14 @@ type Report struct {
 	Warnings []string `json:"-"`
 }
 
-func summarize(items []Item, opts Options) Report {
+// Summarize gives the Report of a wait that ended with these items, such as those of several clusters.
+func (o Options) Summarize(items []Item) Report {
 	present := map[health.State]bool{}
 	open := false
 	for _, item := range items {
 		if !item.Skipped {
 			present[item.State] = true
-			open = open || !opts.Done(item.State)
+			open = open || !o.Done(item.State)
 		}
 	}
 
@@ -119,7 +120,7 @@ func summarize(items []Item, opts Options) Report {
 	switch {
 	case present[health.Failed]:
 		r.ExitCode = ExitFailed
-	case present[health.Unknown], opts.Strict && present[health.Untrackable]:
+	case present[health.Unknown], o.Strict && present[health.Untrackable]:
 		r.ExitCode = ExitUnknown
 	case open:
 		r.ExitCode = ExitNotYet

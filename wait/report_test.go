@@ -32,7 +32,7 @@ func TestStateAndExitCodeOfAReport(t *testing.T) {
 			for _, state := range c.states {
 				items = append(items, Item{Verdict: health.Verdict{State: state}})
 			}
-			if got := summarize(items, c.opts); got.State != c.state || got.ExitCode != c.code {
+			if got := c.opts.Summarize(items); got.State != c.state || got.ExitCode != c.code {
 				t.Errorf("got %s and %d, want %s and %d", got.State, got.ExitCode, c.state, c.code)
 			}
 		})

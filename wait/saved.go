@@ -61,7 +61,7 @@ func Saved(objects []*unstructured.Unstructured, opts Options) Report {
 		}
 		items[i] = item
 	}
-	report := summarize(items, opts)
+	report := opts.Summarize(items)
 	report.Warnings = used.warnings(opts.Skip)
 	return report
 }

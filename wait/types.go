@@ -10,6 +10,7 @@ import (
 
 	"github.com/upyet/upyet/apis"
 	"github.com/upyet/upyet/internal/kube"
+	"github.com/upyet/upyet/internal/served"
 )
 
 // addTargets turns types as people write them into kinds, and starts following.
@@ -92,9 +93,9 @@ func (w *waiter) resolve(found []apis.Found, targets []Target) (resolved []Targe
 			case unread != nil:
 				doubt = unread
 			case w.plan.singleLook:
-				return nil, nil, fmt.Errorf("the cluster serves no type %q; check its spelling, and write an object as TYPE/NAME", t)
+				return nil, nil, served.NoSuchType(t, "the cluster serves no type %q; check its spelling, and write an object as TYPE/NAME", t)
 			default:
-				return nil, nil, fmt.Errorf("the cluster serves no type %q; check its spelling, write an object as TYPE/NAME, "+
+				return nil, nil, served.NoSuchType(t, "the cluster serves no type %q; check its spelling, write an object as TYPE/NAME, "+
 					"or add the type's group (%s.example.com) to wait for it to be installed", t, t.Name)
 			}
 		}

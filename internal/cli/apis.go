@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/upyet/upyet/apis"
+	"github.com/upyet/upyet/internal/quorum"
 	"github.com/upyet/upyet/internal/report"
 	"github.com/upyet/upyet/internal/served"
 	"github.com/upyet/upyet/wait"
@@ -15,6 +16,7 @@ import (
 
 type apisFlags struct {
 	opts   served.Options
+	fleet  fleetFlags
 	output format
 }
 
@@ -25,11 +27,13 @@ func (a *app) apisCommand() *cobra.Command {
 		Short: "Say which APIs are served, or wait until they are",
 		Example: `  upyet apis
   upyet apis HTTPRoute.gateway.networking.k8s.io/v1
-  upyet apis certificates.cert-manager.io issuers.cert-manager.io --wait`,
+  upyet apis certificates.cert-manager.io issuers.cert-manager.io --wait
+  upyet apis HTTPRoute.gateway.networking.k8s.io --contexts 'prod-*'`,
 		RunE: func(cmd *cobra.Command, args []string) error { return a.apis(cmd.Context(), f, args) },
 	}
 	cmd.Flags().BoolVar(&f.opts.Wait, "wait", false, "Wait until all of them are served")
 	cmd.Flags().DurationVar(&f.opts.Timeout, "timeout", defaultTimeout, "How long to wait; with 0, look once")
+	f.fleet.bindQuorum(cmd.Flags())
 	f.output.bind(cmd.Flags())
 	return cmd
 }
@@ -45,21 +49,24 @@ func (a *app) apis(ctx context.Context, f apisFlags, args []string) error {
 			return err
 		}
 	}
-	c, err := a.cluster.load()
+	plan, err := a.plan(ctx, f.fleet)
 	if err != nil {
 		return err
 	}
+	if f.opts.OnChange = func(served.Item) {}; f.fleet.given() {
+		return a.apisOfFleet(ctx, f, plan, kinds)
+	}
 
-	began := time.Now()
-	f.opts.Cluster, f.opts.Namespace, f.opts.OnChange = c.name, c.namespace, func(served.Item) {}
+	began, m := time.Now(), plan.Members[0]
+	f.opts.Cluster, f.opts.Namespace = m.Name, m.Namespace
 	if f.opts.Wait {
 		f.opts.OnChange = report.APIProgress(a.Err, began)
 	}
-	r, err := served.Ask(ctx, c.config, kinds, f.opts)
+	r, err := served.Ask(ctx, m.Config, kinds, f.opts)
 	if err != nil {
 		return err
 	}
-	code := map[apis.State]wait.ExitCode{apis.Present: wait.ExitOK, apis.Absent: wait.ExitNotYet, apis.Unknown: wait.ExitUnknown}[r.State]
+	code := quorum.APIExitCode(r.State)
 	if ctx.Err() != nil {
 		code = wait.ExitInterrupted
 	}
@@ -74,5 +81,27 @@ func (a *app) apis(ctx context.Context, f apisFlags, args []string) error {
 		err = report.APIs(a.Out, r, 0)
 	}
 	a.exit(code, err)
+	return nil
+}
+
+func (a *app) apisOfFleet(ctx context.Context, f apisFlags, plan quorum.Plan, kinds []apis.Kind) error {
+	began, text := time.Now(), report.Text{}
+	if f.opts.Wait {
+		f.opts.OnChange = a.fleetProgress(&plan, text).APIChange
+	}
+	endTwins := a.pointOutTwins(ctx, plan.Members)
+	r, err := plan.AskAPIs(ctx, kinds, f.opts)
+	if f.opts.Wait {
+		text.Elapsed = time.Since(began)
+	}
+	if endTwins(); err != nil {
+		return err
+	}
+	if f.output == jsonFormat {
+		err = report.JSON(a.Out, r)
+	} else {
+		err = fleetText(plan, f.fleet, text).WriteAPIs(a.Out, r)
+	}
+	a.exit(wait.ExitCode(r.ExitCode), err)
 	return nil
 }

@@ -4,17 +4,19 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/upyet/upyet/apply"
+	"github.com/upyet/upyet/fleet"
 	"github.com/upyet/upyet/internal/report"
+	"github.com/upyet/upyet/wait"
 )
 
 type applyFlags struct {
 	files    fileFlags
 	verdicts verdictFlags
+	fleet    fleetFlags
 	opts     apply.Options
 	dryRun   string
 }
@@ -26,11 +28,14 @@ func (a *app) applyCommand() *cobra.Command {
 		Short: "Apply manifests in dependency order, then wait until they are up",
 		Example: `  upyet apply -f deploy/ -R
   helm template shop ./chart | upyet apply -f - -n shop
-  upyet apply -k overlays/prod --dry-run=server`,
+  upyet apply -k overlays/prod --dry-run=server
+  upyet apply -f deploy/ --contexts 'prod-*' --waves 1,25%,100%`,
 		RunE: func(cmd *cobra.Command, args []string) error { return a.apply(cmd.Context(), f, args) },
 	}
 	flags := cmd.Flags()
 	f.files.bind(flags)
+	f.fleet.bindQuorum(flags)
+	f.fleet.bindWaves(flags)
 	f.verdicts.bind(flags, "How long applying and waiting may take; with 0, everything is sent and looked at once")
 	flags.StringVar(&f.dryRun, "dry-run", "none", "With server, validate every object and store none")
 	flags.Lookup("dry-run").NoOptDefVal = "server"
@@ -48,26 +53,23 @@ func (a *app) apply(ctx context.Context, f applyFlags, args []string) error {
 	case f.dryRun != "none" && f.dryRun != "server":
 		return fmt.Errorf("--dry-run=%s is not supported; use server or none", f.dryRun)
 	}
-	c, err := a.cluster.load()
-	if err != nil {
+	f.opts.DryRun = f.dryRun == "server"
+	j := judgement{fleet: f.fleet, output: f.verdicts.output, text: report.Text{DryRun: f.opts.DryRun}, timed: true, live: !f.opts.DryRun}
+	var err error
+	if j.plan, err = a.plan(ctx, f.fleet); err != nil {
 		return err
 	}
-	opts := f.opts
-	opts.Namespace, opts.DryRun = c.namespace, f.dryRun == "server"
-	if opts.Wait, err = a.options(ctx, f.verdicts, f.files, c.name); err != nil {
+	if j.Options, err = a.options(ctx, f.verdicts, f.files); err != nil {
 		return err
 	}
-	objects, err := a.read(ctx, f.files, c.namespace)
-	if err != nil {
+	if j.Applies, err = a.read(ctx, f.files, commonNamespace(j.plan.Members)); err != nil {
 		return err
 	}
-
-	began := time.Now()
-	text := report.Text{Done: opts.Wait.Done, DryRun: opts.DryRun}
-	if !opts.DryRun {
-		opts.Wait.OnChange = text.Progress(a.Err, began)
+	j.Options.Once = j.Options.Once || f.opts.DryRun
+	j.Ask = func(ctx context.Context, m fleet.Member, waitOpts wait.Options) (wait.Report, error) {
+		opts := f.opts
+		opts.Namespace, opts.Wait = m.Namespace, waitOpts
+		return apply.Run(ctx, m.Config, j.Applies, opts)
 	}
-	result, err := apply.Run(ctx, c.config, objects, opts)
-	text.Elapsed = time.Since(began)
-	return a.conclude(result, err, f.verdicts.output, text)
+	return a.judge(ctx, j)
 }

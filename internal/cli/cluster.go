@@ -2,13 +2,17 @@ package cli
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/spf13/pflag"
 	_ "k8s.io/client-go/plugin/pkg/client/auth" // The oidc provider, as in kubectl.
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
+
+	"github.com/upyet/upyet/fleet"
 )
 
 // clusterFlags are kubectl's connection flags.
@@ -26,43 +30,88 @@ func (f *clusterFlags) bind(flags *pflag.FlagSet) {
 	clientcmd.BindOverrideFlags(&f.overrides, flags, names)
 }
 
-type cluster struct {
-	config    *rest.Config
-	name      string
-	namespace string
+func (f *clusterFlags) rules() *clientcmd.ClientConfigLoadingRules {
+	rules := clientcmd.NewDefaultClientConfigLoadingRules()
+	rules.ExplicitPath, rules.MigrationRules, rules.WarnIfAllMissing = f.kubeconfig, nil, false
+	return rules
 }
 
 // load follows kubectl's rules, except that with no configuration at all it
 // says so, where kubectl would try localhost:8080.
-func (f *clusterFlags) load() (cluster, error) {
-	rules := clientcmd.NewDefaultClientConfigLoadingRules()
-	rules.ExplicitPath, rules.MigrationRules, rules.WarnIfAllMissing = f.kubeconfig, nil, false
-	loader := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(rules, &f.overrides)
+func (f *clusterFlags) load() (fleet.Member, error) {
+	loader := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(f.rules(), &f.overrides)
 	config, err := loader.ClientConfig()
 	if clientcmd.IsEmptyConfig(err) {
-		return cluster{}, errors.New("no cluster is configured: set KUBECONFIG or --kubeconfig, and a current context or --context")
+		return fleet.Member{}, errors.New("no cluster is configured: set KUBECONFIG or --kubeconfig, and a current context or --context")
 	} else if err != nil {
-		return cluster{}, fmt.Errorf("read the kubeconfig: %w", err)
+		return fleet.Member{}, fmt.Errorf("read the kubeconfig: %w", err)
 	}
-	// client-go applies these to a kubeconfig, and drops them silently in a pod.
-	if as := f.overrides.AuthInfo; as.Impersonate != "" {
-		config.Impersonate.UserName, config.Impersonate.UID, config.Impersonate.Groups = as.Impersonate, as.ImpersonateUID, as.ImpersonateGroups
-	}
-	if config.Timeout, err = clientcmd.ParseTimeout(f.overrides.Timeout); err != nil {
-		return cluster{}, fmt.Errorf("--request-timeout: %w", err)
-	}
-	config.UserAgent = "upyet/" + version()
-
 	namespace, _, err := loader.Namespace()
 	if err != nil {
-		return cluster{}, fmt.Errorf("read the kubeconfig: %w", err)
-	}
-	if problems := rest.IsValidPathSegmentName(namespace); len(problems) > 0 {
-		return cluster{}, fmt.Errorf("the namespace %q %s", namespace, problems[0])
+		return fleet.Member{}, fmt.Errorf("read the kubeconfig: %w", err)
 	}
 	raw, err := loader.RawConfig()
 	if err != nil {
-		return cluster{}, fmt.Errorf("read the kubeconfig: %w", err)
+		return fleet.Member{}, fmt.Errorf("read the kubeconfig: %w", err)
 	}
-	return cluster{config: config, namespace: namespace, name: cmp.Or(f.overrides.CurrentContext, raw.CurrentContext)}, nil
+	members := []fleet.Member{{Config: config, Namespace: namespace, Name: cmp.Or(f.overrides.CurrentContext, raw.CurrentContext)}}
+	return members[0], f.finish(members, namespace)
+}
+
+// finish applies the flags that client-go does not, and checks the namespace that they lead to.
+func (f *clusterFlags) finish(members []fleet.Member, namespace string) error {
+	if problems := rest.IsValidPathSegmentName(namespace); len(problems) > 0 {
+		return fmt.Errorf("the namespace %q %s", namespace, problems[0])
+	}
+	timeout, err := clientcmd.ParseTimeout(f.overrides.Timeout)
+	if err != nil {
+		return fmt.Errorf("--request-timeout: %w", err)
+	}
+	for _, m := range members {
+		if m.Config == nil {
+			continue
+		}
+		// client-go applies these to a kubeconfig, and drops them silently in a pod.
+		if as := f.overrides.AuthInfo; as.Impersonate != "" {
+			m.Config.Impersonate.UserName, m.Config.Impersonate.UID, m.Config.Impersonate.Groups = as.Impersonate, as.ImpersonateUID, as.ImpersonateGroups
+		}
+		m.Config.Timeout, m.Config.UserAgent = timeout, "upyet/"+version()
+	}
+	return nil
+}
+
+func (f *clusterFlags) contexts(patterns []string) ([]fleet.Member, error) {
+	if o := f.overrides; o.CurrentContext+o.Context.Cluster+o.ClusterInfo.Server != "" {
+		return nil, errors.New("--context, --cluster and --server name one cluster, so they cannot go with --contexts")
+	}
+	rules := f.rules()
+	kubeconfig, err := rules.Load()
+	if err != nil {
+		return nil, fmt.Errorf("read the kubeconfig: %w", err)
+	}
+	for i, pattern := range patterns {
+		if kubeconfig.Contexts[pattern] == nil {
+			patterns[i] = strings.TrimSpace(pattern)
+		}
+	}
+	members, err := fleet.Contexts(kubeconfig, patterns, &f.overrides, rules)
+	if err != nil {
+		return nil, fmt.Errorf("--contexts: %w", err)
+	}
+	return members, f.finish(members, f.overrides.Context.Namespace)
+}
+
+func (f *clusterFlags) workspaces(ctx context.Context, path string) ([]fleet.Member, error) {
+	kcp, err := f.load()
+	if err != nil {
+		return nil, err
+	}
+	members, err := fleet.Workspaces(ctx, kcp.Config, path)
+	if err != nil {
+		return nil, fmt.Errorf("--workspaces: %w", err)
+	}
+	for i := range members {
+		members[i].Namespace = kcp.Namespace
+	}
+	return members, nil
 }

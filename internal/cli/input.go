@@ -9,8 +9,11 @@ import (
 
 	"github.com/spf13/pflag"
 	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/client-go/rest"
 
 	"github.com/upyet/upyet/apis"
+	"github.com/upyet/upyet/fleet"
+	"github.com/upyet/upyet/internal/quorum"
 	"github.com/upyet/upyet/manifest"
 	"github.com/upyet/upyet/wait"
 )
@@ -64,30 +67,49 @@ func (f *targetFlags) scope(namespace string) (string, labels.Selector, error) {
 	return namespace, selector, nil
 }
 
-func (a *app) targets(ctx context.Context, f targetFlags, args []string, namespace string) ([]wait.Target, error) {
+// targets are what to look at on a cluster that has this default namespace.
+type targets func(namespace string) ([]wait.Target, error)
+
+func (a *app) targets(ctx context.Context, f targetFlags, args []string, members []fleet.Member) (targets, error) {
 	switch {
 	case !f.given() && len(args) == 0:
 		return nil, errors.New("name the objects with -f PATH, -k DIR or TYPE[/NAME]")
 	case !f.given():
-		return f.fromArguments(args, namespace)
+		_, err := f.fromArguments(args, "")
+		return func(namespace string) ([]wait.Target, error) { return f.fromArguments(args, namespace) }, err
 	case len(args) > 0:
 		return nil, fmt.Errorf("give manifests or TYPE[/NAME], not both; if %s is a file, it needs its own -f", args[0])
 	case f.selector != "" || f.allNamespaces:
 		return nil, errors.New("-l and -A go with TYPE, not with manifests")
 	}
 
-	objects, err := a.read(ctx, f.fileFlags, namespace)
+	objects, err := a.read(ctx, f.fileFlags, commonNamespace(members))
 	if err != nil {
 		return nil, err
 	}
-	targets := make([]wait.Target, len(objects))
-	for i, obj := range objects {
+	for _, obj := range objects {
 		if obj.GetName() == "" {
 			return nil, fmt.Errorf("%s: %s has only a generateName, so it cannot be looked up; select it with TYPE -l SELECTOR", obj.Source, obj)
 		}
-		targets[i] = wait.Object(obj.GroupVersionKind(), cmp.Or(obj.GetNamespace(), namespace), obj.GetName())
 	}
-	return targets, nil
+	return func(namespace string) ([]wait.Target, error) {
+		targets := make([]wait.Target, len(objects))
+		for i, obj := range objects {
+			targets[i] = wait.Object(obj.GroupVersionKind(), cmp.Or(obj.GetNamespace(), namespace), obj.GetName())
+		}
+		return targets, nil
+	}, nil
+}
+
+// asker is the question that puts the targets to wait.Until or wait.Look.
+func (t targets) asker(ask func(context.Context, *rest.Config, []wait.Target, wait.Options) (wait.Report, error)) quorum.Asker {
+	return func(ctx context.Context, m fleet.Member, opts wait.Options) (wait.Report, error) {
+		targets, err := t(m.Namespace)
+		if err != nil {
+			return wait.Report{}, err
+		}
+		return ask(ctx, m.Config, targets, opts)
+	}
 }
 
 func (f *targetFlags) fromArguments(args []string, namespace string) ([]wait.Target, error) {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"strings"
+	"sync"
 
 	"github.com/spf13/cobra"
 
@@ -40,6 +41,7 @@ Exit codes:
 
 // Run runs one command line, and returns its exit code.
 func Run(ctx context.Context, args []string, streams Streams) wait.ExitCode {
+	streams.Err = &lockedWriter{Writer: streams.Err}
 	a := &app{Streams: streams}
 	root := &cobra.Command{
 		Use: "upyet", Short: "Is it up yet?", Long: rootHelp, Version: version(),
@@ -54,7 +56,7 @@ func Run(ctx context.Context, args []string, streams Streams) wait.ExitCode {
 		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
 	})
 	a.cluster.bind(root.PersistentFlags())
-	root.AddCommand(a.applyCommand(), a.waitCommand(), a.statusCommand(), a.apisCommand(), a.rulesCommand(), a.versionCommand())
+	root.AddCommand(a.applyCommand(), a.waitCommand(), a.statusCommand(), a.apisCommand(), a.getCommand(), a.serveCommand(), a.rulesCommand(), a.versionCommand())
 
 	err := root.ExecuteContext(ctx)
 	switch {
@@ -74,4 +76,16 @@ func (a *app) warn(warnings []string) {
 	for _, warning := range warnings {
 		a.say("warning: " + warning)
 	}
+}
+
+// A lockedWriter keeps the lines of several members apart.
+type lockedWriter struct {
+	io.Writer
+	mu sync.Mutex
+}
+
+func (w *lockedWriter) Write(p []byte) (int, error) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return w.Writer.Write(p)
 }

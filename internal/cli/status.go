@@ -7,6 +7,8 @@ import (
 	"github.com/spf13/cobra"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/upyet/upyet/fleet"
+	"github.com/upyet/upyet/internal/quorum"
 	"github.com/upyet/upyet/internal/report"
 	"github.com/upyet/upyet/wait"
 )
@@ -14,6 +16,7 @@ import (
 type statusFlags struct {
 	targets  targetFlags
 	verdicts verdictFlags
+	fleet    fleetFlags
 	local    bool
 }
 
@@ -24,11 +27,12 @@ func (a *app) statusCommand() *cobra.Command {
 		Short: "Take one look at objects, or at a whole namespace",
 		Example: `  upyet status -n shop
   upyet status -A -o json
-  upyet status deploy/web
+  upyet status deploy/web --contexts 'prod-*'
   kubectl get all,events -o yaml | upyet status --local -f -`,
 		RunE: func(cmd *cobra.Command, args []string) error { return a.status(cmd.Context(), f, args) },
 	}
 	f.targets.bind(cmd.Flags())
+	f.fleet.bindQuorum(cmd.Flags())
 	f.verdicts.bind(cmd.Flags(), "The most that the look may take")
 	cmd.Flags().BoolVar(&f.local, "local", false, "Judge the saved objects in -f as they are, with no cluster")
 	return cmd
@@ -38,31 +42,33 @@ func (a *app) status(ctx context.Context, f statusFlags, args []string) error {
 	if f.local {
 		return a.statusOfDump(ctx, f, args)
 	}
-	c, err := a.cluster.load()
-	if err != nil {
+	j := judgement{fleet: f.fleet, output: f.verdicts.output, text: report.Text{All: true}}
+	var err error
+	if j.plan, err = a.plan(ctx, f.fleet); err != nil {
 		return err
 	}
-	opts, err := a.options(ctx, f.verdicts, f.targets.fileFlags, c.name)
-	if err != nil {
+	if j.Options, err = a.options(ctx, f.verdicts, f.targets.fileFlags); err != nil {
 		return err
 	}
-	result, err := a.look(ctx, c, f.targets, args, opts)
-	return a.conclude(result, err, f.verdicts.output, report.Text{Done: opts.Done, All: true})
+	j.Options.Once = true
+	if j.Ask, err = a.look(ctx, f.targets, args, j.plan.Members); err != nil {
+		return err
+	}
+	return a.judge(ctx, j)
 }
 
-func (a *app) look(ctx context.Context, c cluster, f targetFlags, args []string, opts wait.Options) (wait.Report, error) {
-	if f.empty(args) {
-		namespace, selector, err := f.scope(c.namespace)
+func (a *app) look(ctx context.Context, f targetFlags, args []string, members []fleet.Member) (quorum.Asker, error) {
+	if !f.empty(args) {
+		targets, err := a.targets(ctx, f, args, members)
+		return targets.asker(wait.Look), err
+	}
+	return func(ctx context.Context, m fleet.Member, opts wait.Options) (wait.Report, error) {
+		namespace, selector, err := f.scope(m.Namespace)
 		if err != nil {
 			return wait.Report{}, err
 		}
-		return wait.Overview(ctx, c.config, namespace, selector, opts)
-	}
-	targets, err := a.targets(ctx, f, args, c.namespace)
-	if err != nil {
-		return wait.Report{}, err
-	}
-	return wait.Look(ctx, c.config, targets, opts)
+		return wait.Overview(ctx, m.Config, namespace, selector, opts)
+	}, nil
 }
 
 func (a *app) statusOfDump(ctx context.Context, f statusFlags, args []string) error {
@@ -70,12 +76,14 @@ func (a *app) statusOfDump(ctx context.Context, f statusFlags, args []string) er
 	switch {
 	case len(args) > 0 || f.targets.selector != "" || f.targets.allNamespaces || files.input.Kustomize != "":
 		return errors.New("--local judges every object in -f DUMP, and takes no TYPE, -l, -A or -k; leave objects out with --skip")
+	case f.fleet.given() || f.fleet.flags.Changed("at-least"):
+		return errors.New("--local asks no cluster, so it takes no --contexts, --workspaces or --at-least")
 	case f.verdicts.probe.on:
 		return errors.New("--local sends no request, so it cannot --probe")
 	case !files.given():
 		return errors.New("--local needs -f DUMP, such as the output of kubectl get -o yaml")
 	}
-	opts, err := a.options(ctx, f.verdicts, files, "")
+	opts, err := a.options(ctx, f.verdicts, files)
 	if err != nil {
 		return err
 	}

@@ -10,7 +10,6 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/upyet/upyet/health"
-	"github.com/upyet/upyet/internal/report"
 	"github.com/upyet/upyet/wait"
 )
 
@@ -72,7 +71,7 @@ func (f *verdictFlags) bind(flags *pflag.FlagSet, timeoutHelp string) {
 }
 
 // options turns the flags' zeros, which mean "none", into the library's.
-func (a *app) options(ctx context.Context, f verdictFlags, files fileFlags, cluster string) (wait.Options, error) {
+func (a *app) options(ctx context.Context, f verdictFlags, files fileFlags) (wait.Options, error) {
 	opts := f.opts
 	if opts.Timeout < 0 || opts.Grace < 0 {
 		return opts, errors.New("--timeout and --grace cannot be negative; with --timeout 0 upyet looks once")
@@ -80,7 +79,7 @@ func (a *app) options(ctx context.Context, f verdictFlags, files fileFlags, clus
 	if opts.Grace == 0 {
 		opts.Grace = -1
 	}
-	opts.Once, opts.Cluster = opts.Timeout == 0, cluster
+	opts.Once = opts.Timeout == 0
 	if slices.Contains(f.rules.paths, "-") && slices.Contains(files.input.Paths, "-") {
 		return opts, errors.New("-f and --rules cannot both read stdin; put one of them in a file")
 	}
@@ -90,21 +89,6 @@ func (a *app) options(ctx context.Context, f verdictFlags, files fileFlags, clus
 	}
 	opts.Rules, err = a.loadRules(ctx, f.rules)
 	return opts, err
-}
-
-// conclude prints a report and takes its exit code. An interrupt comes with a report, too.
-func (a *app) conclude(r wait.Report, err error, output format, text report.Text) error {
-	if err != nil && r.ExitCode != wait.ExitInterrupted {
-		return err
-	}
-	a.warn(r.Warnings)
-	if output == jsonFormat {
-		err = report.JSON(a.Out, r)
-	} else {
-		err = text.Write(a.Out, r)
-	}
-	a.exit(r.ExitCode, err)
-	return nil
 }
 
 // exit takes a report's exit code, and the error of writing that report.

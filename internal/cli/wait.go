@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -15,6 +14,7 @@ import (
 type waitFlags struct {
 	targets  targetFlags
 	verdicts verdictFlags
+	fleet    fleetFlags
 	goal     string
 }
 
@@ -26,10 +26,12 @@ func (a *app) waitCommand() *cobra.Command {
 		Example: `  upyet wait deploy/web job/migrate
   upyet wait deploy,sts -l app=shop -n shop
   upyet wait httproute/web --probe
-  upyet wait -f deploy/ --for=deleted`,
+  upyet wait -f deploy/ --for=deleted
+  upyet wait deploy/web --contexts 'prod-*' --at-least 90%`,
 		RunE: func(cmd *cobra.Command, args []string) error { return a.wait(cmd.Context(), f, args) },
 	}
 	f.targets.bind(cmd.Flags())
+	f.fleet.bindQuorum(cmd.Flags())
 	f.verdicts.bind(cmd.Flags(), "How long to wait; with 0, look once")
 	cmd.Flags().StringVar(&f.goal, "for", "available", "What to wait for: available or deleted")
 	return cmd
@@ -46,23 +48,18 @@ func (a *app) wait(ctx context.Context, f waitFlags, args []string) error {
 	if f.verdicts.opts.Deleted && f.verdicts.probe.on {
 		return errors.New("--for=deleted has nothing to --probe")
 	}
-	c, err := a.cluster.load()
+	j := judgement{fleet: f.fleet, output: f.verdicts.output, text: report.Text{Deleted: f.verdicts.opts.Deleted}, timed: true, live: true}
+	var err error
+	if j.plan, err = a.plan(ctx, f.fleet); err != nil {
+		return err
+	}
+	if j.Options, err = a.options(ctx, f.verdicts, f.targets.fileFlags); err != nil {
+		return err
+	}
+	targets, err := a.targets(ctx, f.targets, args, j.plan.Members)
 	if err != nil {
 		return err
 	}
-	opts, err := a.options(ctx, f.verdicts, f.targets.fileFlags, c.name)
-	if err != nil {
-		return err
-	}
-	targets, err := a.targets(ctx, f.targets, args, c.namespace)
-	if err != nil {
-		return err
-	}
-
-	began := time.Now()
-	text := report.Text{Done: opts.Done, Deleted: opts.Deleted}
-	opts.OnChange = text.Progress(a.Err, began)
-	result, err := wait.Until(ctx, c.config, targets, opts)
-	text.Elapsed = time.Since(began)
-	return a.conclude(result, err, f.verdicts.output, text)
+	j.Ask = targets.asker(wait.Until)
+	return a.judge(ctx, j)
 }

@@ -125,3 +125,9 @@ func Describe(err error) string {
 	}
 	return "cannot reach the API server: " + err.Error()
 }
+
+// Described is an error that reads as Describe words it.
+type Described struct{ Err error }
+
+func (d Described) Error() string { return Describe(d.Err) }
+func (d Described) Unwrap() error { return d.Err }

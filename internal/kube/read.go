@@ -74,6 +74,10 @@ func (col Collection) typed(obj *unstructured.Unstructured) *unstructured.Unstru
 	return obj
 }
 
+func (col Collection) unstructured(fields map[string]any) *unstructured.Unstructured {
+	return col.typed(&unstructured.Unstructured{Object: fields})
+}
+
 // Document fetches JSON from a path. An empty accept asks for plain JSON.
 func Document[T any](ctx context.Context, c *Conn, path, accept string) (T, error) {
 	req := c.client.Get().MaxRetries(0).AbsPath(path)
@@ -96,18 +100,18 @@ func (c *Conn) Get(ctx context.Context, col Collection, name string) (*unstructu
 	return col.typed(obj), nil
 }
 
-type page struct {
-	Kind     string           `json:"kind"`
-	Metadata metav1.ListMeta  `json:"metadata"`
-	Items    []map[string]any `json:"items"`
+type page[T any] struct {
+	Kind     string          `json:"kind"`
+	Metadata metav1.ListMeta `json:"metadata"`
+	Items    []T             `json:"items"`
 }
 
-func (c *Conn) page(ctx context.Context, col Collection, f Filter, limit int, token string) (page, error) {
+func readPage[T any](ctx context.Context, c *Conn, col Collection, f Filter, limit int, token string) (page[T], error) {
 	req := c.read(col, f, "PartialObjectMetadataList").Param("limit", strconv.Itoa(limit))
 	if token != "" {
 		req.Param("continue", token)
 	}
-	p, err := fetch[page](ctx, c, req)
+	p, err := fetch[page[T]](ctx, c, req)
 	if err == nil && !strings.HasSuffix(p.Kind, "List") && p.Metadata.ResourceVersion == "" {
 		// Any JSON object decodes, and would read as "there are none".
 		err = ErrGarbled
@@ -127,14 +131,18 @@ func (c *Conn) ListSome(ctx context.Context, col Collection, f Filter, limit int
 	return objects, end.Continue != "", err
 }
 
-func (c *Conn) list(ctx context.Context, col Collection, f Filter, limit int) (objects []*unstructured.Unstructured, end metav1.ListMeta, err error) {
+func (c *Conn) list(ctx context.Context, col Collection, f Filter, limit int) ([]*unstructured.Unstructured, metav1.ListMeta, error) {
+	return list(ctx, c, col, f, limit, col.unstructured)
+}
+
+func list[Wire, T any](ctx context.Context, c *Conn, col Collection, f Filter, limit int, keep func(Wire) T) (objects []T, end metav1.ListMeta, err error) {
 	for {
-		p, err := c.page(ctx, col, f, pageSize, end.Continue)
+		p, err := readPage[Wire](ctx, c, col, f, pageSize, end.Continue)
 		if err != nil {
 			return nil, metav1.ListMeta{}, err
 		}
 		for _, item := range p.Items {
-			objects = append(objects, col.typed(&unstructured.Unstructured{Object: item}))
+			objects = append(objects, keep(item))
 		}
 		if end = p.Metadata; end.Continue == "" || len(objects) >= limit {
 			return objects, end, nil
@@ -144,7 +152,7 @@ func (c *Conn) list(ctx context.Context, col Collection, f Filter, limit int) (o
 
 // Touch lists at most one object, to see whether the collection exists.
 func (c *Conn) Touch(ctx context.Context, col Collection) error {
-	_, err := c.page(ctx, col, Filter{}, 1, "")
+	_, err := readPage[struct{}](ctx, c, col, Filter{}, 1, "")
 	return err
 }
 

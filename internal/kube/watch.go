@@ -25,7 +25,8 @@ const (
 	bookmarkGap = 70 * time.Second
 )
 
-var errEndedEarly = errors.New("the API server ended the watch early")
+// ErrEndedEarly means that the server closed a watch in good order, but before its time.
+var ErrEndedEarly = errors.New("the API server ended the watch early")
 
 // Handler takes a watch's events, bookmarks included, and returns false to end it.
 type Handler func(watch.EventType, *unstructured.Unstructured) bool
@@ -54,7 +55,7 @@ func (c *Conn) Follow(ctx context.Context, col Collection, version string, handl
 		case err != nil:
 			return err
 		case lasted < span:
-			return errEndedEarly
+			return ErrEndedEarly
 		}
 	}
 }
@@ -64,6 +65,12 @@ func jittered(least time.Duration) time.Duration {
 }
 
 func (c *Conn) watch(ctx context.Context, col Collection, f Filter, version string, span, quiet time.Duration, handle Handler) error {
+	return follow(ctx, c, col, f, version, span, quiet, func(event watch.EventType, fields map[string]any) bool {
+		return handle(event, col.unstructured(fields))
+	})
+}
+
+func follow[Wire any](ctx context.Context, c *Conn, col Collection, f Filter, version string, span, quiet time.Duration, handle func(watch.EventType, Wire) bool) error {
 	req := c.read(col, f, "PartialObjectMetadata").Param("watch", "true").Param("allowWatchBookmarks", "true").
 		Param("resourceVersion", version).Param("timeoutSeconds", strconv.Itoa(int(span.Seconds())))
 	return c.stream(ctx, req, quiet+c.readSilence, func(body io.Reader) error {
@@ -81,11 +88,11 @@ func (c *Conn) watch(ctx context.Context, col Collection, f Filter, version stri
 				status, err := decode[metav1.Status](event.Object)
 				return errors.Join(err, &apierrors.StatusError{ErrStatus: status})
 			}
-			fields, err := decode[map[string]any](event.Object)
+			obj, err := decode[Wire](event.Object)
 			if err != nil {
 				return err
 			}
-			if !handle(event.Type, col.typed(&unstructured.Unstructured{Object: fields})) {
+			if !handle(event.Type, obj) {
 				return nil
 			}
 		}

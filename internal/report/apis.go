@@ -12,10 +12,11 @@ import (
 	"github.com/upyet/upyet/wait"
 )
 
-func apiName(item served.Item) string {
-	mark := map[apis.State]string{apis.Present: "✓", apis.Absent: "…", apis.Unknown: "?"}[item.State]
-	return Clean(mark + " " + item.String())
+func apiMark(item served.Item) string {
+	return map[apis.State]string{apis.Present: "✓", apis.Absent: "…", apis.Unknown: "?"}[item.State]
 }
+
+func apiName(item served.Item) string { return Clean(apiMark(item) + " " + item.String()) }
 
 // APIs prints a row for each API, and a summary. Elapsed is shown if it is not zero.
 func APIs(w io.Writer, r served.Report, elapsed time.Duration) error {
@@ -28,19 +29,13 @@ func APIs(w io.Writer, r served.Report, elapsed time.Duration) error {
 	for _, item := range r.Items {
 		fmt.Fprintf(&out, "%-*s  %s\n", width, apiName(item), Clean(item.Message))
 	}
-	fmt.Fprintf(&out, "%d of %d served", counts[apis.Present], len(r.Items))
+	parts := []string{fmt.Sprintf("%d of %d served", counts[apis.Present], len(r.Items))}
 	for _, state := range []apis.State{apis.Unknown, apis.Absent} {
 		if counts[state] > 0 {
-			fmt.Fprintf(&out, ", %d %s", counts[state], strings.ToLower(state.String()))
+			parts = append(parts, fmt.Sprintf("%d %s", counts[state], strings.ToLower(state.String())))
 		}
 	}
-	if r.ExitCode == int(wait.ExitInterrupted) {
-		out.WriteString(", interrupted")
-	}
-	if elapsed > 0 {
-		out.WriteString(", after " + brief(elapsed))
-	}
-	_, err := io.WriteString(w, out.String()+"\n")
+	_, err := io.WriteString(w, out.String()+sentence(parts, wait.ExitCode(r.ExitCode), elapsed)+"\n")
 	return err
 }
 

@@ -30,3 +30,11 @@ func Clean(s string) string {
 func active(r rune) bool {
 	return unicode.IsControl(r) || unicode.In(r, unicode.Bidi_Control, unicode.Zl, unicode.Zp)
 }
+
+// inert is for a line that begins with clean text from outside. A CI runner obeys one that begins with two colons.
+func inert(line string) string {
+	if strings.HasPrefix(strings.TrimSpace(line), "::") {
+		return strings.Replace(line, "::", ": :", 1)
+	}
+	return line
+}

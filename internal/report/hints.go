@@ -11,8 +11,11 @@ import (
 
 const maxHints = 3
 
-// shellSafe keeps a name that is not one out of a command that people will paste.
-var shellSafe = regexp.MustCompile(`^[a-z0-9][-a-z0-9.]*$`)
+// These keep a name that is not one out of a command that people will paste.
+var (
+	shellSafe   = regexp.MustCompile(`^[a-z0-9][-a-z0-9.]*$`)
+	contextSafe = regexp.MustCompile(`^\w[-\w.:/@]*$`)
+)
 
 // hints suggest a command for the pods that are to blame, those of failed items first.
 func hints(items []wait.Item) []string {

@@ -10,11 +10,16 @@ import (
 
 // JSON writes one indented document. What Clean would change is escaped, so
 // that it decodes to the original text and is still harmless in a log.
-func JSON[T any](w io.Writer, document T) error {
+func JSON[T any](w io.Writer, document T) error { return encode(w, document, "  ") }
+
+// JSONLine is JSON on one line.
+func JSONLine[T any](w io.Writer, document T) error { return encode(w, document, "") }
+
+func encode[T any](w io.Writer, document T, indent string) error {
 	var raw bytes.Buffer
 	encoder := json.NewEncoder(&raw)
 	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
+	encoder.SetIndent("", indent)
 	if err := encoder.Encode(document); err != nil {
 		return err
 	}

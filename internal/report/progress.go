@@ -18,13 +18,18 @@ func (t Text) Progress(w io.Writer, began time.Time) func(wait.Event) {
 		if item.Reason == apply.NotApplied {
 			return // Every object of an apply starts out so.
 		}
-		line := t.mark(item) + " " + item.String() + "  " + message(item)
-		if cause, ok := leadingCause(item); ok && !strings.Contains(line, cause.Name+" "+cause.Message) {
-			line += fmt.Sprintf(" (%s: %s)", causeName(cause), cause.Message)
-		}
+		line := t.progressLine(item)
 		if key := item.APIVersion + " " + item.String(); said[key] != line {
 			said[key] = line
 			_, _ = fmt.Fprintf(w, "%6s %s\n", brief(e.Time.Sub(began)), Clean(line))
 		}
 	}
+}
+
+func (t Text) progressLine(item wait.Item) string {
+	line := t.mark(item) + " " + item.String() + "  " + message(item)
+	if cause, ok := leadingCause(item); ok && !strings.Contains(line, cause.Name+" "+cause.Message) {
+		line += fmt.Sprintf(" (%s: %s)", causeName(cause), cause.Message)
+	}
+	return line
 }

@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 	"time"
-	"unicode/utf8"
 
 	"github.com/upyet/upyet/apply"
 	"github.com/upyet/upyet/health"
@@ -37,23 +36,25 @@ type Text struct {
 // Write prints a row for each item, what to do next, and a summary.
 func (t Text) Write(w io.Writer, r wait.Report) error {
 	var out strings.Builder
-	rows, width := t.rows(r.Items), 0
-	for _, row := range rows {
-		width = max(width, utf8.RuneCountInString(row.name))
-	}
-	for _, row := range rows {
-		fmt.Fprintf(&out, "%-*s  %s\n", width, row.name, Clean(row.text))
-		for _, line := range row.log {
-			// The bar keeps a line such as ::error:: from being a command to a CI runner.
-			out.WriteString("      │ " + Clean(line) + "\n")
-		}
-	}
+	t.writeRows(&out, r.Items)
 	for _, hint := range hints(r.Items) {
 		out.WriteString("next: " + Clean(hint) + "\n")
 	}
 	out.WriteString(t.summary(r) + "\n")
 	_, err := io.WriteString(w, out.String())
 	return err
+}
+
+func (t Text) writeRows(out *strings.Builder, items []wait.Item) {
+	rows := t.rows(items)
+	width := widest(rows, func(r row) string { return r.name })
+	for _, row := range rows {
+		fmt.Fprintf(out, "%-*s  %s\n", width, row.name, Clean(row.text))
+		for _, line := range row.log {
+			// The bar keeps a line such as ::error:: from being a command to a CI runner.
+			out.WriteString("      │ " + Clean(line) + "\n")
+		}
+	}
 }
 
 type row struct {
@@ -155,13 +156,7 @@ func (t Text) summary(r wait.Report) string {
 			total++
 		}
 	}
-	goal := "available"
-	if t.Deleted {
-		goal = "deleted"
-	} else if t.DryRun {
-		goal = "accepted in a dry run"
-	}
-	parts := []string{fmt.Sprintf("%d of %d %s", counts[""], total, goal)}
+	parts := []string{fmt.Sprintf("%d of %d %s", counts[""], total, t.goal())}
 	if len(r.Items) == 0 {
 		parts[0] = "nothing found"
 	}
@@ -170,13 +165,28 @@ func (t Text) summary(r wait.Report) string {
 			parts = append(parts, fmt.Sprintf("%d %s", counts[label], label))
 		}
 	}
-	if r.ExitCode == wait.ExitInterrupted {
+	return sentence(parts, r.ExitCode, t.Elapsed)
+}
+
+// sentence ends a summary.
+func sentence(parts []string, code wait.ExitCode, elapsed time.Duration) string {
+	if code == wait.ExitInterrupted {
 		parts = append(parts, "interrupted")
 	}
-	if t.Elapsed > 0 {
-		parts = append(parts, "after "+brief(t.Elapsed))
+	if elapsed > 0 {
+		parts = append(parts, "after "+brief(elapsed))
 	}
 	return strings.Join(parts, ", ")
+}
+
+func (t Text) goal() string {
+	switch {
+	case t.Deleted:
+		return "deleted"
+	case t.DryRun:
+		return "accepted in a dry run"
+	}
+	return "available"
 }
 
 // label is empty for an item that has reached the run's goal.

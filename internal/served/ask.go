@@ -60,10 +60,10 @@ func Ask(ctx context.Context, cfg *rest.Config, kinds []apis.Kind, opts Options)
 	defer cancel()
 
 	if len(kinds) == 0 {
-		return summarize(a.list(ctx)), nil
+		return Summarize(a.list(ctx)), nil
 	}
 	items, err := a.kinds(ctx, kinds)
-	return summarize(items), err
+	return Summarize(items), err
 }
 
 func (a *asker) outOfTime() bool {
@@ -99,10 +99,10 @@ func (a *asker) list(ctx context.Context) []Item {
 	return a.insist(ctx, func() (items []Item, doubt error) {
 		entries, err := a.client.List(ctx)
 		if err != nil {
-			return []Item{newItem(a.Cluster, apis.Kind{}, failure(err))}, err
+			return []Item{NewItem(a.Cluster, apis.Kind{}, Failure(err))}, err
 		}
 		for _, e := range entries {
-			items = append(items, newItem(a.Cluster, e.Kind, e.Result))
+			items = append(items, NewItem(a.Cluster, e.Kind, e.Result))
 			if e.Err != nil && a.Wait {
 				doubt = e.Err // The server has said that this part is broken, so one look does not insist.
 			}
@@ -128,7 +128,7 @@ func (a *asker) follow(ctx context.Context, kinds []apis.Kind) ([]Item, error) {
 		}
 		for _, answer := range answers {
 			if !answer.Asked.IsZero() {
-				a.OnChange(newItem(a.Cluster, answer.Kind, answer.Result))
+				a.OnChange(NewItem(a.Cluster, answer.Kind, answer.Result))
 			}
 		}
 		switch {
@@ -172,7 +172,7 @@ func (a *asker) items(answers []Answer, since time.Time) []Item {
 		if answer.Asked.IsZero() || answer.Asked.Before(since) && answer.Err == nil {
 			answer.Result = Unanswered(since).Result
 		}
-		items[i] = newItem(a.Cluster, answer.Kind, answer.Result)
+		items[i] = NewItem(a.Cluster, answer.Kind, answer.Result)
 	}
 	return items
 }

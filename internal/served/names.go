@@ -42,7 +42,8 @@ func (a *asker) kinds(ctx context.Context, asked []apis.Kind) ([]Item, error) {
 	var places []int
 	for _, arg := range args {
 		if arg.found.Err != nil {
-			items, a.Wait = append(items, newItem(a.Cluster, arg.Kind, failure(arg.found.Err))), false
+			items, a.Wait = append(items, NewItem(a.Cluster, arg.Kind, Failure(arg.found.Err))), false
+			items[len(items)-1].Asked = arg.String()
 			continue
 		}
 		meant, err := a.meaning(ctx, arg)
@@ -52,9 +53,13 @@ func (a *asker) kinds(ctx context.Context, asked []apis.Kind) ([]Item, error) {
 		for _, kind := range meant {
 			places, items, kinds = append(places, len(items)), append(items, Item{}), append(kinds, kind)
 		}
+		if len(meant) == 1 {
+			items[len(items)-1].Asked = arg.String()
+		}
 	}
 	answered, err := a.follow(ctx, kinds)
 	for i, item := range answered {
+		item.Asked = items[places[i]].Asked
 		items[places[i]] = item
 	}
 	return items, err
@@ -84,7 +89,7 @@ func (a *asker) find(ctx context.Context, args []*argument) {
 				arg.found = found[i]
 			}
 			if arg.found.Err != nil {
-				items, doubt = append(items, newItem(a.Cluster, arg.Kind, failure(arg.found.Err))), arg.found.Err
+				items, doubt = append(items, NewItem(a.Cluster, arg.Kind, Failure(arg.found.Err))), arg.found.Err
 			}
 		}
 		tried = true
@@ -107,12 +112,12 @@ func (a *asker) meaning(ctx context.Context, arg *argument) (kinds []apis.Kind, 
 		return kinds, nil
 	case t == nil || !a.Wait:
 	case t.Version != "":
-		return nil, fmt.Errorf("the cluster does not serve %s, and its %s may be a version or a part of the group; to wait for it, write KIND.GROUP/VERSION", arg, t.Version)
+		return nil, NoSuchType(*t, "the cluster does not serve %s, and its %s may be a version or a part of the group; to wait for it, write KIND.GROUP/VERSION", arg, t.Version)
 	case t.Group == "":
 		if err := a.refuseGroups(ctx, []apis.Kind{arg.Kind}); err != nil {
 			return nil, err
 		}
-		return nil, fmt.Errorf("the cluster serves no %q; check its spelling, or add its group (%s.example.com) to wait for it to be installed", t.Name, t.Name)
+		return nil, NoSuchType(*t, "the cluster serves no %q; check its spelling, or add its group (%s.example.com) to wait for it to be installed", t.Name, t.Name)
 	}
 	return []apis.Kind{arg.Kind}, nil
 }

@@ -21,6 +21,8 @@ type Item struct {
 	Message  string      `json:"message"`
 	// Wanted are the versions that were asked about, if any were.
 	Wanted []string `json:"-"`
+	// Asked is the argument that led to this API and to no other, if there is one.
+	Asked string `json:"-"`
 }
 
 // Report holds one Item for each API.
@@ -32,7 +34,8 @@ type Report struct {
 	Items    []Item `json:"items"`
 }
 
-func newItem(cluster string, kind apis.Kind, r apis.Result) Item {
+// NewItem is the Item for a result.
+func NewItem(cluster string, kind apis.Kind, r apis.Result) Item {
 	return Item{
 		Cluster: cluster, Group: kind.Group, Kind: cmp.Or(r.Resource.Kind, kind.Kind), Wanted: kind.Versions,
 		Versions: append([]string{}, r.Versions...), State: r.State, Reason: r.Reason, Message: r.Message,
@@ -50,7 +53,8 @@ func (i Item) String() string {
 	return apis.Kind{Group: i.Group, Kind: i.Kind, Versions: i.Wanted}.String()
 }
 
-func summarize(items []Item) Report {
+// Summarize gives the Report of these items, without its exit code.
+func Summarize(items []Item) Report {
 	r := Report{State: apis.Present, Items: items}
 	for _, state := range []apis.State{apis.Absent, apis.Unknown} {
 		if slices.ContainsFunc(items, func(i Item) bool { return i.State == state }) {

@@ -5,7 +5,12 @@ package served
 
 import (
 	"context"
+	"errors"
+	"fmt"
+	"strings"
 	"time"
+
+	"k8s.io/client-go/rest"
 
 	"github.com/upyet/upyet/apis"
 	"github.com/upyet/upyet/health"
@@ -20,11 +25,49 @@ type Answer apis.Answer
 
 // Unanswered stands in for an answer that did not come in time.
 func Unanswered(asked time.Time) Answer {
-	return Answer{Asked: asked, Result: failure(context.DeadlineExceeded)}
+	return Answer{Asked: asked, Result: Failure(context.DeadlineExceeded)}
 }
 
-func failure(err error) apis.Result {
-	return apis.Result{Reason: apis.Reason(kube.Classify(err)), Message: kube.Describe(err), Err: err}
+// Unusable is the reason for a member of a fleet that cannot be asked at all, such as a broken context.
+const Unusable apis.Reason = "Unusable"
+
+// An unusableError says why in its own words.
+type unusableError struct{ error }
+
+func (e unusableError) Unwrap() error { return e.error }
+
+// Connect prepares the connection to a member of a fleet, unless that is known to be broken. Its error is for Failure.
+func Connect(cfg *rest.Config, broken error) (*kube.Conn, error) {
+	if broken != nil {
+		return nil, unusableError{broken}
+	}
+	conn, err := kube.Connect(cfg)
+	if err != nil {
+		return nil, unusableError{err}
+	}
+	return conn, nil
+}
+
+// Failure is the Unknown result for a failed request.
+func Failure(err error) apis.Result {
+	r := apis.Result{Reason: apis.Reason(kube.Classify(err)), Message: kube.Describe(err), Err: err}
+	if errors.As(err, &unusableError{}) {
+		if r.Message = strings.Join(strings.Fields(err.Error()), " "); !errors.As(err, &kube.Described{}) {
+			r.Reason = Unusable
+		}
+	}
+	return r
+}
+
+// NoSuchTypeError is for a type that a cluster does not serve, and that cannot be waited for.
+// That is bad usage on one cluster, and a finding on one of many.
+type NoSuchTypeError struct{ Type, Message string }
+
+func (e *NoSuchTypeError) Error() string { return e.Message }
+
+// NoSuchType words the error.
+func NoSuchType(t apis.Type, format string, args ...any) error {
+	return &NoSuchTypeError{Type: t.String(), Message: fmt.Sprintf(format, args...)}
 }
 
 // Verdict is what an answer other than Present means for an object of the kind.

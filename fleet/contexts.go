@@ -1,0 +1,87 @@
+package fleet
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/clientcmd"
+	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
+)
+
+// Contexts gives a member for each context that a pattern matches: in the order
+// of the patterns, and by name within one. A pattern is a name, or a shell
+// pattern whose * also matches a slash. One that matches nothing is an error.
+//
+// A context that is broken is a member with an Err. The overrides apply to
+// every context, and may be nil. So may access, which is where an auth provider
+// stores a refreshed token.
+func Contexts(kubeconfig *clientcmdapi.Config, patterns []string, overrides *clientcmd.ConfigOverrides, access clientcmd.ConfigAccess) ([]Member, error) {
+	if len(patterns) == 0 {
+		return nil, errors.New("no context is named")
+	}
+	if overrides == nil {
+		overrides = &clientcmd.ConfigOverrides{}
+	}
+	all := slices.Sorted(maps.Keys(kubeconfig.Contexts))
+	var members []Member
+	taken := map[string]bool{}
+	for _, pattern := range patterns {
+		names, err := matching(all, pattern)
+		if err != nil {
+			return nil, err
+		}
+		for _, name := range names {
+			if !taken[name] {
+				taken[name] = true
+				members = append(members, member(kubeconfig, name, *overrides, access))
+			}
+		}
+	}
+	return members, nil
+}
+
+func matching(all []string, pattern string) (names []string, err error) {
+	if slices.Contains(all, pattern) {
+		return []string{pattern}, nil
+	}
+	// Contexts of EKS and OpenShift have slashes, which path.Match would take for separators.
+	flat := func(s string) string { return strings.ReplaceAll(s, "/", "\x00") }
+	if _, err := path.Match(flat(pattern), ""); err != nil {
+		return nil, fmt.Errorf("%q is neither a context nor a pattern; put a backslash before a [ that is part of a name", pattern)
+	}
+	for _, name := range all {
+		if ok, _ := path.Match(flat(pattern), flat(name)); ok {
+			names = append(names, name)
+		}
+	}
+	if len(names) == 0 {
+		return nil, fmt.Errorf("%q matches none of the kubeconfig's %d contexts; list them with kubectl config get-contexts", pattern, len(all))
+	}
+	return names, nil
+}
+
+func member(kubeconfig *clientcmdapi.Config, name string, overrides clientcmd.ConfigOverrides, access clientcmd.ConfigAccess) Member {
+	overrides.CurrentContext = name
+	loader := clientcmd.NewNonInteractiveClientConfig(*kubeconfig, name, &overrides, access)
+	m := Member{Name: name, Namespace: "default"}
+	config, err := loader.ClientConfig()
+	if clientcmd.IsEmptyConfig(err) {
+		err = errors.New("it names no cluster that has a server")
+	}
+	if err == nil {
+		m.Namespace, _, err = loader.Namespace()
+	}
+	if problems := rest.IsValidPathSegmentName(m.Namespace); err == nil && len(problems) > 0 {
+		err = fmt.Errorf("the namespace %q %s", m.Namespace, problems[0])
+	}
+	if err != nil {
+		return Member{Name: name, Namespace: "default", Err: fmt.Errorf("the context is unusable: %w", err)}
+	}
+	m.Config = config
+	return m
+}
