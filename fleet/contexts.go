@@ -1,6 +1,7 @@
 package fleet
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -68,19 +69,17 @@ func matching(all []string, pattern string) (names []string, err error) {
 func member(kubeconfig *clientcmdapi.Config, name string, overrides clientcmd.ConfigOverrides, access clientcmd.ConfigAccess) Member {
 	overrides.CurrentContext = name
 	loader := clientcmd.NewNonInteractiveClientConfig(*kubeconfig, name, &overrides, access)
-	m := Member{Name: name, Namespace: "default"}
+	m := Member{Name: name, Namespace: cmp.Or(overrides.Context.Namespace, kubeconfig.Contexts[name].Namespace, "default")}
 	config, err := loader.ClientConfig()
 	if clientcmd.IsEmptyConfig(err) {
 		err = errors.New("it names no cluster that has a server")
-	}
-	if err == nil {
-		m.Namespace, _, err = loader.Namespace()
 	}
 	if problems := rest.IsValidPathSegmentName(m.Namespace); err == nil && len(problems) > 0 {
 		err = fmt.Errorf("the namespace %q %s", m.Namespace, problems[0])
 	}
 	if err != nil {
-		return Member{Name: name, Namespace: "default", Err: fmt.Errorf("the context is unusable: %w", err)}
+		m.Err = fmt.Errorf("the context is unusable: %w", err)
+		return m
 	}
 	m.Config = config
 	return m

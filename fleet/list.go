@@ -71,6 +71,7 @@ type Event struct {
 type Handler struct {
 	OnChange func(Event)
 	// OnStatus gets each member's first Status, after the objects that it had, and every later one that differs.
+	// A member that serves none of the types has none until another has shown what they mean.
 	OnStatus func(Status)
 }
 

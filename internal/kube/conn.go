@@ -100,7 +100,7 @@ func (c *Conn) roundTripper(cfg *rest.Config) (http.RoundTripper, error) {
 	if tc.Proxy != nil {
 		c.owned.Proxy = tc.Proxy
 	}
-	return transport.HTTPWrappersForConfig(tc, c.owned)
+	return transport.HTTPWrappersForConfig(tc, &firstAlone{next: c.owned, connected: make(chan struct{})})
 }
 
 // Config makes another Conn share this one's sockets and credentials.

@@ -88,6 +88,10 @@ func (p Plan) Judge(ctx context.Context, q Question) (Verdicts, error) {
 		if n := countUnsent(r.Items); run.Unfinished && n > 0 {
 			r.Warnings = append(r.Warnings, fmt.Sprintf("stopped with %d of %d objects not applied; apply again to finish", n, len(r.Items)))
 		}
+		next := slices.IndexFunc(runs[i:], func(other Run) bool { return other.Wave > run.Wave })
+		if r.State == health.Untrackable && next >= 0 && !runs[i+next].Untouched {
+			r.Warnings = append(r.Warnings, "the next wave began though some objects cannot be tracked; --strict stops there")
+		}
 		reports[i] = r
 	}
 	v.Report = q.Options.Summarize(items)
