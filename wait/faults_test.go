@@ -66,8 +66,7 @@ func TestOutageInMidWaitIsUnknownAndSurvived(t *testing.T) {
 }
 
 func TestWaitGoesOnWhenWatchesDoNotWork(t *testing.T) {
-	expired := tc.Body(`{"type":"ERROR","object":{"kind":"Status","apiVersion":"v1","status":"Failure","reason":"Expired","code":410}}`)
-	for name, fault := range map[string]tc.Fault{"410 in the stream": expired, "closed at once": tc.Body(""), "500": tc.Status(500)} {
+	for name, fault := range map[string]tc.Fault{"410 in the stream": tc.Expired(), "closed at once": tc.Body(""), "500": tc.Status(500)} {
 		t.Run(name, func(t *testing.T) {
 			s := newScene(t)
 			s.proxied().Set(fault.When(isWatch))

@@ -27,21 +27,24 @@ var shared = tc.Shared(tc.Options{})
 // TestMain puts this binary on the PATH as upyet.
 func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"upyet": main}) }
 
-// TestScripts runs testdata/*.txtar. Each has a namespace $NS of its own, and
-// "exits CODE ARGS..." runs upyet and checks its exit code.
+// TestScripts runs testdata/*.txtar. Each has a namespace $NS of its own.
 func TestScripts(t *testing.T) {
 	t.Parallel()
 	c := shared(t)
 	root, err := tc.Root()
 	tc.Must(t, err)
+	runScripts(t, "testdata", func(env *testscript.Env) {
+		env.Setenv("KUBECONFIG", c.Kubeconfig)
+		env.Setenv("NS", c.Namespace(t))
+		env.Setenv("EXAMPLES", filepath.Join(root, "examples"))
+	})
+}
+
+// runScripts adds "exits CODE ARGS...", which runs upyet and checks its exit code.
+func runScripts(t *testing.T, dir string, setup func(*testscript.Env)) {
 	testscript.Run(t, testscript.Params{
-		Dir: "testdata",
-		Setup: func(env *testscript.Env) error {
-			env.Setenv("KUBECONFIG", c.Kubeconfig)
-			env.Setenv("NS", c.Namespace(t))
-			env.Setenv("EXAMPLES", filepath.Join(root, "examples"))
-			return nil
-		},
+		Dir:   dir,
+		Setup: func(env *testscript.Env) error { setup(env); return nil },
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": func(ts *testscript.TestScript, _ bool, args []string) {
 			if got := strconv.Itoa(exitCode(ts.Exec("upyet", args[1:]...))); got != args[0] {
 				ts.Fatalf("exit code %s, want %s", got, args[0])

@@ -81,3 +81,8 @@ func CutBody() Fault {
 		panic(http.ErrAbortHandler)
 	}
 }
+
+// Expired answers a watch as a server does that no longer has its resource version.
+func Expired() Fault {
+	return Body(`{"type":"ERROR","object":{"kind":"Status","apiVersion":"v1","status":"Failure","reason":"Expired","code":410,"message":"too old resource version"}}`).When(Request.Watch)
+}

@@ -1,0 +1,104 @@
+package fleet
+
+import (
+	"context"
+	"fmt"
+	"runtime"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/upyet/upyet/apis"
+	"github.com/upyet/upyet/fleet"
+	"github.com/upyet/upyet/internal/quorum"
+	tc "github.com/upyet/upyet/internal/testcluster"
+	"github.com/upyet/upyet/wait"
+)
+
+const objects = 100
+
+// A cost is that of one run, in seconds and in bytes.
+type cost struct{ seconds, allocated, held float64 }
+
+// BenchmarkTenTimesTheMembers compares 100 members with 10. They share one API
+// server, and each has a connection of its own and 100 ConfigMaps to show.
+func BenchmarkTenTimesTheMembers(b *testing.B) {
+	c := tc.Start(b, tc.Options{NoControllers: true, NoNode: true})
+	namespace := c.Namespace(b)
+	for i := range objects {
+		c.Apply(b, namespace, tc.ConfigMap(fmt.Sprint("config-", i)))
+	}
+	configMaps, err := apis.ParseType("configmaps")
+	tc.Must(b, err)
+	query := fleet.Query{Types: []apis.Type{configMaps}, Namespace: namespace}
+
+	// Each calls full when it holds the most.
+	for _, work := range []struct {
+		name string
+		run  func(members []fleet.Member, full func()) (items int, err error)
+	}{
+		{"status", func(members []fleet.Member, full func()) (int, error) {
+			v, err := quorum.Plan{Members: members}.Judge(b.Context(), quorum.Question{
+				Options: wait.Options{Once: true},
+				Ask: func(ctx context.Context, m fleet.Member, opts wait.Options) (wait.Report, error) {
+					return wait.Look(ctx, m.Config, []wait.Target{wait.Selection(query.Types, namespace, nil)}, opts)
+				},
+			})
+			full()
+			runtime.KeepAlive(v)
+			return len(v.Items), err
+		}},
+		{"list", func(members []fleet.Member, full func()) (int, error) {
+			listing, err := fleet.List(b.Context(), members, query, fleet.Options{})
+			full()
+			runtime.KeepAlive(listing)
+			return len(listing.Objects), err
+		}},
+		{"watch", func(members []fleet.Member, full func()) (items int, err error) {
+			ctx, cancel := context.WithCancel(b.Context())
+			defer cancel()
+			end := sync.OnceFunc(func() { full(); cancel() })
+			_, err = fleet.Watch(ctx, members, query, fleet.Options{}, fleet.Handler{OnChange: func(fleet.Event) {
+				if items++; items == objects*len(members) {
+					end()
+				}
+			}})
+			return items, err
+		}},
+	} {
+		b.Run(work.name, func(b *testing.B) {
+			var few, many cost
+			for b.Loop() {
+				for n, total := range map[int]*cost{10: &few, 100: &many} {
+					members := make([]fleet.Member, n)
+					for i := range members {
+						members[i] = fleet.Member{Name: fmt.Sprint("member-", i), Config: c.Config()}
+					}
+					before, began := memory(), time.Now()
+					items, err := work.run(members, func() {
+						total.seconds += time.Since(began).Seconds()
+						now := memory()
+						total.allocated += float64(now.TotalAlloc - before.TotalAlloc)
+						total.held += float64(now.HeapAlloc) - float64(before.HeapAlloc)
+					})
+					if err != nil || items != n*objects {
+						b.Fatalf("%d members gave %d items: %v", n, items, err)
+					}
+				}
+			}
+			b.ReportMetric(0, "ns/op")
+			b.ReportMetric(many.seconds/float64(b.N), "s-at-100")
+			b.ReportMetric(many.held/float64(b.N)/1e6, "MB-held-at-100")
+			b.ReportMetric(many.seconds/few.seconds, "times-the-time")
+			b.ReportMetric(many.allocated/few.allocated, "times-allocated")
+			b.ReportMetric(many.held/few.held, "times-held")
+		})
+	}
+}
+
+func memory() (stats runtime.MemStats) {
+	runtime.GC()
+	runtime.GC() // The second empties the pools.
+	runtime.ReadMemStats(&stats)
+	return stats
+}

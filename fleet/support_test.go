@@ -1,0 +1,92 @@
+package fleet_test
+
+import (
+	"context"
+	"fmt"
+	"sync"
+	"testing"
+
+	"github.com/upyet/upyet/apis"
+	"github.com/upyet/upyet/fleet"
+	tc "github.com/upyet/upyet/internal/testcluster"
+)
+
+var (
+	bare          = tc.Options{NoControllers: true, NoNode: true}
+	first, second = tc.Shared(bare), tc.Shared(bare)
+)
+
+// A site is a member behind a proxy, with a kind that is installed.
+type site struct {
+	*tc.Cluster
+	proxy *tc.Proxy
+	name  string
+	kind  tc.CRD
+}
+
+func newSite(t *testing.T, name string, c *tc.Cluster, kind tc.CRD, objects ...string) *site {
+	c.Install(t, kind)
+	for _, object := range objects {
+		c.Apply(t, "default", kind.Object(object))
+	}
+	return &site{c, c.Proxy(t), name, kind}
+}
+
+func (s *site) member() fleet.Member {
+	return fleet.Member{Name: s.name, Config: s.proxy.Config(), Namespace: "default"}
+}
+
+func (s *site) truth(t *testing.T) tc.Facts { return s.Facts(t, s.name, s.kind, "", "") }
+
+func query(t *testing.T, types ...string) (q fleet.Query) {
+	for _, name := range types {
+		parsed, err := apis.ParseType(name)
+		tc.Must(t, err)
+		q.Types = append(q.Types, parsed)
+	}
+	return q
+}
+
+func queryOf(t *testing.T, kind tc.CRD) fleet.Query { return query(t, kind.Plural()+"."+kind.Group) }
+
+func factsOf(listing fleet.Listing) tc.Facts {
+	facts := tc.Facts{}
+	for _, obj := range listing.Objects {
+		facts.Add(obj)
+	}
+	return facts
+}
+
+// A watcher is a Watch in the background.
+type watcher struct {
+	tc.View
+	statuses sync.Map
+	stop     func()
+}
+
+func watching(t *testing.T, q fleet.Query, members ...fleet.Member) *watcher {
+	w := &watcher{}
+	ctx, cancel := context.WithCancel(t.Context())
+	var running sync.WaitGroup
+	running.Go(func() {
+		if _, err := fleet.Watch(ctx, members, q, fleet.Options{}, fleet.Handler{
+			OnChange: func(e fleet.Event) { w.Take(e.Type, e) },
+			OnStatus: func(s fleet.Status) { w.statuses.Store(s.Cluster, s.State) },
+		}); err != nil {
+			t.Error(err)
+		}
+	})
+	w.stop = func() { cancel(); running.Wait() }
+	t.Cleanup(w.stop)
+	return w
+}
+
+func (w *watcher) says(t *testing.T, cluster string, want apis.State) {
+	t.Helper()
+	tc.Eventually(t, func() error {
+		if got, _ := w.statuses.Load(cluster); got != want {
+			return fmt.Errorf("%s is %v, want %s", cluster, got, want)
+		}
+		return nil
+	})
+}
