@@ -122,7 +122,9 @@ func factsOf(list *metav1.PartialObjectMetadataList) tc.Facts {
 // open sends a request with the token, unless the headers, which come in pairs, replace that.
 func (r *rig) open(method, path string, headers ...string) (code int, header http.Header, body io.Reader) {
 	r.t.Helper()
-	req, err := http.NewRequestWithContext(r.t.Context(), method, r.URL()+path, nil)
+	ctx, cancel := context.WithTimeout(r.t.Context(), tc.Limit)
+	r.t.Cleanup(cancel)
+	req, err := http.NewRequestWithContext(ctx, method, r.URL()+path, nil)
 	tc.Must(r.t, err)
 	req.Header.Set("Accept", asList)
 	req.Header.Set("Authorization", "Bearer "+r.token)
@@ -131,7 +133,6 @@ func (r *rig) open(method, path string, headers ...string) (code int, header htt
 	}
 	client, err := rest.HTTPClientFor(rest.AnonymousClientConfig(r.config("")))
 	tc.Must(r.t, err)
-	client.Timeout = tc.Limit
 	resp, err := client.Do(req)
 	tc.Must(r.t, err)
 	r.t.Cleanup(func() { _ = resp.Body.Close() })
