@@ -46,7 +46,7 @@ contexts: [{name: prod-eu, context: {cluster: eu}}]`))
 
 // The kubeconfig is the one that upyet serve wrote.
 func ExampleNewInformer() {
-	cfg, err := clientcmd.BuildConfigFromFlags("", "fleet.yaml")
+	cfg, err := clientcmd.BuildConfigFromFlags("", "fleet.kubeconfig")
 	if err != nil {
 		fmt.Println(err)
 		return

@@ -28,6 +28,9 @@ const (
 	APIVersionAnnotation = feed.APIVersionAnnotation
 )
 
+// Unusable is the reason of a member that cannot be asked at all, such as a broken context.
+const Unusable = served.Unusable
+
 // DefaultConcurrency is how many members are started at once, unless a caller says otherwise.
 const DefaultConcurrency = 64
 

@@ -3,8 +3,10 @@ package fleet
 import (
 	"cmp"
 	"context"
+	"math"
 	"slices"
 	"strings"
+	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -14,11 +16,14 @@ import (
 	"github.com/upyet/upyet/internal/feed"
 )
 
+// linger is how long the others get once enough members have answered.
+const linger = 3 * time.Second
+
 // Object is the metadata of one object, without managedFields and the copies
 // that tools keep in annotations. It must not be modified.
 type Object struct {
 	*metav1.PartialObjectMetadata
-	Kind schema.GroupKind
+	GroupKind schema.GroupKind
 }
 
 // Cluster is the name of the object's member.
@@ -38,9 +43,20 @@ type Listing struct {
 // Partial. A type that no member serves is an error, too. If the context
 // ends, a member that has not answered is dark.
 func List(ctx context.Context, members []Member, q Query, opts Options) (Listing, error) {
-	found := map[string][]Object{}
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	found, answered := map[string][]Object{}, map[string]bool{}
+	last := time.AfterFunc(math.MaxInt64, cancel)
+	defer last.Stop()
 	statuses, err := run(ctx, members, q, opts, true, Handler{
 		OnChange: func(e Event) { found[e.Cluster()] = append(found[e.Cluster()], e.Object) },
+		OnStatus: func(s Status) {
+			if s.State != apis.Unknown && !answered[s.Cluster] {
+				if answered[s.Cluster] = true; len(answered) == opts.Enough {
+					last.Reset(linger)
+				}
+			}
+		},
 	})
 	if err != nil {
 		return Listing{}, err
@@ -52,7 +68,7 @@ func List(ctx context.Context, members []Member, q Query, opts Options) (Listing
 	listing := Listing{Members: statuses}
 	for _, m := range members {
 		slices.SortFunc(found[m.Name], func(a, b Object) int {
-			return cmp.Or(strings.Compare(a.Kind.Group, b.Kind.Group), strings.Compare(a.Kind.Kind, b.Kind.Kind),
+			return cmp.Or(strings.Compare(a.GroupKind.Group, b.GroupKind.Group), strings.Compare(a.GroupKind.Kind, b.GroupKind.Kind),
 				feed.Compare(a.PartialObjectMetadata, b.PartialObjectMetadata))
 		})
 		listing.Objects = append(listing.Objects, found[m.Name]...)

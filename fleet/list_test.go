@@ -1,6 +1,7 @@
 package fleet_test
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"net/http"
@@ -75,6 +76,21 @@ func TestDarkMemberIsAnErrorUnlessPartialResultsAreAskedFor(t *testing.T) {
 	}
 }
 
+func TestListDoesNotWaitOutASilenceOnceEnoughHaveAnswered(t *testing.T) {
+	t.Parallel()
+	a, hung := newSite(t, "a", first(t), tc.NewCRD("Cache"), "one"), first(t).Proxy(t)
+	hung.Set(tc.Hang())
+	patient := hung.Config()
+	patient.Timeout = time.Hour
+	ctx, cancel := context.WithTimeout(t.Context(), tc.Limit)
+	defer cancel()
+	listing, err := fleet.List(ctx, []fleet.Member{a.member(), {Name: "hung", Config: patient}}, queryOf(t, a.kind), fleet.Options{Partial: true, Enough: 1})
+	tc.Must(t, errors.Join(err, ctx.Err(), factsOf(listing).Diff(a.truth(t))))
+	if diff := cmp.Diff([]string{"a Present Served", "hung Unknown Unreachable"}, states(listing.Members)); diff != "" {
+		t.Error(diff)
+	}
+}
+
 func TestTypeIsOnlyATypoIfEveryMemberSaysSo(t *testing.T) {
 	t.Parallel()
 	members := []fleet.Member{{Name: "a", Config: first(t).Config()}}
@@ -106,6 +122,7 @@ func TestQuerySelects(t *testing.T) {
 		{[]string{"cm"}, fleet.Query{Namespace: us}, "us/a eu/a"},
 		{[]string{"cm"}, fleet.Query{OwnNamespace: true, Name: "b"}, "eu/b"},
 		{[]string{"cm"}, fleet.Query{OwnNamespace: true, Selector: labels.Set{"app": "shop"}.AsSelector()}, "eu/a"},
+		{[]string{"cm"}, fleet.Query{OwnNamespace: true, Selector: labels.Nothing()}, ""},
 		{[]string{"sa", "cm", "configmaps"}, fleet.Query{Namespace: us}, "us/a us/default eu/a eu/default"},
 		{[]string{"ns"}, fleet.Query{OwnNamespace: true, Name: "default"}, "us/default eu/default"},
 	} {

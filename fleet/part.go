@@ -16,6 +16,9 @@ import (
 	"github.com/upyet/upyet/internal/served"
 )
 
+// searchGap is how often a Watch looks for new meanings of its types, where there can be some.
+const searchGap = 10 * time.Second
+
 // A part is one member's share of a span.
 type part struct {
 	*span
@@ -58,7 +61,14 @@ func (p *part) run(ctx context.Context) {
 		if len(p.feeds) == 0 {
 			p.heard()
 		}
+		if p.said != (Status{}) {
+			p.tell() // A search may have failed and then worked.
+		}
 		changed, complete := p.changed, p.searching == 0
+		var due <-chan time.Time
+		if p.mayGrow() {
+			due = time.After(searchGap)
+		}
 		p.mu.Unlock()
 		switch {
 		case first:
@@ -70,6 +80,8 @@ func (p *part) run(ctx context.Context) {
 		default:
 			select {
 			case <-changed:
+			case <-due:
+				p.find(ctx, conn)
 			case <-ctx.Done():
 			}
 		}
@@ -103,7 +115,7 @@ func (p *part) find(ctx context.Context, conn *kube.Conn) bool {
 			p.search = apis.Result{State: apis.Present}
 			return true
 		}
-		if tries == 0 || ctx.Err() == nil { // An earlier failure says more than the end of the work does.
+		if ctx.Err() == nil || tries == 0 && p.search.State != apis.Present { // An earlier failure says more than the end of the work does.
 			p.note(&p.search, served.Failure(err))
 		}
 		if p.once && time.Since(began) >= kube.Patience || !kube.Sleep(ctx, backoff.Next(err), nil) {
@@ -112,11 +124,15 @@ func (p *part) find(ctx context.Context, conn *kube.Conn) bool {
 	}
 }
 
-// note stores a result, and tells the handler if that changes the member's Status.
 func (p *part) note(where *apis.Result, r apis.Result) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	*where = r
+	p.tell()
+}
+
+// tell hands the member's Status over, if it is known and has changed.
+func (p *part) tell() {
 	if s, known := p.status(); known && s != p.said {
 		p.heard()
 		if p.said = s; p.handler.OnStatus != nil {

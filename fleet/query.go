@@ -31,9 +31,12 @@ type Query struct {
 type Options struct {
 	// Partial has List return what the others have when a member is dark. A Watch always goes on.
 	Partial bool
-	// Timeout, if positive, is the most that List gives each member. Without
-	// it a member is dark after 10s of silence, or 5s of failed requests.
+	// Timeout, if positive, is the most that List gives each member for its
+	// discovery, and again for its objects. Without it a member is dark after
+	// 10s of silence, or 5s of failed requests.
 	Timeout time.Duration
+	// Enough, if positive, has List give the others only 3s more once this many have answered.
+	Enough int
 	// Concurrency is as for Each.
 	Concurrency int
 }
@@ -72,9 +75,7 @@ func (q Query) filter() (f kube.Filter) {
 	if q.Name != "" {
 		f = kube.ByName(q.Name)
 	}
-	if q.Selector != nil {
-		f.Labels = q.Selector.String()
-	}
+	f.Labels = kube.Labels(q.Selector)
 	return f
 }
 

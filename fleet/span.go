@@ -25,6 +25,8 @@ type span struct {
 	// resources are what the types mean, and meant says which types have a part in that.
 	resources []schema.GroupResource
 	meant     []bool
+	// category is set if a type is one.
+	category bool
 	// searching counts the members that may yet add resources. doubt is set if one gave up.
 	searching int
 	doubt     bool
@@ -71,7 +73,7 @@ func (s *span) learn(found []apis.Found) (doubt error) {
 			if !r.Listable {
 				s.refuse(fmt.Errorf("%s cannot be listed", r.GroupVersionResource().GroupResource()))
 			}
-			s.meant[i] = true
+			s.meant[i], s.category = true, s.category || slices.Contains(r.Categories, s.query.Types[i].Name)
 			if resource := r.GroupVersionResource().GroupResource(); !slices.Contains(s.resources, resource) {
 				s.resources = append(s.resources, resource)
 				s.announce()
@@ -83,6 +85,9 @@ func (s *span) learn(found []apis.Found) (doubt error) {
 	}
 	return doubt
 }
+
+// mayGrow reports whether a CRD that arrives could add to what the types mean.
+func (s *span) mayGrow() bool { return !s.once && (s.category || slices.Contains(s.meant, false)) }
 
 // searched takes a member out of the search. One that is not sure may have had what no other has.
 func (s *span) searched(sure bool) {

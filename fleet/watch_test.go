@@ -1,6 +1,7 @@
 package fleet_test
 
 import (
+	"errors"
 	"slices"
 	"testing"
 
@@ -97,6 +98,23 @@ func TestMemberThatIsDarkFromTheStartJoinsLater(t *testing.T) {
 	// b learns from a what the type means.
 	w.says(t, "b", apis.Absent)
 	w.Reaches(t, a.truth(t), newSite(t, "b", second(t), a.kind, "two").truth(t))
+}
+
+func TestWatchFindsWhatATypeComesToMean(t *testing.T) {
+	t.Parallel()
+	old, late := tc.NewCRD("Cache"), tc.NewCRD("Queue")
+	old.Category = tc.Unique()
+	late.Category = old.Category
+	a := newSite(t, "a", first(t), old, "one")
+	category := watching(t, query(t, old.Category), a.member())
+	// With a broken member, a type that no other serves is no typo.
+	unheardOf := watching(t, queryOf(t, late), a.member(), fleet.Member{Name: "broken", Err: errors.New("no such user")})
+	category.Reaches(t, a.truth(t))
+	unheardOf.says(t, "broken", apis.Unknown)
+
+	arrived := newSite(t, "a", first(t), late, "two").truth(t)
+	category.Reaches(t, a.truth(t), arrived)
+	unheardOf.Reaches(t, arrived)
 }
 
 func TestWatchPollsWhereOnlyListingIsAllowed(t *testing.T) {

@@ -96,6 +96,10 @@ func (w *waiter) addTarget(t Target) {
 		}
 		w.addRoot(e)
 	}
+	for _, unserved := range t.unserved {
+		v := missing(health.Reason(apis.KindNotServed), "the cluster does not serve "+unserved.String()).Verdict
+		w.addRoot(&entry{held: true, base: Item{Kind: unserved.String(), Namespace: t.namespace, Name: t.name, Verdict: v}})
+	}
 	if s != nil && !w.plan.overview {
 		s.none = &entry{selection: s}
 		w.addRoot(s.none)

@@ -167,10 +167,7 @@ type related struct {
 func (r related) Find(q health.Query) ([]*unstructured.Unstructured, error) {
 	query := mirror.Query{
 		Collection: kube.Collection{Resource: guess(q.Kind).GroupVersionResource(), Kind: q.Kind.Kind, Namespace: q.Namespace},
-		Name:       q.Name, Owner: q.Owner,
-	}
-	if q.Selector != nil {
-		query.Selector = q.Selector.String()
+		Name:       q.Name, Owner: q.Owner, Selector: kube.Labels(q.Selector),
 	}
 	switch answer := r.w.mirror.Read(r.e, query, 0); {
 	case answer.Err != nil:

@@ -21,6 +21,8 @@ type Target struct {
 	namespace string
 	name      string
 	selector  string
+	// unserved are those of the types whose meaning is not known.
+	unserved []apis.Type
 }
 
 // Object is one object of a known kind. If the version is empty or not served, any other will do.
@@ -37,11 +39,7 @@ func Named(t apis.Type, namespace, name string) Target {
 // Selection is every object of the types that matches the selector, which may
 // be nil. An empty namespace means all. It is Missing while nothing matches.
 func Selection(types []apis.Type, namespace string, selector labels.Selector) Target {
-	t := Target{types: types, namespace: namespace}
-	if selector != nil {
-		t.selector = selector.String()
-	}
-	return t
+	return Target{types: types, namespace: namespace, selector: kube.Labels(selector)}
 }
 
 func overview(namespace string, selector labels.Selector) Target {

@@ -10,7 +10,6 @@ import (
 
 	"github.com/upyet/upyet/apis"
 	"github.com/upyet/upyet/internal/kube"
-	"github.com/upyet/upyet/internal/served"
 )
 
 // addTargets turns types as people write them into kinds, and starts following.
@@ -44,7 +43,7 @@ func (w *waiter) addTargets(ctx context.Context, client *apis.Client, targets []
 		doubt := unread
 		if unread == nil {
 			var err error
-			if resolved, doubt, err = w.resolve(found, targets); err != nil {
+			if resolved, doubt, err = w.resolve(ctx, found, targets); err != nil {
 				return err
 			}
 		}
@@ -75,12 +74,18 @@ func (w *waiter) addTargets(ctx context.Context, client *apis.Client, targets []
 }
 
 // resolve gives a doubt if a type may be in a part of discovery that could not be read.
-func (w *waiter) resolve(found []apis.Found, targets []Target) (resolved []Target, doubt, err error) {
+func (w *waiter) resolve(ctx context.Context, found []apis.Found, targets []Target) (resolved []Target, doubt, err error) {
 	for _, target := range targets {
 		target.kinds = slices.Clone(target.kinds)
 		for _, t := range target.types {
 			resources, unread := found[0].Resources, found[0].Err
 			found = found[1:]
+			awaited := t.Group != "" && (unread != nil || !w.plan.singleLook)
+			var other apis.Found
+			if len(resources) == 0 && unread == nil && !awaited && w.opts.Elsewhere != nil {
+				other = w.opts.Elsewhere(ctx, t)
+				resources = other.Resources
+			}
 			switch {
 			case len(resources) > 1 && target.name != "":
 				return nil, nil, fmt.Errorf("%s is a category, so %s/%s names no one object; give its type", t, t, target.name)
@@ -88,14 +93,16 @@ func (w *waiter) resolve(found []apis.Found, targets []Target) (resolved []Targe
 				for _, r := range resources {
 					target.kinds = append(target.kinds, kindOf(r.GroupVersionKind()))
 				}
-			case t.Group != "" && (unread != nil || !w.plan.singleLook):
+			case awaited:
 				target.kinds = append(target.kinds, kindOf(schema.GroupVersionKind{Group: t.Group, Version: t.Version, Kind: t.Name}))
 			case unread != nil:
 				doubt = unread
+			case other.Err != nil:
+				target.unserved = append(target.unserved, t)
 			case w.plan.singleLook:
-				return nil, nil, served.NoSuchType(t, "the cluster serves no type %q; check its spelling, and write an object as TYPE/NAME", t)
+				return nil, nil, fmt.Errorf("the cluster serves no type %q; check its spelling, and write an object as TYPE/NAME", t)
 			default:
-				return nil, nil, served.NoSuchType(t, "the cluster serves no type %q; check its spelling, write an object as TYPE/NAME, "+
+				return nil, nil, fmt.Errorf("the cluster serves no type %q; check its spelling, write an object as TYPE/NAME, "+
 					"or add the type's group (%s.example.com) to wait for it to be installed", t, t.Name)
 			}
 		}

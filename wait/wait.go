@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/client-go/rest"
 
+	"github.com/upyet/upyet/apis"
 	"github.com/upyet/upyet/health"
 )
 
@@ -43,6 +44,10 @@ type Options struct {
 	Skip []Pattern
 	// Cluster names the cluster in every Item.
 	Cluster string
+	// Elsewhere, if set, says what a type means on other clusters, where this
+	// one does not serve it and that would be an error. Its Resources are
+	// awaited like any kind. With an Err the type is Missing, and is not awaited.
+	Elsewhere func(context.Context, apis.Type) apis.Found
 	// OnChange is called, from one goroutine, whenever an item changes. The
 	// wait does not go on until it returns.
 	OnChange func(Event)

@@ -29,15 +29,15 @@ import (
 	tc "github.com/upyet/upyet/internal/testcluster"
 )
 
-// TestFleetScripts runs testdata/fleet/*.txtar. The contexts share one cluster, and each has a namespace of its own.
+// TestFleetScripts runs testdata/fleet/*.txtar. All contexts but "other" share one cluster, and each has a namespace of its own.
 func TestFleetScripts(t *testing.T) {
 	t.Parallel()
-	c := shared(t)
+	c, other := shared(t), tc.Start(t, tc.Options{NoControllers: true, NoNode: true})
 	locked, kcp := c.Proxy(t), c.Proxy(t)
 	locked.Set(tc.Status(http.StatusForbidden))
 	kcp.Set(tc.KCP(map[string]tc.Workspace{"root": {}, "root:a": {}, "root:closed": {Refusal: http.StatusForbidden}}))
 	runScripts(t, filepath.Join("testdata", "fleet"), func(env *testscript.Env) {
-		contexts := []tc.Context{{Name: "locked", Config: locked.Config()}, {Name: "kcp", Config: kcp.Config()}}
+		contexts := []tc.Context{{Name: "locked", Config: locked.Config()}, {Name: "kcp", Config: kcp.Config()}, {Name: "other", Config: other.Config()}}
 		for _, name := range []string{"prod-a", "prod-b", "prod-c", "prod-d"} {
 			contexts = append(contexts, tc.Context{Name: name, Config: c.Config(), Namespace: c.Namespace(t)})
 		}

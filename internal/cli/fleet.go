@@ -63,6 +63,9 @@ func (a *app) plan(ctx context.Context, f fleetFlags) (plan quorum.Plan, err err
 		plan.Members, err = a.cluster.contexts(f.contexts)
 	case f.flags.Changed("workspaces"):
 		plan.Members, err = a.cluster.workspaces(ctx, f.workspaces)
+		if slices.ContainsFunc(plan.Members, func(m fleet.Member) bool { return m.Err != nil }) {
+			return plan, err // There may be more below that one, so no count is known to be too high.
+		}
 	case f.flags.Changed("at-least") || f.flags.Changed("waves"):
 		return plan, errors.New("--at-least and --waves count clusters; name those with --contexts")
 	default:

@@ -89,7 +89,11 @@ func (a *app) get(ctx context.Context, f getFlags, args []string) error {
 		return a.watch(ctx, f, plan, q, table)
 	}
 
-	listing, err := fleet.List(ctx, members, q, fleet.Options{Partial: true, Timeout: f.timeout})
+	opts := fleet.Options{Partial: true, Timeout: f.timeout}
+	if plan.Needed() < len(members) {
+		opts.Enough = plan.Needed()
+	}
+	listing, err := fleet.List(ctx, members, q, opts)
 	if endTwins(); err != nil {
 		return err
 	}
@@ -98,7 +102,7 @@ func (a *app) get(ctx context.Context, f getFlags, args []string) error {
 	} else {
 		events := make([]fleet.Event, len(listing.Objects))
 		for i, obj := range listing.Objects {
-			events[i].Object, table.Kinds = obj, table.Kinds || obj.Kind != listing.Objects[0].Kind
+			events[i].Object, table.Kinds = obj, table.Kinds || obj.GroupKind != listing.Objects[0].GroupKind
 		}
 		err = table.Write(events, time.Now())
 	}

@@ -25,8 +25,8 @@ func (a *app) serveCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "serve --write-kubeconfig FILE",
 		Short: "Serve the names and metadata of many clusters as one Kubernetes API, on loopback",
-		Example: `  upyet serve --contexts 'prod-*' --write-kubeconfig fleet.yaml &
-  kubectl --kubeconfig fleet.yaml get certificates -A --watch`,
+		Example: `  upyet serve --contexts 'prod-*' --write-kubeconfig fleet.kubeconfig &
+  kubectl --kubeconfig fleet.kubeconfig get certificates -A --watch`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error { return a.serve(cmd.Context(), f) },
 	}

@@ -6,6 +6,7 @@ package feed
 import (
 	"context"
 	"errors"
+	"strings"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -86,6 +87,9 @@ func (f *Feed) Refresh() {
 // Run returns when ctx ends or the sink says so, with its goroutines gone. Call it once.
 func (f *Feed) Run(ctx context.Context, sink Sink) {
 	client, err := apis.NewClient(f.conn.Config(), apis.Options{Namespaces: []string{f.spec.Namespace}})
+	if strings.HasSuffix(strings.TrimRight(f.conn.Config().Host, "/"), "/clusters/*") {
+		err = served.CannotAsk(errors.New("it is a wildcard over many clusters, whose equal names would collide; name those clusters instead"))
+	}
 	if err != nil {
 		sink.Status(Status{Result: served.Failure(err), Asked: time.Now()})
 		return
@@ -116,15 +120,17 @@ func (f *Feed) Run(ctx context.Context, sink Sink) {
 			delay = backoff.Next(status.Err)
 		default:
 			began := time.Now()
-			err := f.watch(ctx)
+			err := f.watch(ctx, status.Result)
 			if time.Since(began) > steadyWatch {
 				backoff.Reset()
 			}
 			switch {
-			case err == nil, ctx.Err() != nil:
+			case errors.Is(err, errSinkDone):
+				return
+			case errors.Is(err, errReadAgain), ctx.Err() != nil:
 			case kube.Classify(err).Refusal():
 				delay = poll
-			case errors.Is(err, kube.ErrNoAnswer), utilnet.IsHTTP2ConnectionLost(err):
+			case isSilence(err):
 				// It has been silent for as long as a read may be, so there is no need to hear that twice.
 				if !sink.Status(Status{Result: served.Failure(err), Asked: began}) {
 					return
@@ -201,35 +207,8 @@ func (f *Feed) read(ctx context.Context, answer served.Answer) Status {
 	return status
 }
 
-// watch returns nil if a Refresh ended it.
-func (f *Feed) watch(ctx context.Context) error {
-	ctx, cancel := context.WithCancel(ctx)
-	refreshed := make(chan bool)
-	go func() {
-		defer close(refreshed)
-		select {
-		case <-f.refresh:
-			cancel()
-			refreshed <- true
-		case <-ctx.Done():
-		}
-	}()
-	version, err := f.conn.FollowMetadata(ctx, f.collection(), f.spec.Filter, f.version, func(event watch.EventType, obj *metav1.PartialObjectMetadata) {
-		if prepare(obj, f.spec.Cluster, f.resource); event == watch.Deleted {
-			f.known.remove(obj, f.tell)
-		} else {
-			f.known.put(obj, f.tell)
-		}
-	})
-	cancel()
-	if f.version = ""; <-refreshed {
-		return nil
-	}
-	if errors.Is(err, kube.ErrEndedEarly) {
-		// A load balancer does this, and so does a server when a CRD has changed. Discovery tells them apart.
-		f.version = version
-	}
-	return err
+func isSilence(err error) bool {
+	return errors.Is(err, kube.ErrNoAnswer) || utilnet.IsHTTP2ConnectionLost(err)
 }
 
 func (f *Feed) tell(event watch.EventType, obj *metav1.PartialObjectMetadata) {

@@ -80,6 +80,27 @@ func (o objects) replace(listed []*metav1.PartialObjectMetadata, tell teller) {
 	}
 }
 
+// unlike gives the listed objects that differ from the known ones, and nil for each that is not listed.
+func (o objects) unlike(listed []*metav1.PartialObjectMetadata) objects {
+	differing := make(objects, len(o))
+	for name := range o {
+		differing[name] = nil
+	}
+	for _, obj := range listed {
+		if name := NameOf(obj); same(o[name], obj) {
+			delete(differing, name)
+		} else {
+			differing[name] = obj
+		}
+	}
+	return differing
+}
+
+// same reports whether two are one version of one object, or are both nil.
+func same(a, b *metav1.PartialObjectMetadata) bool {
+	return a == b || a != nil && b != nil && a.UID == b.UID && a.ResourceVersion == b.ResourceVersion
+}
+
 // prepare says where an object is from, whatever it claims itself, and takes out what may hold a Secret's data.
 func prepare(obj *metav1.PartialObjectMetadata, cluster string, r apis.Resource) {
 	secret := r.Group == "" && r.Plural == "secrets"

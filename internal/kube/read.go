@@ -14,6 +14,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/fields"
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/rest"
 	kjson "sigs.k8s.io/json"
@@ -35,6 +36,17 @@ type Collection struct {
 
 // Filter narrows a list or a watch.
 type Filter struct{ Labels, Fields string }
+
+// Labels gives a selector, which may be nil, as text. String alone would turn labels.Nothing into everything.
+func Labels(selector labels.Selector) string {
+	if selector == nil {
+		return ""
+	}
+	if _, selectable := selector.Requirements(); !selectable {
+		return "nothing,!nothing"
+	}
+	return selector.String()
+}
 
 // ByName narrows a list or a watch to one object.
 func ByName(name string) Filter {

@@ -25,6 +25,9 @@ func APIExitCode(state apis.State) wait.ExitCode {
 func (p Plan) AskAPIs(ctx context.Context, kinds []apis.Kind, opts served.Options) (APIs, error) {
 	reports, errs := make([]served.Report, len(p.Members)), make([]error, len(p.Members))
 	var telling sync.Mutex
+	types, end := newGlossary(ctx, p.Members)
+	defer end()
+	opts.Elsewhere = types.find
 	runs, enough := p.run(ctx, job{timeout: opts.Timeout, looks: !opts.Wait || opts.Timeout == 0, do: func(ctx context.Context, i int, _ *turn) wait.ExitCode {
 		own := opts
 		own.Cluster, own.Namespace = p.Members[i].Name, p.Members[i].Namespace
@@ -67,13 +70,12 @@ func (p Plan) AskAPIs(ctx context.Context, kinds []apis.Kind, opts served.Option
 }
 
 func apiStandIn(cluster string, kinds []apis.Kind, err error) served.Report {
-	result, typeName := finding(err)
-	if typeName != "" || len(kinds) == 0 {
-		kinds = []apis.Kind{{Kind: typeName}}
+	if len(kinds) == 0 {
+		kinds = []apis.Kind{{}}
 	}
 	items := make([]served.Item, len(kinds))
 	for i, kind := range kinds {
-		items[i] = served.NewItem(cluster, kind, result)
+		items[i] = served.NewItem(cluster, kind, finding(err))
 	}
 	return served.Summarize(items)
 }

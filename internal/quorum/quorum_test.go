@@ -2,7 +2,6 @@ package quorum
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -14,10 +13,10 @@ import (
 	"k8s.io/client-go/rest"
 	"pgregory.net/rapid"
 
+	"github.com/upyet/upyet/apply"
 	"github.com/upyet/upyet/fleet"
 	"github.com/upyet/upyet/health"
 	"github.com/upyet/upyet/internal/kube"
-	"github.com/upyet/upyet/internal/served"
 	"github.com/upyet/upyet/manifest"
 	"github.com/upyet/upyet/wait"
 )
@@ -168,7 +167,7 @@ func TestMemberIsNotStoppedInTheMiddleOfWriting(t *testing.T) {
 		q.Applies = []manifest.Object{{Unstructured: &unstructured.Unstructured{}}}
 		waiting, wrote := q.Ask, false
 		q.Ask = func(ctx context.Context, m fleet.Member, opts wait.Options) (wait.Report, error) {
-			if item := (wait.Item{Action: wait.NotApplied, Verdict: health.Verdict{State: health.NotYet}}); m.Name == "m1" {
+			if item := (wait.Item{Action: wait.NotApplied, Verdict: health.Verdict{State: health.NotYet, Reason: apply.NotApplied}}); m.Name == "m1" {
 				opts.OnChange(wait.Event{Item: item})
 				wrote, item.Action = kube.Sleep(ctx, time.Minute, nil), wait.Created
 				opts.OnChange(wait.Event{Item: item})
@@ -180,6 +179,28 @@ func TestMemberIsNotStoppedInTheMiddleOfWriting(t *testing.T) {
 			t.Errorf("wrote: %t, after %s: %s, %v", wrote, time.Since(began), outcomes(v), err)
 		}
 	})
+}
+
+func TestApplyThatIsHeldUpIsNotWriting(t *testing.T) {
+	for reasons, want := range map[string]bool{
+		"NotApplied":                      true,
+		"NotApplied WaitingForDependency": true,
+		"WaitingForDependency":            false,
+		"WebhookNotReady":                 false,
+		"NotApplied AdmissionNotReady":    false,
+	} {
+		var unsent backlog
+		got := false
+		for reason := range strings.FieldsSeq(reasons) {
+			item := wait.Item{Name: reason, Action: wait.NotApplied, Verdict: health.Verdict{State: health.NotYet, Reason: apply.NotApplied}}
+			unsent.advances(item)
+			item.Reason = health.Reason(reason)
+			got = unsent.advances(item)
+		}
+		if got != want {
+			t.Errorf("%s: got %t", reasons, got)
+		}
+	}
 }
 
 func TestInterruptStartsNoFurtherWave(t *testing.T) {
@@ -204,26 +225,5 @@ func TestWaveThatIsOnlyUntrackableIsPointedOut(t *testing.T) {
 				t.Errorf("got %s, %q, %v", outcomes(v), v.Warnings, err)
 			}
 		})
-	}
-}
-
-func TestTypeIsBadUsageOnlyIfNoMemberCouldServeIt(t *testing.T) {
-	for members, want := range map[string]string{"lacks lacks": "", "lacks has": "Missing Available", "lacks broken": "Missing Unknown"} {
-		var plan Plan
-		for i, word := range strings.Fields(members) {
-			plan.Members = append(plan.Members, fleet.Member{Name: fmt.Sprint(word, i), Config: &rest.Config{Host: "https://127.0.0.1:0"}})
-			if word == "broken" {
-				plan.Members[i].Err = errors.New("it has no server")
-			}
-		}
-		v, err := plan.Judge(t.Context(), Question{Ask: func(_ context.Context, m fleet.Member, opts wait.Options) (wait.Report, error) {
-			if strings.HasPrefix(m.Name, "lacks") {
-				return wait.Report{}, &served.NoSuchTypeError{Type: "caches", Message: "no such type"}
-			}
-			return opts.Summarize([]wait.Item{{Verdict: health.Verdict{State: health.Available}}}), nil
-		}})
-		if outcomes(v) != want || (err != nil) != (want == "") || err == nil && v.ExitCode == wait.ExitOK {
-			t.Errorf("%s: exit code %d with %s, %v", members, v.ExitCode, outcomes(v), err)
-		}
 	}
 }

@@ -39,6 +39,9 @@ type Verdicts struct {
 func (p Plan) Judge(ctx context.Context, q Question) (Verdicts, error) {
 	reports, errs := make([]wait.Report, len(p.Members)), make([]error, len(p.Members))
 	var telling sync.Mutex
+	types, end := newGlossary(ctx, p.Members)
+	defer end()
+	q.Options.Elsewhere = types.find
 	runs, enough := p.run(ctx, job{timeout: q.Options.Timeout, looks: q.Options.Once, do: func(ctx context.Context, i int, t *turn) wait.ExitCode {
 		opts, unsent := q.Options, backlog{}
 		opts.Cluster = p.Members[i].Name
@@ -73,12 +76,11 @@ func (p Plan) Judge(ctx context.Context, q Question) (Verdicts, error) {
 		r := reports[i]
 		switch {
 		case run.Untouched:
-			r = q.standIn(run, unscoped, "", health.Verdict{State: health.NotYet, Reason: apply.NotApplied, Message: "not applied: the run stopped before this cluster's turn"})
+			r = q.standIn(run, unscoped, health.Verdict{State: health.NotYet, Reason: apply.NotApplied, Message: "not applied: the run stopped before this cluster's turn"})
 		case errs[i] != nil:
-			result, typeName := finding(errs[i])
-			r = q.standIn(run, unscoped, typeName, served.Answer{Result: result}.Verdict())
+			r = q.standIn(run, unscoped, served.Answer{Result: finding(errs[i])}.Verdict())
 		case run.Unfinished && len(r.Items) == 0:
-			r = q.standIn(run, unscoped, "", health.Verdict{Reason: wait.NotAsked, Message: "the API server has not answered yet"})
+			r = q.standIn(run, unscoped, health.Verdict{Reason: wait.NotAsked, Message: "the API server has not answered yet"})
 		case run.Unfinished:
 			// What looks done was not confirmed.
 			r.ExitCode = max(q.Options.Summarize(r.Items).ExitCode, wait.ExitNotYet)
@@ -89,7 +91,7 @@ func (p Plan) Judge(ctx context.Context, q Question) (Verdicts, error) {
 			r.Warnings = append(r.Warnings, fmt.Sprintf("stopped with %d of %d objects not applied; apply again to finish", n, len(r.Items)))
 		}
 		next := slices.IndexFunc(runs[i:], func(other Run) bool { return other.Wave > run.Wave })
-		if r.State == health.Untrackable && next >= 0 && !runs[i+next].Untouched {
+		if next >= 0 && !runs[i+next].Untouched && slices.ContainsFunc(r.Items, unproven) {
 			r.Warnings = append(r.Warnings, "the next wave began though some objects cannot be tracked; --strict stops there")
 		}
 		reports[i] = r
@@ -97,6 +99,11 @@ func (p Plan) Judge(ctx context.Context, q Question) (Verdicts, error) {
 	v.Report = q.Options.Summarize(items)
 	v.ExitCode, v.Warnings = exitCode(ctx, v.Clusters, enough), mergeWarnings(runs, reports)
 	return v, nil
+}
+
+// unproven leaves out what the user chose not to wait for.
+func unproven(item wait.Item) bool {
+	return item.State == health.Untrackable && !item.Skipped && item.Reason != apply.DryRun && item.Reason != apply.NotValidated
 }
 
 // ask tells a member that cannot be asked from arguments that are unusable.
@@ -111,8 +118,8 @@ func ask(m fleet.Member, do func(fleet.Member) error) error {
 }
 
 // standIn is the report of a member that has none of its own.
-func (q Question) standIn(run Run, unscoped map[schema.GroupKind]bool, typeName string, v health.Verdict) wait.Report {
-	items := []wait.Item{{Cluster: run.Name, Kind: typeName, Verdict: v}}
+func (q Question) standIn(run Run, unscoped map[schema.GroupKind]bool, v health.Verdict) wait.Report {
+	items := []wait.Item{{Cluster: run.Name, Verdict: v}}
 	if len(q.Applies) > 0 {
 		items = make([]wait.Item, len(q.Applies))
 	}

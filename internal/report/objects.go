@@ -39,7 +39,7 @@ func (t *Objects) Write(events []fleet.Event, now time.Time) error {
 		}
 	}
 	for _, e := range events {
-		rows = append(rows, t.row(string(e.Type), e.Cluster(), e.Namespace, e.Kind.Kind, e.Name,
+		rows = append(rows, t.row(string(e.Type), e.Cluster(), e.Namespace, e.GroupKind.Kind, e.Name,
 			e.Annotations[fleet.APIVersionAnnotation], duration.HumanDuration(now.Sub(e.CreationTimestamp.Time))))
 	}
 	for _, row := range rows {

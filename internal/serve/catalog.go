@@ -29,7 +29,8 @@ type catalog struct {
 	began, ended time.Time
 }
 
-// ask starts a try, unless one is under way or has just ended. It says until when that is worth waiting for.
+// ask starts a try, unless one is under way or has just ended. It says until when that is worth waiting for,
+// or gives the zero time if there is no answer without it.
 func (s *Server) ask(m *member) (done <-chan struct{}, until time.Time) {
 	c := &m.catalog
 	c.mu.Lock()
@@ -47,10 +48,20 @@ func (s *Server) ask(m *member) (done <-chan struct{}, until time.Time) {
 			}
 		})
 	}
-	if c.err != nil {
+	switch {
+	case c.err != nil:
 		return c.asking, c.began.Add(secondChance)
+	case c.entries == nil && !s.opts.Partial:
+		return c.asking, time.Time{}
 	}
 	return c.asking, c.began.Add(catalogPatience)
+}
+
+// unheard reports whether the member has never said what it serves.
+func (m *member) unheard() bool {
+	m.catalog.mu.Lock()
+	defer m.catalog.mu.Unlock()
+	return m.catalog.entries == nil
 }
 
 func (m *member) discover(ctx context.Context) ([]apis.Entry, error) {
@@ -70,9 +81,13 @@ func (s *Server) entries(ctx context.Context, members []*member) (entries []apis
 	each(ctx, members, func(i int, m *member) {
 		done, until := s.ask(m)
 		asking[i] = done
+		var late <-chan time.Time
+		if !until.IsZero() {
+			late = time.After(time.Until(until))
+		}
 		select {
 		case <-done:
-		case <-time.After(time.Until(until)):
+		case <-late:
 		case <-ctx.Done():
 		}
 	})

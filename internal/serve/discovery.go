@@ -26,7 +26,9 @@ func (s *Server) discovery(ctx context.Context, out *response, p path, members [
 		return nil
 	}
 	entries, dark := s.entries(ctx, members)
-	if len(entries) == 0 {
+	out.warn(dark)
+	if len(entries) == 0 || !s.opts.Partial && slices.ContainsFunc(members, (*member).unheard) {
+		// A client would take all that such a member alone serves for absent.
 		return unavailable(dark, "")
 	}
 	gv := schema.GroupVersion{Group: p.group, Version: p.version}
@@ -37,7 +39,6 @@ func (s *Server) discovery(ctx context.Context, out *response, p path, members [
 			return nil
 		}
 	case p.group == "":
-		out.warn(dark)
 		send(out, http.StatusOK, metav1.APIGroupList{TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: "APIGroupList"}, Groups: groups(entries)})
 		return nil
 	default:

@@ -55,7 +55,7 @@ func WriteKubeconfig(config *clientcmdapi.Config, path string) (remove func(), e
 	}, nil
 }
 
-// replaceable keeps a slip from costing someone their real kubeconfig.
+// replaceable keeps a slip from costing someone a file, such as their real kubeconfig.
 func replaceable(path string) error {
 	info, err := os.Stat(path)
 	switch {
@@ -70,16 +70,10 @@ func replaceable(path string) error {
 	if err != nil {
 		return err
 	}
-	old, unreadable := clientcmd.Load(data)
-	foreign := bytes.Contains(data, []byte("clusters")) // One with a slip in it is still somebody's.
-	if unreadable == nil {
-		ours := len(old.AuthInfos) == 1 && old.AuthInfos[user] != nil
-		foreign = !ours && len(old.AuthInfos)+len(old.Clusters)+len(old.Contexts) > 0
+	if old, err := clientcmd.Load(data); len(bytes.TrimSpace(data)) == 0 || err == nil && len(old.AuthInfos) == 1 && old.AuthInfos[user] != nil {
+		return nil
 	}
-	if foreign {
-		return errors.New("it is a kubeconfig that upyet serve did not write, and would be lost; name a new file")
-	}
-	return nil
+	return errors.New("upyet serve did not write what it holds, which would be lost; name a new file")
 }
 
 func replace(path string, data []byte) error {

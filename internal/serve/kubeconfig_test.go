@@ -58,6 +58,8 @@ func TestKubeconfigIsPrivateAndReplacesNobodyElses(t *testing.T) {
 	for name, content := range map[string]string{
 		"a kubeconfig":    "users: [{name: me, user: {token: mine}}]",
 		"one with a slip": "clusters: [{name: prod",
+		"a manifest":      "{apiVersion: v1, kind: ConfigMap, metadata: {name: shop}}",
+		"notes":           "buy milk",
 	} {
 		tc.Must(t, os.WriteFile(path, []byte(content), 0o600))
 		_, err := WriteKubeconfig(s.Kubeconfig(""), path)

@@ -9,12 +9,14 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"go.uber.org/goleak"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/discovery"
 
+	"github.com/upyet/upyet/apis"
 	"github.com/upyet/upyet/fleet"
 	tc "github.com/upyet/upyet/internal/testcluster"
 )
@@ -201,6 +203,44 @@ func TestDarkMemberFailsAListUnlessItIsPartial(t *testing.T) {
 
 	r.start(Options{Partial: true})
 	tc.Must(t, factsOf(r.list(metav1.ListOptions{})).Diff(r.b.truth(t, "")))
+}
+
+func TestDiscoveryDoesNotLeaveOutAMemberThatItHasNeverHeard(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, Options{})
+	r.a.proxy.Refuse()
+	for _, want := range []int{http.StatusServiceUnavailable, http.StatusOK} {
+		for _, path := range []string{"/apis", "/apis/" + r.b.kind.Group, "/apis/" + r.b.kind.Group + "/v2"} {
+			if code, header, body := r.get("/clusters/*" + path); code != want || !strings.Contains(header.Get("Warning"), "could not ask a,") {
+				t.Errorf("%s: got %d, want %d: %v %s", path, code, want, header, body)
+			}
+		}
+		r.start(Options{Partial: true})
+	}
+}
+
+func TestSilenceIsWaitedOutOnlyOnce(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, Options{})
+	patient := r.a.proxy.Config()
+	patient.Timeout = time.Hour
+	r.Server, r.stop = running(t, Options{Partial: true}, fleet.Member{Name: "a", Config: patient})
+	r.a.proxy.Refuse()
+	r.list(metav1.ListOptions{})
+	r.a.proxy.Set(tc.Hang())
+	r.a.proxy.Accept()
+	if code, header, body := r.get("/clusters/*/api/v1/namespaces"); code != http.StatusOK || !strings.Contains(header.Get("Warning"), "could not ask a,") {
+		t.Errorf("got %d %v %s", code, header, body)
+	}
+}
+
+func TestWildcardIsNoMember(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, Options{})
+	q := fleet.Query{Types: []apis.Type{{Name: "namespaces"}}}
+	if _, err := fleet.List(t.Context(), []fleet.Member{{Name: "all", Config: r.config("")}}, q, fleet.Options{}); err == nil || !strings.Contains(err.Error(), "wildcard") {
+		t.Errorf("got %v", err)
+	}
 }
 
 func TestDiscoveryIsTheUnionOfTheMembers(t *testing.T) {

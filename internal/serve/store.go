@@ -102,6 +102,11 @@ func (s *store) start(m *member, key viewKey) *view {
 		v.result = served.Failure(m.broken)
 		return v
 	}
+	for _, other := range s.views[m] {
+		if other.result.Reason == apis.Unreachable {
+			v.result = other.result // No request waits out a silence that is known already.
+		}
+	}
 	v.feed = feed.New(m.conn, feed.Spec{Cluster: m.Name, Resource: key.resource, Namespace: key.namespace})
 	s.running.Go(func() { v.feed.Run(ctx, v) })
 	return v

@@ -44,6 +44,33 @@ func TestWatchGoesOnFromAListAndFollowsItsSelector(t *testing.T) {
 	expect(t, r.events("labelSelector=app&resourceVersion="+left.Object.ResourceVersion), "ADDED old")
 }
 
+func TestListCostsAWatchNoEvent(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, Options{})
+	next := r.events("")
+	tc.Await(t, "a watch", func() bool { return r.a.proxy.Watches() > 0 })
+	asked, released, listed := make(chan struct{}), make(chan struct{}), make(chan error)
+	r.a.proxy.Set(tc.Fault(func(w http.ResponseWriter, req *http.Request, server http.Handler) {
+		close(asked)
+		select {
+		case <-released:
+			server.ServeHTTP(w, req)
+		case <-req.Context().Done():
+		}
+	}).Times(1).When(func(req tc.Request) bool { return req.Path == r.path && !req.Watch() }))
+	client := r.client("")
+	go func() {
+		_, err := client.List(t.Context(), metav1.ListOptions{})
+		listed <- err
+	}()
+	<-asked
+	r.a.add(t, "brief")
+	r.a.Delete(t, "default", r.a.kind.Object("brief"))
+	expect(t, next, "ADDED brief", "DELETED brief")
+	close(released)
+	tc.Must(t, <-listed)
+}
+
 func TestStreamingListEndsWithABookmarkAndMoreFollow(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, Options{limits: limits{bookmarks: 50 * time.Millisecond}})

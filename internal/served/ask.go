@@ -26,6 +26,8 @@ type Options struct {
 	Timeout   time.Duration
 	Cluster   string
 	Namespace string
+	// Elsewhere is as in wait.Options.
+	Elsewhere func(context.Context, apis.Type) apis.Found
 	// OnChange hears of every look at an item, news or not.
 	OnChange func(Item)
 }

@@ -41,8 +41,8 @@ func (a *asker) kinds(ctx context.Context, asked []apis.Kind) ([]Item, error) {
 	var kinds []apis.Kind
 	var places []int
 	for _, arg := range args {
-		if arg.found.Err != nil {
-			items, a.Wait = append(items, NewItem(a.Cluster, arg.Kind, Failure(arg.found.Err))), false
+		if result, settled := a.settle(ctx, arg); settled {
+			items, a.Wait = append(items, NewItem(a.Cluster, arg.Kind, result)), false
 			items[len(items)-1].Asked = arg.String()
 			continue
 		}
@@ -97,6 +97,20 @@ func (a *asker) find(ctx context.Context, args []*argument) {
 	})
 }
 
+// settle gives the result of an argument that cannot be followed, as its meaning is in doubt.
+func (a *asker) settle(ctx context.Context, arg *argument) (r apis.Result, settled bool) {
+	if arg.found.Err != nil {
+		return Failure(arg.found.Err), true
+	}
+	t := arg.loose
+	if len(arg.found.Resources) > 0 || t == nil || t.Group != "" && t.Version == "" || !a.Wait || a.Elsewhere == nil {
+		return r, false
+	}
+	other := a.Elsewhere(ctx, *t)
+	arg.found.Resources = other.Resources
+	return apis.Result{State: apis.Absent, Reason: apis.KindNotServed, Message: "the cluster does not serve " + arg.String()}, other.Err != nil
+}
+
 // meaning gives the kinds that an argument stands for: several if it is a category.
 func (a *asker) meaning(ctx context.Context, arg *argument) (kinds []apis.Kind, err error) {
 	t := arg.loose
@@ -112,12 +126,12 @@ func (a *asker) meaning(ctx context.Context, arg *argument) (kinds []apis.Kind, 
 		return kinds, nil
 	case t == nil || !a.Wait:
 	case t.Version != "":
-		return nil, NoSuchType(*t, "the cluster does not serve %s, and its %s may be a version or a part of the group; to wait for it, write KIND.GROUP/VERSION", arg, t.Version)
+		return nil, fmt.Errorf("the cluster does not serve %s, and its %s may be a version or a part of the group; to wait for it, write KIND.GROUP/VERSION", arg, t.Version)
 	case t.Group == "":
 		if err := a.refuseGroups(ctx, []apis.Kind{arg.Kind}); err != nil {
 			return nil, err
 		}
-		return nil, NoSuchType(*t, "the cluster serves no %q; check its spelling, or add its group (%s.example.com) to wait for it to be installed", t.Name, t.Name)
+		return nil, fmt.Errorf("the cluster serves no %q; check its spelling, or add its group (%s.example.com) to wait for it to be installed", t.Name, t.Name)
 	}
 	return []apis.Kind{arg.Kind}, nil
 }

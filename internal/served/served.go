@@ -6,7 +6,6 @@ package served
 import (
 	"context"
 	"errors"
-	"fmt"
 	"strings"
 	"time"
 
@@ -36,6 +35,9 @@ type unusableError struct{ error }
 
 func (e unusableError) Unwrap() error { return e.error }
 
+// CannotAsk marks an error for Failure as Unusable.
+func CannotAsk(why error) error { return unusableError{why} }
+
 // Connect prepares the connection to a member of a fleet, unless that is known to be broken. Its error is for Failure.
 func Connect(cfg *rest.Config, broken error) (*kube.Conn, error) {
 	if broken != nil {
@@ -57,17 +59,6 @@ func Failure(err error) apis.Result {
 		}
 	}
 	return r
-}
-
-// NoSuchTypeError is for a type that a cluster does not serve, and that cannot be waited for.
-// That is bad usage on one cluster, and a finding on one of many.
-type NoSuchTypeError struct{ Type, Message string }
-
-func (e *NoSuchTypeError) Error() string { return e.Message }
-
-// NoSuchType words the error.
-func NoSuchType(t apis.Type, format string, args ...any) error {
-	return &NoSuchTypeError{Type: t.String(), Message: fmt.Sprintf(format, args...)}
 }
 
 // Verdict is what an answer other than Present means for an object of the kind.

@@ -73,6 +73,7 @@ type CRD struct {
 	Group, Kind string
 	// Resource is the plural; by default the kind and an s.
 	Resource string
+	Category string
 	// Versions are v1 if empty. The first is stored. One that starts with "-" is not served.
 	Versions      []string
 	ClusterScoped bool
@@ -115,7 +116,8 @@ func (d CRD) String() string {
 		approval = `, annotations: {api-approved.kubernetes.io: "unapproved, for a test"}`
 	}
 	return fmt.Sprintf("{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: %s.%s%s}, "+
-		"spec: {group: %s, scope: %s, names: {kind: %s, plural: %s}, versions: [%s]}}", d.Plural(), d.Group, approval, d.Group, scope, d.Kind, d.Plural(), strings.Join(versions, ", "))
+		"spec: {group: %s, scope: %s, names: {kind: %s, plural: %s, categories: [%s]}, versions: [%s]}}",
+		d.Plural(), d.Group, approval, d.Group, scope, d.Kind, d.Plural(), d.Category, strings.Join(versions, ", "))
 }
 
 // Object is an object of the kind, in its first version.
