@@ -27,8 +27,12 @@ func (s *Server) discovery(ctx context.Context, out *response, p path, members [
 	}
 	entries, dark := s.entries(ctx, members)
 	out.warn(dark)
-	if len(entries) == 0 || !s.opts.Partial && slices.ContainsFunc(members, (*member).unheard) {
-		// A client would take all that such a member alone serves for absent.
+	if len(entries) == 0 {
+		return unavailable(dark, "")
+	}
+	// A client would take all that such a member alone serves for absent.
+	if !s.opts.Partial && slices.ContainsFunc(members, (*member).unheard) {
+		out.warning("to do without, start upyet serve with --partial") // kubectl shows no message of a failed discovery.
 		return unavailable(dark, "")
 	}
 	gv := schema.GroupVersion{Group: p.group, Version: p.version}

@@ -84,9 +84,13 @@ func (r *response) warn(dark []fleet.Status) {
 		texts = append(texts, fmt.Sprintf("could not ask %d more members", more))
 	}
 	for _, text := range texts {
-		if header, err := utilnet.NewWarningHeader(299, "-", report.Clean(strings.ToValidUTF8(text, "?"))); err == nil {
-			r.Header().Add("Warning", header)
-		}
+		r.warning(text)
+	}
+}
+
+func (r *response) warning(text string) {
+	if header, err := utilnet.NewWarningHeader(299, "-", report.Clean(strings.ToValidUTF8(text, "?"))); err == nil {
+		r.Header().Add("Warning", header)
 	}
 }
 
