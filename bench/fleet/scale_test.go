@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"runtime"
-	"sync"
 	"testing"
 	"time"
 
@@ -18,49 +17,39 @@ import (
 const objects = 100
 
 // A cost is that of one run, in seconds and in bytes.
-type cost struct{ seconds, allocated, held float64 }
+type cost struct{ seconds, allocated float64 }
 
 // BenchmarkTenTimesTheMembers compares 100 members with 10. They share one API
 // server, and each has a connection of its own and 100 ConfigMaps to show.
 func BenchmarkTenTimesTheMembers(b *testing.B) {
-	c := tc.Start(b, tc.Options{NoControllers: true, NoNode: true})
-	namespace := c.Namespace(b)
-	for i := range objects {
-		c.Apply(b, namespace, tc.ConfigMap(fmt.Sprint("config-", i)))
-	}
+	c, namespace := withConfigMaps(b)
 	configMaps, err := apis.ParseType("configmaps")
 	tc.Must(b, err)
 	query := fleet.Query{Types: []apis.Type{configMaps}, Namespace: namespace}
 
-	// Each calls full when it holds the most.
 	for _, work := range []struct {
 		name string
-		run  func(members []fleet.Member, full func()) (items int, err error)
+		run  func(members []fleet.Member) (items int, err error)
 	}{
-		{"status", func(members []fleet.Member, full func()) (int, error) {
+		{"status", func(members []fleet.Member) (int, error) {
 			v, err := quorum.Plan{Members: members}.Judge(b.Context(), quorum.Question{
 				Options: wait.Options{Once: true},
 				Ask: func(ctx context.Context, m fleet.Member, opts wait.Options) (wait.Report, error) {
 					return wait.Look(ctx, m.Config, []wait.Target{wait.Selection(query.Types, namespace, nil)}, opts)
 				},
 			})
-			full()
-			runtime.KeepAlive(v)
 			return len(v.Items), err
 		}},
-		{"list", func(members []fleet.Member, full func()) (int, error) {
+		{"list", func(members []fleet.Member) (int, error) {
 			listing, err := fleet.List(b.Context(), members, query, fleet.Options{})
-			full()
-			runtime.KeepAlive(listing)
 			return len(listing.Objects), err
 		}},
-		{"watch", func(members []fleet.Member, full func()) (items int, err error) {
+		{"watch", func(members []fleet.Member) (items int, err error) {
 			ctx, cancel := context.WithCancel(b.Context())
 			defer cancel()
-			end := sync.OnceFunc(func() { full(); cancel() })
 			_, err = fleet.Watch(ctx, members, query, fleet.Options{}, fleet.Handler{OnChange: func(fleet.Event) {
 				if items++; items == objects*len(members) {
-					end()
+					cancel()
 				}
 			}})
 			return items, err
@@ -74,13 +63,11 @@ func BenchmarkTenTimesTheMembers(b *testing.B) {
 					for i := range members {
 						members[i] = fleet.Member{Name: fmt.Sprint("member-", i), Config: c.Config()}
 					}
-					before, began := memory(), time.Now()
-					items, err := work.run(members, func() {
-						total.seconds += time.Since(began).Seconds()
-						now := memory()
-						total.allocated += float64(now.TotalAlloc - before.TotalAlloc)
-						total.held += float64(now.HeapAlloc) - float64(before.HeapAlloc)
-					})
+					runtime.GC()
+					before, began := allocated(), time.Now()
+					items, err := work.run(members)
+					total.seconds += time.Since(began).Seconds()
+					total.allocated += allocated() - before
 					if err != nil || items != n*objects {
 						b.Fatalf("%d members gave %d items: %v", n, items, err)
 					}
@@ -88,17 +75,23 @@ func BenchmarkTenTimesTheMembers(b *testing.B) {
 			}
 			b.ReportMetric(0, "ns/op")
 			b.ReportMetric(many.seconds/float64(b.N), "s-at-100")
-			b.ReportMetric(many.held/float64(b.N)/1e6, "MB-held-at-100")
 			b.ReportMetric(many.seconds/few.seconds, "times-the-time")
 			b.ReportMetric(many.allocated/few.allocated, "times-allocated")
-			b.ReportMetric(many.held/few.held, "times-held")
 		})
 	}
 }
 
-func memory() (stats runtime.MemStats) {
-	runtime.GC()
-	runtime.GC() // The second empties the pools.
+func allocated() float64 {
+	var stats runtime.MemStats
 	runtime.ReadMemStats(&stats)
-	return stats
+	return float64(stats.TotalAlloc)
+}
+
+func withConfigMaps(b *testing.B) (c *tc.Cluster, namespace string) {
+	c = tc.Start(b, tc.Options{NoControllers: true, NoNode: true})
+	namespace = c.Namespace(b)
+	for i := range objects {
+		c.Apply(b, namespace, tc.ConfigMap(fmt.Sprint("config-", i)))
+	}
+	return c, namespace
 }

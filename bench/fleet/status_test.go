@@ -9,6 +9,8 @@ import (
 	"testing"
 	"time"
 
+	"k8s.io/client-go/rest"
+
 	tc "github.com/upyet/upyet/internal/testcluster"
 )
 
@@ -26,10 +28,7 @@ func BenchmarkStatusAgainstKubectlLoop(b *testing.B) {
 	c := tc.Start(b, tc.Options{})
 	namespace, proxy := c.Namespace(b), c.Proxy(b)
 	c.Apply(b, namespace, tc.Deployment("web", "ready"), tc.Service("web", "selector: {app: web}", "ports: [{port: 80}]"))
-	contexts := make([]tc.Context, fleetSize)
-	for i := range contexts {
-		contexts[i] = tc.Context{Name: fmt.Sprintf("member-%03d", i), Config: proxy.Config(), Namespace: namespace}
-	}
+	contexts := contextsFor(fleetSize, proxy.Config(), namespace)
 	// Each context has a file of its own too, so that kubectl does not pay for reading all of them each time.
 	all, own := tc.Kubeconfig(b, contexts...), make([]string, fleetSize)
 	for i, context := range contexts {
@@ -71,4 +70,12 @@ func BenchmarkStatusAgainstKubectlLoop(b *testing.B) {
 			b.ReportMetric(float64(loop)/float64(ours), "times-faster")
 		})
 	}
+}
+
+func contextsFor(n int, cfg *rest.Config, namespace string) []tc.Context {
+	contexts := make([]tc.Context, n)
+	for i := range contexts {
+		contexts[i] = tc.Context{Name: fmt.Sprintf("member-%03d", i), Config: cfg, Namespace: namespace}
+	}
+	return contexts
 }
