@@ -16,7 +16,6 @@ import (
 
 	"github.com/upyet/upyet/apis"
 	"github.com/upyet/upyet/internal/feed"
-	"github.com/upyet/upyet/internal/kube"
 	"github.com/upyet/upyet/internal/served"
 )
 
@@ -84,13 +83,4 @@ func Each(ctx context.Context, members []Member, concurrency int, do func(int, M
 		})
 	}
 	running.Wait()
-}
-
-// connect gives the Unknown result of a member that cannot be asked.
-func (m Member) connect() (*kube.Conn, apis.Result) {
-	conn, err := served.Connect(m.Config, m.Err)
-	if err != nil {
-		return nil, served.Failure(err)
-	}
-	return conn, apis.Result{}
 }

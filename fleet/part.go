@@ -35,9 +35,9 @@ type part struct {
 
 func (p *part) run(ctx context.Context) {
 	defer p.heard()
-	conn, failure := p.member.connect()
-	if conn == nil {
-		p.note(&p.search, failure)
+	conn, err := served.Connect(p.member.Config, p.member.Err)
+	if err != nil {
+		p.note(&p.search, served.Failure(err))
 		p.searched(false)
 		return
 	}

@@ -6,7 +6,6 @@ import (
 	"strings"
 	"time"
 
-	"k8s.io/apimachinery/pkg/api/validate/content"
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/upyet/upyet/apis"
@@ -56,10 +55,8 @@ func (q Query) check(members []Member) error {
 	if len(members) == 0 || len(q.Types) == 0 {
 		return errors.New("a query needs a member and a type")
 	}
-	for _, name := range []string{q.Namespace, q.Name} {
-		if problems := content.IsPathSegmentName(name); len(problems) > 0 {
-			return fmt.Errorf("%q is not a valid name: it %s", name, problems[0])
-		}
+	if err := kube.CheckNames(q.Namespace, q.Name); err != nil {
+		return err
 	}
 	names := map[string]bool{}
 	for _, m := range members {

@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/upyet/upyet/internal/kube"
+	"github.com/upyet/upyet/internal/served"
 )
 
 // Twins gives the names of members that are one cluster, going by the UID of
@@ -20,8 +21,8 @@ func Twins(ctx context.Context, members []Member) [][]string {
 	}
 	uids := make([]types.UID, len(members))
 	Each(ctx, members, 0, func(i int, m Member) {
-		conn, _ := m.connect()
-		if conn == nil {
+		conn, err := served.Connect(m.Config, m.Err)
+		if err != nil {
 			return
 		}
 		defer conn.Close()

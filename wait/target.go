@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"strings"
 
-	"k8s.io/apimachinery/pkg/api/validate/content"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	gatewayv1 "sigs.k8s.io/gateway-api/apis/v1"
@@ -68,12 +67,7 @@ func (t Target) check() error {
 	if len(t.kinds)+len(t.types) == 0 {
 		return fmt.Errorf("the target %q has no type", t.name)
 	}
-	for _, name := range []string{t.namespace, t.name} {
-		if problems := content.IsPathSegmentName(name); len(problems) > 0 {
-			return fmt.Errorf("%q is not a valid name: it %s", name, problems[0])
-		}
-	}
-	return nil
+	return kube.CheckNames(t.namespace, t.name)
 }
 
 // Pattern selects objects by type, and by name if it has one.

@@ -97,11 +97,6 @@ func (a *app) apisOfFleet(ctx context.Context, f apisFlags, plan quorum.Plan, ki
 	if endTwins(); err != nil {
 		return err
 	}
-	if f.output == jsonFormat {
-		err = report.JSON(a.Out, r)
-	} else {
-		err = fleetText(plan, f.fleet, text).WriteAPIs(a.Out, r)
-	}
-	a.exit(wait.ExitCode(r.ExitCode), err)
+	a.exit(wait.ExitCode(r.ExitCode), render(a.Out, f.output, r, fleetText(plan, f.fleet, text).WriteAPIs))
 	return nil
 }

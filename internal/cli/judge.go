@@ -54,12 +54,7 @@ func (a *app) judgeFleet(ctx context.Context, j judgement, began time.Time) erro
 		return err
 	}
 	a.warn(v.Warnings)
-	if j.output == jsonFormat {
-		err = report.JSON(a.Out, v)
-	} else {
-		err = fleetText(j.plan, j.fleet, j.text).Write(a.Out, v)
-	}
-	a.exit(v.ExitCode, err)
+	a.exit(v.ExitCode, render(a.Out, j.output, v, fleetText(j.plan, j.fleet, j.text).Write))
 	return nil
 }
 
@@ -69,11 +64,6 @@ func (a *app) conclude(r wait.Report, err error, output format, text report.Text
 		return err
 	}
 	a.warn(r.Warnings)
-	if output == jsonFormat {
-		err = report.JSON(a.Out, r)
-	} else {
-		err = text.Write(a.Out, r)
-	}
-	a.exit(r.ExitCode, err)
+	a.exit(r.ExitCode, render(a.Out, output, r, text.Write))
 	return nil
 }

@@ -4,12 +4,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"slices"
 	"time"
 
 	"github.com/spf13/pflag"
 
 	"github.com/upyet/upyet/health"
+	"github.com/upyet/upyet/internal/report"
 	"github.com/upyet/upyet/wait"
 )
 
@@ -89,6 +91,14 @@ func (a *app) options(ctx context.Context, f verdictFlags, files fileFlags) (wai
 	}
 	opts.Rules, err = a.loadRules(ctx, f.rules)
 	return opts, err
+}
+
+// render writes a report as JSON, or with the function that gives its text.
+func render[T any](w io.Writer, output format, r T, text func(io.Writer, T) error) error {
+	if output == jsonFormat {
+		return report.JSON(w, r)
+	}
+	return text(w, r)
 }
 
 // exit takes a report's exit code, and the error of writing that report.

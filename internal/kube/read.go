@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"k8s.io/apimachinery/pkg/api/validate/content"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/fields"
@@ -51,6 +52,16 @@ func Labels(selector labels.Selector) string {
 // ByName narrows a list or a watch to one object.
 func ByName(name string) Filter {
 	return Filter{Fields: fields.OneTermEqualSelector("metadata.name", name).String()}
+}
+
+// CheckNames refuses a name or a namespace that cannot be a part of a URL's path.
+func CheckNames(names ...string) error {
+	for _, name := range names {
+		if problems := content.IsPathSegmentName(name); len(problems) > 0 {
+			return fmt.Errorf("%q is not a valid name: it %s", name, problems[0])
+		}
+	}
+	return nil
 }
 
 // VersionPath is the URL path of a group version.

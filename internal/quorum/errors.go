@@ -1,21 +1,16 @@
 package quorum
 
 import (
-	"errors"
-
 	"github.com/upyet/upyet/apis"
 	"github.com/upyet/upyet/internal/served"
 )
-
-// A brokenError is why a member cannot be asked at all.
-type brokenError struct{ error }
 
 // usage gives an error if the fault is in the arguments, not in a member: then
 // none has a report, and nothing was sent. errs has nil for each that has one.
 func usage(runs []Run, errs []error) (first error) {
 	for i, err := range errs {
 		switch {
-		case runs[i].Untouched, errors.As(err, &brokenError{}):
+		case runs[i].Untouched, served.IsUnusable(err):
 		case err == nil:
 			return nil
 		case first == nil:
@@ -27,8 +22,8 @@ func usage(runs []Run, errs []error) (first error) {
 
 // finding is what one member's error means in a report.
 func finding(err error) apis.Result {
-	if broken := (brokenError{}); errors.As(err, &broken) {
-		return served.Failure(broken.error)
+	if served.IsUnusable(err) {
+		return served.Failure(err)
 	}
 	return apis.Result{Reason: apis.BadRequest, Message: err.Error()}
 }

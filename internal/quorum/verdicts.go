@@ -71,7 +71,7 @@ func (p Plan) Judge(ctx context.Context, q Question) (Verdicts, error) {
 	}
 
 	var v Verdicts
-	items, unscoped := []wait.Item{}, unscopedKinds(reports)
+	items, unscoped, reached := []wait.Item{}, unscopedKinds(reports), lastWave(runs)
 	for i, run := range runs {
 		r := reports[i]
 		switch {
@@ -90,8 +90,7 @@ func (p Plan) Judge(ctx context.Context, q Question) (Verdicts, error) {
 		if n := countUnsent(r.Items); run.Unfinished && n > 0 {
 			r.Warnings = append(r.Warnings, fmt.Sprintf("stopped with %d of %d objects not applied; apply again to finish", n, len(r.Items)))
 		}
-		next := slices.IndexFunc(runs[i:], func(other Run) bool { return other.Wave > run.Wave })
-		if next >= 0 && !runs[i+next].Untouched && slices.ContainsFunc(r.Items, unproven) {
+		if run.Wave < reached && slices.ContainsFunc(r.Items, unproven) {
 			r.Warnings = append(r.Warnings, "the next wave began though some objects cannot be tracked; --strict stops there")
 		}
 		reports[i] = r
@@ -101,16 +100,26 @@ func (p Plan) Judge(ctx context.Context, q Question) (Verdicts, error) {
 	return v, nil
 }
 
+// lastWave is the last one that began.
+func lastWave(runs []Run) (wave int) {
+	for _, run := range runs {
+		if !run.Untouched {
+			wave = run.Wave
+		}
+	}
+	return wave
+}
+
 // unproven leaves out what the user chose not to wait for.
 func unproven(item wait.Item) bool {
 	return item.State == health.Untrackable && !item.Skipped && item.Reason != apply.DryRun && item.Reason != apply.NotValidated
 }
 
-// ask tells a member that cannot be asked from arguments that are unusable.
+// ask connects first, so that a member that cannot be asked is not taken for bad arguments.
 func ask(m fleet.Member, do func(fleet.Member) error) error {
 	conn, err := served.Connect(m.Config, m.Err)
 	if err != nil {
-		return brokenError{err}
+		return err
 	}
 	defer conn.Close()
 	m.Config = conn.Config()

@@ -5,7 +5,6 @@ import (
 	"io"
 	"strings"
 	"time"
-	"unicode/utf8"
 
 	"github.com/upyet/upyet/apis"
 	"github.com/upyet/upyet/internal/served"
@@ -20,9 +19,8 @@ func apiName(item served.Item) string { return Clean(apiMark(item) + " " + item.
 
 // APIs prints a row for each API, and a summary. Elapsed is shown if it is not zero.
 func APIs(w io.Writer, r served.Report, elapsed time.Duration) error {
-	width, counts := 0, map[apis.State]int{}
+	width, counts := widest(r.Items, apiName), map[apis.State]int{}
 	for _, item := range r.Items {
-		width = max(width, utf8.RuneCountInString(apiName(item)))
 		counts[item.State]++
 	}
 	var out strings.Builder
@@ -46,7 +44,7 @@ func APIProgress(w io.Writer, began time.Time) func(served.Item) {
 		line := apiName(item) + "  " + Clean(item.Message)
 		if key := item.String(); said[key] != line {
 			said[key] = line
-			_, _ = fmt.Fprintf(w, "%6s %s\n", brief(time.Since(began)), line)
+			printProgress(w, time.Since(began), line)
 		}
 	}
 }

@@ -88,6 +88,4 @@ func (p *FleetProgress) End(run quorum.Run) {
 	}
 }
 
-func (p *FleetProgress) print(line string) {
-	_, _ = fmt.Fprintf(p.Out, "%6s %s\n", brief(time.Since(p.Began)), Clean(line))
-}
+func (p *FleetProgress) print(line string) { printProgress(p.Out, time.Since(p.Began), line) }

@@ -21,7 +21,7 @@ func (t Text) Progress(w io.Writer, began time.Time) func(wait.Event) {
 		line := t.progressLine(item)
 		if key := item.APIVersion + " " + item.String(); said[key] != line {
 			said[key] = line
-			_, _ = fmt.Fprintf(w, "%6s %s\n", brief(e.Time.Sub(began)), Clean(line))
+			printProgress(w, e.Time.Sub(began), line)
 		}
 	}
 }
@@ -32,4 +32,8 @@ func (t Text) progressLine(item wait.Item) string {
 		line += fmt.Sprintf(" (%s: %s)", causeName(cause), cause.Message)
 	}
 	return line
+}
+
+func printProgress(w io.Writer, elapsed time.Duration, line string) {
+	_, _ = fmt.Fprintf(w, "%6s %s\n", brief(elapsed), Clean(line))
 }

@@ -76,15 +76,11 @@ func statusObject(err *apierrors.StatusError) *metav1.Status {
 
 // warn names the dark members in headers that kubectl and client-go show.
 func (r *response) warn(dark []fleet.Status) {
-	var texts []string
 	for _, s := range dark[:min(len(dark), maxWarnings)] {
-		texts = append(texts, fmt.Sprintf("could not ask %s, so its part may be stale or missing: %.300s", s.Cluster, s.Message))
+		r.warning(fmt.Sprintf("could not ask %s, so its part may be stale or missing: %.300s", s.Cluster, s.Message))
 	}
 	if more := len(dark) - maxWarnings; more > 0 {
-		texts = append(texts, fmt.Sprintf("could not ask %d more members", more))
-	}
-	for _, text := range texts {
-		r.warning(text)
+		r.warning(fmt.Sprintf("could not ask %d more members", more))
 	}
 }
 

@@ -38,6 +38,9 @@ func (e unusableError) Unwrap() error { return e.error }
 // CannotAsk marks an error for Failure as Unusable.
 func CannotAsk(why error) error { return unusableError{why} }
 
+// IsUnusable reports an error from Connect or CannotAsk.
+func IsUnusable(err error) bool { return errors.As(err, &unusableError{}) }
+
 // Connect prepares the connection to a member of a fleet, unless that is known to be broken. Its error is for Failure.
 func Connect(cfg *rest.Config, broken error) (*kube.Conn, error) {
 	if broken != nil {
@@ -53,7 +56,7 @@ func Connect(cfg *rest.Config, broken error) (*kube.Conn, error) {
 // Failure is the Unknown result for a failed request.
 func Failure(err error) apis.Result {
 	r := apis.Result{Reason: apis.Reason(kube.Classify(err)), Message: kube.Describe(err), Err: err}
-	if errors.As(err, &unusableError{}) {
+	if IsUnusable(err) {
 		if r.Message = strings.Join(strings.Fields(err.Error()), " "); !errors.As(err, &kube.Described{}) {
 			r.Reason = Unusable
 		}
