@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/upyet/upyet/health"
+	"github.com/upyet/upyet/internal/ssa"
 	"github.com/upyet/upyet/wait"
 )
 
@@ -30,7 +31,7 @@ func (r *run) notValidated(n *node, why string) {
 }
 
 func (r *run) imagine(n *node) {
-	if n.action == wait.Created && n.stage == configuration {
+	if n.action == wait.Created && n.stage == ssa.Configuration {
 		r.mu.Lock()
 		defer r.mu.Unlock()
 		r.imagined = append(r.imagined, n.id.name)

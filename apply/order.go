@@ -11,36 +11,12 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/upyet/upyet/health"
 	"github.com/upyet/upyet/internal/crd"
+	"github.com/upyet/upyet/internal/ssa"
 	"github.com/upyet/upyet/manifest"
 )
 
-const dependsOn = "config.kubernetes.io/depends-on"
-
 var namespaceKind = schema.GroupKind{Kind: "Namespace"}
-
-type stage int
-
-const (
-	definitions stage = iota
-	configuration
-	workloads
-	// admission comes last, so that a webhook does not block what will serve it.
-	admission
-)
-
-func stageOf(kind schema.GroupKind) stage {
-	switch {
-	case kind == namespaceKind, crd.Is(kind):
-		return definitions
-	case kind.Group == "admissionregistration.k8s.io":
-		return admission
-	case new(health.Rules).Method(kind).Data:
-		return configuration
-	}
-	return workloads
-}
 
 // link finds what each object has to come after.
 func (p *plan) link(namespace string) error {
@@ -54,15 +30,12 @@ func (p *plan) link(namespace string) error {
 		n.definition, n.home = defined[n.id.kind], p.byID[identity{kind: namespaceKind, name: n.id.namespace}]
 		n.after = slices.DeleteFunc([]*node{n.definition, n.home, p.byID[referent(n)]}, func(other *node) bool { return other == nil })
 
-		for reference := range strings.SplitSeq(n.source.GetAnnotations()[dependsOn], ",") {
-			if reference = strings.TrimSpace(reference); reference == "" {
-				continue
-			}
-			id, ok := parseReference(reference)
-			if !ok {
-				return &manifest.Error{Source: n.source.Source, Err: fmt.Errorf(
-					"%s: %q in %s is neither GROUP/namespaces/NAMESPACE/KIND/NAME nor GROUP/KIND/NAME", n.source, reference, dependsOn)}
-			}
+		references, err := ssa.DependsOn(n.source.Unstructured)
+		if err != nil {
+			return &manifest.Error{Source: n.source.Source, Err: fmt.Errorf("%s: %w", n.source, err)}
+		}
+		for _, r := range references {
+			id := identity{r.Kind, r.Namespace, r.Name}
 			if need := p.resolve(id, n, namespace); need != nil {
 				n.needs = append(n.needs, need)
 			} else {
@@ -97,22 +70,10 @@ func referent(n *node) identity {
 			return role
 		}
 	}
-	if isSecret(n.source.Unstructured) {
+	if ssa.IsSecret(n.source.Unstructured) {
 		return identity{schema.GroupKind{Kind: "ServiceAccount"}, n.id.namespace, n.source.GetAnnotations()[corev1.ServiceAccountNameKey]}
 	}
 	return identity{}
-}
-
-func parseReference(s string) (identity, bool) {
-	parts := strings.Split(s, "/")
-	switch {
-	case slices.Contains(parts[1:], ""), strings.ContainsAny(s, "% "), slices.Contains(parts, ".."), slices.Contains(parts, "."):
-	case len(parts) == 3:
-		return identity{kind: schema.GroupKind{Group: parts[0], Kind: parts[1]}, name: parts[2]}, true
-	case len(parts) == 5 && parts[1] == "namespaces":
-		return identity{schema.GroupKind{Group: parts[0], Kind: parts[3]}, parts[2], parts[4]}, true
-	}
-	return identity{}, false
 }
 
 func (p *plan) checkCycles() error {
@@ -126,7 +87,7 @@ func (p *plan) checkCycles() error {
 				names = append(names, link.id.String())
 			}
 			return &manifest.Error{Source: n.source.Source, Err: fmt.Errorf(
-				"objects depend on each other in a cycle: %s; remove a %s annotation", strings.Join(names, " → "), dependsOn)}
+				"objects depend on each other in a cycle: %s; remove a %s annotation", strings.Join(names, " → "), ssa.DependsOnAnnotation)}
 		}
 		if cleared[n.index] {
 			return nil

@@ -2,10 +2,7 @@ package apply
 
 import (
 	"fmt"
-	"maps"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
@@ -16,6 +13,7 @@ import (
 	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
 
 	"github.com/upyet/upyet/internal/kube"
+	"github.com/upyet/upyet/internal/ssa"
 )
 
 const lastApplied = corev1.LastAppliedConfigAnnotation
@@ -57,8 +55,8 @@ func (w *write) takeOver(live *unstructured.Unstructured) error {
 	for i, e := range entries {
 		if managers.Has(e.Manager) && e.Subresource == "" {
 			entries[i].Operation = metav1.ManagedFieldsOperationUpdate // The only kind that csaupgrade moves.
-			if isSecret(live) && e.FieldsV1 != nil {
-				foldOwnedStringData(e.FieldsV1)
+			if ssa.IsSecret(live) && e.FieldsV1 != nil {
+				ssa.FoldOwnedStringData(e.FieldsV1)
 			}
 		}
 	}
@@ -68,37 +66,11 @@ func (w *write) takeOver(live *unstructured.Unstructured) error {
 	if err != nil || patch == nil {
 		return nil //nolint:nilerr // Ownership that cannot be read stays, and the apply reports any conflict with it.
 	}
-	err = w.conn.JSONPatch(w.writing, w.collection(w.n), w.n.id.name, patch)
+	_, err = w.conn.JSONPatch(w.writing, w.collection(w.n), w.n.id.name, patch)
 	if kube.ObjectNotFound(err, w.n.id.name) {
 		return nil
 	}
 	return err
-}
-
-type conflict struct {
-	field, manager string
-	scale          bool
-}
-
-var conflictText = regexp.MustCompile(`^conflict with ("(?:[^"\\]|\\.)*")( with subresource "scale")?`)
-
-func conflictsIn(status metav1.Status) []conflict {
-	if status.Details == nil {
-		return nil
-	}
-	var conflicts []conflict
-	for _, cause := range status.Details.Causes {
-		if cause.Type != metav1.CauseTypeFieldManagerConflict {
-			continue
-		}
-		c := conflict{field: cause.Field, manager: cause.Message}
-		if match := conflictText.FindStringSubmatch(cause.Message); match != nil {
-			c.manager, _ = strconv.Unquote(match[1])
-			c.scale = match[2] != ""
-		}
-		conflicts = append(conflicts, c)
-	}
-	return conflicts
 }
 
 // resolveConflicts reports whether the apply is worth sending again: without
@@ -109,39 +81,21 @@ func (w *write) resolveConflicts(err error, live *unstructured.Unstructured) (re
 	if w.opts.DryRun && live != nil {
 		inherited = predecessors(live)
 	}
-	var scaled []conflict
-	for _, c := range conflictsIn(kube.Status(err)) {
+	var scaled []ssa.Conflict
+	for _, c := range ssa.Conflicts(err) {
 		switch {
-		case c.scale:
+		case c.Scale:
 			scaled = append(scaled, c)
-		case inherited.Has(c.manager):
+		case inherited.Has(c.Manager):
 			force = true
 		default:
 			return false, false
 		}
 	}
 	for _, c := range scaled {
-		unstructured.RemoveNestedField(w.body.Object, strings.Split(strings.TrimPrefix(c.field, "."), ".")...)
+		unstructured.RemoveNestedField(w.body.Object, strings.Split(strings.TrimPrefix(c.Field, "."), ".")...)
 		w.warnings = append(w.warnings, fmt.Sprintf(
-			"%s is left as %q scaled it; remove it from the file, or take it back with --force-conflicts", c.field, c.manager))
+			"%s is left as %q scaled it; remove it from the file, or take it back with --force-conflicts", c.Field, c.Manager))
 	}
 	return force || len(scaled) > 0, force
-}
-
-func describeConflicts(conflicts []conflict) string {
-	const shown = 3
-	fields := map[string][]string{}
-	for _, c := range conflicts {
-		fields[c.manager] = append(fields[c.manager], c.field)
-	}
-	var parts []string
-	for _, manager := range slices.Sorted(maps.Keys(fields)) {
-		owned := fields[manager]
-		part := fmt.Sprintf("%q manages %s", manager, strings.Join(owned[:min(len(owned), shown)], ", "))
-		if len(owned) > shown {
-			part += fmt.Sprintf(" and %d more", len(owned)-shown)
-		}
-		parts = append(parts, part)
-	}
-	return strings.Join(parts, "; ") + "; leave that out of the file, or take it over with --force-conflicts"
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/upyet/upyet/apis"
 	"github.com/upyet/upyet/internal/crd"
 	"github.com/upyet/upyet/internal/served"
+	"github.com/upyet/upyet/internal/ssa"
 	"github.com/upyet/upyet/manifest"
 	"github.com/upyet/upyet/wait"
 )
@@ -36,7 +37,7 @@ type node struct {
 	index  int
 	id     identity
 	source manifest.Object
-	stage  stage
+	stage  ssa.Stage
 
 	// definition is the input's CRD for this kind, and home the input's Namespace for this object.
 	definition, home *node
@@ -124,7 +125,7 @@ func newPlan(objects []manifest.Object, namespace string, answers kindAnswers) (
 			index: i, source: obj, id: identity{obj.GroupVersionKind().GroupKind(), namespaceOf(obj), obj.GetName()},
 			aside: newSignal(), ended: newSignal(), written: newSignal(), available: newSignal(),
 		}
-		n.stage = stageOf(n.id.kind)
+		n.stage = ssa.StageOf(n.id.kind)
 		p.nodes = append(p.nodes, n)
 		if n.id.name != "" {
 			p.byID[n.id] = n
@@ -152,8 +153,8 @@ func checkObject(obj manifest.Object) error {
 	if obj.Unstructured == nil || obj.GetKind() == "" || obj.GroupVersionKind().Version == "" || obj.GetName()+obj.GetGenerateName() == "" {
 		return errors.New("an object needs an apiVersion, a kind and a name")
 	}
-	if isSecret(obj.Unstructured) {
-		if err := checkSecret(obj.Unstructured); err != nil {
+	if ssa.IsSecret(obj.Unstructured) {
+		if err := ssa.CheckSecret(obj.Unstructured); err != nil {
 			return fmt.Errorf("%s: %w", obj, err)
 		}
 	}
@@ -162,18 +163,5 @@ func checkObject(obj manifest.Object) error {
 
 // body is the object as it is sent.
 func (n *node) body(namespace string) *unstructured.Unstructured {
-	obj := n.source.DeepCopy()
-	obj.SetNamespace(namespace)
-	// What kubectl get adds would pin the write to an object that may be long gone.
-	for _, field := range []string{"uid", "resourceVersion", "generation", "creationTimestamp", "managedFields", "selfLink"} {
-		unstructured.RemoveNestedField(obj.Object, "metadata", field)
-	}
-	unstructured.RemoveNestedField(obj.Object, "metadata", "annotations", lastApplied)
-	if n.resource.HasStatus {
-		delete(obj.Object, "status")
-	}
-	if isSecret(obj) {
-		foldStringData(obj)
-	}
-	return obj
+	return ssa.Body(n.source.Unstructured, namespace, n.resource.HasStatus)
 }

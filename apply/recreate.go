@@ -7,6 +7,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
@@ -44,7 +45,9 @@ func (w *write) recreate(cause setback) bool {
 		return false
 	}
 
-	err := w.conn.Delete(w.writing, col, n.id.name, w.before.GetUID())
+	err := w.conn.Delete(w.writing, col, n.id.name, metav1.DeleteOptions{
+		Preconditions: metav1.NewUIDPreconditions(string(w.before.GetUID())), PropagationPolicy: new(metav1.DeletePropagationForeground),
+	})
 	if err != nil && !kube.ObjectNotFound(err, n.id.name) {
 		s := w.classify(err)
 		if apierrors.IsConflict(err) {

@@ -3,16 +3,11 @@ package apply
 import (
 	"errors"
 	"fmt"
-	"net/http"
-	"regexp"
-	"slices"
 	"strings"
-
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/upyet/upyet/health"
 	"github.com/upyet/upyet/internal/kube"
+	"github.com/upyet/upyet/internal/ssa"
 	"github.com/upyet/upyet/wait"
 )
 
@@ -41,98 +36,57 @@ const (
 	rediscover
 )
 
-// The server gives these cases no code or reason of their own.
-var (
-	webhookDownText = regexp.MustCompile(`failed calling webhook|conversion webhook for .* failed`)
-	deniedText      = regexp.MustCompile(`admission webhook .* denied the request|ValidatingAdmissionPolicy .* denied request`)
-	// Server-side apply answers 500 to an object that does not fit the schema.
-	schemaText    = regexp.MustCompile(`failed to create typed (patch|live) object|failed to convert (new|live) object|failed to (merge config|prune fields)|request is too large|larger than max`)
-	rbacText      = regexp.MustCompile(`is forbidden: User ".*" cannot `)
-	lateText      = regexp.MustCompile(`error looking up service account|status unknown for quota|not yet ready to handle request`)
-	immutableText = regexp.MustCompile(`(?i)immutable|cannot change roleRef|may not change|may not add or remove|updates to .* are forbidden|may not be changed|cannot be changed`)
-	typedPrefix   = regexp.MustCompile(`^failed to create typed patch object \([^)]*\): (errors: )?`)
-	// quotedValue is the user's own text, which must not be taken for the server's.
-	quotedValue = regexp.MustCompile(`"(?:[^"\\]|\\.)*"`)
-	// dumpedValue is a whole struct in a validation error, which can run to pages.
-	dumpedValue = regexp.MustCompile(`(?s)Invalid value: (\{|\[|&?[a-z0-9]+\.[A-Z]\w*\{).*[}\]]: `)
-)
-
 func webhookDown(err error) bool {
-	status := kube.Status(err)
-	return status.Code >= 500 && webhookDownText.MatchString(status.Message)
+	trouble, _ := ssa.Explain(err)
+	return trouble == ssa.WebhookDown
 }
 
 func (w *write) classify(err error) setback {
-	status, failure := kube.Status(err), kube.Classify(err)
-	message := strings.Join(strings.Fields(status.Message), " ")
-	unknown := health.Verdict{Reason: health.Reason(failure), Message: kube.Describe(err)}
+	trouble, message := ssa.Explain(err)
+	unknown := health.Verdict{Reason: health.Reason(kube.Classify(err)), Message: kube.Describe(err)}
 	switch {
 	case errors.Is(err, errTerminating):
 		v := health.Verdict{State: health.Terminating, Reason: health.Deleting, Message: "the old object is still being deleted; it is made again once it has gone"}
-		if w.n.stage == definitions {
+		if w.n.stage == ssa.Definitions {
 			return setback{v, retry}
 		}
 		return setback{v, retryAside}
-	case webhookDown(err):
-		return setback{notYet(WebhookNotReady, strings.TrimPrefix(message, "Internal error occurred: ")), retryAside}
-	case deniedText.MatchString(message):
-		return setback{failed(Denied, message), none}
-	case failure == kube.Unauthorized, failure == kube.UntrustedServer:
+	case trouble == ssa.WebhookDown:
+		return setback{notYet(WebhookNotReady, message), retryAside}
+	case trouble == ssa.BadCredentials:
 		return setback{unknown, reauthenticate}
-	case status.Code == http.StatusNotFound && (status.Details == nil || status.Details.Name == "" || apierrors.IsUnexpectedServerError(err)):
+	case trouble == ssa.KindNotFound:
 		return setback{unknown, rediscover}
-	case errors.As(err, new(readError)), status.Code == 0, failure == kube.Throttled, status.Code == http.StatusRequestTimeout:
-		return setback{unknown, retry}
-	case schemaText.MatchString(message):
-		return w.invalid(typedPrefix.ReplaceAllString(message, ""))
-	case status.Code >= 500:
+	case trouble == ssa.Outage, errors.As(err, new(readError)):
 		return setback{unknown, retry}
 	}
-	return w.refusal(status, message)
+	return w.refusal(trouble, message)
 }
 
-// refusal reads a 4xx.
-func (w *write) refusal(status metav1.Status, message string) setback {
-	conflicts := conflictsIn(status)
-	switch {
-	case len(conflicts) > 0:
-		return setback{failed(Conflict, describeConflicts(conflicts)), none}
-	case status.Code == http.StatusConflict:
-		// Another writer got in between, or a generated name was taken.
+func (w *write) refusal(trouble ssa.Trouble, message string) setback {
+	switch trouble {
+	case ssa.FieldConflict:
+		return setback{failed(Conflict, message+"; leave that out of the file, or take it over with --force-conflicts"), none}
+	case ssa.Race:
 		return setback{notYet(Conflict, message), retry}
-	case status.Code == http.StatusNotFound && status.Details.Kind == "namespaces":
-		v := failed(NamespaceNotFound, fmt.Sprintf("the namespace %s does not exist; add it to the input", status.Details.Name))
+	case ssa.NoNamespace:
+		v := failed(NamespaceNotFound, fmt.Sprintf("the namespace %s does not exist; add it to the input", message))
 		if w.n.home != nil {
 			return setback{v, retryBriefly} // Another API server may not have heard of it yet.
 		}
 		return setback{v, none}
-	case status.Code == http.StatusForbidden && lateText.MatchString(message):
+	case ssa.AdmissionLate:
 		return setback{notYet(AdmissionNotReady, message), retry}
-	case status.Code == http.StatusForbidden && rbacText.MatchString(message):
+	case ssa.Forbidden:
 		return setback{failed(health.Reason(kube.Forbidden), message), retryBriefly}
-	case status.Code == http.StatusForbidden:
+	case ssa.Denied:
 		return setback{failed(Denied, message), none}
-	case status.Code == http.StatusUnprocessableEntity && status.Details != nil && len(status.Details.Causes) > 0:
-		return w.invalidFields(status.Details.Causes)
+	case ssa.Immutable:
+		return setback{failed(ImmutableField, fmt.Sprintf("%s cannot be changed; to delete the object and create it again, add --recreate %s",
+			message, w.n.flagName())), recreate}
+	default:
+		return w.invalid(message)
 	}
-	return w.invalid(message)
-}
-
-func (w *write) invalidFields(causes []metav1.StatusCause) setback {
-	var immutable, invalid []string
-	for _, c := range causes {
-		problem := dumpedValue.ReplaceAllString(c.Message, "")
-		if immutableText.MatchString(quotedValue.ReplaceAllString(problem, "")) {
-			immutable = append(immutable, c.Field)
-		} else {
-			invalid = append(invalid, c.Field+": "+strings.Join(strings.Fields(problem), " "))
-		}
-	}
-	if len(invalid) > 0 {
-		return w.invalid(strings.Join(invalid, "; "))
-	}
-	return setback{failed(ImmutableField, fmt.Sprintf("%s cannot be changed; to delete the object and create it again, add --recreate %s",
-		strings.Join(slices.Compact(immutable), ", "), w.n.flagName())), recreate}
 }
 
 // invalid is not retried, unless the complaint is about a field that this run has only just added to the schema.
@@ -142,4 +96,9 @@ func (w *write) invalid(message string) setback {
 		return setback{failed(Invalid, message), retryBriefly}
 	}
 	return setback{failed(Invalid, message), none}
+}
+
+func (w *write) discreet(v health.Verdict) health.Verdict {
+	v.Message = ssa.Discreet(w.body, v.Message)
+	return v
 }

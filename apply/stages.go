@@ -7,6 +7,7 @@ import (
 
 	"github.com/upyet/upyet/apis"
 	"github.com/upyet/upyet/health"
+	"github.com/upyet/upyet/internal/ssa"
 	"github.com/upyet/upyet/wait"
 )
 
@@ -29,13 +30,13 @@ func (r *run) send(answers kindAnswers) {
 			r.hold(n, notYet(NotApplied, "not applied"), wait.NotApplied, false)
 		}
 	}
-	for s := definitions; s <= admission && reachable && !r.stopped(); s++ {
+	for s := ssa.Definitions; s <= ssa.Admission && reachable && !r.stopped(); s++ {
 		r.sendStage(s)
 	}
 }
 
 // sendStage returns when every object of the stage has been written, or has stepped aside.
-func (r *run) sendStage(s stage) {
+func (r *run) sendStage(s ssa.Stage) {
 	var nodes []*node
 	for _, n := range r.plan.nodes {
 		if n.stage == s {
@@ -113,7 +114,7 @@ func (r *run) awaitAvailable(n, need *node) bool {
 	if need.among(r.opts.Wait.Skip) {
 		return r.awaitUnfollowed(n, need.id, "skipped")
 	}
-	if need.stage < workloads {
+	if need.stage < ssa.Workloads {
 		// Such an object is available at once, so its dependents keep their place in the order.
 		select {
 		case <-need.available.done:

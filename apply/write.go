@@ -11,6 +11,7 @@ import (
 
 	"github.com/upyet/upyet/health"
 	"github.com/upyet/upyet/internal/kube"
+	"github.com/upyet/upyet/internal/ssa"
 	"github.com/upyet/upyet/wait"
 )
 
@@ -185,7 +186,7 @@ func (w *write) succeed(written kube.Written) {
 	item := n.item()
 	item.Action, item.Warnings = n.action, w.warnings
 	for _, warning := range written.Warnings {
-		item.Warnings = append(item.Warnings, w.withoutSecrets(warning))
+		item.Warnings = append(item.Warnings, ssa.Discreet(w.body, warning))
 	}
 	step := wait.Step{Index: n.index, Resource: n.resource}
 	if w.opts.DryRun {

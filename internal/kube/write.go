@@ -1,6 +1,7 @@
 package kube
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -16,7 +17,11 @@ import (
 const FieldManager = "upyet"
 
 // WriteOptions qualify an apply or a create.
-type WriteOptions struct{ DryRun, Force bool }
+type WriteOptions struct {
+	DryRun, Force bool
+	// Manager is FieldManager if it is empty.
+	Manager string
+}
 
 // Written is the server's answer to a write.
 type Written struct {
@@ -44,7 +49,7 @@ func (c *Conn) writeObject(ctx context.Context, req *rest.Request, obj *unstruct
 	if err != nil {
 		return Written{}, err
 	}
-	req.Param("fieldManager", FieldManager).Param("fieldValidation", metav1.FieldValidationStrict)
+	req.Param("fieldManager", cmp.Or(opts.Manager, FieldManager)).Param("fieldValidation", metav1.FieldValidationStrict)
 	if opts.DryRun {
 		req.Param("dryRun", metav1.DryRunAll)
 	}
@@ -65,19 +70,24 @@ func (c *Conn) writeObject(ctx context.Context, req *rest.Request, obj *unstruct
 	return w, nil
 }
 
-// JSONPatch sends an RFC 6902 patch.
-func (c *Conn) JSONPatch(ctx context.Context, col Collection, name string, patch []byte) error {
-	_, err := c.write(ctx, c.request(http.MethodPatch, col).Name(name).Param("fieldManager", FieldManager).
+// JSONPatch sends an RFC 6902 patch, to the object or to a subresource, and gives the result.
+func (c *Conn) JSONPatch(ctx context.Context, col Collection, name string, patch []byte, subresource ...string) (*unstructured.Unstructured, error) {
+	result, err := c.write(ctx, c.request(http.MethodPatch, col).Name(name).SubResource(subresource...).Param("fieldManager", FieldManager).
 		SetHeader("Content-Type", string(types.JSONPatchType)).Body(patch))
-	return err
+	if err != nil {
+		return nil, err
+	}
+	raw, _ := result.Raw()
+	fields, err := decode[map[string]any](raw)
+	if obj := (&unstructured.Unstructured{Object: fields}); err == nil && obj.GetName() == name {
+		return obj, nil
+	}
+	return nil, ErrGarbled
 }
 
-// Delete deletes exactly the object with this UID. It stays visible until its dependents are gone.
-func (c *Conn) Delete(ctx context.Context, col Collection, name string, uid types.UID) error {
-	body, err := json.Marshal(metav1.DeleteOptions{
-		Preconditions:     &metav1.Preconditions{UID: &uid},
-		PropagationPolicy: new(metav1.DeletePropagationForeground),
-	})
+// Delete deletes an object.
+func (c *Conn) Delete(ctx context.Context, col Collection, name string, opts metav1.DeleteOptions) error {
+	body, err := json.Marshal(opts)
 	if err != nil {
 		return err
 	}

@@ -1,4 +1,4 @@
-package apply
+package ssa
 
 import (
 	"encoding/base64"
@@ -13,16 +13,15 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-
-	"github.com/upyet/upyet/health"
 )
 
-func isSecret(obj *unstructured.Unstructured) bool {
+// IsSecret reports a Secret.
+func IsSecret(obj *unstructured.Unstructured) bool {
 	return obj.GetAPIVersion() == "v1" && obj.GetKind() == "Secret"
 }
 
-// checkSecret catches what the server would refuse by quoting the value.
-func checkSecret(obj *unstructured.Unstructured) error {
+// CheckSecret catches what the server would refuse by quoting the value.
+func CheckSecret(obj *unstructured.Unstructured) error {
 	for _, field := range []string{"data", "stringData"} {
 		entries, isMap := obj.Object[field].(map[string]any)
 		if !isMap && obj.Object[field] != nil {
@@ -57,8 +56,8 @@ func foldStringData(obj *unstructured.Unstructured) {
 	delete(obj.Object, "stringData")
 }
 
-// foldOwnedStringData does the same to the fields that a manager owns.
-func foldOwnedStringData(owned *metav1.FieldsV1) {
+// FoldOwnedStringData does to the fields that a manager owns of a Secret what Body does to the Secret.
+func FoldOwnedStringData(owned *metav1.FieldsV1) {
 	var fields map[string]map[string]json.RawMessage
 	if json.NewDecoder(owned.GetRawReader()).Decode(&fields) != nil || fields["f:stringData"] == nil {
 		return
@@ -74,22 +73,22 @@ func foldOwnedStringData(owned *metav1.FieldsV1) {
 // maxMessage bounds what a server or a webhook can put in a report.
 const maxMessage = 2000
 
-// discreet makes what the server said fit to print.
-func (w *write) discreet(v health.Verdict) health.Verdict {
-	if v.Message = w.withoutSecrets(v.Message); len(v.Message) > maxMessage {
-		v.Message = strings.ToValidUTF8(v.Message[:maxMessage], "") + "…"
+// Discreet makes what the server said about a body fit to print.
+func Discreet(body *unstructured.Unstructured, message string) string {
+	if message = withoutSecrets(body, message); len(message) > maxMessage {
+		return strings.ToValidUTF8(message[:maxMessage], "") + "…"
 	}
-	return v
+	return message
 }
 
 // withoutSecrets blanks a Secret's values, which a webhook or a policy may repeat.
-func (w *write) withoutSecrets(message string) string {
-	if !isSecret(w.body) {
+func withoutSecrets(body *unstructured.Unstructured, message string) string {
+	if !IsSecret(body) {
 		return message
 	}
 	// An entry that is indented wrongly is the value of some other field, which the server quotes.
 	message, _, _ = strings.Cut(message, ", got ")
-	data, _ := w.body.Object["data"].(map[string]any)
+	data, _ := body.Object["data"].(map[string]any)
 	var forms []string
 	for _, value := range data {
 		encoded, _ := value.(string)
