@@ -179,8 +179,8 @@ func (w *waiter) sweepPuzzles() {
 					continue
 				}
 				p.entry.casebook.explained, p.entry.casebook.of = p.after, p.before
-				if len(p.after.Causes) > len(p.before.Causes) && w.opts.OnChange != nil {
-					w.opts.OnChange(Event{Time: time.Now(), Item: p.after})
+				if len(p.after.Causes) > len(p.before.Causes) {
+					w.announce(p.entry, p.after)
 				}
 			}
 			w.sweep = nil

@@ -35,6 +35,8 @@ type entry struct {
 	refusal refusal
 
 	casebook casebook
+	// post is set for a Monitor's entries.
+	post *post
 
 	// selection is set for the entries of a selection, and parent for an object in it.
 	selection *selection
@@ -115,6 +117,8 @@ func (w *waiter) addRoot(e *entry) {
 func (w *waiter) visit(e *entry) {
 	defer w.dropTrial(e, w.trials[e])
 	switch {
+	case e.post != nil:
+		w.visitSubject(e)
 	case e.held:
 		w.skips(e, e.resource) // A pattern that matches is no typo, even if it gets no chance to apply.
 		w.publish(e, outcome{Verdict: e.base.Verdict, hopeless: e.base.Hopeless})
@@ -154,7 +158,16 @@ func (w *waiter) publish(e *entry, o outcome) {
 	w.recheckAt(e, o.Recheck)
 	changed := !reflect.DeepEqual(item, e.item)
 	e.item = item
-	if changed && !o.pending && w.opts.OnChange != nil {
+	if !o.pending && (changed || e.post.moved()) {
+		w.announce(e, item)
+	}
+}
+
+func (w *waiter) announce(e *entry, item Item) {
+	switch {
+	case e.post != nil:
+		w.plan.see(e.post.sighting(item))
+	case w.opts.OnChange != nil:
 		w.opts.OnChange(Event{Time: time.Now(), Item: item})
 	}
 }

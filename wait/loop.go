@@ -33,6 +33,9 @@ type plan struct {
 	halt       func()
 	singleLook bool
 	overview   bool
+	// subjects and see are a Monitor's.
+	subjects <-chan Subject
+	see      func(Sighting)
 }
 
 // A waiter belongs to one goroutine. Others reach it through the mirror and the inbox.
@@ -93,7 +96,7 @@ func run(ctx context.Context, cfg *rest.Config, opts Options, p plan) (Report, e
 }
 
 func (w *waiter) work(ctx context.Context, cfg *rest.Config) (Report, error) {
-	if len(w.plan.targets) == 0 && w.plan.steps == nil {
+	if len(w.plan.targets) == 0 && w.plan.steps == nil && w.plan.see == nil {
 		return Report{}, errors.New("there is nothing to wait for")
 	}
 	if w.opts.Probe != nil {
@@ -128,6 +131,10 @@ func (w *waiter) work(ctx context.Context, cfg *rest.Config) (Report, error) {
 	}()
 	if err := w.addTargets(ctx, client, w.plan.targets); err != nil {
 		return Report{}, err
+	}
+	if w.plan.see != nil {
+		w.monitor()
+		return Report{}, nil
 	}
 	w.loop()
 	w.mirror.Stop()
@@ -224,6 +231,8 @@ func (w *waiter) receive(alarm time.Time) {
 		w.mirror.Apply(u)
 	case step, ok := <-w.plan.steps:
 		w.take(step, ok)
+	case s, ok := <-w.plan.subjects:
+		w.takeSubject(s, ok)
 	}
 	for range maxBatch {
 		select {
@@ -231,6 +240,8 @@ func (w *waiter) receive(alarm time.Time) {
 			w.mirror.Apply(u)
 		case step, ok := <-w.plan.steps:
 			w.take(step, ok)
+		case s, ok := <-w.plan.subjects:
+			w.takeSubject(s, ok)
 		default:
 			return
 		}

@@ -43,6 +43,11 @@ func (w *waiter) observe(e *entry) outcome {
 		obj, e.written = answer.Objects[0], nil
 	}
 
+	if p := e.post; p != nil {
+		if p.object = obj; p.unjudged {
+			return presence(obj)
+		}
+	}
 	if w.opts.Deleted {
 		return deletion(e, obj)
 	}

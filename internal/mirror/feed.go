@@ -32,6 +32,8 @@ type objects = map[types.NamespacedName]*unstructured.Unstructured
 type feed[R comparable] struct {
 	source *source
 	stop   context.CancelFunc
+	// pool is the collection whose narrow watches this one counts among, unless it is that collection.
+	pool kube.Collection
 
 	objects objects
 	index   map[anchor]objects

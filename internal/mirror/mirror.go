@@ -20,6 +20,10 @@ const ShareAbove = 16
 
 // Mirror is driven by one goroutine. R identifies a reader.
 type Mirror[R comparable] struct {
+	// Wide counts a kind's narrow watches in all namespaces together, and past
+	// ShareAbove shares one of the whole cluster. Set it before the first Read.
+	Wide bool
+
 	ctx     context.Context
 	cancel  context.CancelFunc
 	running sync.WaitGroup
@@ -42,6 +46,8 @@ type Mirror[R comparable] struct {
 	dirty      []R
 	isDirty    map[R]bool
 	lastChange time.Time
+	// unanswered means that the visit under way has read what has no answer yet.
+	unanswered bool
 }
 
 // A topic is something that readers depend on. It is dropped when the last one lets go.
@@ -92,6 +98,7 @@ func (m *Mirror[R]) Settle(visit func(R)) {
 			}
 			m.released = append(m.released, m.reads[reader]...)
 			delete(m.reads, reader)
+			m.unanswered = false
 			visit(reader)
 		}
 		m.dirty = nil
@@ -119,6 +126,9 @@ func (m *Mirror[R]) notify(t *topic[R]) {
 		m.Touch(reader)
 	}
 }
+
+// Unanswered reports whether the reader that is being visited has read something that has no answer yet.
+func (m *Mirror[R]) Unanswered() bool { return m.unanswered }
 
 // LastChange is when something that a reader had already seen last changed.
 func (m *Mirror[R]) LastChange() time.Time { return m.lastChange }

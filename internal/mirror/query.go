@@ -83,7 +83,9 @@ func (m *Mirror[R]) Read(reader R, q Query, peers int) Answer {
 		}
 	}
 	m.depend(reader, &found.topic)
-	return found.answer()
+	answer := found.answer()
+	m.unanswered = m.unanswered || answer.Asked.IsZero()
+	return answer
 }
 
 func (q *query[R]) answer() Answer {
@@ -153,18 +155,19 @@ func (m *Mirror[R]) place() {
 	m.unplaced = nil
 	waiting := map[kube.Collection]int{}
 	for _, q := range queries {
-		waiting[q.Collection]++
+		waiting[m.pool(q.Collection)]++
 	}
 	for _, q := range queries {
 		f := m.existingFeed(q.Query)
 		if f == nil {
 			key := narrowKey(q.Query)
-			if max(m.narrow[key.Collection]+waiting[key.Collection], q.peers) > ShareAbove && !m.unshared[key.Collection] {
-				key = feedKey{Collection: key.Collection}
+			pool := m.pool(key.Collection)
+			if max(m.narrow[pool]+waiting[pool], q.peers) > ShareAbove && !m.unshared[pool] {
+				key = feedKey{Collection: pool}
 			}
-			f = m.startFeed(key)
+			f = m.startFeed(key, pool)
 		}
-		waiting[q.Collection]--
+		waiting[m.pool(q.Collection)]--
 		f.attach(q)
 		if !f.asked.IsZero() {
 			m.notify(&q.topic)
@@ -172,12 +175,24 @@ func (m *Mirror[R]) place() {
 	}
 }
 
-func (m *Mirror[R]) startFeed(key feedKey) *feed[R] {
+// pool is what a collection's queries share a watch of, once there are many. A
+// cluster's pods and ReplicaSets are too large for that, and are read only
+// while something is not available.
+func (m *Mirror[R]) pool(col kube.Collection) kube.Collection {
+	everywhere := col
+	everywhere.Namespace = ""
+	if m.Wide && col.Kind != "Pod" && col.Kind != "ReplicaSet" && !m.unshared[everywhere] {
+		return everywhere
+	}
+	return col
+}
+
+func (m *Mirror[R]) startFeed(key feedKey, pool kube.Collection) *feed[R] {
 	ctx, cancel := context.WithCancel(m.ctx)
 	f := newFeed[R](&source{key: key, conn: m.conn, watch: m.watch, out: m.updates, wake: make(chan struct{}, 1)}, cancel)
-	m.feeds[key] = f
-	if !key.whole() {
-		m.narrow[key.Collection]++
+	m.feeds[key], f.pool = f, pool
+	if key != (feedKey{Collection: pool}) {
+		m.narrow[pool]++
 	}
 	m.running.Go(func() { f.source.run(ctx) })
 	return f
@@ -197,8 +212,10 @@ func (m *Mirror[R]) detach(q *query[R]) {
 	if key := f.source.key; len(f.queries) == 0 {
 		f.stop()
 		delete(m.feeds, key)
-		if !key.whole() {
-			m.narrow[key.Collection]--
+		if key != (feedKey{Collection: f.pool}) {
+			if m.narrow[f.pool]--; m.narrow[f.pool] == 0 {
+				delete(m.narrow, f.pool)
+			}
 		}
 	}
 }
