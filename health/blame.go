@@ -100,16 +100,22 @@ func blame(v Verdict, env Env, pods []*corev1.Pod, policy crashPolicy) Verdict {
 
 	var causes []Cause
 	for _, c := range culprits {
-		cause := c.cause(c.name)
-		i := slices.IndexFunc(causes, func(have Cause) bool { return have.Reason == cause.Reason && have.Message == cause.Message })
-		if i >= 0 {
-			causes[i].More++
-		} else if len(causes) < maxCauses {
-			causes = append(causes, cause)
-		}
+		causes = folded(causes, c.cause(c.name))
 	}
 	v.Causes = slices.Concat(v.Causes, causes)
 	return v
+}
+
+// folded appends a cause, or counts it with an equal one. A new one is dropped at maxCauses.
+func folded(causes []Cause, cause Cause) []Cause {
+	i := slices.IndexFunc(causes, func(have Cause) bool { return have.Reason == cause.Reason && have.Message == cause.Message })
+	switch {
+	case i >= 0:
+		causes[i].More++
+	case len(causes) < maxCauses:
+		causes = append(causes, cause)
+	}
+	return causes
 }
 
 // leaving reports a pod that its controller replaces, such as an evicted one.

@@ -47,6 +47,7 @@ var builtIn = sync.OnceValue(func() methods {
 		{"apiregistration.k8s.io", "APIService", apiService, "its Available condition is True"},
 		{"", "Namespace", typed(namespace), "it is Active"},
 		{"", "Node", node, "its Ready condition is True"},
+		{"placement.kubernetes-fleet.io", "Work", work, "its member's agent reports it Applied and Available, and still renews its Lease"},
 	} {
 		all.add(Method{Group: b.group, Kind: b.kind, DecidedBy: BuiltIn, Summary: "available when " + b.summary, judge: b.judge})
 	}

@@ -63,3 +63,10 @@ const (
 	ScalingActive        Reason = "ScalingActive"
 	ScalingDisabled      Reason = "ScalingDisabled"
 )
+
+// Reasons for a Work. One that is stuck has the reason of its worst manifest.
+const (
+	NotTrackable Reason = "NotTrackable"
+	OnlyCompared Reason = "OnlyCompared"
+	AgentSilent  Reason = "AgentSilent"
+)
