@@ -58,6 +58,20 @@ func (f *clusterFlags) load() (fleet.Member, error) {
 	return members[0], f.finish(members, namespace)
 }
 
+// loadFile reads the named kubeconfig alone. In a pod, load would take an empty file for the pod's own cluster.
+func (f *clusterFlags) loadFile() (*rest.Config, error) {
+	rules := f.rules()
+	file, err := rules.Load()
+	if err != nil {
+		return nil, err
+	}
+	config, err := clientcmd.NewNonInteractiveClientConfig(*file, f.overrides.CurrentContext, &f.overrides, rules).ClientConfig()
+	if clientcmd.IsEmptyConfig(err) {
+		return nil, fmt.Errorf("%s has no current context with a cluster", f.kubeconfig)
+	}
+	return config, err
+}
+
 // finish applies the flags that client-go does not, and checks the namespace that they lead to.
 func (f *clusterFlags) finish(members []fleet.Member, namespace string) error {
 	if problems := rest.IsValidPathSegmentName(namespace); len(problems) > 0 {

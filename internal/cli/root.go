@@ -56,7 +56,7 @@ func Run(ctx context.Context, args []string, streams Streams) wait.ExitCode {
 		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
 	})
 	a.cluster.bind(root.PersistentFlags())
-	root.AddCommand(a.applyCommand(), a.waitCommand(), a.statusCommand(), a.apisCommand(), a.getCommand(), a.serveCommand(), a.rulesCommand(), a.versionCommand())
+	root.AddCommand(a.applyCommand(), a.waitCommand(), a.statusCommand(), a.apisCommand(), a.getCommand(), a.serveCommand(), a.agentCommand(), a.rulesCommand(), a.versionCommand())
 
 	err := root.ExecuteContext(ctx)
 	switch {

@@ -1,0 +1,30 @@
+package api
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/types"
+)
+
+// Patch is a JSON patch.
+type Patch []string
+
+// AtVersion begins a patch that is a conflict unless the object has this resource version.
+func AtVersion(version string) Patch { return Set(nil, "/metadata/resourceVersion", version) }
+
+// OnUID begins a patch that is refused unless the object has this UID.
+func OnUID(uid types.UID) Patch {
+	return Patch{fmt.Sprintf(`{"op":"test","path":"/metadata/uid","value":%q}`, uid)}
+}
+
+// Set adds a field, or replaces it.
+func Set[T any](p Patch, path string, value T) Patch {
+	raw, _ := json.Marshal(value) // The API's types always encode.
+	return append(slices.Clip(p), fmt.Sprintf(`{"op":"add","path":%q,"value":%s}`, path, raw))
+}
+
+// Bytes is the request's body.
+func (p Patch) Bytes() []byte { return []byte("[" + strings.Join(p, ",") + "]") }

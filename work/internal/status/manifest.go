@@ -1,0 +1,66 @@
+package status
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/upyet/upyet/health"
+	"github.com/upyet/upyet/wait"
+	"github.com/upyet/upyet/work/internal/api"
+)
+
+// maxCauses is how many of a verdict's causes a message names.
+const maxCauses = 3
+
+func (m Manifest) conditions(diffOnly bool) []metav1.Condition {
+	kind, failure := api.Applied, cmp.Or(m.Reason, api.ManifestApplyFailed)
+	if diffOnly {
+		kind, failure = api.DiffReported, api.FailedToReportDiff
+	}
+	var all []metav1.Condition
+	switch {
+	case m.Succeeded():
+		all = append(all, condition(kind, metav1.ConditionTrue, m.Reason, explain(m.Why)))
+	case m.Why.State == health.Unknown:
+		all = append(all, condition(kind, metav1.ConditionUnknown, failure, labelled(m.Why)))
+	default:
+		return append(all, condition(kind, metav1.ConditionFalse, failure, labelled(m.Why)))
+	}
+	switch {
+	case diffOnly:
+		return all
+	case !m.Succeeded():
+		return append(all, availability(m.Why))
+	}
+	return append(all, availability(m.Verdict))
+}
+
+func availability(v health.Verdict) metav1.Condition {
+	switch {
+	case v.State == health.Available:
+		return condition(api.Available, metav1.ConditionTrue, api.IsAvailable, explain(v))
+	case v.State == health.Untrackable:
+		return condition(api.Available, metav1.ConditionTrue, api.NotTrackable, explain(v))
+	case v.State != health.Unknown:
+		return condition(api.Available, metav1.ConditionFalse, api.NotAvailableYet, labelled(v))
+	case v.Reason == health.RuleError, v.Reason == health.RuleTooCostly, v.Reason == health.MalformedObject:
+		return condition(api.Available, metav1.ConditionFalse, api.NotJudged, labelled(v))
+	}
+	return condition(api.Available, metav1.ConditionUnknown, api.Reason(v.Reason.Or(wait.NotAsked)), labelled(v))
+}
+
+// labelled carries the state and the reason, for which the API has no field. Package health reads them back.
+func labelled(v health.Verdict) string {
+	return fmt.Sprintf("%s (%s): %s", v.State, v.Reason.Or(wait.NotAsked), explain(v))
+}
+
+func explain(v health.Verdict) string {
+	parts := []string{v.Message}
+	for _, c := range v.Causes[:min(len(v.Causes), maxCauses)] {
+		parts = append(parts, fmt.Sprintf("%s %s: %s: %s", c.Kind, c.Name, c.Reason, c.Message))
+	}
+	return strings.Join(append(parts, v.Warnings...), "; ")
+}

@@ -1,0 +1,183 @@
+// Package status turns what became of a Work's manifests into the Work's
+// status. It does no I/O, and never writes True for what is not known.
+package status
+
+import (
+	"cmp"
+	"fmt"
+	"reflect"
+	"slices"
+	"time"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/upyet/upyet/health"
+	"github.com/upyet/upyet/work/internal/api"
+)
+
+// Work is what the agent has made of one generation of a Work.
+type Work struct {
+	Generation int64
+	// DiffOnly is a Work of the type ReportDiff, and Deleting one that is being cleaned up.
+	DiffOnly, Deleting bool
+	// Unsupported and Remains, if set, say why nothing was applied, and why pruning is not done.
+	Unsupported, Remains string
+	Manifests            []Manifest
+	// Size is the Work's in bytes, without its status.
+	Size int
+}
+
+// Manifest is what the agent has made of one manifest.
+type Manifest struct {
+	ID api.Identifier
+	Outcome
+	// Verdict is on the object, once it has been applied.
+	Verdict health.Verdict
+	// Generation is the object's on the member.
+	Generation int64
+}
+
+// Outcome is how applying or comparing went. Its zero value is that nothing is known.
+type Outcome struct {
+	// Reason is IsApplied, NoDiffFound or FoundDiff for a success.
+	Reason api.Reason
+	// Why is Unknown if it is not known whether the manifest is applied, NotYet
+	// if that may come by itself, and Failed otherwise. A success has only a message.
+	Why         health.Verdict
+	Differences []api.Difference
+}
+
+// Succeeded reports a manifest that was applied, or compared.
+func (o Outcome) Succeeded() bool {
+	return o.Reason == api.IsApplied || o.Reason == api.NoDiffFound || o.Reason == api.FoundDiff
+}
+
+// Of gives the status. Times are kept from the one before, for what has not changed.
+func Of(w Work, before api.Status, now time.Time) api.Status {
+	stamp := metav1.NewTime(now.Truncate(time.Second))
+	earlier := map[api.Identifier]api.ManifestStatus{}
+	for _, m := range before.Manifests {
+		earlier[unnumbered(m.Identifier)] = m
+	}
+	var s api.Status
+	for _, m := range w.Manifests {
+		was := earlier[unnumbered(m.ID)]
+		if n := m.ID.Ordinal; n < len(before.Manifests) && before.Manifests[n].Identifier == m.ID {
+			was = before.Manifests[n] // Duplicates differ only by their place.
+		}
+		s.Manifests = append(s.Manifests, api.ManifestStatus{
+			Identifier: m.ID, Conditions: dated(m.conditions(w.DiffOnly), m.Generation, was.Conditions, stamp), Diff: m.details(was.Diff, stamp),
+		})
+	}
+	s.Conditions = dated(w.conditions(s.Manifests), w.Generation, before.Conditions, stamp)
+	return fit(s, w.Size)
+}
+
+func unnumbered(id api.Identifier) api.Identifier {
+	id.Ordinal = 0
+	return id
+}
+
+func dated(conditions []metav1.Condition, generation int64, before []metav1.Condition, now metav1.Time) []metav1.Condition {
+	dated := make([]metav1.Condition, len(conditions))
+	for i, c := range conditions {
+		c.ObservedGeneration, c.LastTransitionTime = generation, now
+		if was := meta.FindStatusCondition(before, c.Type); was != nil && was.Status == c.Status {
+			c.LastTransitionTime = was.LastTransitionTime
+		}
+		dated[i] = c
+	}
+	return dated
+}
+
+func condition(kind api.ConditionType, status metav1.ConditionStatus, reason api.Reason, message string) metav1.Condition {
+	return metav1.Condition{Type: string(kind), Status: status, Reason: string(reason), Message: health.OneLine(message)}
+}
+
+func (m Manifest) details(was *api.DiffDetails, now metav1.Time) *api.DiffDetails {
+	if len(m.Differences) == 0 {
+		return nil
+	}
+	d := &api.DiffDetails{Observed: now, FirstObserved: now, Differences: m.Differences}
+	if m.Generation > 0 {
+		d.Generation = &m.Generation
+	}
+	if was != nil {
+		if d.FirstObserved = was.FirstObserved; slices.Equal(d.Differences, was.Differences) && reflect.DeepEqual(d.Generation, was.Generation) {
+			d.Observed = was.Observed
+		}
+	}
+	return d
+}
+
+func (w Work) conditions(manifests []api.ManifestStatus) (all []metav1.Condition) {
+	switch {
+	case w.Deleting:
+	case w.Unsupported != "":
+		all = append(all,
+			condition(api.Applied, metav1.ConditionFalse, api.SomeNotApplied, w.Unsupported),
+			condition(api.Available, metav1.ConditionFalse, api.SomeNotAvailable, "nothing was applied"))
+	case w.DiffOnly:
+		all = append(all, sum(manifests, api.DiffReported, api.AllDiffReported, api.SomeDiffNotReported, "compared"))
+	default:
+		all = append(all,
+			sum(manifests, api.Applied, api.AllApplied, api.SomeNotApplied, "applied"),
+			sum(manifests, api.Available, api.AllAvailable, api.SomeNotAvailable, "available"))
+	}
+	if w.Remains != "" {
+		all = append(all, condition(api.Pruned, metav1.ConditionFalse, api.ObjectsRemain, w.Remains))
+	}
+	return all
+}
+
+// sum is False if any manifest's condition is False or absent, and else Unknown if any is.
+func sum(manifests []api.ManifestStatus, kind api.ConditionType, all, some api.Reason, word string) metav1.Condition {
+	first := map[metav1.ConditionStatus]string{}
+	reasons := map[api.Reason]int{}
+	good := 0
+	for _, m := range manifests {
+		c := cmp.Or(meta.FindStatusCondition(m.Conditions, string(kind)), &metav1.Condition{Status: metav1.ConditionFalse, Message: "not applied"})
+		if c.Status == metav1.ConditionTrue {
+			good++
+			reasons[api.Reason(c.Reason)]++
+		} else if first[c.Status] == "" {
+			first[c.Status] = Name(m.Identifier) + ": " + c.Message
+		}
+	}
+	untrackable := reasons[api.NotTrackable]
+	message := fmt.Sprintf("%d of %d manifests are %s", good-untrackable, len(manifests), word)
+	if untrackable > 0 {
+		all, message = api.WorkNotTrackable, fmt.Sprintf("%s, and %d cannot be tracked", message, untrackable)
+	}
+	if differing := reasons[api.FoundDiff]; differing > 0 {
+		message = fmt.Sprintf("%s, with differences in %d", message, differing)
+	}
+	for _, status := range []metav1.ConditionStatus{metav1.ConditionFalse, metav1.ConditionUnknown} {
+		if first[status] != "" {
+			return condition(kind, status, some, message+"; "+first[status])
+		}
+	}
+	return condition(kind, metav1.ConditionTrue, all, message)
+}
+
+// Name gives a manifest's kind and name, or its place if it has none.
+func Name(id api.Identifier) string {
+	switch {
+	case id.Name == "" || id.Kind == "":
+		return fmt.Sprintf("manifest %d", id.Ordinal)
+	case id.Namespace == "":
+		return id.Kind + " " + id.Name
+	}
+	return id.Kind + " " + id.Namespace + "/" + id.Name
+}
+
+// Wording reports whether two statuses differ in nothing but messages, which can wait.
+func Wording(a, b api.Status) bool {
+	same := func(a, b metav1.Condition) bool {
+		return a.Type == b.Type && a.Status == b.Status && a.Reason == b.Reason && a.ObservedGeneration == b.ObservedGeneration
+	}
+	return slices.EqualFunc(a.Conditions, b.Conditions, same) && slices.EqualFunc(a.Manifests, b.Manifests, func(a, b api.ManifestStatus) bool {
+		return a.Identifier == b.Identifier && slices.EqualFunc(a.Conditions, b.Conditions, same)
+	})
+}
