@@ -61,7 +61,7 @@ func reportedWork(obj *unstructured.Unstructured, env Env) Verdict {
 type manifestVerdict struct {
 	Cause
 	state State
-	// settled means that a failure has had its grace period on the member.
+	// settled means that a failure has had its grace period on the member, or that the check itself fails.
 	settled bool
 }
 
@@ -76,15 +76,13 @@ func stuckWork(obj *unstructured.Unstructured, sum condition, kinds []string, en
 		v = verdict(worst.state, worst.Reason, "%s", cmp.Or(count, sum.String()))
 		v.Causes = causesOf(manifests)
 	}
-	switch v.State {
-	case Failed:
+	switch {
+	case v.State == Failed:
 		return lasting(v, obj, signal{since: sum.since, terminal: worst.settled}, env)
-	case Unknown:
-		if worst.settled {
-			return v
-		}
+	case v.State == Unknown && worst.settled:
+		return lasting(v, obj, signal{since: sum.since}, env)
+	case v.State == Unknown:
 		v.Recheck = env.Now.Add(time.Hour) // The member may come back, and then the status changes.
-	default:
 	}
 	return v
 }
@@ -176,7 +174,9 @@ func vouchedFor(v Verdict, obj *unstructured.Unstructured, env Env) Verdict {
 	spec := leases[0].Spec
 	if spec.RenewTime != nil && ptr.Deref(spec.HolderIdentity, "") != "" {
 		if end := spec.RenewTime.Add(time.Duration(ptr.Deref(spec.LeaseDurationSeconds, 0))*time.Second + clockSlack); env.Now.Before(end) {
-			v.Recheck = earliest(v.Recheck, end)
+			if v.State != Unknown { // There a time to look again would mean that there is hope.
+				v.Recheck = earliest(v.Recheck, end)
+			}
 			return v
 		}
 	}

@@ -129,11 +129,17 @@ func (w *waiter) judge(e *entry, obj *unstructured.Unstructured, r apis.Resource
 	if w.opts.follows(obj) {
 		return w.follow(e, obj)
 	}
-	env := health.Env{Now: time.Now(), Grace: w.opts.Grace, Rules: w.opts.Rules, Related: related{w, e}, NoStatusSubresource: !r.HasStatus}
+	around := &related{w: w, e: e}
+	env := health.Env{Now: time.Now(), Grace: w.opts.Grace, Rules: w.opts.Rules, Related: around, NoStatusSubresource: !r.HasStatus}
 	if !w.plan.singleLook {
 		env.History = &e.history
 	}
 	v := spareOverdue(e, health.Judge(obj, env), env.Now)
+	if failed := around.heartbeat; failed.Err != nil {
+		o := unreadable(failed.Err, failed.Hopeless)
+		o.Message = "read its agent's Lease: " + o.Message
+		return o
+	}
 	if kind := e.base.Kind; w.prober != nil && route.Covers(e.base.GroupKind()) && (kind == "Ingress" || kind == "HTTPRoute") {
 		v.Warnings = append(v.Warnings, "not probed, as a rule of yours judges its kind")
 	}
@@ -167,15 +173,21 @@ func deletion(e *entry, obj *unstructured.Unstructured) outcome {
 type related struct {
 	w *waiter
 	e *entry
+	// heartbeat is a failed read of a Work's Lease, without which its status may be a dead agent's.
+	// A 403 does not count: it would leave that user with no verdict at all, so health only warns.
+	heartbeat mirror.Answer
 }
 
-func (r related) Find(q health.Query) ([]*unstructured.Unstructured, error) {
+func (r *related) Find(q health.Query) ([]*unstructured.Unstructured, error) {
 	query := mirror.Query{
 		Collection: kube.Collection{Resource: guess(q.Kind).GroupVersionResource(), Kind: q.Kind.Kind, Namespace: q.Namespace},
 		Name:       q.Name, Owner: q.Owner, Selector: kube.Labels(q.Selector),
 	}
 	switch answer := r.w.mirror.Read(r.e, query, 0); {
 	case answer.Err != nil:
+		if q.Kind.Kind == "Lease" && !apierrors.IsForbidden(answer.Err) {
+			r.heartbeat = answer
+		}
 		return nil, errors.New(kube.Describe(answer.Err))
 	case answer.Asked.IsZero():
 		return nil, health.ErrPending
