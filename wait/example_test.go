@@ -8,6 +8,7 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	"k8s.io/client-go/tools/clientcmd"
 
+	"github.com/upyet/upyet/apis"
 	"github.com/upyet/upyet/wait"
 )
 
@@ -24,5 +25,20 @@ func ExampleUntil() {
 	}
 	for _, item := range report.Items {
 		fmt.Println(item, item.State, item.Message)
+	}
+}
+
+func ExampleMonitor() {
+	cfg, err := clientcmd.BuildConfigFromFlags("", clientcmd.RecommendedHomeFile)
+	if err != nil {
+		fmt.Println(err)
+		return
+	}
+	deployments := apis.Resource{Group: "apps", Version: "v1", Kind: "Deployment", Plural: "deployments", Namespaced: true, HasStatus: true}
+	subjects := make(chan wait.Subject, 1)
+	subjects <- wait.Subject{Resource: deployments, Namespace: "shop", Name: "web"}
+	see := func(s wait.Sighting) { fmt.Println(s.Item, s.Item.State, s.Item.Message) }
+	if err := wait.Monitor(context.Background(), cfg, subjects, see, wait.Options{}); err != nil {
+		fmt.Println(err)
 	}
 }

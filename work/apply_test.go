@@ -1,0 +1,242 @@
+package work_test
+
+import (
+	"net/http"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	tc "github.com/upyet/upyet/internal/testcluster"
+	"github.com/upyet/upyet/work"
+	"github.com/upyet/upyet/work/internal/api"
+)
+
+func TestDriftIsRepaired(t *testing.T) {
+	withAgent(t, func(s *scene) {
+		a, web := tc.ConfigMap("a", "k: v"), tc.Deployment("web", "ready", "replicas: 1")
+		s.place("", a, web)
+		s.member.Patch(s.t, s.ns, a, "{data: {k: edited, extra: stays}}")
+		s.gets("a[extra:stays k:v]")
+		s.member.Patch(s.t, s.ns, a, "{data: {k: null}}")
+		s.gets("a[extra:stays k:v]")
+		s.member.Delete(s.t, s.ns, a)
+		s.gets("a[k:v]")
+
+		s.member.Patch(s.t, s.ns, web, "{spec: {replicas: 0}}", "scale")
+		s.member.Patch(s.t, s.ns, a, "{metadata: {ownerReferences: null}}")
+		tc.Await(s.t, "both repairs", func() bool {
+			replicas, _, _ := unstructured.NestedInt64(s.live(web).Object, "spec", "replicas")
+			return replicas == 1 && len(s.live(a).GetOwnerReferences()) == 1
+		})
+		s.reports(allWell, well, well)
+		s.remove()
+		s.has()
+	})
+}
+
+func TestADeletedAppliedWorkIsMadeAgain(t *testing.T) {
+	withAgent(t, func(s *scene) {
+		s.place("", tc.ConfigMap("a"), tc.ConfigMap("b"))
+		old := s.live(tc.ConfigMap("a")).GetOwnerReferences()[0].UID
+		s.member.Delete(s.t, "", s.ledger())
+		tc.Await(s.t, "a new owner", func() bool {
+			a, err := s.member.Get(s.t, s.ns, tc.ConfigMap("a"))
+			return err == nil && len(a.GetOwnerReferences()) == 1 && a.GetOwnerReferences()[0].UID != old
+		})
+		s.place("", tc.ConfigMap("a"))
+		s.gets("a")
+	})
+}
+
+func TestServerSideApplyForcesOnlyIfTold(t *testing.T) {
+	withAgent(t, func(s *scene) {
+		s.member.Apply(s.t, s.ns, tc.ConfigMap("a", "k: theirs"))
+		s.order("type: ServerSideApply", tc.ConfigMap("a", "k: ours"))
+		s.reports(someNotApplied, notApplied)
+		s.mentions("serverSideApplyConfig.force")
+		s.has("a[k:theirs]")
+		s.place("type: ServerSideApply, serverSideApplyConfig: {force: true}", tc.ConfigMap("a", "k: ours"))
+		s.has("a[k:ours]")
+	})
+}
+
+func TestWhenToTakeOver(t *testing.T) {
+	withAgent(t, func(s *scene) {
+		same, differs, fresh := tc.ConfigMap("same", "k: v"), tc.ConfigMap("differs", "k: v"), tc.ConfigMap("fresh")
+		s.member.Apply(s.t, s.ns, tc.ConfigMap("same", "k: v", "extra: x"), tc.ConfigMap("differs", "k: theirs"))
+		untouched := []string{"differs[k:theirs]", "fresh", "same[extra:x k:v]"}
+
+		s.order("whenToTakeOver: Never", same, differs, fresh)
+		s.reports(someNotApplied, "Applied=False/NotTakenOver", "Applied=False/NotTakenOver", well)
+		s.has(untouched...)
+
+		s.order("whenToTakeOver: IfNoDiff, comparisonOption: FullComparison", same, differs, fresh)
+		s.reports(someNotApplied, notTaken, notTaken, well)
+
+		s.order("whenToTakeOver: IfNoDiff", same, differs, fresh)
+		status := s.reports(someNotApplied, well, notTaken, well)
+		if got := status.Manifests[1].Diff.Differences; !slices.Equal(got, []api.Difference{{Path: "/data/k", Hub: "v", Member: "theirs"}}) {
+			s.t.Errorf("got %+v", got)
+		}
+		s.has(untouched...)
+
+		// What was taken over goes with the Work, and what was not stays.
+		s.remove()
+		s.has("differs[k:theirs]")
+		s.place("", differs)
+		s.has("differs[k:v]")
+	})
+}
+
+func TestAnObjectThatAppearsBeforeTheWriteIsNotTakenOver(t *testing.T) {
+	withAgent(t, func(s *scene) {
+		var once sync.Once
+		s.toMember.Set(tc.Fault(func(w http.ResponseWriter, r *http.Request, server http.Handler) {
+			once.Do(func() { s.member.Apply(s.t, s.ns, tc.ConfigMap("a", "k: theirs")) })
+			server.ServeHTTP(w, r)
+		}).When(func(r tc.Request) bool { return changes(r) && strings.HasSuffix(r.Path, "/configmaps/a") }))
+		s.order("whenToTakeOver: Never", tc.ConfigMap("a", "k: ours"))
+		s.reports(someNotApplied, "Applied=False/NotTakenOver")
+		s.remove()
+		s.has("a[k:theirs]")
+	})
+}
+
+const sharing = "allowCoOwnership: true"
+
+func TestTwoWorksShareAnObjectOnlyIfBothAllowIt(t *testing.T) {
+	withAgent(t, func(s *scene) {
+		other, a := s.another(), tc.ConfigMap("a", "k: v")
+		s.place("", a)
+		other.order(sharing, a)
+		other.reports(someNotApplied, notTaken)
+		other.mentions("the Work " + s.work + " owns the object")
+		s.place(sharing, a)
+		other.reports(allWell, well)
+
+		other.order(sharing, tc.ConfigMap("a", "k: new"))
+		other.reports(someNotApplied, notApplied)
+		s.has("a[k:v]")
+		s.place(sharing, tc.ConfigMap("a", "k: new"))
+		other.reports(allWell, well)
+
+		uid := s.live(a).GetUID()
+		s.remove()
+		if left := s.live(a); left.GetUID() != uid || len(left.GetOwnerReferences()) != 1 {
+			s.t.Errorf("got %v", left)
+		}
+		other.remove()
+		s.has()
+	})
+}
+
+func TestTwoWorksThatLetGoAtOnceLeaveNothing(t *testing.T) {
+	withAgent(t, func(s *scene) {
+		other, shared := s.another(), []string{tc.ConfigMap("a"), tc.ConfigMap("b"), tc.ConfigMap("c"), tc.ConfigMap("d")}
+		s.order(sharing, shared...)
+		other.place(sharing, shared...)
+		s.place(sharing, shared...)
+		s.order(sharing)
+		other.place(sharing)
+		s.place(sharing)
+		s.has()
+	})
+}
+
+func TestAnObjectWithAnotherOwnerIsSharedAndNeverDeleted(t *testing.T) {
+	withAgent(t, func(s *scene) {
+		a := tc.ConfigMap("a")
+		s.member.Apply(s.t, s.ns, a, secret("owner"))
+		s.member.Patch(s.t, s.ns, a, "{metadata: {ownerReferences: [{apiVersion: v1, kind: Secret, name: owner, uid: "+string(s.live(secret("owner")).GetUID())+"}]}}")
+		s.order("", a)
+		s.reports(someNotApplied, notTaken)
+		s.place(sharing, a)
+		s.remove()
+		if owners := s.live(a).GetOwnerReferences(); len(owners) != 1 || owners[0].Name != "owner" {
+			s.t.Errorf("got %+v", owners)
+		}
+	})
+}
+
+func TestReportDiffWritesNothingAndFollowsTheMember(t *testing.T) {
+	withAgent(t, func(s *scene) {
+		const (
+			compared = "DiffReported=True/AllManifestsDiffReported"
+			same     = "DiffReported=True/NoDiffFound"
+			differs  = "DiffReported=True/FoundDiff"
+		)
+		web, a := tc.Deployment("web", "ready"), tc.ConfigMap("a", "k: v")
+		s.member.Apply(s.t, s.ns, web, tc.ConfigMap("a", "k: theirs"), secret("s", "k: hunter2"))
+		manifests := []string{web, a, secret("s", "k: hunter3"), tc.ConfigMap("absent")}
+		s.order("type: ReportDiff", manifests...)
+		status := s.reports(compared, same, differs, differs, differs)
+		for i, want := range []api.Difference{
+			{Path: "/data/k", Hub: "v", Member: "theirs"}, {Path: "/data/k", Hub: "(redacted)", Member: "(redacted)"}, {Path: "/", Hub: "(the whole object)"},
+		} {
+			if got := status.Manifests[i+1].Diff.Differences; !slices.Equal(got, []api.Difference{want}) {
+				s.t.Errorf("got %+v, want %+v", got, want)
+			}
+		}
+		s.member.Apply(s.t, s.ns, a, tc.ConfigMap("absent"), tc.Deployment("web", "ready:2"))
+		s.reports(compared, differs, same, differs, same)
+
+		s.order("type: ReportDiff", a, tc.NewCRD("Absent").Object("a"))
+		s.reports("DiffReported=False/SomeManifestsHaveNotReportedDiff", same, "DiffReported=False/FailedToReportDiff")
+		s.remove()
+		s.never(s.toMember, changes)
+	})
+}
+
+func TestUnsupportedOptionWritesNothing(t *testing.T) {
+	withAgent(t, func(s *scene) {
+		s.order("whenToApply: IfNotDrifted", tc.ConfigMap("a"))
+		s.reports(someNotApplied, notApplied)
+		s.mentions("does not support applyStrategy.whenToApply: IfNotDrifted")
+		s.never(s.toMember, changes)
+
+		// Nor does it prune, and a deletion still cleans up.
+		s.place("", tc.ConfigMap("a"))
+		s.order("whenToApply: IfNotDrifted", tc.ConfigMap("b"))
+		s.reports(someNotApplied, notApplied)
+		s.has("a")
+		s.remove()
+		s.has()
+	})
+}
+
+func TestAManifestWaitsForItsKindItsNamespaceAndItsDependency(t *testing.T) {
+	withAgent(t, func(s *scene) {
+		d, namespace := tc.NewCRD("Late"), tc.Unique()
+		s.order("", d.Object("a"), tc.In(namespace, tc.ConfigMap("a")), needing("db"),
+			tc.Annotate(tc.ConfigMap("after"), "config.kubernetes.io/depends-on", "apps/namespaces/"+s.ns+"/Deployment/db"))
+		s.reports(someNotApplied, undecodable, notApplied, notYet, notApplied)
+		s.has()
+		s.another().place("", d.String(), "{apiVersion: v1, kind: Namespace, metadata: {name: "+namespace+"}}")
+		s.reports(someNotApplied, well, well, notYet, notApplied)
+		s.member.Apply(s.t, s.ns, secret("db"))
+		s.reports(allWell, well, well, well, well)
+	})
+}
+
+func TestAJobThatDeletesItselfRunsOnce(t *testing.T) {
+	onFleets(t, func(t *testing.T, f *fleet) {
+		s, job := f.scene(t), tc.Job("once", "complete:1s", "ttlSecondsAfterFinished: 0")
+		first := s.start(work.Options{})
+		s.place("", job, tc.ConfigMap("a"))
+		awaitGone(t, s.member, s.ns, job)
+		first.stop()
+
+		s.member.Delete(t, s.ns, tc.ConfigMap("a"))
+		s.start(work.Options{})
+		s.gets("a")
+		s.place("", job, tc.ConfigMap("a"), tc.ConfigMap("b"))
+		s.toMember.Quiet(t, time.Second, changes)
+		if writes := s.toMember.Requests(func(r tc.Request) bool { return changes(r) && strings.Contains(r.Path, "/jobs") }); len(writes) != 1 {
+			t.Errorf("got %+v", writes)
+		}
+	})
+}
