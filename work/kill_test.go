@@ -10,6 +10,8 @@ import (
 	"sync"
 	"testing"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
 	tc "github.com/upyet/upyet/internal/testcluster"
 	"github.com/upyet/upyet/work/internal/api"
 )
@@ -102,9 +104,10 @@ func (s *scene) killAfter(writes int, act func(*scene), deletes bool) bool {
 	act(s)
 	tc.Eventually(s.t, func() error {
 		obj, err := s.hub.Get(s.t, s.hubNS, tc.Work(s.work, ""))
-		if f.blown() || deletes && err != nil {
+		if f.blown() || deletes && apierrors.IsNotFound(err) {
 			return nil
 		}
+		tc.Must(s.t, err)
 		if status := api.ReadStatus(obj); spelled(status.Conditions) == allWell && status.Conditions[0].ObservedGeneration == obj.GetGeneration() {
 			return nil
 		}

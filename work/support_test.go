@@ -227,7 +227,7 @@ func awaitGone(t *testing.T, c *tc.Cluster, namespace, document string) {
 	t.Helper()
 	tc.Eventually(t, func() error {
 		if obj, err := c.Get(t, namespace, document); !apierrors.IsNotFound(err) {
-			return fmt.Errorf("it is still there: %v %v", obj, err)
+			return cmp.Or(err, fmt.Errorf("it is still there: %v", obj))
 		}
 		return nil
 	})

@@ -2,11 +2,8 @@ package fleet
 
 import (
 	"bufio"
-	"fmt"
 	"io"
-	"os"
 	"os/exec"
-	"strings"
 	"testing"
 
 	tc "github.com/upyet/upyet/internal/testcluster"
@@ -31,14 +28,7 @@ func BenchmarkPeakMemory(b *testing.B) {
 				b.Fatalf("%d members gave %d objects", n, i)
 			}
 		}
-		// The exit status has a peak too, but that starts at the parent's.
-		status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", cmd.Process.Pid))
-		tc.Must(b, err)
-		_, field, _ := strings.Cut(string(status), "VmHWM:")
-		var kibibytes float64
-		_, err = fmt.Sscan(field, &kibibytes)
-		tc.Must(b, err)
-		return kibibytes / 1024
+		return tc.PeakMiB(b, cmd.Process)
 	}
 	var one, few, many float64
 	for b.Loop() {

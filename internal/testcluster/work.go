@@ -33,7 +33,7 @@ func (c *Cluster) ApplyStream(t testing.TB, stream []byte) {
 		if c.Apply(t, obj.GetNamespace(), document); crd.Is(obj.GroupVersionKind().GroupKind()) {
 			d := crd.Read(obj)
 			for _, version := range d.Served {
-				c.awaitKind(t, d.GroupKind.Group+"/"+version, d.GroupKind.Kind)
+				c.awaitKind(t, d.Group+"/"+version, d.Kind)
 			}
 		}
 	}

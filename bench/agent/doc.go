@@ -1,0 +1,2 @@
+// Package agent measures upyet agent with many Works. It holds only benchmarks.
+package agent

@@ -1,0 +1,165 @@
+package agent
+
+import (
+	"fmt"
+	"io"
+	"math"
+	"os/exec"
+	"slices"
+	"sync"
+	"testing"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/client-go/dynamic/dynamicinformer"
+	"k8s.io/client-go/tools/cache"
+
+	"github.com/upyet/upyet/internal/install"
+	"github.com/upyet/upyet/internal/kube"
+	tc "github.com/upyet/upyet/internal/testcluster"
+)
+
+const (
+	perNamespace = 10
+	// recoveries pods are deleted, one each gap. The next one is ready a second after it starts.
+	recoveries = 500
+	gap        = 200 * time.Millisecond
+)
+
+func nameOf(i int) string      { return fmt.Sprint("app-", i) }
+func namespaceOf(i int) string { return fmt.Sprint("team-", i/perNamespace) }
+
+// A clock is a bare watch that notes when each app's object last came to have a condition.
+type clock struct {
+	mu    sync.Mutex
+	since map[string]time.Time
+}
+
+func startClock(b *testing.B, c *tc.Cluster, resource schema.GroupVersionResource, condition string) *clock {
+	k := &clock{since: map[string]time.Time{}}
+	holds := func(obj any) bool {
+		conditions, _, _ := unstructured.NestedSlice(obj.(*unstructured.Unstructured).Object, "status", "conditions")
+		return slices.ContainsFunc(conditions, func(c any) bool {
+			return c.(map[string]any)["type"] == condition && c.(map[string]any)["status"] == "True"
+		})
+	}
+	informer := dynamicinformer.NewFilteredDynamicInformer(c.Dynamic, resource, "", 0, nil, nil).Informer()
+	_, err := informer.AddEventHandler(cache.FilteringResourceEventHandler{FilterFunc: holds, Handler: cache.ResourceEventHandlerFuncs{AddFunc: func(obj any) {
+		k.mu.Lock()
+		defer k.mu.Unlock()
+		k.since[obj.(metav1.Object).GetLabels()["app"]] = time.Now()
+	}}})
+	tc.Must(b, err)
+	go informer.RunWithContext(b.Context())
+	return k
+}
+
+func (k *clock) after(b *testing.B, app int, earliest time.Time) (at time.Time) {
+	tc.Await(b, nameOf(app), func() bool {
+		k.mu.Lock()
+		defer k.mu.Unlock()
+		at = k.since[nameOf(app)]
+		return at.After(earliest)
+	})
+	return at
+}
+
+type figures struct {
+	// toHub and toDeployment are the delays from a ready pod, in milliseconds and sorted.
+	toHub, toDeployment []float64
+	mebibytes           float64
+	// watches are those on the member while all is available, and peakWatches the most at any time.
+	watches, peakWatches int
+}
+
+// measure gives each Work a Deployment, a Service and a ConfigMap, and then has pods replaced at a steady pace.
+func measure(b *testing.B, upyet string, works int) (f figures) {
+	hub, member := tc.Start(b, tc.Options{NoControllers: true, NoNode: true}), tc.Start(b, tc.Options{})
+	onHub, err := install.Manifests(install.Hub, install.Options{Member: "a"})
+	tc.Must(b, err)
+	onMember, err := install.Manifests(install.Member, install.Options{})
+	tc.Must(b, err)
+	hub.ApplyStream(b, onHub)
+	member.ApplyStream(b, onMember)
+	pods := startClock(b, member, schema.GroupVersionResource{Version: "v1", Resource: "pods"}, "Ready")
+	deployments := startClock(b, member, schema.GroupVersionResource{Group: "apps", Version: "v1", Resource: "deployments"}, "Available")
+	reports := startClock(b, hub, schema.GroupVersionResource{Group: "placement.kubernetes-fleet.io", Version: "v1beta1", Resource: "works"}, "Available")
+
+	proxy := member.Proxy(b)
+	agent := exec.CommandContext(b.Context(), upyet, "agent", "--member", "a", "--hub-kubeconfig", hub.Kubeconfig, "--kubeconfig", proxy.Kubeconfig(b))
+	tc.Must(b, agent.Start())
+	defer func() { _, _ = agent.Process.Kill(), agent.Wait() }()
+
+	for i := range works {
+		name, namespace := nameOf(i), namespaceOf(i)
+		if i%perNamespace == 0 {
+			member.Apply(b, "", "{apiVersion: v1, kind: Namespace, metadata: {name: "+namespace+"}}")
+			member.Apply(b, namespace, "{apiVersion: v1, kind: ServiceAccount, metadata: {name: default}}")
+		}
+		hub.Apply(b, "fleet-member-a", tc.Work(name, "", tc.In(namespace, tc.Deployment(name, "slow:1s")), tc.In(namespace, tc.ConfigMap(name, "k: v")),
+			tc.In(namespace, tc.Service(name, "selector: {app: "+name+"}, ports: [{port: 80}]"))))
+		f.peakWatches = max(f.peakWatches, proxy.Watches())
+	}
+	for i := range works {
+		reports.after(b, i, time.Time{})
+		f.peakWatches = max(f.peakWatches, proxy.Watches())
+	}
+	proxy.Quiet(b, 3*time.Second, func(r tc.Request) bool { return r.Method != "GET" })
+	f.watches = proxy.Watches()
+
+	for done := 0; done < recoveries; done += min(works, recoveries) {
+		began := time.Now()
+		apps := make([]int, min(works, recoveries))
+		for n := range apps {
+			apps[n] = n * 37 % works // A stride spreads them over the namespaces.
+			kube.Sleep(b.Context(), time.Until(began.Add(time.Duration(n)*gap)), nil)
+			tc.Must(b, member.Client.CoreV1().Pods(namespaceOf(apps[n])).DeleteCollection(b.Context(),
+				metav1.DeleteOptions{GracePeriodSeconds: new(int64(0))}, metav1.ListOptions{LabelSelector: "app=" + nameOf(apps[n])}))
+		}
+		for _, app := range apps {
+			ready := pods.after(b, app, began)
+			f.toHub = append(f.toHub, reports.after(b, app, began).Sub(ready).Seconds()*1000)
+			f.toDeployment = append(f.toDeployment, deployments.after(b, app, began).Sub(ready).Seconds()*1000)
+		}
+	}
+	slices.Sort(f.toHub)
+	slices.Sort(f.toDeployment)
+	f.mebibytes = tc.PeakMiB(b, agent.Process)
+	return f
+}
+
+func percentile(sorted []float64, p float64) float64 {
+	return sorted[int(math.Ceil(p/100*float64(len(sorted))))-1]
+}
+
+// BenchmarkWorks compares the condition on the hub with the Deployment's own on the member, which no agent can be sooner than.
+func BenchmarkWorks(b *testing.B) {
+	upyet, err := tc.Build(b.Context(), "cmd/upyet", io.Discard)
+	tc.Must(b, err)
+	var few figures
+	for _, works := range []int{100, 1000} {
+		b.Run(fmt.Sprint(works), func(b *testing.B) {
+			var f figures
+			for b.Loop() {
+				f = measure(b, upyet, works)
+			}
+			b.ReportMetric(0, "ns/op")
+			for _, p := range []float64{50, 99} {
+				b.ReportMetric(percentile(f.toHub, p), fmt.Sprintf("hub-p%v-ms", p))
+				b.ReportMetric(percentile(f.toDeployment, p), fmt.Sprintf("deployment-p%v-ms", p))
+				b.ReportMetric(percentile(f.toHub, p)/percentile(f.toDeployment, p), fmt.Sprintf("times-the-deployment-p%v", p))
+			}
+			b.ReportMetric(f.mebibytes, "peak-MiB")
+			b.ReportMetric(float64(f.watches), "idle-watches")
+			b.ReportMetric(float64(f.peakWatches), "peak-watches")
+			if works == 100 {
+				few = f
+			} else if few.watches > 0 {
+				b.ReportMetric(f.mebibytes/few.mebibytes, "times-the-memory")
+				b.ReportMetric(float64(f.peakWatches)/float64(few.peakWatches), "times-the-peak-watches")
+			}
+		})
+	}
+}
