@@ -69,4 +69,5 @@ const (
 	NotTrackable Reason = "NotTrackable"
 	OnlyCompared Reason = "OnlyCompared"
 	AgentSilent  Reason = "AgentSilent"
+	AgentBehind  Reason = "AgentBehind"
 )

@@ -17,6 +17,8 @@ import (
 const (
 	// agentLease is the heartbeat of upyet agent, in the Work's namespace.
 	agentLease = "upyet-agent"
+	// agentBehind is on that Lease while a status may be out of date, and says why.
+	agentBehind = "upyet.dev/behind"
 	// clockSlack allows for the difference between the agent's clock and ours.
 	clockSlack = 30 * time.Second
 )
@@ -159,8 +161,8 @@ func causesOf(manifests []manifestVerdict) (causes []Cause) {
 	return causes
 }
 
-// vouchedFor withdraws a verdict whose agent has stopped, as its last report
-// stays on the hub. With no Lease, as under KubeFleet's agent, the report stands.
+// vouchedFor withdraws a verdict whose agent has stopped or is behind, as its last
+// report stays on the hub. With no Lease, as under KubeFleet's agent, the report stands.
 func vouchedFor(v Verdict, obj *unstructured.Unstructured, env Env) Verdict {
 	leases, err := find[coordinationv1.Lease](env, Query{Kind: coordinationv1.SchemeGroupVersion.WithKind("Lease"), Namespace: obj.GetNamespace(), Name: agentLease})
 	switch {
@@ -171,16 +173,19 @@ func vouchedFor(v Verdict, obj *unstructured.Unstructured, env Env) Verdict {
 	case len(leases) == 0 || env.Now.IsZero():
 		return v
 	}
-	spec := leases[0].Spec
+	spec, end := leases[0].Spec, time.Time{}
 	if spec.RenewTime != nil && ptr.Deref(spec.HolderIdentity, "") != "" {
-		if end := spec.RenewTime.Add(time.Duration(ptr.Deref(spec.LeaseDurationSeconds, 0))*time.Second + clockSlack); env.Now.Before(end) {
-			if v.State != Unknown { // There a time to look again would mean that there is hope.
-				v.Recheck = earliest(v.Recheck, end)
-			}
-			return v
-		}
+		end = spec.RenewTime.Add(time.Duration(ptr.Deref(spec.LeaseDurationSeconds, 0))*time.Second + clockSlack)
 	}
-	silent := verdict(Unknown, AgentSilent, "no agent renews the Lease %s, so the status may be out of date; start one, or delete the Lease if it was replaced", agentLease)
-	silent.Recheck = env.Now.Add(time.Hour) // An agent may come back, and then the Lease changes.
-	return silent
+	switch behind := leases[0].Annotations[agentBehind]; {
+	case !env.Now.Before(end):
+		v = verdict(Unknown, AgentSilent, "no agent renews the Lease %s, so the status may be out of date; start one, or delete the Lease if it was replaced", agentLease)
+		v.Recheck = env.Now.Add(time.Hour) // An agent may come back, and then the Lease changes.
+	case behind != "":
+		v = verdict(Unknown, AgentBehind, "%s", detail("its agent says that the status may be out of date", behind))
+		v.Recheck = end
+	case v.State != Unknown: // There a time to look again would mean that there is hope.
+		v.Recheck = earliest(v.Recheck, end)
+	}
+	return v
 }

@@ -1,10 +1,8 @@
 package work_test
 
 import (
-	"net/http"
 	"slices"
 	"strings"
-	"sync"
 	"testing"
 	"time"
 
@@ -61,104 +59,6 @@ func TestServerSideApplyForcesOnlyIfTold(t *testing.T) {
 		s.has("a[k:theirs]")
 		s.place("type: ServerSideApply, serverSideApplyConfig: {force: true}", tc.ConfigMap("a", "k: ours"))
 		s.has("a[k:ours]")
-	})
-}
-
-func TestWhenToTakeOver(t *testing.T) {
-	withAgent(t, func(s *scene) {
-		same, differs, fresh := tc.ConfigMap("same", "k: v"), tc.ConfigMap("differs", "k: v"), tc.ConfigMap("fresh")
-		s.member.Apply(s.t, s.ns, tc.ConfigMap("same", "k: v", "extra: x"), tc.ConfigMap("differs", "k: theirs"))
-		untouched := []string{"differs[k:theirs]", "fresh", "same[extra:x k:v]"}
-
-		s.order("whenToTakeOver: Never", same, differs, fresh)
-		s.reports(someNotApplied, "Applied=False/NotTakenOver", "Applied=False/NotTakenOver", well)
-		s.has(untouched...)
-
-		s.order("whenToTakeOver: IfNoDiff, comparisonOption: FullComparison", same, differs, fresh)
-		s.reports(someNotApplied, notTaken, notTaken, well)
-
-		s.order("whenToTakeOver: IfNoDiff", same, differs, fresh)
-		status := s.reports(someNotApplied, well, notTaken, well)
-		if got := status.Manifests[1].Diff.Differences; !slices.Equal(got, []api.Difference{{Path: "/data/k", Hub: "v", Member: "theirs"}}) {
-			s.t.Errorf("got %+v", got)
-		}
-		s.has(untouched...)
-
-		// What was taken over goes with the Work, and what was not stays.
-		s.remove()
-		s.has("differs[k:theirs]")
-		s.place("", differs)
-		s.has("differs[k:v]")
-	})
-}
-
-func TestAnObjectThatAppearsBeforeTheWriteIsNotTakenOver(t *testing.T) {
-	withAgent(t, func(s *scene) {
-		var once sync.Once
-		s.toMember.Set(tc.Fault(func(w http.ResponseWriter, r *http.Request, server http.Handler) {
-			once.Do(func() { s.member.Apply(s.t, s.ns, tc.ConfigMap("a", "k: theirs")) })
-			server.ServeHTTP(w, r)
-		}).When(func(r tc.Request) bool { return changes(r) && strings.HasSuffix(r.Path, "/configmaps/a") }))
-		s.order("whenToTakeOver: Never", tc.ConfigMap("a", "k: ours"))
-		s.reports(someNotApplied, "Applied=False/NotTakenOver")
-		s.remove()
-		s.has("a[k:theirs]")
-	})
-}
-
-const sharing = "allowCoOwnership: true"
-
-func TestTwoWorksShareAnObjectOnlyIfBothAllowIt(t *testing.T) {
-	withAgent(t, func(s *scene) {
-		other, a := s.another(), tc.ConfigMap("a", "k: v")
-		s.place("", a)
-		other.order(sharing, a)
-		other.reports(someNotApplied, notTaken)
-		other.mentions("the Work " + s.work + " owns the object")
-		s.place(sharing, a)
-		other.reports(allWell, well)
-
-		other.order(sharing, tc.ConfigMap("a", "k: new"))
-		other.reports(someNotApplied, notApplied)
-		s.has("a[k:v]")
-		s.place(sharing, tc.ConfigMap("a", "k: new"))
-		other.reports(allWell, well)
-
-		uid := s.live(a).GetUID()
-		s.remove()
-		if left := s.live(a); left.GetUID() != uid || len(left.GetOwnerReferences()) != 1 {
-			s.t.Errorf("got %v", left)
-		}
-		other.remove()
-		s.has()
-	})
-}
-
-func TestTwoWorksThatLetGoAtOnceLeaveNothing(t *testing.T) {
-	withAgent(t, func(s *scene) {
-		other, shared := s.another(), []string{tc.ConfigMap("a"), tc.ConfigMap("b"), tc.ConfigMap("c"), tc.ConfigMap("d")}
-		s.order(sharing, shared...)
-		other.place(sharing, shared...)
-		s.place(sharing, shared...)
-		s.order(sharing)
-		other.place(sharing)
-		s.place(sharing)
-		s.has()
-	})
-}
-
-func TestAnObjectWithAnotherOwnerIsSharedAndNeverDeleted(t *testing.T) {
-	withAgent(t, func(s *scene) {
-		a := tc.ConfigMap("a")
-		s.member.Apply(s.t, s.ns, a, secret("owner"))
-		s.member.Patch(s.t, s.ns, a, "{metadata: {ownerReferences: [{apiVersion: v1, kind: Secret, name: owner, uid: "+string(s.live(secret("owner")).GetUID())+"}]}}")
-		s.order("", a)
-		s.reports(someNotApplied, notTaken)
-		s.place(sharing, a)
-		s.remove()
-		if owners := s.live(a).GetOwnerReferences(); len(owners) != 1 || owners[0].Name != "owner" {
-			s.t.Errorf("got %+v", owners)
-		}
 	})
 }
 
@@ -237,6 +137,30 @@ func TestAJobThatDeletesItselfRunsOnce(t *testing.T) {
 		s.toMember.Quiet(t, time.Second, changes)
 		if writes := s.toMember.Requests(func(r tc.Request) bool { return changes(r) && strings.Contains(r.Path, "/jobs") }); len(writes) != 1 {
 			t.Errorf("got %+v", writes)
+		}
+	})
+}
+
+func TestAJobThatIsDeletedBeforeItsTimeRunsAgain(t *testing.T) {
+	withAgent(t, func(s *scene) {
+		job := tc.Job("retry", "fail", "ttlSecondsAfterFinished: 86400", "backoffLimit: 0")
+		s.order("", job)
+		s.mentions("Failed (BackoffLimitExceeded)")
+		uid := s.live(job).GetUID()
+		s.member.Delete(s.t, s.ns, job)
+		tc.Await(s.t, "another Job", func() bool {
+			again, err := s.member.Get(s.t, s.ns, job)
+			return err == nil && again.GetUID() != uid
+		})
+	})
+}
+
+func TestAnExportedDeploymentIsWrittenOnce(t *testing.T) {
+	withAgent(t, func(s *scene) {
+		s.place("", tc.Annotate(tc.Deployment("web", "ready"), "deployment.kubernetes.io/revision", "7"))
+		s.toMember.Quiet(s.t, time.Second, changes)
+		if writes := s.toMember.Requests(func(r tc.Request) bool { return changes(r) && strings.Contains(r.Path, "/deployments") }); len(writes) != 1 {
+			s.t.Errorf("got %+v", writes)
 		}
 	})
 }

@@ -9,26 +9,21 @@ import (
 	"time"
 
 	"github.com/go-logr/logr"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	coordinationv1 "k8s.io/client-go/kubernetes/typed/coordination/v1"
 	"k8s.io/client-go/tools/leaderelection"
-	"k8s.io/client-go/tools/leaderelection/resourcelock"
 
+	"github.com/upyet/upyet/work/internal/agent"
 	"github.com/upyet/upyet/work/internal/hub"
 )
 
-const (
-	// leaseName is the heartbeat that package health looks for.
-	leaseName = "upyet-agent"
-	// resignLimit is how long a leader that is told to stop tries to hand over.
-	resignLimit = 3 * time.Second
-)
+// resignLimit is how long a leader that is told to stop tries to hand over.
+const resignLimit = 3 * time.Second
 
 // An election is held on the hub. A leader that loses the hub therefore stops
 // touching the member, and one that loses the member stays to say so. A
 // manager's own election would end the process in every hub outage.
 type election struct {
-	lock     *resourcelock.LeaseLock
+	lock     *lease
 	duration time.Duration
 	log      logr.Logger
 }
@@ -48,11 +43,11 @@ func newElection(h hub.Hub, opts Options) (*election, error) {
 	cfg := h.Conn.Config()
 	cfg.Timeout, cfg.QPS = max(e.duration/3, time.Second), -1 // One request that hangs must not cost the Lease.
 	client, err := coordinationv1.NewForConfig(cfg)
-	e.lock = &resourcelock.LeaseLock{
-		LeaseMeta: metav1.ObjectMeta{Namespace: h.Namespace, Name: leaseName}, Client: client,
-		LockConfig: resourcelock.ResourceLockConfig{Identity: opts.Identity},
+	if err != nil {
+		return nil, err
 	}
-	return e, err
+	e.lock = &lease{client: client.Leases(h.Namespace), identity: opts.Identity}
+	return e, nil
 }
 
 // run calls lead for each term that this replica wins, until ctx ends or lead fails.
@@ -67,6 +62,7 @@ func (e *election) run(ctx context.Context, lead func(term context.Context) erro
 }
 
 func (e *election) stand(ctx context.Context, lead func(term context.Context) error) error {
+	e.lock.setBehind(ctx, agent.Starting)
 	won := make(chan context.Context, 1)
 	elector, err := leaderelection.NewLeaderElector(leaderelection.LeaderElectionConfig{
 		// A term ends within one period and one deadline of its last renewal, which leaves a fifth of the duration to stop in.

@@ -78,12 +78,17 @@ func TestAgentStartsBeforeTheHubAndTheCRDs(t *testing.T) {
 func TestMemberOutageIsUnknown(t *testing.T) {
 	withAgent(t, func(s *scene) {
 		s.place("", tc.Deployment("web", "ready"), tc.ConfigMap("a"))
+		compared := s.another()
+		compared.order("type: ReportDiff", tc.ConfigMap("absent"))
+		compared.mentions("FoundDiff")
 		s.toMember.Refuse()
+		compared.reports("DiffReported=Unknown/SomeManifestsHaveNotReportedDiff", "DiffReported=Unknown/FailedToReportDiff")
 		unknown := applied + "Available=Unknown/Unreachable"
 		s.reports(someUnknown, unknown, unknown)
 		s.waitOnHub(wait.Look).Ends(wait.ExitUnknown)
 		s.member.Delete(s.t, s.ns, tc.ConfigMap("a"))
 		s.toMember.Heal()
+		compared.mentions("FoundDiff")
 		s.gets("a")
 		s.reports(allWell, well, well)
 	})
@@ -154,4 +159,33 @@ func TestUnusableArgumentsAreErrors(t *testing.T) {
 	if work.Run(t.Context(), nil, cfg, "a", work.Options{}) == nil || work.Run(t.Context(), cfg, nil, "a", work.Options{}) == nil {
 		t.Error("it ran with no configuration")
 	}
+}
+
+func TestAStatusThatCannotBeKeptCurrentIsNotBelieved(t *testing.T) {
+	onFleets(t, func(t *testing.T, f *fleet) {
+		s, web := f.scene(t), tc.Deployment("web", "ready")
+		behind := func(why string) {
+			t.Helper()
+			tc.Await(t, "the Lease to say so", func() bool {
+				held, err := s.hub.Client.CoordinationV1().Leases(s.hubNS).Get(t.Context(), "upyet-agent", metav1.GetOptions{})
+				return err == nil && *held.Spec.HolderIdentity != "" && strings.Contains(held.Annotations["upyet.dev/behind"], why)
+			})
+			s.waitOnHub(wait.Look).Ends(wait.ExitUnknown, testrun.Want{State: health.Unknown, Reason: health.AgentBehind, Says: why})
+		}
+		first := s.start(work.Options{})
+		s.place("", web)
+		s.toHub.Set(tc.Status(http.StatusForbidden).When(func(r tc.Request) bool { return !lease(r) }))
+		s.member.Delete(t, s.ns, web)
+		behind("cannot write the status of the Work " + s.work + ": Forbidden")
+		s.toHub.Heal()
+		s.waitOnHub(wait.Until).Ends(wait.ExitOK)
+		s.reports(allWell, well)
+
+		first.stop()
+		s.toHub.Set(tc.Status(http.StatusServiceUnavailable).When(func(r tc.Request) bool { return strings.HasSuffix(r.Path, s.work) }))
+		s.start(work.Options{})
+		behind("has just started")
+		s.toHub.Heal()
+		s.waitOnHub(wait.Until).Ends(wait.ExitOK)
+	})
 }

@@ -143,6 +143,7 @@ func serve(ctx context.Context, works cache.Cache, seat *election, config agent.
 	if err != nil {
 		return err
 	}
+	config.Behind = seat.lock.setBehind
 	return seat.run(ctx, func(term context.Context) error {
 		a, err := agent.New(config)
 		if err != nil {
@@ -167,6 +168,7 @@ func serve(ctx context.Context, works cache.Cache, seat *election, config agent.
 			cancel()
 			return errors.Join(err, a.Run(term)) // That only releases its queues.
 		}
+		toolscache.WaitForCacheSync(term.Done(), handler.HasSynced)
 		return errors.Join(a.Run(term), informer.RemoveEventHandler(handler))
 	})
 }

@@ -40,6 +40,8 @@ type Config struct {
 	Judging wait.Options
 	Log     logr.Logger
 	Metrics *Metrics
+	// Behind hears why a status on the hub may be out of date, or "" once none is. It may block.
+	Behind func(ctx context.Context, why string)
 }
 
 // Agent lasts for one term as the leader.
@@ -47,6 +49,7 @@ type Agent struct {
 	Config
 	cluster        *member.Cluster
 	syncs, reports workqueue.TypedDelayingInterface[string]
+	arrears        arrears
 
 	mu    sync.Mutex
 	works map[string]*work
@@ -70,6 +73,7 @@ func New(c Config) (*Agent, error) {
 		return nil, err
 	}
 	a := &Agent{Config: c, syncs: workqueue.NewTypedDelayingQueue[string](), reports: workqueue.NewTypedDelayingQueue[string](), works: map[string]*work{}}
+	a.arrears.why, a.arrears.changed = map[string]string{}, make(chan struct{}, 1)
 	a.cluster = &member.Cluster{
 		Conn: c.Member, Hub: c.Hub, Kinds: follow.NewKinds(client, a.syncs.Add), Objects: follow.NewObjects(c.Judging, a.reports.Add, a.syncs.Add),
 		Changed: func(work string, action member.Action, id api.Identifier) {
@@ -80,7 +84,7 @@ func New(c Config) (*Agent, error) {
 	return a, nil
 }
 
-// Run works until ctx ends, and returns with its goroutines gone.
+// Run works until ctx ends, and returns with its goroutines gone. Observe has to have had the Works that exist.
 func (a *Agent) Run(ctx context.Context) error {
 	a.Metrics.leader.Store(a)
 	defer a.Metrics.leader.Store(nil)
@@ -93,6 +97,7 @@ func (a *Agent) Run(ctx context.Context) error {
 		running.Wait()
 	}()
 	running.Go(func() { a.cluster.Kinds.Run(ctx) })
+	running.Go(func() { a.arrears.announce(ctx, a.Behind) })
 	for range syncers {
 		running.Go(func() { drain(ctx, a.syncs, a.sync) })
 	}
@@ -131,7 +136,12 @@ func (a *Agent) store(obj *unstructured.Unstructured) (ordered bool) {
 			return false
 		}
 	}
-	w.latest = obj
+	switch w.latest = obj; {
+	case obj.GetDeletionTimestamp() != nil:
+		a.arrears.set(obj.GetName(), "") // It is Terminating, whatever its status says.
+	case was == nil && len(api.ReadStatus(obj).Conditions) > 0:
+		a.arrears.set(obj.GetName(), Starting)
+	}
 	held := func(obj *unstructured.Unstructured) bool { return slices.Contains(obj.GetFinalizers(), api.Finalizer) }
 	return was == nil || was.GetUID() != obj.GetUID() || was.GetGeneration() != obj.GetGeneration() || held(was) && !held(obj)
 }
@@ -162,6 +172,7 @@ func (a *Agent) sync(ctx context.Context, name string) {
 	case errors.Is(err, hub.ErrGone):
 		a.mu.Lock()
 		delete(a.works, name)
+		a.arrears.set(name, "")
 		a.mu.Unlock()
 		a.cluster.Kinds.Keep(name)
 	case err != nil:

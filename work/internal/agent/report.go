@@ -10,6 +10,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/upyet/upyet/internal/kube"
 	"github.com/upyet/upyet/work/internal/api"
 	"github.com/upyet/upyet/work/internal/hub"
 	"github.com/upyet/upyet/work/internal/status"
@@ -39,9 +40,11 @@ func (a *Agent) report(ctx context.Context, name string) {
 	before := api.ReadStatus(latest)
 	now := status.Of(summary, before, time.Now())
 	if equality.Semantic.DeepEqual(before, now) {
+		a.setBehind(name, w, "")
 		return
 	}
 	if early := wordingGap - time.Since(w.reported); early > 0 && status.Wording(before, now) {
+		a.setBehind(name, w, "")
 		a.reports.AddAfter(name, early)
 		return
 	}
@@ -51,15 +54,26 @@ func (a *Agent) report(ctx context.Context, name string) {
 	case ctx.Err() != nil, errors.Is(err, hub.ErrGone):
 	case err != nil:
 		a.troubled(name, err)
+		a.setBehind(name, w, "it cannot write the status of the Work "+name+": "+string(kube.Classify(err)))
 		a.reports.AddAfter(name, w.reportRetry.Next(err))
 	default:
 		w.reportRetry.Reset()
+		a.setBehind(name, w, "")
 		w.reported = time.Now()
 		a.Metrics.reports.Observe(time.Since(began).Seconds())
 		a.logChanges(name, before, now)
 		if a.store(written) {
 			a.syncs.Add(name)
 		}
+	}
+}
+
+// setBehind leaves out a Work that has gone, or is going, as no later report would clear it.
+func (a *Agent) setBehind(name string, w *work, why string) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if a.works[name] == w && w.latest.GetDeletionTimestamp() == nil {
+		a.arrears.set(name, why)
 	}
 }
 

@@ -60,19 +60,25 @@ func exactly(raw []byte, into any) error {
 	return decoder.Decode(into)
 }
 
-func content(obj *unstructured.Unstructured) map[string]any {
-	obj = ssa.Body(obj, obj.GetNamespace(), true)
+// DropLocal removes what each cluster keeps for itself. Sent to another, an owner
+// would have the object collected at once, and a revision would be fought over.
+func DropLocal(obj *unstructured.Unstructured) {
 	for _, field := range []string{"ownerReferences", "deletionTimestamp", "deletionGracePeriodSeconds"} {
 		unstructured.RemoveNestedField(obj.Object, "metadata", field)
 	}
-	// Kubernetes adds these itself, and the last is KubeFleet's copy of the whole manifest.
-	unstructured.RemoveNestedField(obj.Object, "metadata", "labels", corev1.LabelMetadataName)
+	// The last is KubeFleet's copy of the whole manifest.
 	for _, key := range []string{"deployment.kubernetes.io/revision", "deprecated.daemonset.template.generation", "kubernetes-fleet.io/last-applied-configuration"} {
 		unstructured.RemoveNestedField(obj.Object, "metadata", "annotations", key)
 	}
 	if len(obj.GetAnnotations()) == 0 {
 		obj.SetAnnotations(nil)
 	}
+}
+
+func content(obj *unstructured.Unstructured) map[string]any {
+	obj = ssa.Body(obj, obj.GetNamespace(), true)
+	DropLocal(obj)
+	unstructured.RemoveNestedField(obj.Object, "metadata", "labels", corev1.LabelMetadataName) // The server adds it.
 	if len(obj.GetLabels()) == 0 {
 		obj.SetLabels(nil)
 	}

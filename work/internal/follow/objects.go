@@ -53,6 +53,9 @@ type View struct {
 	Fingerprint Fingerprint
 }
 
+// Unreadable reports an object of which it is not known how it is now.
+func (v View) Unreadable() bool { return v.Seen && v.Verdict.State == health.Unknown }
+
 // NewObjects calls judged when a View's verdict or generation has changed, and edited when its fingerprint has.
 func NewObjects(opts wait.Options, judged, edited func(work string)) *Objects {
 	return &Objects{opts: opts, judged: judged, edited: edited, subjects: make(chan wait.Subject, 256), watches: map[int]*Watch{}}
@@ -117,7 +120,7 @@ func (o *Objects) see(s wait.Sighting) {
 	if s.Object != nil {
 		now.Generation = s.Object.GetGeneration()
 	}
-	if s.Object != nil || s.Item.State == health.Missing {
+	if s.Object != nil || !now.Unreadable() {
 		now.Fingerprint = o.Fingerprint(w.subject.Resource, s.Object)
 	}
 	o.mu.Lock()
@@ -127,7 +130,7 @@ func (o *Objects) see(s wait.Sighting) {
 	if now.Fingerprint != was.Fingerprint {
 		o.edited(w.work)
 	}
-	if was.Fingerprint = now.Fingerprint; w.Judges() && !reflect.DeepEqual(now, was) {
+	if was.Fingerprint = now.Fingerprint; (w.Judges() || now.Unreadable() || was.Unreadable()) && !reflect.DeepEqual(now, was) {
 		o.judged(w.work)
 	}
 }

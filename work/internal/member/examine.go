@@ -3,6 +3,7 @@ package member
 import (
 	"context"
 	"slices"
+	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -14,6 +15,9 @@ import (
 	"github.com/upyet/upyet/work/internal/api"
 	"github.com/upyet/upyet/work/internal/diff"
 )
+
+// clockSlack allows for the difference between the member's clock and the agent's.
+const clockSlack = time.Minute
 
 // A plan is the write that an object needs.
 type plan struct {
@@ -67,7 +71,7 @@ func (p *pass) claim(ctx context.Context, t *task, live *unstructured.Unstructur
 	if !ours && strategy.WhenToTakeOver == api.Never {
 		return refused(api.NotTakenOver, alreadyExists, "the object exists, and whenToTakeOver is Never; delete it on the member, or allow the take-over")
 	}
-	others, s := p.otherOwners(ctx, live)
+	others, s := p.otherOwners(ctx, t, live)
 	if s != nil {
 		return s
 	}
@@ -134,12 +138,14 @@ func (p *pass) compare(ctx context.Context, t *task, live *unstructured.Unstruct
 
 // ranItsCourse keeps a Job that deletes itself when it finishes from being run again and again.
 func (p *pass) ranItsCourse(t *task) bool {
-	_, hasTTL, _ := unstructured.NestedFieldNoCopy(t.source.Object, "spec", "ttlSecondsAfterFinished")
+	ttl, hasTTL, _ := unstructured.NestedInt64(t.source.Object, "spec", "ttlSecondsAfterFinished")
 	switch {
 	case !hasTTL || t.ID.GroupKind().String() != "Job.batch":
 		return false
 	case t.Verdict.State == health.Available:
 		return true
+	case time.Now().Add(clockSlack).Before(t.created.Add(time.Duration(ttl) * time.Second)):
+		return false // Its time cannot be up, so someone has deleted it.
 	case t.watch.Judges():
 		// The watch knows how it ended, or soon will, and prompts another pass if it was cut short.
 		if t.watch.View().Verdict.State == health.Missing {

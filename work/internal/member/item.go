@@ -14,6 +14,7 @@ import (
 	"github.com/upyet/upyet/internal/ssa"
 	"github.com/upyet/upyet/wait"
 	"github.com/upyet/upyet/work/internal/api"
+	"github.com/upyet/upyet/work/internal/diff"
 	"github.com/upyet/upyet/work/internal/follow"
 	"github.com/upyet/upyet/work/internal/status"
 )
@@ -32,9 +33,10 @@ type item struct {
 	watch *follow.Watch
 	// checked is the object as it was last read or written.
 	checked follow.Fingerprint
-	// uid and fields are the object's, and a digest of the fields that the Work owned of it, after the last write.
-	uid    types.UID
-	fields digest
+	// uid and created are the object's, and fields a digest of those that the Work owned of it, after the last write.
+	uid     types.UID
+	created time.Time
+	fields  digest
 
 	// blind means that it is not known which object the manifest stands for, or how that is doing.
 	blind   bool
@@ -76,10 +78,7 @@ func collection(r apis.Resource, namespace string) kube.Collection {
 
 func (t *task) body() *unstructured.Unstructured {
 	body := ssa.Body(t.source, t.ID.Namespace, t.resource.HasStatus)
-	// An owner from another cluster would have the garbage collector delete the object at once.
-	for _, field := range []string{"ownerReferences", "deletionTimestamp", "deletionGracePeriodSeconds"} {
-		unstructured.RemoveNestedField(body.Object, "metadata", field)
-	}
+	diff.DropLocal(body)
 	if t.ID.GroupKind().String() == "ClusterRole.rbac.authorization.k8s.io" && body.Object["aggregationRule"] != nil {
 		delete(body.Object, "rules") // A controller fills them in, and that is no drift.
 	}

@@ -97,8 +97,10 @@ func (p *Placement) Status() (status.Work, bool) {
 	w := p.summary
 	for _, it := range p.items {
 		m := it.Manifest
-		if m.Reason == api.IsApplied && m.Verdict.State != health.Available {
-			view := it.watch.View()
+		switch view := it.watch.View(); {
+		case w.DiffOnly && m.Succeeded() && view.Unreadable():
+			m.Outcome = status.Outcome{Why: view.Verdict}
+		case m.Reason == api.IsApplied && m.Verdict.State != health.Available:
 			if m.Verdict, m.Generation = view.Verdict, view.Generation; !view.Seen {
 				return status.Work{}, false
 			}

@@ -12,7 +12,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"github.com/upyet/upyet/internal/kube"
+	"github.com/upyet/upyet/internal/ssa"
 	"github.com/upyet/upyet/work/internal/api"
 	"github.com/upyet/upyet/work/internal/hub"
 )
@@ -22,7 +22,7 @@ type owners struct {
 	// ours means that the Work at hand is one too.
 	ours  bool
 	works []*api.Work
-	// foreign are no Works of this member's. leftBehind are AppliedWorks that are gone, or whose Work is.
+	// foreign are no Works of this member's. leftBehind are AppliedWorks whose Work is gone, or has let go of the object.
 	foreign, leftBehind []metav1.OwnerReference
 }
 
@@ -39,7 +39,7 @@ func (p *pass) owns(obj *unstructured.Unstructured) bool {
 	return slices.ContainsFunc(obj.GetOwnerReferences(), p.isOurs)
 }
 
-func (p *pass) otherOwners(ctx context.Context, obj *unstructured.Unstructured) (o owners, _ *setback) {
+func (p *pass) otherOwners(ctx context.Context, t *task, obj *unstructured.Unstructured) (o owners, _ *setback) {
 	for _, ref := range obj.GetOwnerReferences() {
 		if p.isOurs(ref) {
 			continue
@@ -57,7 +57,7 @@ func (p *pass) otherOwners(ctx context.Context, obj *unstructured.Unstructured) 
 			continue
 		}
 		switch w, err := p.Hub.Work(ctx, ref.Name); {
-		case errors.Is(err, hub.ErrGone):
+		case errors.Is(err, hub.ErrGone), err == nil && t.letGo(w):
 			o.leftBehind = append(o.leftBehind, ref)
 		case err != nil:
 			return o, unknown(err).about("read its owner, the Work " + ref.Name + " on the hub")
@@ -86,46 +86,54 @@ func (o owners) objection(strategy api.Strategy, ours bool) *setback {
 	return nil
 }
 
-// rival names the Work behind a field manager, if its manifest contradicts the task's.
+// rival names the Work behind a conflict, if its manifest contradicts the task's.
 // Two Works that move to one new value must not hold each other to the old one.
-func (o owners) rival(manager string, t *task) string {
+func (o owners) rival(c ssa.Conflict, t *task) string {
 	for _, w := range o.works {
-		if managerOf(w.Name) != manager {
+		if managerOf(w.Name) != c.Manager {
 			continue
 		}
-		for _, raw := range w.Manifests {
-			other := &task{}
-			if other.decode(0, raw) != nil || other.ID.GroupKind() != t.ID.GroupKind() || other.ID.Name != t.ID.Name ||
-				t.resource.Namespaced && cmp.Or(other.ID.Namespace, metav1.NamespaceDefault) != t.ID.Namespace {
-				continue
-			}
-			if other.ID, other.resource = t.ID, t.resource; !agree(other.body().Object, t.body().Object) {
-				return w.Name
-			}
+		if other, _ := t.twinIn(w); other != nil && !agree(other.body().Object, t.body().Object, "", c.Field) {
+			return w.Name
 		}
 	}
 	return ""
 }
 
-// agree reports whether the fields that both have are equal.
-func agree(a, b any) bool {
+// twinIn finds another Work's manifest for the same object. With none, unsure means that one which does not decode may be it.
+func (t *task) twinIn(w *api.Work) (twin *task, unsure bool) {
+	for _, raw := range w.Manifests {
+		other := &task{}
+		if other.decode(0, raw) != nil {
+			unsure = true
+		} else if other.ID.GroupKind() == t.ID.GroupKind() && other.ID.Name == t.ID.Name &&
+			(!t.resource.Namespaced || cmp.Or(other.ID.Namespace, metav1.NamespaceDefault) == t.ID.Namespace) {
+			other.ID, other.resource = t.ID, t.resource
+			return other, false
+		}
+	}
+	return nil, unsure || w.Unsupported != ""
+}
+
+// agree reports whether the fields that both have are equal. The contested
+// one has to be equal as a whole, as it may be a map that the server does not merge.
+func agree(a, b any, path, contested string) bool {
 	left, isMap := a.(map[string]any)
 	right, bothMaps := b.(map[string]any)
-	if !isMap || !bothMaps {
+	if !isMap || !bothMaps || path == contested {
 		return reflect.DeepEqual(a, b)
 	}
 	for key, value := range left {
-		if other, shared := right[key]; shared && !agree(value, other) {
+		if other, shared := right[key]; shared && !agree(value, other, path+"."+key, contested) {
 			return false
 		}
 	}
 	return true
 }
 
-// disown removes owner references, unless the object has changed since it was read.
-func (c *Cluster) disown(ctx context.Context, col kube.Collection, obj *unstructured.Unstructured, refs ...metav1.OwnerReference) (*unstructured.Unstructured, error) {
-	kept := slices.DeleteFunc(obj.GetOwnerReferences(), func(ref metav1.OwnerReference) bool {
-		return slices.ContainsFunc(refs, func(gone metav1.OwnerReference) bool { return gone.UID == ref.UID })
-	})
-	return c.Conn.JSONPatch(ctx, col, obj.GetName(), api.Set(api.AtVersion(obj.GetResourceVersion()), "/metadata/ownerReferences", kept).Bytes())
+// letGo reports that another Work no longer wants the task's object. Waiting for it to prune
+// that would never end for a Namespace or a CRD, which stays while the task's Work uses it.
+func (t *task) letGo(w *api.Work) bool {
+	twin, unsure := t.twinIn(w)
+	return w.DeletionTimestamp != nil || twin == nil && !unsure
 }

@@ -2,9 +2,7 @@ package member
 
 import (
 	"context"
-	"crypto/sha256"
 	"fmt"
-	"io"
 	"strings"
 	"time"
 
@@ -19,10 +17,6 @@ import (
 )
 
 const (
-	managerPrefix = "upyet-work-"
-	// maxManager is the longest name that the server takes for a field manager.
-	maxManager = 128
-
 	// noSuchVersion makes an apply a create: the server ignores a resource version
 	// when there is no object, and no object has this one.
 	noSuchVersion = "1"
@@ -33,29 +27,18 @@ const (
 	longestCalm = 30 * time.Second
 )
 
-// managerOf gives each Work a field manager of its own, so that two can share an object.
-func managerOf(work string) string {
-	name := managerPrefix + work
-	if len(name) <= maxManager {
-		return name
-	}
-	suffix := fmt.Sprintf("-%.8x", sha256.Sum256([]byte(work)))
-	return name[:maxManager-len(suffix)] + suffix
-}
-
-func (p *pass) fieldsOf(obj *unstructured.Unstructured) digest {
-	sum := sha256.New()
-	for _, e := range obj.GetManagedFields() {
-		if e.Manager == p.manager && e.FieldsV1 != nil {
-			_, _ = io.Copy(sum, e.FieldsV1.GetRawReader())
-		}
-	}
-	return digest(sum.Sum(nil))
-}
-
 // write lands only on what examine saw: on nothing, on the object that is ours, or on that version of another's.
 func (p *pass) write(ctx context.Context, t *task) {
 	live, others := t.plan.live, t.plan.owners
+	if others.ours && len(others.foreign) == 0 && p.work.Strategy.Forces() {
+		var err error
+		if live, err = p.monopolize(ctx, t.collection(), live); err != nil {
+			t.fail(p.failedWrite(t, err))
+			p.follow(ctx, t, t.plan.live, "")
+			return
+		}
+		t.plan.live = live
+	}
 	body := t.body()
 	body.SetOwnerReferences([]metav1.OwnerReference{p.ledger.reference()})
 	switch {
@@ -71,7 +54,7 @@ func (p *pass) write(ctx context.Context, t *task) {
 	if s == nil && len(others.leftBehind) > 0 {
 		var err error
 		if obj, err = p.disown(ctx, t.collection(), obj, others.leftBehind...); err != nil {
-			s = failure(err)
+			s = p.failedWrite(t, err)
 		}
 	}
 	if s != nil {
@@ -87,7 +70,7 @@ func (p *pass) write(ctx context.Context, t *task) {
 			t.noteRepair(time.Now())
 		}
 	}
-	t.uid, t.fields = obj.GetUID(), p.fieldsOf(obj)
+	t.uid, t.created, t.fields = obj.GetUID(), obj.GetCreationTimestamp().Time, p.fieldsOf(obj)
 	t.applied()
 	p.follow(ctx, t, obj, changed)
 }
@@ -99,7 +82,7 @@ func (p *pass) apply(ctx context.Context, t *task, body *unstructured.Unstructur
 	if conflicts := ssa.Conflicts(err); len(conflicts) > 0 {
 		opts.Force = true
 		for _, c := range conflicts {
-			if rival := others.rival(c.Manager, t); rival != "" {
+			if rival := others.rival(c, t); rival != "" {
 				message := fmt.Sprintf("the Work %s sets another value for %s; make the two agree", rival, c.Field)
 				return nil, refused(api.ManifestApplyFailed, apply.Conflict, message).retried(seldom)
 			}
@@ -113,11 +96,16 @@ func (p *pass) apply(ctx context.Context, t *task, body *unstructured.Unstructur
 	if err == nil {
 		return written.Object, nil
 	}
+	return nil, p.failedWrite(t, err)
+}
+
+// failedWrite leaves a task that has lost a race due for the next round.
+func (p *pass) failedWrite(t *task, err error) *setback {
 	trouble, _ := ssa.Explain(err)
 	if t.due = trouble == ssa.Race; trouble == ssa.KindNotFound {
 		p.Kinds.Doubt(t.kind)
 	}
-	return nil, failure(err)
+	return failure(err)
 }
 
 // classify gives an empty wait.Action for a write that changed nothing.
