@@ -12,6 +12,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"sync"
 	"time"
 
 	"github.com/go-logr/logr"
@@ -57,6 +58,9 @@ type Options struct {
 	Logger logr.Logger
 }
 
+// controller-runtime keeps the first logger that it is given, and two calls at once race.
+var settingLogger sync.Once
+
 // Run is the agent of the named member until ctx ends. It serves the Works in
 // the hub's namespace fleet-member-NAME, while it holds the Lease there.
 //
@@ -70,7 +74,7 @@ func Run(ctx context.Context, hubConfig, memberConfig *rest.Config, name string,
 	if opts.Logger.GetSink() == nil {
 		opts.Logger = logr.New(ctrllog.NullLogSink{})
 	}
-	ctrllog.SetLogger(opts.Logger)
+	settingLogger.Do(func() { ctrllog.SetLogger(opts.Logger) })
 	config := agent.Config{
 		Hub: hub.Hub{Namespace: namespace}, Log: opts.Logger, Metrics: agent.NewMetrics(name),
 		Judging: wait.Options{Rules: opts.Rules, Grace: opts.Grace, NoLogs: true}, // A log is not for the hub to read.
