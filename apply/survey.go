@@ -65,11 +65,7 @@ func (r *run) lookUp(n *node, s survey) (*unstructured.Unstructured, error) {
 			return l.objects[n.id.name], nil
 		}
 	}
-	obj, err := r.conn.Get(r.writing, col, n.id.name)
-	if kube.ObjectNotFound(err, n.id.name) {
-		return nil, nil //nolint:nilnil // Absence is an answer.
-	}
-	return obj, err
+	return r.conn.Find(r.writing, col, n.id.name)
 }
 
 // actionOf compares an object with what it was before the write.

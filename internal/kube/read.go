@@ -123,6 +123,15 @@ func (c *Conn) Get(ctx context.Context, col Collection, name string) (*unstructu
 	return col.typed(obj), nil
 }
 
+// Find is Get, but gives nil where the server says that this object does not exist.
+func (c *Conn) Find(ctx context.Context, col Collection, name string) (*unstructured.Unstructured, error) {
+	obj, err := c.Get(ctx, col, name)
+	if ObjectNotFound(err, name) {
+		return nil, nil //nolint:nilnil // Absence is an answer.
+	}
+	return obj, err
+}
+
 type page[T any] struct {
 	Kind     string          `json:"kind"`
 	Metadata metav1.ListMeta `json:"metadata"`

@@ -97,8 +97,8 @@ func (s *source) read(ctx context.Context) ([]*unstructured.Unstructured, string
 			return objects, version, err
 		}
 	}
-	obj, err := s.conn.Get(ctx, s.key.Collection, s.key.name)
-	if err != nil && !kube.ObjectNotFound(err, s.key.name) {
+	obj, err := s.conn.Find(ctx, s.key.Collection, s.key.name)
+	if err != nil {
 		s.listRefused = time.Time{}
 		return nil, "", err
 	}

@@ -28,7 +28,7 @@ type plan struct {
 
 // examine reads the object, and either plans a write or settles the task.
 func (p *pass) examine(ctx context.Context, t *task) {
-	live, err := p.get(ctx, t.collection(), t.ID.Name)
+	live, err := p.Conn.Find(ctx, t.collection(), t.ID.Name)
 	if err != nil {
 		if apierrors.IsNotFound(err) {
 			p.Kinds.Doubt(t.kind)
@@ -53,15 +53,6 @@ func (p *pass) examine(ctx context.Context, t *task) {
 	if t.plan == nil {
 		p.follow(ctx, t, live, "")
 	}
-}
-
-// get gives nil for an object that does not exist.
-func (c *Cluster) get(ctx context.Context, col kube.Collection, name string) (*unstructured.Unstructured, error) {
-	obj, err := c.Conn.Get(ctx, col, name)
-	if kube.ObjectNotFound(err, name) {
-		return nil, nil //nolint:nilnil // Absence is an answer.
-	}
-	return obj, err
 }
 
 // claim decides about an object that exists.

@@ -59,7 +59,7 @@ func (l *ledger) sorted() []api.Record {
 
 // readLedger gives nil if there is none.
 func (c *Cluster) readLedger(ctx context.Context, name string) (*ledger, error) {
-	obj, err := c.get(ctx, ledgers(), name)
+	obj, err := c.Conn.Find(ctx, ledgers(), name)
 	if obj == nil {
 		return nil, err
 	}

@@ -55,8 +55,7 @@ func (l *leftover) turn() int {
 // prune completes the records, and removes what has left the Work.
 func (p *pass) prune(ctx context.Context) {
 	if p.ledger == nil {
-		p.result.summary.Remains = p.before.summary.Remains
-		p.result.again(time.Now().Add(p.result.pruning.Next(nil)))
+		p.remain(p.before.summary.Remains)
 		return
 	}
 	wanted, inUse := sets.New[api.Key](), sets.New[types.UID]()
@@ -179,7 +178,7 @@ func (p *pass) remove(ctx context.Context, l *leftover) {
 	col := collection(answer.Resource, l.Namespace)
 	col.MetadataOnly = true
 	for range removalTries {
-		live, err := p.get(ctx, col, l.Name)
+		live, err := p.Conn.Find(ctx, col, l.Name)
 		var settled bool
 		if l.why = ""; err == nil {
 			settled, err = p.removeOnce(ctx, l, col, live)
