@@ -24,12 +24,9 @@ import (
 	"github.com/upyet/upyet/wait"
 )
 
-// DefaultConcurrency is how many requests are in flight at once, unless Options say otherwise.
-const DefaultConcurrency = 16
-
 // Options qualify a run.
 type Options struct {
-	// Wait qualifies the wait that follows. Its Timeout also covers applying.
+	// Wait qualifies the wait that follows. Its Timeout and Concurrency also cover applying.
 	// With Once, writes wait for nothing but a kind that the input defines.
 	Wait wait.Options
 	// Namespace is for objects that name none. If it is empty, that is "default".
@@ -41,8 +38,6 @@ type Options struct {
 	// Recreate names objects to delete and create again if the server refuses
 	// to change one of their immutable fields.
 	Recreate []wait.Pattern
-	// Concurrency bounds the requests in flight. Zero is DefaultConcurrency.
-	Concurrency int
 }
 
 // Reasons of objects that were not written, or only in a dry run.
@@ -84,7 +79,8 @@ func Run(ctx context.Context, cfg *rest.Config, objects []manifest.Object, opts 
 	if err != nil {
 		return unusable, err
 	}
-	conn, err := kube.Connect(cfg)
+	inFlight := cmp.Or(max(opts.Wait.Concurrency, 0), wait.DefaultConcurrency)
+	conn, err := kube.ConnectBounded(cfg, inFlight)
 	if err != nil {
 		return unusable, err
 	}
@@ -96,7 +92,7 @@ func Run(ctx context.Context, cfg *rest.Config, objects []manifest.Object, opts 
 
 	r := &run{
 		opts: opts, conn: conn, steps: make(chan wait.Step, 256), began: time.Now(), sent: map[identity]*node{},
-		slots: make(chan struct{}, max(cmp.Or(opts.Concurrency, DefaultConcurrency), 1)),
+		slots: make(chan struct{}, inFlight),
 	}
 	writing, cancel := context.WithCancel(ctx)
 	defer cancel()
@@ -126,7 +122,8 @@ type run struct {
 	plan    *plan
 	began   time.Time
 	steps   chan wait.Step
-	slots   chan struct{}
+	// slots keep the writes from queueing up for the connection's turns, ahead of the wait's reads.
+	slots chan struct{}
 
 	// writing ends at the timeout. waiting also ends at the first failure,
 	// after which nothing waits for its turn any more, but requests finish.

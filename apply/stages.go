@@ -148,7 +148,7 @@ func (r *run) awaitUnfollowed(n *node, id identity, why string) bool {
 		return v
 	}
 	opts := r.opts.Wait
-	opts.Timeout, opts.Strict, opts.Skip = 0, false, nil
+	opts.Timeout, opts.Strict, opts.Skip, opts.OnDrop = 0, false, nil, nil
 	opts.OnChange = func(e wait.Event) { r.hold(n, relay(e.Item), wait.NotApplied, false) }
 	target := wait.Object(id.kind.WithVersion(""), cmp.Or(id.namespace, n.id.namespace), id.name)
 	report, err := wait.Until(r.waiting, r.conn.Config(), []wait.Target{target}, opts)

@@ -44,8 +44,10 @@ type entry struct {
 	members   map[memberKey]*entry
 	parent    *entry
 
-	item     Item
-	standing standing
+	// announced is the last item that OnChange has had.
+	announced *Item
+	item      Item
+	standing  standing
 }
 
 // standing is an entry's part in the decision to stop.
@@ -168,7 +170,20 @@ func (w *waiter) announce(e *entry, item Item) {
 	case e.post != nil:
 		w.plan.see(e.post.sighting(item))
 	case w.opts.OnChange != nil:
+		if old := e.announced; old != nil && (old.APIVersion != item.APIVersion || old.String() != item.String()) {
+			w.drop(e)
+		}
+		if w.opts.OnDrop != nil {
+			e.announced = &item
+		}
 		w.opts.OnChange(Event{Time: time.Now(), Item: item})
+	}
+}
+
+func (w *waiter) drop(e *entry) {
+	if e.announced != nil {
+		w.opts.OnDrop(*e.announced)
+		e.announced = nil
 	}
 }
 
@@ -176,6 +191,7 @@ func (w *waiter) hide(e *entry) {
 	if e != nil {
 		w.stand(e, hidden)
 		w.recheckAt(e, time.Time{})
+		w.drop(e)
 		e.item = Item{}
 	}
 }

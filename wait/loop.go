@@ -1,6 +1,7 @@
 package wait
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"sync"
@@ -106,7 +107,7 @@ func (w *waiter) work(ctx context.Context, cfg *rest.Config) (Report, error) {
 		w.prober = probe.New(probe.Options(*w.opts.Probe))
 	}
 	var err error
-	if w.conn, err = kube.Connect(cfg); err != nil {
+	if w.conn, err = kube.ConnectBounded(cfg, w.inFlight()); err != nil {
 		return Report{}, err
 	}
 	defer w.conn.Close()
@@ -141,6 +142,14 @@ func (w *waiter) work(ctx context.Context, cfg *rest.Config) (Report, error) {
 	return w.report(), nil
 }
 
+// inFlight is no bound for a Monitor, which has no such option.
+func (w *waiter) inFlight() int {
+	if w.plan.see != nil {
+		return 0
+	}
+	return cmp.Or(max(w.opts.Concurrency, 0), DefaultConcurrency)
+}
+
 func firstNamespace(targets []Target) string {
 	for _, t := range targets {
 		if t.namespace != "" {
@@ -171,7 +180,7 @@ func (w *waiter) loop() {
 		}
 
 		if !confirmFrom.IsZero() {
-			if w.reprobe(confirmFrom) && w.tally[pending] == 0 && w.mirror.AnsweredSince(confirmFrom) {
+			if w.reprobe(confirmFrom) && w.tally[pending] == 0 && w.confirmed(confirmFrom) {
 				if !writing {
 					return
 				}
@@ -199,6 +208,12 @@ func (w *waiter) decided(now time.Time) bool {
 		return w.tally[retrying] == 0 || !now.Before(w.patienceEnds())
 	}
 	return w.tally[stuck]+w.tally[held] > 0 || w.tally[pending]+w.tally[retrying]+w.tally[open] == 0
+}
+
+// confirmed spares a success the second read if its only watch has just brought it, after the last write.
+func (w *waiter) confirmed(since time.Time) bool {
+	success := w.tally[retrying]+w.tally[open]+w.tally[stuck]+w.tally[held] == 0
+	return w.mirror.AnsweredSince(since) || success && w.mirror.OneStreamSince(latest(since, w.handedOver))
 }
 
 func (w *waiter) confirmFrom(now time.Time) time.Time {

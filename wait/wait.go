@@ -2,7 +2,8 @@
 // says which one is stuck, and why.
 //
 // It never writes to the cluster. It never declares success or failure from a
-// copy that may be stale: before it stops, it reads everything again.
+// copy that may be stale: before it stops, it reads everything again, unless
+// a success has just come in on its only watch.
 package wait
 
 import (
@@ -15,6 +16,9 @@ import (
 	"github.com/upyet/upyet/apis"
 	"github.com/upyet/upyet/health"
 )
+
+// DefaultConcurrency is how many requests are in flight at once, unless Options say otherwise.
+const DefaultConcurrency = 64
 
 // Options qualify a wait. The zero value waits until the context ends.
 type Options struct {
@@ -42,6 +46,9 @@ type Options struct {
 	Strict bool
 	// Skip leaves objects out of the wait.
 	Skip []Pattern
+	// Concurrency, if positive, replaces DefaultConcurrency. Open watches do not
+	// count. There is no limit on the rate, but a 429 holds other requests back too.
+	Concurrency int
 	// Cluster names the cluster in every Item.
 	Cluster string
 	// Elsewhere, if set, says what a type means on other clusters, where this
@@ -51,6 +58,9 @@ type Options struct {
 	// OnChange is called, from one goroutine, whenever an item changes. The
 	// wait does not go on until it returns.
 	OnChange func(Event)
+	// OnDrop is called likewise with an item that OnChange has had, and that the Report
+	// will not have: it has left its selection, or its kind or name was not known yet.
+	OnDrop func(Item)
 }
 
 // Done reports whether an object in this state holds the wait up no longer.

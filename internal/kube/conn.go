@@ -34,17 +34,28 @@ type Conn struct {
 	shared *rest.Config
 	owned  *http.Transport
 	dialer *connrotation.Dialer
+	turns  turns
 	// A timeout in the caller's config replaces both defaults. It is never
 	// given to the HTTP client, where it would also end watches.
 	readSilence, writeLimit time.Duration
 }
 
 // Connect prepares a connection without sending anything.
-func Connect(cfg *rest.Config) (*Conn, error) {
+func Connect(cfg *rest.Config) (*Conn, error) { return ConnectBounded(cfg, 0) }
+
+// ConnectBounded is Connect with at most that many requests in flight, if that
+// is positive. A watch counts until the server has accepted it. Conns that are
+// made from this one's Config share the bound, whatever they ask for.
+func ConnectBounded(cfg *rest.Config, inFlight int) (*Conn, error) {
 	if cfg == nil {
 		return nil, errors.New("connect: no client configuration was given")
 	}
 	c := &Conn{readSilence: cmp.Or(cfg.Timeout, readSilence), writeLimit: cmp.Or(cfg.Timeout, writeLimit)}
+	if bound, ok := cfg.Transport.(*boundTransport); ok {
+		c.turns = bound.turns
+	} else if inFlight > 0 {
+		c.turns = make(turns, inFlight)
+	}
 	cfg = rest.CopyConfig(cfg)
 	cfg.UserAgent = cmp.Or(cfg.UserAgent, "upyet")
 	rt, err := c.roundTripper(cfg)
@@ -53,6 +64,9 @@ func Connect(cfg *rest.Config) (*Conn, error) {
 	}
 	if cfg.ExecProvider != nil {
 		rt = pluginTransport{rt}
+	}
+	if c.turns != nil {
+		rt = &boundTransport{rt, c.turns}
 	}
 	server, _, err := rest.DefaultServerUrlFor(cfg)
 	if err != nil {

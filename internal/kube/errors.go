@@ -87,7 +87,7 @@ func ObjectNotFound(err error, name string) bool {
 func NotProcessed(err error) bool {
 	var op *net.OpError
 	code := Status(err).Code
-	return code >= 400 && code < 500 || Classify(err).Refusal() || errors.As(err, &op) && op.Op == "dial"
+	return unsent(err) || code >= 400 && code < 500 || Classify(err).Refusal() || errors.As(err, &op) && op.Op == "dial"
 }
 
 // InTransit reports whether a request failed on the way, with no answer at all.

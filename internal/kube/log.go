@@ -17,7 +17,7 @@ func (c *Conn) Log(ctx context.Context, namespace, pod, container string, previo
 	req := c.request(http.MethodGet, Collection{Resource: corev1.SchemeGroupVersion.WithResource("pods"), Namespace: namespace}).
 		Name(pod).SubResource("log").SetHeader("Accept", jsonType+", */*").
 		Param("container", container).Param("previous", strconv.FormatBool(previous)).Param("tailLines", strconv.Itoa(lines))
-	err = c.stream(ctx, req, c.readSilence, func(body io.Reader) error {
+	err = c.stream(ctx, req, 0, func(body io.Reader) error {
 		data, err := io.ReadAll(io.LimitReader(body, maxLogBytes))
 		text = string(data)
 		return err

@@ -189,7 +189,7 @@ func (c *Conn) Touch(ctx context.Context, col Collection) error {
 }
 
 func fetch[T any](ctx context.Context, c *Conn, req *rest.Request) (doc T, err error) {
-	err = c.stream(ctx, req, c.readSilence, func(body io.Reader) error {
+	err = c.stream(ctx, req, 0, func(body io.Reader) error {
 		data, err := io.ReadAll(body)
 		if err == nil {
 			doc, err = decode[T](data)
@@ -207,7 +207,13 @@ func decode[T any](data []byte) (doc T, err error) {
 }
 
 // stream gives up on silence, not on size: a long answer over a slow link is fine.
-func (c *Conn) stream(ctx context.Context, req *rest.Request, bodySilence time.Duration, consume func(io.Reader) error) error {
+// quiet is zero, except for a watch: how much longer that may be silent.
+func (c *Conn) stream(ctx context.Context, req *rest.Request, quiet time.Duration, consume func(io.Reader) error) (err error) {
+	endTurn, err := c.turns.take(ctx)
+	if err != nil {
+		return err
+	}
+	defer func() { endTurn(err) }()
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	timer := time.AfterFunc(c.readSilence, func() { cancel(fmt.Errorf("%w within %s", ErrNoAnswer, c.readSilence)) })
@@ -216,8 +222,11 @@ func (c *Conn) stream(ctx context.Context, req *rest.Request, bodySilence time.D
 	body, err := req.Stream(context.WithValue(ctx, silenceKey{}, silence{timer, c.readSilence}))
 	if err == nil {
 		defer func() { _ = body.Close() }()
+		if quiet > 0 {
+			endTurn(nil)
+		}
 		err = consume(readerFunc(func(p []byte) (int, error) {
-			timer.Reset(bodySilence)
+			timer.Reset(quiet + c.readSilence)
 			defer timer.Stop() // Time that the consumer takes is not the server's.
 			return body.Read(p)
 		}))

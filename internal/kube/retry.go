@@ -34,11 +34,12 @@ func (b *Backoff) Reset() { b.step = 0 }
 // Next is the delay before the next try. It honours a Retry-After in err, which may be nil.
 func (b *Backoff) Next(err error) time.Duration {
 	b.step = min(max(2*b.step, cmp.Or(b.First, firstDelay)), cmp.Or(b.Longest, longestDelay))
-	delay := b.step/2 + rand.N(b.step/2+1)
-	if seconds, ok := apierrors.SuggestsClientDelay(err); ok {
-		delay += min(time.Duration(seconds)*time.Second, maxRetryAfter)
-	}
-	return delay
+	return b.step/2 + rand.N(b.step/2+1) + retryAfter(err)
+}
+
+func retryAfter(err error) time.Duration {
+	seconds, _ := apierrors.SuggestsClientDelay(err)
+	return min(time.Duration(seconds)*time.Second, maxRetryAfter)
 }
 
 // Sleep waits for d, or less if wake delivers. It reports whether ctx is still live.

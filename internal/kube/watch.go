@@ -73,7 +73,7 @@ func (c *Conn) watch(ctx context.Context, col Collection, f Filter, version stri
 func follow[Wire any](ctx context.Context, c *Conn, col Collection, f Filter, version string, span, quiet time.Duration, handle func(watch.EventType, Wire) bool) error {
 	req := c.read(col, f, "PartialObjectMetadata").Param("watch", "true").Param("allowWatchBookmarks", "true").
 		Param("resourceVersion", version).Param("timeoutSeconds", strconv.Itoa(int(span.Seconds())))
-	return c.stream(ctx, req, quiet+c.readSilence, func(body io.Reader) error {
+	return c.stream(ctx, req, quiet, func(body io.Reader) error {
 		for decoder := json.NewDecoder(body); ; {
 			var event struct {
 				Type   watch.EventType `json:"type"`

@@ -96,8 +96,13 @@ func (c *Conn) Delete(ctx context.Context, col Collection, name string, opts met
 }
 
 func (c *Conn) write(ctx context.Context, req *rest.Request) (rest.Result, error) {
+	endTurn, err := c.turns.take(ctx)
+	if err != nil {
+		return rest.Result{}, err
+	}
 	ctx, cancel := context.WithTimeoutCause(ctx, c.writeLimit, fmt.Errorf("%w within %s", ErrNoAnswer, c.writeLimit))
 	defer cancel()
 	result := req.Do(ctx)
+	endTurn(result.Error())
 	return result, whyEnded(ctx, result.Error())
 }

@@ -40,9 +40,11 @@ type feed[R comparable] struct {
 	queries map[anchor]map[*query[R]]struct{}
 
 	asked, refreshed time.Time
-	version          string
-	err              error
-	hopeless         bool
+	// heard is when an event last changed an answer.
+	heard    time.Time
+	version  string
+	err      error
+	hopeless bool
 }
 
 func newFeed[R comparable](s *source, stop context.CancelFunc) *feed[R] {
@@ -129,6 +131,7 @@ func (m *Mirror[R]) applyEvent(f *feed[R], event watch.EventType, obj *unstructu
 	}
 	if m.replace(f, name, obj) {
 		m.lastChange = time.Now()
+		f.heard = m.lastChange
 	}
 }
 

@@ -1,0 +1,46 @@
+package wait_test
+
+import (
+	"maps"
+	"slices"
+	"testing"
+
+	"github.com/upyet/upyet/health"
+	tc "github.com/upyet/upyet/internal/testcluster"
+	"github.com/upyet/upyet/wait"
+)
+
+func TestSuccessOnTheOnlyWatchNeedsNoSecondRead(t *testing.T) {
+	s := newScene(t)
+	p := s.proxied()
+	r := s.wait(wait.Options{}, tc.ConfigMap("late"))
+	r.Await(want{State: health.Missing})
+	watching(t, p, 1)
+	p.Set(tc.Hang())
+	s.put(tc.ConfigMap("late"))
+	r.Ends(wait.ExitOK)
+}
+
+func TestChangesLessDropsAreTheReport(t *testing.T) {
+	s := newScene(t)
+	stuck := tc.Deployment("stuck", "never-ready")
+	shown, next := map[string]bool{}, []func(){
+		func() { s.put(stuck) },
+		func() { s.put(tc.Deployment("fine", "ready")) },
+		func() { s.Delete(t, s.ns, stuck) },
+	}
+	report, err := wait.Until(t.Context(), s.cfg, []wait.Target{wait.Selection(s.types("deploy"), s.ns, nil)}, wait.Options{
+		Timeout: tc.Limit,
+		OnChange: func(e wait.Event) {
+			if !shown[e.Item.Name] && len(next) > 0 {
+				next[0]()
+				next = next[1:]
+			}
+			shown[e.Item.Name] = true
+		},
+		OnDrop: func(item wait.Item) { delete(shown, item.Name) },
+	})
+	if names := slices.Collect(maps.Keys(shown)); err != nil || report.ExitCode != wait.ExitOK || !slices.Equal(names, []string{"fine"}) {
+		t.Errorf("%q are left, with the error %v and the report %+v", names, err, report)
+	}
+}
