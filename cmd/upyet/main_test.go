@@ -24,19 +24,33 @@ import (
 
 var shared = tc.Shared(tc.Options{})
 
-// TestMain puts this binary on the PATH as upyet.
-func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"upyet": main}) }
+// TestMain puts this binary on the PATH under each of upyet's names.
+func TestMain(m *testing.M) {
+	testscript.Main(m, map[string]func(){"upyet": main, "kubectl-upyet": main, "kubectl_complete-upyet": main})
+}
 
 // TestScripts runs testdata/*.txtar. Each has a namespace $NS of its own.
 func TestScripts(t *testing.T) {
-	t.Parallel()
-	c := shared(t)
 	root, err := tc.Root()
 	tc.Must(t, err)
-	runScripts(t, "testdata", func(env *testscript.Env) {
+	runScriptsWith(t, "testdata", "EXAMPLES", filepath.Join(root, "examples"))
+}
+
+func TestWithKubectl(t *testing.T) {
+	runScriptsWith(t, filepath.Join("testdata", "kubectl"), "KUBECTL", tc.Kubectl(t))
+}
+
+func TestWithHelm(t *testing.T) {
+	runScriptsWith(t, filepath.Join("testdata", "helm"), "HELM", tc.Helm(t))
+}
+
+func runScriptsWith(t *testing.T, dir, variable, value string) {
+	t.Parallel()
+	c := shared(t)
+	runScripts(t, dir, func(env *testscript.Env) {
 		env.Setenv("KUBECONFIG", c.Kubeconfig)
 		env.Setenv("NS", c.Namespace(t))
-		env.Setenv("EXAMPLES", filepath.Join(root, "examples"))
+		env.Setenv(variable, value)
 	})
 }
 
@@ -76,6 +90,7 @@ type process struct {
 func startApply(t *testing.T, kubeconfig, manifests string, flags ...string) *process {
 	p := &process{t: t}
 	p.cmd = exec.CommandContext(t.Context(), "upyet", append([]string{"apply", "-f", "-", "-o", "json", "--timeout=2m", "--kubeconfig", kubeconfig}, flags...)...)
+	p.cmd.Env = append(os.Environ(), "GITHUB_ACTIONS=")
 	p.cmd.Stdin, p.cmd.Stdout = strings.NewReader(manifests), &p.stdout
 	stderr, err := p.cmd.StderrPipe()
 	tc.Must(t, err)

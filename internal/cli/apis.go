@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"errors"
+	"io"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -34,7 +35,8 @@ func (a *app) apisCommand() *cobra.Command {
 	cmd.Flags().BoolVar(&f.opts.Wait, "wait", false, "Wait until all of them are served")
 	cmd.Flags().DurationVar(&f.opts.Timeout, "timeout", defaultTimeout, "How long to wait; with 0, look once")
 	f.fleet.bindQuorum(cmd.Flags())
-	f.output.bind(cmd.Flags())
+	f.output.bind(cmd.Flags(), jsonlFormat)
+	a.reportsToCI(cmd)
 	return cmd
 }
 
@@ -53,16 +55,34 @@ func (a *app) apis(ctx context.Context, f apisFlags, args []string) error {
 	if err != nil {
 		return err
 	}
-	if f.opts.OnChange = func(served.Item) {}; f.fleet.given() {
-		return a.apisOfFleet(ctx, f, plan, kinds)
+	f.opts.OnChange = func(served.Item) {}
+	// end gives the time to show, which is none for a look.
+	end := func() time.Duration { return 0 }
+	// A listing tells of nothing but trouble on the way, so its verdicts are written at the end.
+	streamed := f.opts.Wait && len(kinds) > 0
+	if f.opts.Wait {
+		began, p := time.Now(), a.showProgress(ctx, &plan, f.fleet.given(), report.Text{}, f.output)
+		f.opts.OnChange, end = p.apiListener(), func() time.Duration { p.end(); return time.Since(began) }
 	}
 
-	began, m := time.Now(), plan.Members[0]
-	f.opts.Cluster, f.opts.Namespace = m.Name, m.Namespace
-	if f.opts.Wait {
-		f.opts.OnChange = report.APIProgress(a.Err, began)
+	if f.fleet.given() {
+		endTwins := a.pointOutTwins(ctx, plan.Members)
+		r, err := plan.AskAPIs(ctx, kinds, f.opts)
+		text := report.Text{Elapsed: end()}
+		if endTwins(); err != nil {
+			return err
+		}
+		result[quorum.APIs, served.Item]{
+			report: r, items: r.Items, code: wait.ExitCode(r.ExitCode), text: fleetText(plan, f.fleet, text).WriteAPIs, streamed: streamed,
+			findings: func() []report.Finding { return report.APIFindings(r.Items) },
+		}.deliver(a, f.output)
+		return nil
 	}
+
+	m := plan.Members[0]
+	f.opts.Cluster, f.opts.Namespace = m.Name, m.Namespace
 	r, err := served.Ask(ctx, m.Config, kinds, f.opts)
+	elapsed := end()
 	if err != nil {
 		return err
 	}
@@ -71,32 +91,10 @@ func (a *app) apis(ctx context.Context, f apisFlags, args []string) error {
 		code = wait.ExitInterrupted
 	}
 	r.ExitCode = int(code)
-
-	switch {
-	case f.output == jsonFormat:
-		err = report.JSON(a.Out, r)
-	case f.opts.Wait:
-		err = report.APIs(a.Out, r, time.Since(began))
-	default:
-		err = report.APIs(a.Out, r, 0)
-	}
-	a.exit(code, err)
-	return nil
-}
-
-func (a *app) apisOfFleet(ctx context.Context, f apisFlags, plan quorum.Plan, kinds []apis.Kind) error {
-	began, text := time.Now(), report.Text{}
-	if f.opts.Wait {
-		f.opts.OnChange = a.fleetProgress(&plan, text).APIChange
-	}
-	endTwins := a.pointOutTwins(ctx, plan.Members)
-	r, err := plan.AskAPIs(ctx, kinds, f.opts)
-	if f.opts.Wait {
-		text.Elapsed = time.Since(began)
-	}
-	if endTwins(); err != nil {
-		return err
-	}
-	a.exit(wait.ExitCode(r.ExitCode), render(a.Out, f.output, r, fleetText(plan, f.fleet, text).WriteAPIs))
+	result[served.Report, served.Item]{
+		report: r, items: r.Items, code: code, streamed: streamed,
+		text:     func(w io.Writer, r served.Report) error { return report.APIs(w, r, elapsed) },
+		findings: func() []report.Finding { return report.APIFindings(r.Items) },
+	}.deliver(a, f.output)
 	return nil
 }

@@ -41,6 +41,7 @@ func (a *app) applyCommand() *cobra.Command {
 	flags.Lookup("dry-run").NoOptDefVal = "server"
 	flags.BoolVar(&f.opts.ForceConflicts, "force-conflicts", false, "Take fields over from other managers")
 	flags.Var((*patterns)(&f.opts.Recreate), "recreate", "Objects to delete and create again if an immutable field has changed; repeats")
+	a.reportsToCI(cmd)
 	return cmd
 }
 

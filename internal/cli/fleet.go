@@ -109,12 +109,6 @@ func (a *app) pointOutTwins(ctx context.Context, members []fleet.Member) (end fu
 	})
 }
 
-func (a *app) fleetProgress(plan *quorum.Plan, text report.Text) *report.FleetProgress {
-	progress := &report.FleetProgress{Text: text, Out: a.Err, Began: time.Now(), Members: len(plan.Members)}
-	plan.OnWave, plan.OnEnd = progress.Wave, progress.End
-	return progress
-}
-
 func fleetText(plan quorum.Plan, f fleetFlags, text report.Text) report.Fleet {
 	return report.Fleet{Text: text, Needed: plan.Needed(), Contexts: f.flags.Changed("contexts")}
 }

@@ -45,7 +45,7 @@ func (a *app) getCommand() *cobra.Command {
 	flags.BoolVarP(&f.allNamespaces, "all-namespaces", "A", false, "Look in all namespaces")
 	flags.BoolVarP(&f.watch, "watch", "w", false, "Go on, and print each change")
 	flags.DurationVar(&f.timeout, "timeout", defaultTimeout, "The most that a cluster may take; with --watch, when to end, which by default is never")
-	f.output.bind(flags)
+	f.output.bind(flags, jsonlFormat)
 	return cmd
 }
 
@@ -97,9 +97,14 @@ func (a *app) get(ctx context.Context, f getFlags, args []string) error {
 	if endTwins(); err != nil {
 		return err
 	}
-	if f.output == jsonFormat {
+	switch f.output {
+	case jsonFormat:
 		err = report.JSON(a.Out, metadataList(listing.Objects))
-	} else {
+	case jsonlFormat:
+		for i := 0; i < len(listing.Objects) && err == nil; i++ {
+			err = report.JSONLine(a.Out, listing.Objects[i].PartialObjectMetadata)
+		}
+	default:
 		events := make([]fleet.Event, len(listing.Objects))
 		for i, obj := range listing.Objects {
 			events[i].Object, table.Kinds = obj, table.Kinds || obj.GroupKind != listing.Objects[0].GroupKind

@@ -71,7 +71,7 @@ func (a *app) watch(ctx context.Context, f getFlags, plan quorum.Plan, q fleet.Q
 }
 
 func (a *app) writeEvents(output format, table *report.Objects, events []fleet.Event) error {
-	if output != jsonFormat {
+	if output == textFormat {
 		return table.Write(events, time.Now())
 	}
 	for _, e := range events {

@@ -33,6 +33,7 @@ func (a *app) read(ctx context.Context, f fileFlags, namespace string) ([]manife
 	f.input.Stdin, f.input.Namespace = a.In, namespace
 	set, err := manifest.Load(ctx, f.input)
 	a.warn(set.Warnings)
+	a.ci.input = set.Objects
 	return set.Objects, err
 }
 

@@ -22,48 +22,51 @@ type judgement struct {
 }
 
 func (a *app) judge(ctx context.Context, j judgement) error {
-	began := time.Now()
-	j.text.Done = j.Options.Done
-	if j.fleet.given() {
-		return a.judgeFleet(ctx, j, began)
-	}
-	m := j.plan.Members[0]
-	if j.Options.Cluster = m.Name; j.live {
-		j.Options.OnChange = j.text.Progress(a.Err, began)
-	}
-	r, err := j.Ask(ctx, m, j.Options)
-	if j.timed {
-		j.text.Elapsed = time.Since(began)
-	}
-	return a.conclude(r, err, j.output, j.text)
-}
-
-func (a *app) judgeFleet(ctx context.Context, j judgement, began time.Time) error {
 	if p := j.Options.Probe; p != nil && p.Address+p.TLSAddress != "" && len(j.plan.Members) > 1 {
 		return errors.New("one address would answer the probes of every cluster; leave --probe-address and --probe-tls-address out, or run on one cluster")
 	}
+	began, endProgress := time.Now(), func() {}
+	j.text.Done, j.text.Strict = j.Options.Done, j.Options.Strict
 	if j.live {
-		j.Options.OnChange = a.fleetProgress(&j.plan, j.text).Change
+		p := a.showProgress(ctx, &j.plan, j.fleet.given(), j.text, j.output)
+		j.Options.OnChange, j.Options.OnDrop, endProgress = p.objectChanged, p.board.Drop, p.end
 	}
+	end := func() {
+		if endProgress(); j.timed {
+			j.text.Elapsed = time.Since(began)
+		}
+	}
+
+	if !j.fleet.given() {
+		m := j.plan.Members[0]
+		j.Options.Cluster = m.Name
+		r, err := j.Ask(ctx, m, j.Options)
+		if end(); err != nil && r.ExitCode != wait.ExitInterrupted { // An interrupt comes with a report.
+			return err
+		}
+		a.conclude(r, j)
+		return nil
+	}
+
 	endTwins := a.pointOutTwins(ctx, j.plan.Members)
 	v, err := j.plan.Judge(ctx, j.Question)
-	if j.timed {
-		j.text.Elapsed = time.Since(began)
-	}
+	end()
 	if endTwins(); err != nil {
 		return err
 	}
 	a.warn(v.Warnings)
-	a.exit(v.ExitCode, render(a.Out, j.output, v, fleetText(j.plan, j.fleet, j.text).Write))
+	result[quorum.Verdicts, wait.Item]{
+		report: v, items: v.Items, code: v.ExitCode, text: fleetText(j.plan, j.fleet, j.text).Write, streamed: j.live,
+		findings: func() []report.Finding { return j.text.Findings(v.Items, a.ci.input) },
+	}.deliver(a, j.output)
 	return nil
 }
 
-// conclude prints a report and takes its exit code. An interrupt comes with a report, too.
-func (a *app) conclude(r wait.Report, err error, output format, text report.Text) error {
-	if err != nil && r.ExitCode != wait.ExitInterrupted {
-		return err
-	}
+// conclude delivers the report on one cluster, or on a dump.
+func (a *app) conclude(r wait.Report, j judgement) {
 	a.warn(r.Warnings)
-	a.exit(r.ExitCode, render(a.Out, output, r, text.Write))
-	return nil
+	result[wait.Report, wait.Item]{
+		report: r, items: r.Items, code: r.ExitCode, text: j.text.Write, streamed: j.live,
+		findings: func() []report.Finding { return j.text.Findings(r.Items, a.ci.input) },
+	}.deliver(a, j.output)
 }

@@ -6,12 +6,14 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"os"
 	"strings"
 	"sync"
 
 	"github.com/spf13/cobra"
 
 	"github.com/upyet/upyet/internal/report"
+	"github.com/upyet/upyet/internal/screen"
 	"github.com/upyet/upyet/wait"
 )
 
@@ -24,7 +26,10 @@ type Streams struct {
 // An app is one run of the program.
 type app struct {
 	Streams
+	// stderr is what Err is.
+	stderr  *lockedWriter
 	cluster clusterFlags
+	ci      ciState
 	code    wait.ExitCode
 }
 
@@ -39,15 +44,15 @@ Exit codes:
   4    could not tell: the API server could not be asked, or would not say
   130  interrupted`
 
-// Run runs one command line, and returns its exit code.
-func Run(ctx context.Context, args []string, streams Streams) wait.ExitCode {
-	streams.Err = &lockedWriter{Writer: streams.Err}
-	a := &app{Streams: streams}
+// Run runs one command line, which begins with the program's name, and returns its exit code.
+func Run(ctx context.Context, argv []string, streams Streams) wait.ExitCode {
+	stderr := &lockedWriter{to: streams.Err}
+	streams.Err = stderr
+	a := &app{Streams: streams, stderr: stderr}
 	root := &cobra.Command{
 		Use: "upyet", Short: "Is it up yet?", Long: rootHelp, Version: version(),
 		SilenceErrors: true, SilenceUsage: true,
 	}
-	root.SetArgs(append([]string{}, args...))
 	root.SetIn(streams.In)
 	root.SetOut(streams.Out)
 	root.SetErr(streams.Err)
@@ -57,15 +62,20 @@ func Run(ctx context.Context, args []string, streams Streams) wait.ExitCode {
 	})
 	a.cluster.bind(root.PersistentFlags())
 	root.AddCommand(a.applyCommand(), a.waitCommand(), a.statusCommand(), a.apisCommand(), a.getCommand(), a.serveCommand(), a.agentCommand(), a.rulesCommand(), a.versionCommand())
+	a.addCompletions(root)
+	root.SetArgs(actAs(root, argv))
 
-	err := root.ExecuteContext(ctx)
-	switch {
+	switch err := root.ExecuteContext(ctx); {
 	case err != nil && ctx.Err() != nil:
-		a.say("interrupted")
-		return wait.ExitInterrupted
+		a.code = wait.ExitInterrupted
+		if a.say("interrupted"); a.ciWanted() {
+			a.tellCI("interrupted", nil)
+		}
 	case err != nil:
-		a.say("error: " + strings.Join(strings.Fields(err.Error()), " "))
-		return wait.ExitUsage
+		message := strings.Join(strings.Fields(err.Error()), " ")
+		a.code = wait.ExitUsage
+		a.say("error: " + message)
+		a.tellCIOfError(err, message)
 	}
 	return a.code
 }
@@ -80,12 +90,25 @@ func (a *app) warn(warnings []string) {
 
 // A lockedWriter keeps the lines of several members apart.
 type lockedWriter struct {
-	io.Writer
 	mu sync.Mutex
+	to io.Writer
 }
 
 func (w *lockedWriter) Write(p []byte) (int, error) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	return w.Writer.Write(p)
+	return w.to.Write(p)
+}
+
+// terminal is nil if the writer is none.
+func (w *lockedWriter) terminal() *os.File {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return screen.Of(w.to)
+}
+
+func (w *lockedWriter) divert(to io.Writer) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.to = to
 }

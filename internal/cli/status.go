@@ -35,6 +35,7 @@ func (a *app) statusCommand() *cobra.Command {
 	f.fleet.bindQuorum(cmd.Flags())
 	f.verdicts.bind(cmd.Flags(), "The most that the look may take")
 	cmd.Flags().BoolVar(&f.local, "local", false, "Judge the saved objects in -f as they are, with no cluster")
+	a.reportsToCI(cmd)
 	return cmd
 }
 
@@ -96,5 +97,6 @@ func (a *app) statusOfDump(ctx context.Context, f statusFlags, args []string) er
 	for i, obj := range dump {
 		objects[i] = obj.Unstructured
 	}
-	return a.conclude(wait.Saved(objects, opts), nil, f.verdicts.output, report.Text{Done: opts.Done, All: true})
+	a.conclude(wait.Saved(objects, opts), judgement{output: f.verdicts.output, text: report.Text{Done: opts.Done, Strict: opts.Strict, All: true}})
+	return nil
 }

@@ -3,42 +3,16 @@ package cli
 import (
 	"context"
 	"errors"
-	"fmt"
-	"io"
 	"slices"
 	"time"
 
 	"github.com/spf13/pflag"
 
 	"github.com/upyet/upyet/health"
-	"github.com/upyet/upyet/internal/report"
 	"github.com/upyet/upyet/wait"
 )
 
 const defaultTimeout = 5 * time.Minute
-
-// format is the value of -o.
-type format string
-
-const (
-	textFormat format = "text"
-	jsonFormat format = "json"
-)
-
-func (f *format) bind(flags *pflag.FlagSet) {
-	*f = textFormat
-	flags.VarP(f, "output", "o", "Output format: text or json")
-}
-
-func (f *format) String() string { return string(*f) }
-func (f *format) Type() string   { return "format" }
-
-func (f *format) Set(value string) error {
-	if *f = format(value); *f != textFormat && *f != jsonFormat {
-		return errors.New("use text or json")
-	}
-	return nil
-}
 
 // patterns is the value of a flag that takes TYPE[/NAME] and repeats.
 type patterns []wait.Pattern
@@ -67,9 +41,10 @@ func (f *verdictFlags) bind(flags *pflag.FlagSet, timeoutHelp string) {
 	flags.BoolVar(&f.opts.AllowSuspended, "allow-suspended", false, "Count paused and suspended objects as done")
 	flags.BoolVar(&f.opts.Strict, "strict", false, "Exit 4 if an object is untrackable")
 	flags.BoolVar(&f.opts.NoLogs, "no-logs", false, "Keep containers' logs out of the report")
+	flags.IntVar(&f.opts.Concurrency, "concurrency", wait.DefaultConcurrency, "The most requests in flight to one cluster, besides open watches")
 	f.probe.bind(flags)
 	f.rules.bind(flags)
-	f.output.bind(flags)
+	f.output.bind(flags, jsonlFormat)
 }
 
 // options turns the flags' zeros, which mean "none", into the library's.
@@ -77,6 +52,9 @@ func (a *app) options(ctx context.Context, f verdictFlags, files fileFlags) (wai
 	opts := f.opts
 	if opts.Timeout < 0 || opts.Grace < 0 {
 		return opts, errors.New("--timeout and --grace cannot be negative; with --timeout 0 upyet looks once")
+	}
+	if opts.Concurrency < 1 {
+		return opts, errors.New("--concurrency must be at least 1")
 	}
 	if opts.Grace == 0 {
 		opts.Grace = -1
@@ -91,24 +69,4 @@ func (a *app) options(ctx context.Context, f verdictFlags, files fileFlags) (wai
 	}
 	opts.Rules, err = a.loadRules(ctx, f.rules)
 	return opts, err
-}
-
-// render writes a report as JSON, or with the function that gives its text.
-func render[T any](w io.Writer, output format, r T, text func(io.Writer, T) error) error {
-	if output == jsonFormat {
-		return report.JSON(w, r)
-	}
-	return text(w, r)
-}
-
-// exit takes a report's exit code, and the error of writing that report.
-func (a *app) exit(code wait.ExitCode, err error) {
-	a.code = code
-	if err != nil {
-		// Not exit 2, which promises that nothing was sent.
-		a.say(fmt.Sprintf("error: write the report: %v", err))
-		if a.code == wait.ExitOK {
-			a.code = wait.ExitUnknown
-		}
-	}
 }

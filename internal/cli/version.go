@@ -35,8 +35,14 @@ func (a *app) versionCommand() *cobra.Command {
 	return cmd
 }
 
-// version is what the Go toolchain recorded: a tag, a commit's pseudo-version, or nothing.
+// release is set by the linker, for a build that has no Go module version.
+var release string
+
+// version is the release, or else what the Go toolchain recorded: a tag, a commit's pseudo-version, or nothing.
 func version() string {
+	if release != "" {
+		return release
+	}
 	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" && info.Main.Version != "(devel)" {
 		return info.Main.Version
 	}

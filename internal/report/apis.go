@@ -11,29 +11,30 @@ import (
 	"github.com/upyet/upyet/wait"
 )
 
+const apiGoal = "served"
+
 func apiMark(item served.Item) string {
 	return map[apis.State]string{apis.Present: "✓", apis.Absent: "…", apis.Unknown: "?"}[item.State]
+}
+
+// apiLabel is empty for an API that is served.
+func apiLabel(item served.Item) string {
+	return map[apis.State]string{apis.Absent: "absent", apis.Unknown: "unknown"}[item.State]
 }
 
 func apiName(item served.Item) string { return Clean(apiMark(item) + " " + item.String()) }
 
 // APIs prints a row for each API, and a summary. Elapsed is shown if it is not zero.
 func APIs(w io.Writer, r served.Report, elapsed time.Duration) error {
-	width, counts := widest(r.Items, apiName), map[apis.State]int{}
+	width, counts := widest(r.Items, apiName), map[string]int{}
 	for _, item := range r.Items {
-		counts[item.State]++
+		counts[apiLabel(item)]++
 	}
 	var out strings.Builder
 	for _, item := range r.Items {
 		fmt.Fprintf(&out, "%-*s  %s\n", width, apiName(item), Clean(item.Message))
 	}
-	parts := []string{fmt.Sprintf("%d of %d served", counts[apis.Present], len(r.Items))}
-	for _, state := range []apis.State{apis.Unknown, apis.Absent} {
-		if counts[state] > 0 {
-			parts = append(parts, fmt.Sprintf("%d %s", counts[state], strings.ToLower(state.String())))
-		}
-	}
-	_, err := io.WriteString(w, out.String()+sentence(parts, wait.ExitCode(r.ExitCode), elapsed)+"\n")
+	_, err := io.WriteString(w, out.String()+sentence(counted(counts, apiGoal), wait.ExitCode(r.ExitCode), elapsed)+"\n")
 	return err
 }
 

@@ -2,6 +2,7 @@ package report
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/upyet/upyet/health"
 	"github.com/upyet/upyet/wait"
@@ -35,6 +36,11 @@ func causeName(cause health.Cause) string {
 		return cause.Kind + " " + cause.Name
 	}
 	return cause.Kind + " " + cause.Namespace + "/" + cause.Name
+}
+
+// causeBranch is clean.
+func causeBranch(cause health.Cause) string {
+	return Clean(strings.Repeat("  ", 1+cause.Depth) + "└ " + causeName(cause) + more(cause.More))
 }
 
 func explain(cause health.Cause) string { return string(cause.Reason) + ": " + cause.Message }

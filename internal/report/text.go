@@ -27,6 +27,8 @@ type Text struct {
 	Done func(health.State) bool
 	// Deleted and DryRun say what the run was for.
 	Deleted, DryRun bool
+	// Strict means that what is Untrackable has not passed.
+	Strict bool
 	// All lists every item, however many there are.
 	All bool
 	// Elapsed is shown if it is not zero.
@@ -107,7 +109,7 @@ func (t Text) rows(items []wait.Item) []row {
 			if log := logs.take(item, cause); isItself(item, cause) {
 				rows[len(rows)-1].log = log
 			} else {
-				rows = append(rows, row{name: Clean(strings.Repeat("  ", 1+cause.Depth) + "└ " + causeName(cause) + more(cause.More)), text: explain(cause), log: log})
+				rows = append(rows, row{name: causeBranch(cause), text: explain(cause), log: log})
 			}
 		}
 		for _, warning := range item.Warnings {
@@ -149,23 +151,29 @@ func more(n int) string {
 
 func (t Text) summary(r wait.Report) string {
 	counts := map[string]int{}
-	total := 0
 	for _, item := range r.Items {
 		counts[t.label(item)]++
-		if !item.Skipped {
-			total++
-		}
 	}
-	parts := []string{fmt.Sprintf("%d of %d %s", counts[""], total, t.goal())}
+	parts := counted(counts, t.goal())
 	if len(r.Items) == 0 {
 		parts[0] = "nothing found"
 	}
-	for _, label := range []string{"failed", "unknown", "missing", "terminating", "not yet", "not applied", "suspended", "untrackable", "not validated", "skipped"} {
+	return sentence(parts, r.ExitCode, t.Elapsed)
+}
+
+// counted words the counts of each label. The empty label is the goal's.
+func counted(counts map[string]int, goal string) []string {
+	total := -counts["skipped"]
+	for _, count := range counts {
+		total += count
+	}
+	parts := []string{fmt.Sprintf("%d of %d %s", counts[""], total, goal)}
+	for _, label := range []string{"failed", "unknown", "absent", "missing", "terminating", "not yet", "not applied", "suspended", "untrackable", "not validated", "skipped"} {
 		if counts[label] > 0 {
 			parts = append(parts, fmt.Sprintf("%d %s", counts[label], label))
 		}
 	}
-	return sentence(parts, r.ExitCode, t.Elapsed)
+	return parts
 }
 
 // sentence ends a summary.

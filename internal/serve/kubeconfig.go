@@ -6,10 +6,11 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"path/filepath"
 
 	"k8s.io/client-go/tools/clientcmd"
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
+
+	"github.com/upyet/upyet/internal/whole"
 )
 
 const user = "upyet-serve"
@@ -40,13 +41,10 @@ func WriteKubeconfig(config *clientcmdapi.Config, path string) (remove func(), e
 		err = replaceable(path)
 	}
 	if err == nil {
-		err = replace(path, data)
-	}
-	if failed := (*fs.PathError)(nil); errors.As(err, &failed) {
-		err = failed.Err // It names the temporary file.
+		err = whole.Write(path, data, 0o600)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("write the kubeconfig %s: %w", path, err)
+		return nil, fmt.Errorf("write the kubeconfig %s: %w", path, whole.Cause(err))
 	}
 	return func() {
 		if now, err := os.ReadFile(path); err == nil && bytes.Equal(now, data) {
@@ -74,19 +72,4 @@ func replaceable(path string) error {
 		return nil
 	}
 	return errors.New("upyet serve did not write what it holds, which would be lost; name a new file")
-}
-
-func replace(path string, data []byte) error {
-	file, err := os.CreateTemp(filepath.Dir(path), ".upyet-*") // Its mode is 0600.
-	if err != nil {
-		return err
-	}
-	_, err = file.Write(data)
-	if err = errors.Join(err, file.Close()); err == nil {
-		err = os.Rename(file.Name(), path)
-	}
-	if err != nil {
-		_ = os.Remove(file.Name())
-	}
-	return err
 }

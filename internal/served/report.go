@@ -23,6 +23,8 @@ type Item struct {
 	Wanted []string `json:"-"`
 	// Asked is the argument that led to this API and to no other, if there is one.
 	Asked string `json:"-"`
+	// Key stays the same when the server's spelling replaces the user's.
+	Key string `json:"-"`
 }
 
 // Report holds one Item for each API.
@@ -37,7 +39,7 @@ type Report struct {
 // NewItem is the Item for a result.
 func NewItem(cluster string, kind apis.Kind, r apis.Result) Item {
 	return Item{
-		Cluster: cluster, Group: kind.Group, Kind: cmp.Or(r.Resource.Kind, kind.Kind), Wanted: kind.Versions,
+		Cluster: cluster, Group: kind.Group, Kind: cmp.Or(r.Resource.Kind, kind.Kind), Wanted: kind.Versions, Key: kind.String(),
 		Versions: append([]string{}, r.Versions...), State: r.State, Reason: r.Reason, Message: r.Message,
 	}
 }

@@ -1,7 +1,6 @@
 package testcluster
 
 import (
-	"os"
 	"path/filepath"
 	"testing"
 
@@ -9,19 +8,6 @@ import (
 	"k8s.io/client-go/tools/clientcmd"
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
 )
-
-// KubectlVariable names a kubectl, for the tests that use the real one.
-const KubectlVariable = "UPYET_KUBECTL"
-
-// Kubectl gives the path of kubectl, or skips the test.
-func Kubectl(t testing.TB) string {
-	t.Helper()
-	path := os.Getenv(KubectlVariable)
-	if path == "" {
-		t.Skipf("this needs kubectl; set %s to its path", KubectlVariable)
-	}
-	return path
-}
 
 // A Context is one entry of a kubeconfig.
 type Context struct {

@@ -14,6 +14,7 @@ type links struct {
 	mu       sync.Mutex
 	refusing bool
 	open     map[*link]struct{}
+	bytes    atomic.Int64
 }
 
 func (l *links) Accept() (net.Conn, error) {
@@ -23,7 +24,7 @@ func (l *links) Accept() (net.Conn, error) {
 			return nil, err
 		}
 		l.mu.Lock()
-		c, refusing := &link{Conn: conn}, l.refusing
+		c, refusing := &link{Conn: conn, bytes: &l.bytes}, l.refusing
 		if !refusing {
 			l.open[c] = struct{}{}
 		}
@@ -57,6 +58,7 @@ func (l *links) freeze() {
 type link struct {
 	net.Conn
 	frozen atomic.Bool
+	bytes  *atomic.Int64
 }
 
 func (c *link) reset() {
@@ -69,6 +71,7 @@ func (c *link) reset() {
 func (c *link) Read(p []byte) (int, error) {
 	for {
 		if n, err := c.Conn.Read(p); err != nil || !c.frozen.Load() {
+			c.bytes.Add(int64(n))
 			return n, err
 		}
 	}
@@ -78,6 +81,7 @@ func (c *link) Write(p []byte) (int, error) {
 	if c.frozen.Load() {
 		return len(p), nil
 	}
+	c.bytes.Add(int64(len(p)))
 	return c.Conn.Write(p)
 }
 

@@ -138,6 +138,9 @@ func (p *Proxy) Requests(match func(Request) bool) []Request {
 	return slices.DeleteFunc(slices.Clone(p.requests), func(r Request) bool { return match != nil && !match(r) })
 }
 
+// Bytes is how many have crossed the clients' connections so far, both ways, with TLS.
+func (p *Proxy) Bytes() int64 { return p.links.bytes.Load() }
+
 // Quiet returns once no request that matches has come for the given time. It fails if they never cease.
 func (p *Proxy) Quiet(t testing.TB, span time.Duration, match func(Request) bool) {
 	t.Helper()

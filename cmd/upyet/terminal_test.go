@@ -1,0 +1,165 @@
+//go:build unix
+
+package main
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"os"
+	"os/exec"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/charmbracelet/x/vt"
+
+	tc "github.com/upyet/upyet/internal/testcluster"
+	"github.com/upyet/upyet/internal/testterm"
+	"github.com/upyet/upyet/wait"
+)
+
+var colour = regexp.MustCompile(`\x1b\[(\d+;)*3[0-7][;m]`)
+
+// A window is upyet in a pseudo-terminal, with manifests on stdin.
+type window struct {
+	*testterm.Terminal
+	t *testing.T
+}
+
+func upyetOn(t *testing.T, kubeconfig string, documents []string, args ...string) *exec.Cmd {
+	// The shell takes the terminal as its controlling one, and the pipe keeps upyet's stdin off it.
+	cmd := exec.CommandContext(t.Context(), "sh", append([]string{"-c", `exec upyet "$@" -f - <"$0"`, t.TempDir() + "/in.yaml"}, args...)...)
+	tc.Must(t, os.WriteFile(cmd.Args[3], []byte(strings.Join(documents, "\n---\n")), 0o600))
+	cmd.Env = []string{"PATH=" + os.Getenv("PATH"), "TERM=xterm-256color", "KUBECONFIG=" + kubeconfig}
+	return cmd
+}
+
+func open(t *testing.T, cmd *exec.Cmd, width, height int) window {
+	terminal, err := testterm.Start(cmd, width, height)
+	tc.Must(t, err)
+	return window{terminal, t}
+}
+
+func (w window) shows(pattern string) {
+	w.t.Helper()
+	tc.Eventually(w.t, func() error {
+		if text := w.Text(); !regexp.MustCompile(pattern).MatchString(text) {
+			return fmt.Errorf("no %q in:\n%s", pattern, text)
+		}
+		return nil
+	})
+}
+
+// ends checks that the terminal is left as it was found.
+func (w window) ends(code wait.ExitCode) {
+	w.t.Helper()
+	answers, err := w.Wait()
+	if got := exitCode(err); got != int(code) || answers != "" {
+		w.t.Errorf("exit code %d, want %d; the terminal answered %q:\n%s", got, code, answers, w.Text())
+	}
+	w.Look(func(e *vt.Emulator) {
+		if e.CursorHidden() || e.IsAltScreen() {
+			w.t.Error("the terminal was not restored")
+		}
+	})
+}
+
+func (w window) final(pattern string) {
+	w.t.Helper()
+	if !regexp.MustCompile(pattern).MatchString(w.Text()) {
+		w.t.Errorf("no %q in:\n%s", pattern, w.Text())
+	}
+}
+
+func TestLiveTreeGivesWayToTheReport(t *testing.T) {
+	t.Parallel()
+	c := shared(t)
+	ns := c.Namespace(t)
+	w := open(t, upyetOn(t, c.Kubeconfig, []string{tc.ConfigMap("config"), tc.Deployment("web", "never-ready")}, "apply", "-n", ns), 120, 24)
+	w.shows(`^[⠋-⠿⠇] [1-9]\d*s  1 of 2 available, 1 not yet\n… Deployment \w+/web +created: .*\n  └ Pod web-\S+ .*not ready.*\n✓ ConfigMap \w+/config +created: exists$`)
+	c.Patch(t, ns, tc.Deployment("web", ""), "{spec: {template: {spec: {containers: [{name: app, image: ready}]}}}}")
+	w.ends(wait.ExitOK)
+	w.final(`^✓ ConfigMap .*\n✓ Deployment .*\n2 of 2 available, after \S+$`)
+	if !colour.MatchString(w.Raw()) {
+		t.Error("there is no colour")
+	}
+}
+
+func TestLiveTreeOf5000InANarrowWindowWithNoColour(t *testing.T) {
+	t.Parallel()
+	c := shared(t)
+	ns, web := c.Namespace(t), tc.Deployment("web", "unpullable")
+	c.Apply(t, ns, web)
+	var documents []string
+	for i := range 4999 {
+		documents = append(documents, tc.ConfigMap(fmt.Sprint("c", i)))
+	}
+	cmd := upyetOn(t, c.Kubeconfig, append(documents, web), "wait", "-n", ns, "--grace=1h")
+	cmd.Env = append(cmd.Env, "NO_COLOR=1")
+	w := open(t, cmd, 40, 12)
+	w.shows(`^. \S+  0 of 5000 available, 4999\s+missing, 1 not yet\n(.*\n)*… Deployment \w+/web\n.*\n  └ Pod web-\S+\n    (ErrImagePull|ImagePullBackOff)`)
+	w.shows(`\(and 4998 more\)\n    does not exist`)
+	w.Look(func(e *vt.Emulator) {
+		if e.ScrollbackLen() > 0 {
+			t.Errorf("%d lines have scrolled out", e.ScrollbackLen())
+		}
+	})
+	tc.Must(t, w.Resize(130, 40))
+	w.shows(`… Deployment \w+/web +0 of 1 `)
+
+	tc.Must(t, w.Type("\x03"))
+	w.ends(wait.ExitInterrupted)
+	w.final(`\n0 of 5000 available, 4999 missing, 1 not yet, interrupted, after \S+$`)
+	if colour.MatchString(w.Raw()) {
+		t.Error("there is colour")
+	}
+}
+
+func TestHostileTextDoesNotActOnATerminal(t *testing.T) {
+	t.Parallel()
+	c, d := shared(t), tc.NewCRD("Cache")
+	ns := c.Namespace(t)
+	c.Install(t, d)
+	cache := strings.TrimSuffix(d.Object("a"), "}") + `, status: {conditions: [{type: Ready, status: "False", reason: Slow, message: "\e[2J\e[6n\e]0;title\a\r✓ fine"}]}}`
+	w := open(t, upyetOn(t, c.Kubeconfig, []string{cache}, "apply", "-n", ns), 160, 24)
+	w.shows(`… Cache .*\\u001b\[2J\\u001b\[6n`)
+	tc.Must(t, w.Type("\x03"))
+	if w.ends(wait.ExitInterrupted); strings.Contains(w.Raw(), "\x1b]0;") {
+		t.Error("the title was set")
+	}
+}
+
+func TestFleetsTreeKeepsWarningsAndLeavesStdoutToJSON(t *testing.T) {
+	t.Parallel()
+	c := shared(t)
+	eu, us := c.Namespace(t), c.Namespace(t)
+	c.Apply(t, eu, tc.ConfigMap("a"))
+	kubeconfig := tc.Kubeconfig(t, tc.Context{Name: "eu", Config: c.Config(), Namespace: eu}, tc.Context{Name: "us", Config: c.Config(), Namespace: us})
+	var stdout bytes.Buffer
+	cmd := upyetOn(t, kubeconfig, []string{tc.ConfigMap("a")}, "wait", "--contexts=eu,us", "-o", "json")
+	cmd.Stdout = &stdout
+	w := open(t, cmd, 160, 24)
+	w.shows(`^warning: .* same cluster .*\n. \S+  1 of 2 available, 1 missing\n… us: ConfigMap .*\n✓ eu: ConfigMap `)
+	c.Apply(t, us, tc.ConfigMap("a"))
+	w.ends(wait.ExitOK)
+	w.final(`^warning: .* same cluster .*$`)
+	var report wait.Report
+	if err := json.Unmarshal(stdout.Bytes(), &report); err != nil || len(report.Items) != 2 {
+		t.Errorf("%v in:\n%s", err, &stdout)
+	}
+}
+
+func TestDumbTerminalGetsPlainLinesAndAHeartbeat(t *testing.T) {
+	t.Parallel()
+	c := shared(t)
+	ns := c.Namespace(t)
+	cmd := upyetOn(t, c.Kubeconfig, []string{tc.ConfigMap("late")}, "wait", "-n", ns)
+	cmd.Env = append(cmd.Env, "TERM=dumb")
+	w := open(t, cmd, 160, 24)
+	w.shows(`^ +\S+ … ConfigMap \w+/late  does not exist\n +\S+ still waiting: 0 of 1 available, 1 missing; ConfigMap \w+/late: does not exist`)
+	c.Apply(t, ns, tc.ConfigMap("late"))
+	if w.ends(wait.ExitOK); strings.Contains(w.Raw(), "\x1b") {
+		t.Errorf("there is an escape sequence in %q", w.Raw())
+	}
+}

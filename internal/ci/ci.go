@@ -1,0 +1,48 @@
+// Package ci reports a run's outcome in the forms that CI systems read. Text
+// from a cluster or a file stays text in each of them.
+package ci
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/upyet/upyet/internal/report"
+	"github.com/upyet/upyet/wait"
+)
+
+// longestLine bounds one message, or one line of a log, in runes.
+const longestLine = 1000
+
+// findings has one for the run itself if that did not succeed and no other says why, as after an interrupt.
+func findings(o report.Outcome) []report.Finding {
+	if o.ExitCode == wait.ExitOK || slices.ContainsFunc(o.Findings, holdsUp) {
+		return o.Findings
+	}
+	run := report.Finding{Kind: "upyet", Name: o.Command, Grade: report.Untold, Mark: "?", State: "Unknown", Reason: "Unfinished", Message: o.Summary}
+	return append(slices.Clone(o.Findings), run)
+}
+
+func holdsUp(f report.Finding) bool { return f.Grade < report.Unchecked }
+
+func worstFirst(findings []report.Finding) []report.Finding {
+	return slices.SortedStableFunc(slices.Values(findings), func(a, b report.Finding) int { return int(a.Grade - b.Grade) })
+}
+
+func manyClusters(findings []report.Finding) bool {
+	return slices.ContainsFunc(findings, func(f report.Finding) bool { return f.Cluster != "" && f.Cluster != findings[0].Cluster })
+}
+
+func line(text string) string {
+	if runes := []rune(text); len(runes) > longestLine {
+		text = string(runes[:longestLine]) + "…"
+	}
+	return report.Clean(text)
+}
+
+func lines(texts ...string) string {
+	clean := make([]string, len(texts))
+	for i, text := range texts {
+		clean[i] = line(text)
+	}
+	return strings.Join(clean, "\n")
+}

@@ -1,0 +1,144 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/upyet/upyet/apis"
+	"github.com/upyet/upyet/apply"
+	"github.com/upyet/upyet/health"
+	"github.com/upyet/upyet/internal/served"
+	"github.com/upyet/upyet/manifest"
+	"github.com/upyet/upyet/wait"
+)
+
+// Grade is what a finding means to a CI system. The lower, the more it needs attention.
+type Grade int
+
+// The grades.
+const (
+	// Broken will not get there unless someone acts.
+	Broken Grade = iota + 1
+	// Untold could not be judged.
+	Untold
+	// Late had not got there by the end.
+	Late
+	// Unchecked neither passed nor held the run up by itself.
+	Unchecked
+	Passed
+)
+
+// Finding is the verdict on an object or an API. Its texts are not clean.
+type Finding struct {
+	Cluster, Kind, Name string
+	Grade               Grade
+	Mark                string
+	State, Reason       string
+	Message             string
+	// Details are the lines of its causes, logs and warnings.
+	Details []string
+	// Source is empty if no manifest named it.
+	Source manifest.Source
+}
+
+// Outcome is a run's end, in the same terms for every command.
+type Outcome struct {
+	Command  string
+	ExitCode wait.ExitCode
+	Elapsed  time.Duration
+	// Summary is the last line of the text report.
+	Summary  string
+	Findings []Finding
+}
+
+// Findings describes the items, and finds their places in the input.
+func (t Text) Findings(items []wait.Item, input []manifest.Object) []Finding {
+	places := placesOf(input)
+	findings := make([]Finding, len(items))
+	for i, item := range items {
+		findings[i] = Finding{
+			Cluster: item.Cluster, Kind: item.Kind, Name: cmp.Or(item.String(), "cluster"), Grade: t.grade(item), Mark: t.mark(item),
+			State: item.State.String(), Reason: string(item.Reason), Message: message(item), Details: details(item), Source: places.find(item),
+		}
+	}
+	return findings
+}
+
+func (t Text) grade(item wait.Item) Grade {
+	switch {
+	case item.Skipped, item.Reason == apply.NotApplied:
+		return Unchecked
+	case t.label(item) == "":
+		return Passed
+	case item.State == health.Failed:
+		return Broken
+	case item.State == health.Unknown, t.Strict && item.State == health.Untrackable:
+		return Untold
+	case t.Done(item.State):
+		return Unchecked
+	}
+	return Late
+}
+
+func details(item wait.Item) (lines []string) {
+	for _, cause := range item.Causes {
+		indent := strings.Repeat("  ", cause.Depth)
+		if !isItself(item, cause) {
+			lines = append(lines, fmt.Sprintf("%s└ %s%s  %s", indent, causeName(cause), more(cause.More), explain(cause)))
+		}
+		for _, line := range cause.Log {
+			lines = append(lines, indent+"    │ "+line)
+		}
+	}
+	for _, warning := range item.Warnings {
+		lines = append(lines, "! "+warning)
+	}
+	return lines
+}
+
+// APIFindings describes the items.
+func APIFindings(items []served.Item) []Finding {
+	findings := make([]Finding, len(items))
+	for i, item := range items {
+		findings[i] = Finding{
+			Cluster: item.Cluster, Kind: "API", Name: item.String(), Grade: apiGrade(item), Mark: apiMark(item),
+			State: item.State.String(), Reason: string(item.Reason), Message: item.Message,
+		}
+	}
+	return findings
+}
+
+func apiGrade(item served.Item) Grade {
+	return map[apis.State]Grade{apis.Present: Passed, apis.Absent: Late, apis.Unknown: Untold}[item.State]
+}
+
+type placeKey struct{ kind, namespace, name string }
+
+// places finds an item's manifest, which may lack its namespace, have one that it should not, or have a generateName.
+type places map[placeKey]manifest.Source
+
+const anyNamespace = "*"
+
+func placesOf(input []manifest.Object) places {
+	p := places{}
+	for _, obj := range slices.Backward(input) { // Of repeats in a dump, the first counts.
+		kind, name := obj.GroupVersionKind().GroupKind().String(), cmp.Or(obj.GetName(), obj.GetGenerateName())
+		p[placeKey{kind, obj.GetNamespace(), name}], p[placeKey{kind, anyNamespace, name}] = obj.Source, obj.Source
+	}
+	return p
+}
+
+func (p places) find(item wait.Item) manifest.Source {
+	const generated = 5 // The server adds this many characters to a generateName.
+	for _, name := range []string{item.Name, item.Name[:max(len(item.Name)-generated, 0)]} {
+		for _, namespace := range []string{item.Namespace, "", anyNamespace} {
+			if source, ok := p[placeKey{item.GroupKind().String(), namespace, name}]; ok {
+				return source
+			}
+		}
+	}
+	return manifest.Source{}
+}
