@@ -19,7 +19,7 @@ import (
 )
 
 const (
-	columns, rows = 118, 23
+	columns, rows = 110, 22
 	frameTime     = 300 * time.Millisecond
 	command       = "upyet apply -f shop/ --grace 5s"
 )
