@@ -46,12 +46,15 @@ var (
 	urlCredentials = regexp.MustCompile(`://[^/@\s]*@`)
 	// envFileLine is a complaint about what is in a generator's env file.
 	envFileLine = regexp.MustCompile(`(?s)(env source files: \[[^]]*]: )(line \[|").*`)
+	// patchConfig repeats a patch before the cause, which is kept where it is known to quote nothing more of it.
+	patchConfig = regexp.MustCompile("(?s)trouble configuring builtin \\w+ with config: `\n.*?\n`: (unable to parse SM or JSON patch|failed to get the patch file)")
 	// quotedInput is where kustomize's messages begin to repeat an object, a patch or a literal.
 	quotedInput = regexp.MustCompile(`(?s)(map\[|\{"|\n|\\n|literal source|\[patch: ).*`)
 )
 
 func discreet(message string) string {
 	message = envFileLine.ReplaceAllString(message, "${1}a line is not NAME=value in UTF-8")
+	message = patchConfig.ReplaceAllString(message, "$1")
 	return quotedInput.ReplaceAllString(urlCredentials.ReplaceAllString(message, "://"), "…")
 }
 

@@ -250,12 +250,15 @@ func TestKustomize(t *testing.T) {
 		"literal/kustomization.yaml": "secretGenerator: [{name: a, literals: [password=hunter2, hunter2]}]",
 		"env/kustomization.yaml":     "secretGenerator: [{name: a, envs: [a.env]}]",
 		"env/a.env":                  "password=hunter2\xe9\n",
+		"patch/kustomization.yaml":   "patches: [{patch: hunter2}]",
+		"gone/kustomization.yaml":    "patches: [{path: gone.yaml}]",
 		"unnamed/kustomization.yaml": "resources: [secret.yaml]",
 		"unnamed/secret.yaml":        "{apiVersion: v1, kind: Secret, stringData: {password: hunter2}}",
 	})
 	for dir, want := range map[string]string{
 		"prod": "prod-a@0 prod-b@0", "broken": "bad.yaml:5: not valid YAML", "deep": "deep.yaml:5: values nest",
 		"env": "[a.env]: a line is not", "absent": "absent: kustomize:", "literal": "literal: kustomize:", "unnamed": "missing metadata.name",
+		"patch": "unable to parse SM or JSON patch", "gone": "failed to get the patch file from path(gone.yaml)",
 	} {
 		set, err := manifest.Load(t.Context(), manifest.Input{Kustomize: dir})
 		if got := fmt.Sprint(places(set), err); !strings.Contains(got, want) || strings.Contains(got, "hunter2") {
