@@ -5,21 +5,9 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/upyet/upyet/health"
 	tc "github.com/upyet/upyet/internal/testcluster"
 	"github.com/upyet/upyet/wait"
 )
-
-func TestSuccessOnTheOnlyWatchNeedsNoSecondRead(t *testing.T) {
-	s := newScene(t)
-	p := s.proxied()
-	r := s.wait(wait.Options{}, tc.ConfigMap("late"))
-	r.Await(want{State: health.Missing})
-	watching(t, p, 1)
-	p.Set(tc.Hang())
-	s.put(tc.ConfigMap("late"))
-	r.Ends(wait.ExitOK)
-}
 
 func TestChangesLessDropsAreTheReport(t *testing.T) {
 	s := newScene(t)

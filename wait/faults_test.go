@@ -109,6 +109,35 @@ func TestSuccessIsNotDeclaredFromAStaleCache(t *testing.T) {
 	r.Ends(wait.ExitOK)
 }
 
+func TestSuccessIsNotDeclaredFromAWatchThatLags(t *testing.T) {
+	s := newScene(t)
+	p, release, brief := s.proxied(), make(chan struct{}), tc.ConfigMap("brief")
+	p.Set(tc.Lag(release))
+	r := s.wait(wait.Options{}, brief)
+	r.Await(want{State: health.Missing})
+	watching(t, p, 1)
+	s.put(brief)
+	// The proxy is holding the first event by the time that a round trip through it has ended.
+	s.look(wait.Options{}, s.targets(brief)...).Ends(wait.ExitOK)
+	s.Delete(t, s.ns, brief)
+	release <- struct{}{}
+	r.Await(want{State: health.Available})
+	r.Await(want{State: health.Missing})
+	close(release)
+	s.put(brief)
+	r.Ends(wait.ExitOK)
+}
+
+func TestLastLookOutwaitsItsOwnQueue(t *testing.T) {
+	s := newScene(t)
+	s.proxied().Set(tc.Latency(400 * time.Millisecond))
+	var absent []string
+	for i := range 12 {
+		absent = append(absent, tc.ConfigMap(fmt.Sprint("c", i)))
+	}
+	s.wait(wait.Options{Timeout: 2 * time.Second, Concurrency: 1}, absent...).Ends(wait.ExitNotYet)
+}
+
 func TestTimeoutBehindASilentServerIsUnknown(t *testing.T) {
 	s := newScene(t)
 	p := s.proxied()

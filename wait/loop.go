@@ -23,6 +23,8 @@ const (
 	oneMoment = time.Second
 	// lastLook is how long the server gets to answer once time has run out.
 	lastLook = 3 * time.Second
+	// longestLastLook bounds one whose reads queue up for their turns, while their answers keep coming.
+	longestLastLook = 30 * time.Second
 	// maxBatch bounds the updates taken in between two rounds of judging.
 	maxBatch = 1024
 )
@@ -163,6 +165,7 @@ func (w *waiter) loop() {
 	// Once there is a reason to stop, it has to survive a read of everything
 	// that is sent no earlier than confirmFrom.
 	var confirmFrom, giveUp time.Time
+	var unread int
 	for {
 		w.mirror.Settle(w.visit)
 		// A writer that has more to say has the same context and deadline.
@@ -171,8 +174,13 @@ func (w *waiter) loop() {
 		case !writing && w.ctx.Err() != nil:
 			return
 		case !giveUp.IsZero():
+			left := w.mirror.UnreadSince(confirmFrom)
+			if left < unread && now.Sub(confirmFrom) < longestLastLook-lastLook {
+				giveUp = now.Add(lastLook)
+			}
+			unread = left
 		case !writing && !w.deadline.IsZero() && !now.Before(w.deadline):
-			confirmFrom, giveUp = now, now.Add(lastLook)
+			confirmFrom, giveUp, unread = now, now.Add(lastLook), w.mirror.UnreadSince(now)
 		case !w.decided(now):
 			confirmFrom = time.Time{}
 		case confirmFrom.IsZero():
@@ -180,7 +188,7 @@ func (w *waiter) loop() {
 		}
 
 		if !confirmFrom.IsZero() {
-			if w.reprobe(confirmFrom) && w.tally[pending] == 0 && w.confirmed(confirmFrom) {
+			if w.reprobe(confirmFrom) && w.tally[pending] == 0 && w.mirror.AnsweredSince(confirmFrom) {
 				if !writing {
 					return
 				}
@@ -208,12 +216,6 @@ func (w *waiter) decided(now time.Time) bool {
 		return w.tally[retrying] == 0 || !now.Before(w.patienceEnds())
 	}
 	return w.tally[stuck]+w.tally[held] > 0 || w.tally[pending]+w.tally[retrying]+w.tally[open] == 0
-}
-
-// confirmed spares a success the second read if its only watch has just brought it, after the last write.
-func (w *waiter) confirmed(since time.Time) bool {
-	success := w.tally[retrying]+w.tally[open]+w.tally[stuck]+w.tally[held] == 0
-	return w.mirror.AnsweredSince(since) || success && w.mirror.OneStreamSince(latest(since, w.handedOver))
 }
 
 func (w *waiter) confirmFrom(now time.Time) time.Time {

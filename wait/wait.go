@@ -2,8 +2,7 @@
 // says which one is stuck, and why.
 //
 // It never writes to the cluster. It never declares success or failure from a
-// copy that may be stale: before it stops, it reads everything again, unless
-// a success has just come in on its only watch.
+// copy that may be stale: before it stops, it reads everything again.
 package wait
 
 import (
@@ -22,9 +21,9 @@ const DefaultConcurrency = 64
 
 // Options qualify a wait. The zero value waits until the context ends.
 type Options struct {
-	// Timeout, if positive, ends the wait with a last look of up to 3s. Running
-	// out of time is no error; the Report says what is still open. Finding
-	// out why may take 5s more.
+	// Timeout, if positive, ends the wait with a last look, which gives up after
+	// 3s without an answer, or 30s in all. Running out of time is no error; the
+	// Report says what is still open. Finding out why may take 5s more.
 	Timeout time.Duration
 	// Once takes one look instead of waiting. Failed requests are still
 	// tried again for 5s.

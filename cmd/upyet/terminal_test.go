@@ -1,4 +1,4 @@
-//go:build unix
+//go:build linux || darwin
 
 package main
 
@@ -78,6 +78,7 @@ func TestLiveTreeGivesWayToTheReport(t *testing.T) {
 	ns := c.Namespace(t)
 	w := open(t, upyetOn(t, c.Kubeconfig, []string{tc.ConfigMap("config"), tc.Deployment("web", "never-ready")}, "apply", "-n", ns), 120, 24)
 	w.shows(`^[⠋-⠿⠇] [1-9]\d*s  1 of 2 available, 1 not yet\n… Deployment \w+/web +created: .*\n  └ Pod web-\S+ .*not ready.*\n✓ ConfigMap \w+/config +created: exists$`)
+	tc.Must(t, w.Type("\r\r")) // People press Enter while they wait.
 	c.Patch(t, ns, tc.Deployment("web", ""), "{spec: {template: {spec: {containers: [{name: app, image: ready}]}}}}")
 	w.ends(wait.ExitOK)
 	w.final(`^✓ ConfigMap .*\n✓ Deployment .*\n2 of 2 available, after \S+$`)
@@ -150,16 +151,49 @@ func TestFleetsTreeKeepsWarningsAndLeavesStdoutToJSON(t *testing.T) {
 	}
 }
 
-func TestDumbTerminalGetsPlainLinesAndAHeartbeat(t *testing.T) {
+func TestDumbTerminalAndCIGetPlainLinesAndAHeartbeat(t *testing.T) {
+	t.Parallel()
+	for _, variable := range []string{"TERM=dumb", "CI=true"} {
+		t.Run(variable, func(t *testing.T) {
+			t.Parallel()
+			c := shared(t)
+			ns := c.Namespace(t)
+			cmd := upyetOn(t, c.Kubeconfig, []string{tc.ConfigMap("late")}, "wait", "-n", ns)
+			cmd.Env = append(cmd.Env, variable, "NO_COLOR=1")
+			w := open(t, cmd, 160, 24)
+			w.shows(`^ +\S+ … ConfigMap \w+/late  does not exist\n +\S+ still waiting: 0 of 1 available, 1 missing; ConfigMap \w+/late: does not exist`)
+			c.Apply(t, ns, tc.ConfigMap("late"))
+			if w.ends(wait.ExitOK); strings.Contains(w.Raw(), "\x1b") {
+				t.Errorf("there is an escape sequence in %q", w.Raw())
+			}
+		})
+	}
+}
+
+func TestTreeLeavesTheTerminalToAShell(t *testing.T) {
 	t.Parallel()
 	c := shared(t)
 	ns := c.Namespace(t)
-	cmd := upyetOn(t, c.Kubeconfig, []string{tc.ConfigMap("late")}, "wait", "-n", ns)
-	cmd.Env = append(cmd.Env, "TERM=dumb")
-	w := open(t, cmd, 160, 24)
-	w.shows(`^ +\S+ … ConfigMap \w+/late  does not exist\n +\S+ still waiting: 0 of 1 available, 1 missing; ConfigMap \w+/late: does not exist`)
+	cmd := exec.CommandContext(t.Context(), "sh", "-i")
+	cmd.Env = []string{"PATH=" + os.Getenv("PATH"), "TERM=xterm-256color", "KUBECONFIG=" + c.Kubeconfig, "PS1=> "}
+	w := open(t, cmd, 120, 24)
+	const tree = `\n. \S+  0 of 1 available, 1 missing\n… ConfigMap .*$`
+	w.shows(`>$`)
+	tc.Must(t, w.Type("upyet wait cm/late -n "+ns+"\r"))
+	w.shows(tree)
+	tc.Must(t, w.Type("\x1a"))
+	w.shows(`Stopped.*\n>$`)
+	w.Look(func(e *vt.Emulator) {
+		if e.CursorHidden() || strings.Contains(e.String(), "missing") {
+			t.Errorf("the tree is still there:\n%s", e)
+		}
+	})
+	tc.Must(t, w.Type("fg\r"))
+	w.shows(`> fg\n.*` + tree)
 	c.Apply(t, ns, tc.ConfigMap("late"))
-	if w.ends(wait.ExitOK); strings.Contains(w.Raw(), "\x1b") {
-		t.Errorf("there is an escape sequence in %q", w.Raw())
-	}
+	w.shows(`1 of 1 available, after \S+\n>$`)
+
+	tc.Must(t, w.Type("upyet wait cm/late -n "+ns+" & wait; exit\r"))
+	w.ends(wait.ExitOK)
+	w.final(`& wait; exit\n(.*\n)? +\S+ ✓ ConfigMap `)
 }

@@ -89,9 +89,10 @@ func TestAnnotationsAreTenTheWorstFirstAndInPlace(t *testing.T) {
 		return manifest.Object{Unstructured: tc.Parse(t, "{apiVersion: v1, kind: Pod, metadata: {"+metadata+"}}"), Source: manifest.Source{File: file, Line: line}}
 	}
 	input := []manifest.Object{
-		at("name: web, namespace: other", file, 1), at("name: web", file, 7), at("generateName: run-", file, 20), at("name: p0", outside, 3), at("name: p1", "<stdin>", 3),
+		at("name: web, namespace: other", file, 1), at("name: web", file, 7), at("generateName: run-", file, 15), at("generateName: run-", file, 20),
+		at("name: p0", outside, 3), at("name: p1", "<stdin>", 3),
 	}
-	items := []wait.Item{item("fine", health.Available, "")}
+	items := []wait.Item{item("run-b4d9q", health.Available, "")}
 	for i := range 20 {
 		items = append(items, item(fmt.Sprint("p", i), health.NotYet, "Starting"))
 	}

@@ -1,11 +1,11 @@
 package ci
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/xml"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -13,6 +13,7 @@ import (
 
 	"github.com/upyet/upyet/internal/report"
 	"github.com/upyet/upyet/internal/whole"
+	"github.com/upyet/upyet/wait"
 )
 
 type counts struct {
@@ -109,28 +110,29 @@ func isFile(path string) bool {
 	return err == nil && info.Mode().IsRegular()
 }
 
-// PrepareJUnit makes the file's directory, and finds out before the run whether the file can be written.
-func PrepareJUnit(path string) error {
+// PrepareJUnit makes the file's directory, and writes a report of a run that has not ended.
+// That stands if the process is killed, and shows in time whether the file can be written.
+func PrepareJUnit(path, command string) error {
 	info, err := os.Stat(path)
 	switch {
 	case path == "" || strings.HasPrefix(path, "-"):
 		return errors.New("name a file, such as report.xml")
-	case slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(path))):
-		return errors.New("that looks like a manifest, and would be overwritten; name an .xml file")
 	case err == nil && !info.Mode().IsRegular():
 		return errors.New("it is not a regular file; name one, such as report.xml")
-	case err != nil && !errors.Is(err, fs.ErrNotExist):
+	case isInput(path):
+		return errors.New("that looks like a manifest or a kubeconfig, and would be overwritten; name an .xml file")
+	}
+	if err := os.MkdirAll(filepath.Dir(target(path)), 0o777); err != nil {
 		return whole.Cause(err)
 	}
-	dir := filepath.Dir(target(path))
-	if err := os.MkdirAll(dir, 0o777); err != nil {
-		return whole.Cause(err)
-	}
-	trial, err := os.CreateTemp(dir, ".upyet-*")
-	if err != nil {
-		return whole.Cause(err)
-	}
-	return errors.Join(trial.Close(), os.Remove(trial.Name()))
+	return WriteJUnit(path, report.Outcome{Command: command, ExitCode: wait.ExitInterrupted, Summary: "it was ended before it could report"})
+}
+
+func isInput(path string) bool {
+	old, _ := os.ReadFile(path)
+	old = bytes.ReplaceAll(old, []byte{0}, nil) // It may be UTF-16.
+	return slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(path))) ||
+		!bytes.Contains(old, []byte("<testsuite")) && bytes.Contains(old, []byte("apiVersion"))
 }
 
 // WriteJUnit writes the whole file or nothing.

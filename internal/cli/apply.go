@@ -4,6 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -54,6 +57,11 @@ func (a *app) apply(ctx context.Context, f applyFlags, args []string) error {
 	case f.dryRun != "none" && f.dryRun != "server":
 		return fmt.Errorf("--dry-run=%s is not supported; use server or none", f.dryRun)
 	}
+	// A reader that goes away, such as head, must not end a deploy half way.
+	brokenPipes := make(chan os.Signal, 1)
+	signal.Notify(brokenPipes, syscall.SIGPIPE)
+	defer signal.Stop(brokenPipes)
+
 	f.opts.DryRun = f.dryRun == "server"
 	j := judgement{fleet: f.fleet, output: f.verdicts.output, text: report.Text{DryRun: f.opts.DryRun}, timed: true, live: !f.opts.DryRun}
 	var err error

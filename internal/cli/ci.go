@@ -33,7 +33,7 @@ func (a *app) reportsToCI(cmd *cobra.Command) {
 		if !cmd.Flags().Changed("junit") {
 			return nil
 		}
-		if err := ci.PrepareJUnit(path); err != nil {
+		if err := ci.PrepareJUnit(path, a.ci.command); err != nil {
 			return fmt.Errorf("--junit %s: %w", path, err)
 		}
 		a.ci.junit = path
@@ -65,7 +65,6 @@ func (a *app) tellCI(summary string, findings []report.Finding) {
 	}
 }
 
-// tellCIOfError keeps an earlier run's JUnit report from standing for this one.
 func (a *app) tellCIOfError(err error, message string) {
 	if !a.ciWanted() {
 		return

@@ -35,7 +35,12 @@ func (a *app) addCompletions(root *cobra.Command) {
 		"for": oneOf("available", "deleted"), "dry-run": oneOf("server", "none"),
 	}
 	byFlag["contexts"] = afterCommas(byFlag["context"])
-	objects := afterCommas(a.suggestObjects)
+	objects := func(ctx context.Context, typed string) []string {
+		if strings.Contains(typed, "/") { // Only types make a list.
+			return a.suggestObjects(ctx, typed)
+		}
+		return afterCommas(a.suggestObjects)(ctx, typed)
+	}
 	byCommand := map[string]suggester{"wait": objects, "status": objects, "get": objects, "apis": a.suggestKinds, "rules": suggestRules}
 
 	eachCommand(root, func(cmd *cobra.Command) {

@@ -82,7 +82,7 @@ func (a *app) showLines(p *progress, plan *quorum.Plan) {
 	}
 }
 
-// A line that cannot be written is no reason to stop deploying. The last line then fails too, and that is reported.
+// A line that cannot be written is no reason to stop. The last line then fails too, and that is reported.
 func (p *progress) objectChanged(e wait.Event) {
 	p.board.Change(e)
 	if p.object(e); p.stream != nil {

@@ -40,11 +40,9 @@ type feed[R comparable] struct {
 	queries map[anchor]map[*query[R]]struct{}
 
 	asked, refreshed time.Time
-	// heard is when an event last changed an answer.
-	heard    time.Time
-	version  string
-	err      error
-	hopeless bool
+	version          string
+	err              error
+	hopeless         bool
 }
 
 func newFeed[R comparable](s *source, stop context.CancelFunc) *feed[R] {
@@ -131,7 +129,6 @@ func (m *Mirror[R]) applyEvent(f *feed[R], event watch.EventType, obj *unstructu
 	}
 	if m.replace(f, name, obj) {
 		m.lastChange = time.Now()
-		f.heard = m.lastChange
 	}
 }
 

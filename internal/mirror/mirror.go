@@ -157,26 +157,25 @@ func (m *Mirror[R]) AnsweredSince(since time.Time) bool {
 			return false
 		}
 	}
-	return m.kindsAnsweredSince(since)
-}
-
-// OneStreamSince reports whether a single watch holds everything, and has
-// brought a change no earlier than since. That watch is not silent, and the
-// copy is a state that the cluster really had, at one moment.
-func (m *Mirror[R]) OneStreamSince(since time.Time) bool {
-	for _, f := range m.feeds {
-		return len(m.feeds) == 1 && f.err == nil && answeredSince(f.heard, since) && m.kindsAnsweredSince(since)
-	}
-	return false
-}
-
-func (m *Mirror[R]) kindsAnsweredSince(since time.Time) bool {
 	for _, k := range m.kinds {
 		if !k.answeredSince(since) {
 			return false
 		}
 	}
 	return true
+}
+
+// UnreadSince counts the lists that AnsweredSince still lacks. A first one counts twice, as it may come back too old.
+func (m *Mirror[R]) UnreadSince(since time.Time) (unread int) {
+	for _, f := range m.feeds {
+		if !answeredSince(f.asked, since) {
+			unread++
+		}
+		if f.asked.IsZero() {
+			unread++
+		}
+	}
+	return unread
 }
 
 // Abandon turns whatever has no such answer into a failure.

@@ -40,6 +40,11 @@ func (p Plan) AskAPIs(ctx context.Context, kinds []apis.Kind, opts served.Option
 			reports[i], err = served.Ask(ctx, m.Config, kinds, own)
 			return err
 		})
+		if served.IsUnusable(errs[i]) {
+			for _, item := range apiStandIn(own.Cluster, kinds, errs[i]).Items {
+				own.OnChange(item)
+			}
+		}
 		switch {
 		case errs[i] != nil:
 			return wait.ExitUsage

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"sync"
+	"time"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
@@ -61,6 +62,11 @@ func (p Plan) Judge(ctx context.Context, q Question) (Verdicts, error) {
 			}
 			return err
 		})
+		if served.IsUnusable(errs[i]) {
+			for _, item := range q.failure(Run{Name: opts.Cluster, Namespace: p.Members[i].Namespace}, nil, errs[i]).Items {
+				opts.OnChange(wait.Event{Time: time.Now(), Item: item})
+			}
+		}
 		if errs[i] != nil {
 			return wait.ExitUsage
 		}
@@ -78,7 +84,7 @@ func (p Plan) Judge(ctx context.Context, q Question) (Verdicts, error) {
 		case run.Untouched:
 			r = q.standIn(run, unscoped, health.Verdict{State: health.NotYet, Reason: apply.NotApplied, Message: "not applied: the run stopped before this cluster's turn"})
 		case errs[i] != nil:
-			r = q.standIn(run, unscoped, served.Answer{Result: finding(errs[i])}.Verdict())
+			r = q.failure(run, unscoped, errs[i])
 		case run.Unfinished && len(r.Items) == 0:
 			r = q.standIn(run, unscoped, health.Verdict{Reason: wait.NotAsked, Message: "the API server has not answered yet"})
 		case run.Unfinished:
@@ -124,6 +130,10 @@ func ask(m fleet.Member, do func(fleet.Member) error) error {
 	defer conn.Close()
 	m.Config = conn.Config()
 	return do(m)
+}
+
+func (q Question) failure(run Run, unscoped map[schema.GroupKind]bool, err error) wait.Report {
+	return q.standIn(run, unscoped, served.Answer{Result: finding(err)}.Verdict())
 }
 
 // standIn is the report of a member that has none of its own.

@@ -23,7 +23,6 @@ type Board struct {
 
 	mu     sync.Mutex
 	slots  map[slotKey]*slot
-	added  int
 	counts map[string]int
 	goal   string
 	wave   string
@@ -36,7 +35,6 @@ type slotKey struct{ cluster, apiVersion, name string }
 // A slot is one object or API. Its texts are clean.
 type slot struct {
 	urgency     urgency
-	arrival     int
 	mark, label string
 	row
 	causes []row
@@ -60,7 +58,7 @@ const (
 // Change takes news of an object.
 func (b *Board) Change(e wait.Event) {
 	item := e.Item
-	s := &slot{urgency: b.urgency(item), mark: b.Text.mark(item), label: b.Text.label(item), row: row{name: item.String(), text: message(item)}}
+	s := &slot{urgency: b.urgency(item), mark: b.Text.mark(item), label: b.Text.label(item), row: row{name: title(item), text: message(item)}}
 	s.gist = s.mark + item.Kind
 	if s.urgency < finished {
 		s.gist += s.text
@@ -109,11 +107,7 @@ func (b *Board) put(key slotKey, s *slot, goal string) {
 		b.slots, b.counts = map[slotKey]*slot{}, map[string]int{}
 	}
 	if old := b.slots[key]; old != nil {
-		s.arrival = old.arrival
 		b.counts[old.label]--
-	} else {
-		s.arrival = b.added
-		b.added++
 	}
 	b.counts[s.label]++
 	b.slots[key], b.goal, b.sorted = s, goal, nil
@@ -149,7 +143,7 @@ func (b *Board) look() (tally string, slots []*slot) {
 		for _, s := range b.slots {
 			b.sorted = append(b.sorted, s)
 		}
-		slices.SortFunc(b.sorted, func(x, y *slot) int { return cmp.Or(int(x.urgency-y.urgency), x.arrival-y.arrival) })
+		slices.SortFunc(b.sorted, func(x, y *slot) int { return cmp.Or(int(x.urgency-y.urgency), strings.Compare(x.name, y.name)) })
 	}
 	return b.wave + strings.Join(counted(b.counts, b.goal), ", "), b.sorted
 }

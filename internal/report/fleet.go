@@ -62,7 +62,7 @@ func (f Fleet) member(c quorum.Cluster[health.State], items []wait.Item, ownName
 			named.Namespace = ""
 		}
 		fine := item.Skipped || f.Done(item.State)
-		cell := cell{row: Clean(cmp.Or(named.String(), "cluster")), kind: item.Kind, text: f.mark(item), fine: fine, hides: item.Name == "" && item.State == health.Unknown}
+		cell := cell{row: Clean(title(named)), kind: item.Kind, text: f.mark(item), fine: fine, hides: item.Name == "" && item.State == health.Unknown}
 		if !fine {
 			cell.reason = string(item.Reason)
 		}

@@ -3,7 +3,6 @@ package report
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -60,7 +59,7 @@ func (t Text) Findings(items []wait.Item, input []manifest.Object) []Finding {
 	findings := make([]Finding, len(items))
 	for i, item := range items {
 		findings[i] = Finding{
-			Cluster: item.Cluster, Kind: item.Kind, Name: cmp.Or(item.String(), "cluster"), Grade: t.grade(item), Mark: t.mark(item),
+			Cluster: item.Cluster, Kind: item.Kind, Name: title(item), Grade: t.grade(item), Mark: t.mark(item),
 			State: item.State.String(), Reason: string(item.Reason), Message: message(item), Details: details(item), Source: places.find(item),
 		}
 	}
@@ -118,25 +117,36 @@ func apiGrade(item served.Item) Grade {
 type placeKey struct{ kind, namespace, name string }
 
 // places finds an item's manifest, which may lack its namespace, have one that it should not, or have a generateName.
-type places map[placeKey]manifest.Source
+type places struct {
+	sources map[placeKey][]manifest.Source
+	// taken counts for each cluster. Items are in input order, which tells those of one generateName apart.
+	taken map[string]map[placeKey]int
+}
 
 const anyNamespace = "*"
 
 func placesOf(input []manifest.Object) places {
-	p := places{}
-	for _, obj := range slices.Backward(input) { // Of repeats in a dump, the first counts.
-		kind, name := obj.GroupVersionKind().GroupKind().String(), cmp.Or(obj.GetName(), obj.GetGenerateName())
-		p[placeKey{kind, obj.GetNamespace(), name}], p[placeKey{kind, anyNamespace, name}] = obj.Source, obj.Source
+	p := places{map[placeKey][]manifest.Source{}, map[string]map[placeKey]int{}}
+	for _, obj := range input {
+		for _, namespace := range []string{obj.GetNamespace(), anyNamespace} {
+			key := placeKey{obj.GroupVersionKind().GroupKind().String(), namespace, cmp.Or(obj.GetName(), obj.GetGenerateName())}
+			p.sources[key] = append(p.sources[key], obj.Source)
+		}
 	}
 	return p
 }
 
 func (p places) find(item wait.Item) manifest.Source {
 	const generated = 5 // The server adds this many characters to a generateName.
+	if p.taken[item.Cluster] == nil {
+		p.taken[item.Cluster] = map[placeKey]int{}
+	}
 	for _, name := range []string{item.Name, item.Name[:max(len(item.Name)-generated, 0)]} {
 		for _, namespace := range []string{item.Namespace, "", anyNamespace} {
-			if source, ok := p[placeKey{item.GroupKind().String(), namespace, name}]; ok {
-				return source
+			key := placeKey{item.GroupKind().String(), namespace, name}
+			if sources := p.sources[key]; len(sources) > 0 {
+				p.taken[item.Cluster][key]++
+				return sources[min(p.taken[item.Cluster][key], len(sources))-1]
 			}
 		}
 	}

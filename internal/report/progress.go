@@ -27,7 +27,7 @@ func (t Text) Progress(w io.Writer, began time.Time) func(wait.Event) {
 }
 
 func (t Text) progressLine(item wait.Item) string {
-	line := t.mark(item) + " " + item.String() + "  " + message(item)
+	line := t.mark(item) + " " + title(item) + "  " + message(item)
 	if cause, ok := leadingCause(item); ok && !strings.Contains(line, cause.Name+" "+cause.Message) {
 		line += fmt.Sprintf(" (%s: %s)", causeName(cause), cause.Message)
 	}

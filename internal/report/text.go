@@ -3,6 +3,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"slices"
@@ -134,6 +135,9 @@ func (t Text) mark(item wait.Item) string {
 	}
 	return "…"
 }
+
+// title is not empty for the item that stands for a whole cluster.
+func title(item wait.Item) string { return cmp.Or(item.String(), "cluster") }
 
 func message(item wait.Item) string {
 	if item.Action == "" || item.Action == wait.NotApplied {

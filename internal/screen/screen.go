@@ -6,20 +6,15 @@ import (
 	"context"
 	"io"
 	"os"
-	"strings"
+	"slices"
 	"sync"
 	"time"
 
-	tea "charm.land/bubbletea/v2"
 	"charm.land/lipgloss/v2"
-	"github.com/charmbracelet/colorprofile"
 	"golang.org/x/term"
 )
 
-const redrawEvery = 100 * time.Millisecond
-
-// Of gives the terminal that w is, or nil if it is none that can move its cursor.
-func Of(w io.Writer) *os.File {
+func terminalOf(w io.Writer) *os.File {
 	file, ok := w.(*os.File)
 	if !ok || !term.IsTerminal(int(file.Fd())) || os.Getenv("TERM") == "dumb" {
 		return nil
@@ -28,8 +23,18 @@ func Of(w io.Writer) *os.File {
 	return file
 }
 
+// Of gives the terminal that w is, or nil if a picture has no place there: it
+// cannot move its cursor, it is a CI job's log, or another job has it.
+func Of(w io.Writer) *os.File {
+	file := terminalOf(w)
+	if file == nil || !slices.Contains([]string{"", "0", "false"}, os.Getenv("CI")) || !inForeground(file) {
+		return nil
+	}
+	return file
+}
+
 // Colours reports whether w shows them, and NO_COLOR allows them.
-func Colours(w io.Writer) bool { return os.Getenv("NO_COLOR") == "" && Of(w) != nil }
+func Colours(w io.Writer) bool { return os.Getenv("NO_COLOR") == "" && terminalOf(w) != nil }
 
 // Screen is safe for concurrent use.
 type Screen struct {
@@ -37,38 +42,58 @@ type Screen struct {
 	// Draw gives the picture for a window of that size.
 	Draw func(width, height int) string
 
-	mu      sync.Mutex
-	program *tea.Program
-	ended   chan struct{}
-	over    bool
+	begin   sync.Once
+	cancel  context.CancelFunc
+	tending sync.WaitGroup
+
+	mu sync.Mutex
+	// shown is nil while there is no picture.
+	shown *picture
 }
 
-// Show begins to draw, unless it has done so before. It stops when the context ends.
+// Show begins to draw, unless it has done so before, or Erase came first. It stops
+// when the context ends, so that a second interrupt finds the terminal restored.
 func (s *Screen) Show(ctx context.Context) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.program != nil || s.over {
-		return
-	}
-	program := tea.NewProgram(model{draw: s.Draw}, tea.WithInput(nil), tea.WithOutput(s.Terminal),
-		tea.WithoutSignalHandler(), tea.WithColorProfile(colorprofile.ANSI))
-	s.program, s.ended = program, make(chan struct{})
-	go func() {
-		defer close(s.ended)
-		// A second interrupt ends the process at once, so the first gives the cursor back.
-		defer context.AfterFunc(ctx, s.Erase)()
-		_, _ = program.Run() // The report follows, with or without the picture.
-	}()
+	s.begin.Do(func() {
+		ctx, s.cancel = context.WithCancel(ctx)
+		s.tending.Go(func() { s.tend(ctx) })
+	})
 }
 
 // Erase removes the picture for good.
 func (s *Screen) Erase() {
+	s.begin.Do(func() { s.cancel = func() {} })
+	s.cancel()
+	s.tending.Wait()
+}
+
+// tend takes the picture away while the job is stopped or in the background.
+func (s *Screen) tend(ctx context.Context) {
+	suspended, release := catchSuspend()
+	defer release()
+	defer s.set(false)
+	for ticks := time.Tick(redrawEvery); ctx.Err() == nil; {
+		s.set(inForeground(s.Terminal))
+		select {
+		case <-suspended:
+			s.set(false)
+			suspend()
+			<-time.After(redrawEvery) // The signal arrives meanwhile.
+		case <-ticks:
+		case <-ctx.Done():
+		}
+	}
+}
+
+func (s *Screen) set(shown bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.over = true; s.program != nil {
-		s.program.Send(erase{})
-		<-s.ended
-		s.program = nil
+	switch {
+	case shown && s.shown == nil:
+		s.shown = show(s.Terminal, s.Draw)
+	case !shown && s.shown != nil:
+		s.shown.erase()
+		s.shown = nil
 	}
 }
 
@@ -76,50 +101,8 @@ func (s *Screen) Erase() {
 func (s *Screen) Write(p []byte) (int, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	select {
-	case <-s.ended:
-		s.program, s.over = nil, true
-	default:
+	if s.shown != nil && s.shown.printAbove(string(p)) {
+		return len(p), nil
 	}
-	if s.program == nil {
-		return s.Terminal.Write(p)
-	}
-	s.program.Send(tea.Println(strings.TrimSuffix(string(p), "\n"))())
-	return len(p), nil
-}
-
-type (
-	redraw struct{}
-	erase  struct{}
-)
-
-type model struct {
-	draw          func(width, height int) string
-	width, height int
-	erased        bool
-}
-
-func (m model) Init() tea.Cmd {
-	return tea.Tick(redrawEvery, func(time.Time) tea.Msg { return redraw{} })
-}
-
-func (m model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
-	switch msg := msg.(type) {
-	case tea.WindowSizeMsg:
-		m.width, m.height = msg.Width, msg.Height
-	case redraw:
-		return m, m.Init()
-	case erase:
-		m.erased = true
-		return m, tea.Quit
-	}
-	return m, nil
-}
-
-func (m model) View() tea.View {
-	view := tea.View{DisableBracketedPasteMode: true}
-	if !m.erased && m.width > 0 {
-		view.SetContent(m.draw(m.width, m.height))
-	}
-	return view
+	return s.Terminal.Write(p)
 }

@@ -86,3 +86,26 @@ func CutBody() Fault {
 func Expired() Fault {
 	return Body(`{"type":"ERROR","object":{"kind":"Status","apiVersion":"v1","status":"Failure","reason":"Expired","code":410,"message":"too old resource version"}}`).When(Request.Watch)
 }
+
+// Lag lets each piece of a watch's answer through only once release delivers.
+func Lag(release <-chan struct{}) Fault {
+	return Fault(func(w http.ResponseWriter, r *http.Request, server http.Handler) {
+		server.ServeHTTP(lagging{w, release, r.Context().Done()}, r)
+	}).When(Request.Watch)
+}
+
+type lagging struct {
+	http.ResponseWriter
+	release, ended <-chan struct{}
+}
+
+func (l lagging) Write(p []byte) (int, error) {
+	_ = http.NewResponseController(l.ResponseWriter).Flush()
+	select {
+	case <-l.release:
+	case <-l.ended:
+	}
+	return l.ResponseWriter.Write(p)
+}
+
+func (l lagging) Unwrap() http.ResponseWriter { return l.ResponseWriter }
