@@ -2,6 +2,7 @@ package quorum
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -226,4 +227,17 @@ func TestWaveThatIsOnlyUntrackableIsPointedOut(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestMemberThatCannotBeAskedIsAnnounced(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var plan Plan
+		var heard []string
+		q := scripted(&plan, []script{up, up})
+		plan.Members[1].Err = errors.New("its context is broken")
+		q.Options.OnChange = func(e wait.Event) { heard = append(heard, fmt.Sprint(e.Item.Cluster, " ", e.Item.Reason)) }
+		if _, err := plan.Judge(t.Context(), q); err != nil || !slices.Equal(heard, []string{"m1 Unusable"}) {
+			t.Errorf("heard %q, %v", heard, err)
+		}
+	})
 }
