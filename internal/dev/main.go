@@ -55,7 +55,7 @@ func run(ctx context.Context, args []string) error {
 
 // build gives the path of upyet, and tells testcluster where the sandbox is.
 func build(ctx context.Context) (string, error) {
-	fmt.Fprintln(os.Stderr, "Building upyet and the sandbox. The first time, this compiles Kubernetes: about 10 minutes on two cores.")
+	fmt.Fprintln(os.Stderr, "Building upyet and the sandbox. The first time, this compiles Kubernetes: 7 to 16 minutes on two cores.")
 	sandbox, err := testcluster.Sandbox(ctx)
 	if err != nil {
 		return "", err
