@@ -5,40 +5,13 @@ import (
 	"errors"
 	"slices"
 	"strings"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
 // maxCauses keeps a verdict short when many pods fail, each in its own words.
 const maxCauses = 5
-
-var errNoRelated = errors.New("no related objects were given")
-
-func find[T any](env Env, q Query) ([]*T, error) {
-	if env.Related == nil {
-		return nil, errNoRelated
-	}
-	objects, err := env.Related.Find(q)
-	if err != nil {
-		return nil, err
-	}
-	found := make([]*T, len(objects))
-	for i, obj := range objects {
-		if found[i], err = as[T](obj); err != nil {
-			return nil, err
-		}
-	}
-	return found, nil
-}
-
-func podsOf(owner *metav1.ObjectMeta, selector *metav1.LabelSelector) Query {
-	q := Query{Kind: corev1.SchemeGroupVersion.WithKind("Pod"), Namespace: owner.Namespace, Owner: owner.UID}
-	if s, err := metav1.LabelSelectorAsSelector(selector); err == nil && selector != nil {
-		q.Selector = s
-	}
-	return q
-}
 
 func (v Verdict) withoutCauses(what string, err error) Verdict {
 	if errors.Is(err, ErrPending) || errors.Is(err, errNoRelated) {
@@ -50,20 +23,33 @@ func (v Verdict) withoutCauses(what string, err error) Verdict {
 func anyPod(*corev1.Pod) bool { return true }
 
 func blamePods(v Verdict, env Env, q Query, current func(*corev1.Pod) bool) Verdict {
-	pods, err := find[corev1.Pod](env, q)
+	pods, err := findPods(env, q)
 	if err != nil {
 		return v.withoutCauses("pods", err)
 	}
 	return blame(v, env, slices.DeleteFunc(pods, func(p *corev1.Pod) bool { return !current(p) }), countCrashes)
 }
 
-type crashPolicy bool
+type crashPolicy int
 
 const (
-	countCrashes crashPolicy = true
+	countCrashes crashPolicy = iota
 	// leaveCrashesToJob shows crashes and failed pods, and lets backoffLimit decide.
-	leaveCrashesToJob crashPolicy = false
+	leaveCrashesToJob
+	// lastTryOfJob is the same, but for a dead container beside one that runs on. The Job would wait for that one, only to fail.
+	lastTryOfJob
 )
+
+// counts reports whether a pod's fatal trouble fails its owner.
+func (policy crashPolicy) counts(t trouble, p *corev1.Pod) bool {
+	switch {
+	case policy == countCrashes:
+		return true
+	case t.reason == PodFailed:
+		return policy == lastTryOfJob && slices.ContainsFunc(p.Status.ContainerStatuses, func(s corev1.ContainerStatus) bool { return s.State.Running != nil })
+	}
+	return t.reason != CrashLoopBackOff
+}
 
 // blame appends the pods' troubles to an owner's verdict, and fails it if one is fatal.
 func blame(v Verdict, env Env, pods []*corev1.Pod, policy crashPolicy) Verdict {
@@ -72,25 +58,22 @@ func blame(v Verdict, env Env, pods []*corev1.Pod, policy crashPolicy) Verdict {
 		trouble
 	}
 	var culprits []culprit
+	admitted := lastAdmitted(pods)
 	for _, p := range pods {
 		var t trouble
+		var troubled bool
 		switch {
-		case p.Status.Phase == corev1.PodFailed && policy == leaveCrashesToJob:
-			t = failure(p)
-		case leaving(p):
-			continue
-		case podReady(p):
-			for _, c := range containersOf(p) {
-				env.History.up(keyOf(p, c), env)
-			}
-			continue
-		default:
-			t = diagnose(p, env)
+		case p.Status.Phase == corev1.PodFailed && policy != countCrashes,
+			rejected(p) && !p.CreationTimestamp.Time.Before(admitted):
+			t, troubled = failure(p), true
+			t.fatal = false // Its controller replaces it, or gives up.
+		case !leaving(p):
+			t, troubled = diagnose(p, env)
+			t.fatal = t.fatal && policy.counts(t, p)
 		}
-		if policy == leaveCrashesToJob && (t.reason == CrashLoopBackOff || p.Status.Phase == corev1.PodFailed) {
-			t.fatal = false
+		if troubled && t.reason != Settling {
+			culprits = append(culprits, culprit{p.Name, t})
 		}
-		culprits = append(culprits, culprit{p.Name, t})
 		v.Recheck = earliest(v.Recheck, t.recheck)
 	}
 	slices.SortFunc(culprits, func(a, b culprit) int { return cmp.Or(b.rank()-a.rank(), strings.Compare(a.name, b.name)) })
@@ -122,4 +105,14 @@ func folded(causes []Cause, cause Cause) []Cause {
 func leaving(p *corev1.Pod) bool {
 	return p.DeletionTimestamp != nil || p.Status.Phase == corev1.PodFailed || p.Status.Phase == corev1.PodSucceeded ||
 		podCondition(p, corev1.DisruptionTarget).Status == corev1.ConditionTrue
+}
+
+// lastAdmitted is when the newest pod that a kubelet has taken was created. Rejections before that are over.
+func lastAdmitted(pods []*corev1.Pod) (created time.Time) {
+	for _, p := range pods {
+		if p.Status.Phase != corev1.PodFailed && len(p.Status.ContainerStatuses) > 0 {
+			created = latest(created, p.CreationTimestamp.Time)
+		}
+	}
+	return created
 }

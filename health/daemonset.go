@@ -12,6 +12,7 @@ func daemonSet(ds *appsv1.DaemonSet, env Env) Verdict {
 	s := ds.Status
 	want := s.DesiredNumberScheduled
 	onDelete := ds.Spec.UpdateStrategy.Type == appsv1.OnDeleteDaemonSetStrategyType
+	w := workload{meta: &ds.ObjectMeta, template: &ds.Spec.Template.Spec, want: want, pods: podsOf(&ds.ObjectMeta, ds.Spec.Selector)}
 	var v Verdict
 	switch {
 	case s.ObservedGeneration < ds.Generation:
@@ -23,11 +24,11 @@ func daemonSet(ds *appsv1.DaemonSet, env Env) Verdict {
 	case s.NumberAvailable < want:
 		v = notYet(RollingOut, "%d of %d pods are available", s.NumberAvailable, want)
 	case s.UpdatedNumberScheduled < want:
-		return waitsForDeletion(want, s.UpdatedNumberScheduled)
+		return w.checkPods(waitsForDeletion(want, s.UpdatedNumberScheduled), env)
 	default:
-		return available(RolledOut, "%d of %d pods are available", want, want)
+		return w.checkPods(available(RolledOut, "%d of %d pods are available", want, want), env)
 	}
-	return blamePods(v, env, podsOf(&ds.ObjectMeta, ds.Spec.Selector), func(p *corev1.Pod) bool {
+	return blamePods(v, env, w.pods, func(p *corev1.Pod) bool {
 		// A rolling update replaces broken old pods first; with OnDelete nothing does.
 		return onDelete || p.Labels[templateGenerationLabel] == ds.Annotations[appsv1.DeprecatedTemplateGeneration]
 	})

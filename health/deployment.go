@@ -2,12 +2,15 @@ package health
 
 import (
 	"errors"
+	"slices"
 	"strconv"
 	"strings"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/utils/ptr"
 )
 
@@ -29,7 +32,9 @@ func deployment(d *appsv1.Deployment, env Env) Verdict {
 	case s.AvailableReplicas < want:
 		v = notYet(RollingOut, "%d of %d new replicas are available", s.AvailableReplicas, want)
 	default:
-		return available(RolledOut, "%d of %d replicas are available", want, want)
+		w := workload{meta: &d.ObjectMeta, template: &d.Spec.Template.Spec, want: want, pods: selectedPods(d)}
+		w.own = func(pods []*corev1.Pod) ([]*corev1.Pod, error) { return ownPods(d, pods, env) }
+		return w.checkPods(available(RolledOut, "%d of %d replicas are available", want, want), env)
 	}
 	if d.Spec.Paused {
 		return verdict(Suspended, Paused, "the rollout is paused: %s", v.Message)
@@ -42,13 +47,49 @@ func deployment(d *appsv1.Deployment, env Env) Verdict {
 	switch {
 	case err != nil:
 		v = v.withoutCauses("ReplicaSets", err)
-	case current != nil:
+	case current != nil && d.Spec.Selector == nil:
 		v = blamePods(v, env, podsOf(&current.ObjectMeta, current.Spec.Selector), anyPod)
+	case current != nil:
+		v = blamePods(v, env, selectedPods(d), podOf(current))
 	}
 	if v.State != Failed && timedOut(d, current, err) {
 		v.State, v.Reason, v.Message = Failed, ProgressDeadlineExceeded, "the progress deadline has passed: "+v.Message
 	}
 	return v
+}
+
+// selectedPods is the same query during a rollout and after it, so that one watch serves both.
+func selectedPods(d *appsv1.Deployment) Query {
+	q := podsOf(&d.ObjectMeta, d.Spec.Selector)
+	q.Owner = ""
+	return q
+}
+
+// podOf goes by labels where there is no UID, as in a dump that was written by hand.
+func podOf(rs *appsv1.ReplicaSet) func(*corev1.Pod) bool {
+	selector := podsOf(&rs.ObjectMeta, rs.Spec.Selector).Selector
+	return func(p *corev1.Pod) bool {
+		if rs.UID != "" {
+			return metav1.IsControlledBy(p, rs)
+		}
+		return selector != nil && selector.Matches(labels.Set(p.Labels))
+	}
+}
+
+// ownPods leaves out the pods that a selector shares with other workloads. Where
+// ReplicaSets cannot be read it goes by their names, which begin with the Deployment's.
+func ownPods(d *appsv1.Deployment, pods []*corev1.Pod, env Env) ([]*corev1.Pod, error) {
+	own := func(p *corev1.Pod) bool {
+		owner := metav1.GetControllerOfNoCopy(p)
+		return owner != nil && owner.Name == d.Name+"-"+p.Labels[appsv1.DefaultDeploymentUniqueLabelKey]
+	}
+	switch current, err := currentReplicaSet(d, env); {
+	case errors.Is(err, ErrPending):
+		return nil, err
+	case current != nil:
+		own = podOf(current)
+	}
+	return slices.DeleteFunc(pods, func(p *corev1.Pod) bool { return !own(p) }), nil
 }
 
 // timedOut ignores a ProgressDeadlineExceeded that an earlier revision left

@@ -114,13 +114,20 @@ type Cause struct {
 type Env struct {
 	// Now is the current time.
 	Now time.Time
+	// ServerNow is the same moment by the API server's clock, which the objects'
+	// timestamps are compared with. If it is zero, the clocks are taken to agree.
+	ServerNow time.Time
 	// Grace is how long a pod or a custom object may fail before that counts.
 	// Zero is DefaultGrace, and a negative value is none.
 	Grace time.Duration
+	// Settle is how long a pod must have been ready. With a History, that is timed by
+	// the managedFields entry of the pod's status, where it has one, and not by its node's clock.
+	Settle Settle
 	// History times the grace period from when a failure was first seen. If
 	// it is nil this is a single look, which goes by the objects' own timestamps.
 	History *History
-	// Related finds pods and the like. If it is nil, verdicts have no causes.
+	// Related finds pods and the like. If it is nil, verdicts have no causes,
+	// and a workload is judged by its own counts.
 	Related Related
 	// Rules are the user's. If it is nil there are only the shipped ones.
 	Rules *Rules

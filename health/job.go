@@ -31,11 +31,20 @@ func job(j *batchv1.Job, env Env) Verdict {
 	default:
 		v = notYet(Running, "%d of %d completions", j.Status.Succeeded, ptr.Deref(j.Spec.Completions, 1))
 	}
-	pods, err := find[corev1.Pod](env, podsOf(&j.ObjectMeta, j.Spec.Selector))
+	pods, err := findPods(env, podsOf(&j.ObjectMeta, j.Spec.Selector))
 	if err != nil {
 		return v.withoutCauses("pods", err)
 	}
+	if lastTry(j) {
+		return blame(v, env, pods, lastTryOfJob)
+	}
 	return blame(v, env, pods, leaveCrashesToJob)
+}
+
+// lastTry reports a Job that one more failed pod will fail.
+func lastTry(j *batchv1.Job) bool {
+	s := j.Spec
+	return s.BackoffLimit != nil && j.Status.Failed >= *s.BackoffLimit && s.PodFailurePolicy == nil && s.SuccessPolicy == nil && s.BackoffLimitPerIndex == nil
 }
 
 // expiredJob reports a Job that has finished and is meant to be cleaned up.

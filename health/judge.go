@@ -23,7 +23,7 @@ func Judge(obj *unstructured.Unstructured, env Env) Verdict {
 	m := env.Rules.Method(obj.GroupVersionKind().GroupKind())
 	v := judge(obj, m, env)
 	v.DecidedBy = m.DecidedBy
-	env.History.end(v, env)
+	env.History.end()
 	return v
 }
 

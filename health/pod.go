@@ -2,33 +2,35 @@ package health
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/utils/ptr"
 )
 
 func pod(p *corev1.Pod, env Env) Verdict {
-	runsToCompletion := cmp.Or(p.Spec.RestartPolicy, corev1.RestartPolicyAlways) != corev1.RestartPolicyAlways
-	ready := podCondition(p, corev1.PodReady)
 	switch {
-	case p.Status.Phase == corev1.PodSucceeded && runsToCompletion:
+	case p.Status.Phase == corev1.PodSucceeded && runsToCompletion(p):
 		return available(Completed, "completed")
 	case p.Status.Phase == corev1.PodSucceeded:
 		return verdict(Failed, PodFailed, "the pod has stopped, and will not be started again")
 	case p.Status.Phase == corev1.PodFailed:
 		t := failure(p)
 		return t.ownCause(p, verdict(Failed, t.reason, "%s", t.message))
-	case podReady(p) && runsToCompletion:
-		return notYet(Running, "running, and not completed yet")
-	case podReady(p) && ready.ObservedGeneration != 0 && ready.ObservedGeneration < p.Generation:
-		return stale(p.Generation)
-	case podReady(p):
-		return available(Ready, "ready")
 	}
-	t := diagnose(p, env)
+
+	t, troubled := diagnose(p, env)
+	switch observed := podCondition(p, corev1.PodReady).ObservedGeneration; {
+	case podReady(p) && !runsToCompletion(p) && observed != 0 && observed < p.Generation:
+		return stale(p.Generation)
+	case !troubled && runsToCompletion(p):
+		return notYet(Running, "running, and not completed yet")
+	case !troubled:
+		return available(Ready, "ready")
+	case t.reason == Settling:
+		t.message = "ready; it " + t.message
+	}
 	v := notYet(t.reason, "%s", t.message)
 	if t.fatal {
 		v.State = Failed
@@ -37,13 +39,17 @@ func pod(p *corev1.Pod, env Env) Verdict {
 	return t.ownCause(p, v)
 }
 
-// A trouble is why a pod is not ready.
+func runsToCompletion(p *corev1.Pod) bool {
+	return cmp.Or(p.Spec.RestartPolicy, corev1.RestartPolicyAlways) != corev1.RestartPolicyAlways
+}
+
+// A trouble is why a pod does not count as available.
 type trouble struct {
 	reason  Reason
 	message string
 	// container is set if one has run, and so has a log worth reading.
 	container string
-	// fatal means that it will not pass by itself; recheck is when it would become so.
+	// fatal means that it will not pass by itself. recheck is when time alone may change it.
 	fatal   bool
 	recheck time.Time
 }
@@ -71,39 +77,74 @@ func (t trouble) rank() int {
 	return 1
 }
 
-// diagnose gives the worst trouble of a pod that is neither ready nor finished.
-func diagnose(p *corev1.Pod, env Env) trouble {
-	if c := podCondition(p, corev1.PodScheduled); c.Status == corev1.ConditionFalse {
+// diagnose returns the worst trouble of a pod that has not finished, if it has one.
+func diagnose(p *corev1.Pod, env Env) (trouble, bool) {
+	if c := podCondition(p, corev1.PodScheduled); c.Status == corev1.ConditionFalse && !podReady(p) {
 		// Never fatal: an autoscaler may be on its way.
-		return trouble{reason: Reason(c.Reason).Or(Unschedulable), message: detail("cannot be scheduled", c.Message)}
+		return trouble{reason: Reason(c.Reason).Or(Unschedulable), message: detail("cannot be scheduled", c.Message)}, true
 	}
+	history := env.History.pod(p, env.Now)
+	containers := containersOf(p, history)
+	settling, unsettled := settlePod(p, history, env)
+
+	// The kubelet stops the sidecars after the others, so their exit codes mean nothing then.
+	ending := !slices.ContainsFunc(containers, func(c container) bool { return !c.init && !c.completed() && !c.dead() })
 	var troubles []trouble
-	for _, c := range containersOf(p) {
-		if t, ok := c.trouble(p, env); ok {
+	for _, c := range containers {
+		if c.sidecar() && ending && len(p.Status.ContainerStatuses) > 0 {
+			continue
+		}
+		if t, ok := c.trouble(env); ok && (!podReady(p) || t.reason == CrashLoopBackOff) {
 			troubles = append(troubles, t)
 		}
 	}
-	if len(troubles) == 0 {
-		if c := podCondition(p, corev1.PodReady); c.Message != "" {
-			return trouble{reason: NotReady, message: c.Message}
+	switch {
+	case len(troubles) > 0:
+		worst := slices.MaxFunc(troubles, func(a, b trouble) int { return a.rank() - b.rank() })
+		for _, t := range troubles {
+			worst.recheck = earliest(worst.recheck, t.recheck)
 		}
-		return trouble{reason: Starting, message: "has not started yet"}
+		return worst, true
+	case podReady(p):
+		return settling, unsettled
 	}
-	worst := slices.MaxFunc(troubles, func(a, b trouble) int { return a.rank() - b.rank() })
-	for _, t := range troubles {
-		worst.recheck = earliest(worst.recheck, t.recheck)
+	return unready(p, containers), true
+}
+
+// unready explains a pod that is not ready, though none of its containers is in trouble.
+func unready(p *corev1.Pod, containers []container) trouble {
+	ready := podCondition(p, corev1.PodReady)
+	allReady := len(containers) > 0 && !slices.ContainsFunc(containers, func(c container) bool { return !c.Ready && !c.completed() })
+	// All wait with this reason until the pod's volumes are mounted.
+	next := slices.IndexFunc(containers, func(c container) bool { return c.waiting().Reason == "PodInitializing" })
+	switch {
+	case next >= 0:
+		return trouble{reason: Starting, message: containers[next].title() + " has not started yet"}
+	case p.Status.Reason == "NodeLost", allReady && p.Spec.NodeName != "" && ready.Status == corev1.ConditionFalse && ready.Message == "" && ready.Reason == "":
+		// The node controller turns Ready off with no reason, and leaves the rest as the kubelet last wrote it.
+		return trouble{reason: NodeNotReady, message: "its node " + p.Spec.NodeName + " is not ready, or has stopped reporting"}
+	case ready.Message != "":
+		return trouble{reason: NotReady, message: ready.Message}
+	case allReady:
+		return trouble{reason: NotReady, message: cmp.Or(ready.Reason, "is not ready")}
 	}
-	return worst
+	return trouble{reason: Starting, message: "has not started yet"}
 }
 
 // failure explains a pod in the phase Failed.
 func failure(p *corev1.Pod) trouble {
 	t := trouble{reason: Reason(p.Status.Reason).Or(PodFailed), message: detail("the pod failed", p.Status.Message), fatal: true}
+	if rejected(p) {
+		t.message = detail(strings.TrimSpace("the kubelet of node "+p.Spec.NodeName)+" rejected the pod", strings.TrimPrefix(p.Status.Message, rejectionPrefix))
+	}
 	if p.Status.Reason != "" {
 		return t
 	}
-	for _, c := range containersOf(p) {
-		if end := cmp.Or(c.State.Terminated, c.LastTerminationState.Terminated); end != nil && end.ExitCode != 0 {
+	// The kubelet stops the sidecars after the others, so they come last.
+	containers := containersOf(p, newPodHistory(time.Time{}))
+	slices.SortStableFunc(containers, func(a, b container) int { return prefer(a.sidecar(), b.sidecar()) })
+	for _, c := range containers {
+		if end := c.lastExit(); end != nil && end.ExitCode != 0 {
 			t.message, t.container = c.exited(end), c.Name
 			break
 		}
@@ -111,67 +152,11 @@ func failure(p *corev1.Pod) trouble {
 	return t
 }
 
-type container struct {
-	*corev1.ContainerStatus
-	// name is as messages give it.
-	name string
-	// mayFinish means that exiting with code 0 is this container's job.
-	mayFinish bool
-}
+const rejectionPrefix = "Pod was rejected: "
 
-func containersOf(p *corev1.Pod) []container {
-	var all []container
-	for i, s := range p.Status.InitContainerStatuses {
-		sidecar := slices.ContainsFunc(p.Spec.InitContainers, func(c corev1.Container) bool {
-			return c.Name == s.Name && ptr.Deref(c.RestartPolicy, "") == corev1.ContainerRestartPolicyAlways
-		})
-		all = append(all, container{&p.Status.InitContainerStatuses[i], "init container " + s.Name, !sidecar})
-	}
-	mayFinish := p.Spec.RestartPolicy == corev1.RestartPolicyNever || p.Spec.RestartPolicy == corev1.RestartPolicyOnFailure
-	for i, s := range p.Status.ContainerStatuses {
-		all = append(all, container{&p.Status.ContainerStatuses[i], "container " + s.Name, mayFinish})
-	}
-	return all
-}
-
-func (c container) trouble(p *corev1.Pod, env Env) (trouble, bool) {
-	waiting := ptr.Deref(c.State.Waiting, corev1.ContainerStateWaiting{})
-	if end := c.State.Terminated; c.Ready || end != nil && end.ExitCode == 0 && c.mayFinish {
-		env.History.up(keyOf(p, c), env)
-		return trouble{}, false
-	}
-	cannotStart := detail(c.name+" cannot start", waiting.Message)
-	switch waiting.Reason {
-	case "InvalidImageName":
-		return trouble{reason: InvalidImageName, message: cannotStart, fatal: true}, true
-	case "ErrImagePull", "ImagePullBackOff", "ErrImageNeverPull", "ImageInspectError", "RegistryUnavailable", "SignatureValidationFailed":
-		// One reason for all, because the kubelet alternates between them.
-		message := detail(fmt.Sprintf("%s cannot pull its image %s", c.name, c.Image), waiting.Message)
-		return timed(trouble{reason: ImagePullBackOff, message: message}, p, c, env), true
-	case "CreateContainerConfigError", "CreateContainerError":
-		return timed(trouble{reason: Reason(waiting.Reason), message: cannotStart}, p, c, env), true
-	case "PodInitializing":
-		return trouble{}, false
-	}
-
-	last := cmp.Or(c.State.Terminated, c.LastTerminationState.Terminated)
-	switch {
-	case last != nil && (c.State.Running == nil || env.History.crashing(p, c)):
-		return timed(trouble{reason: CrashLoopBackOff, message: c.exited(last), container: c.Name}, p, c, env), true
-	case waiting.Reason == "CrashLoopBackOff" || waiting.Reason == "RunContainerError":
-		return timed(trouble{reason: CrashLoopBackOff, message: detail(c.name+" keeps crashing", waiting.Message), container: c.Name}, p, c, env), true
-	case c.State.Running != nil:
-		return trouble{reason: NotReady, message: c.name + " is running, but not ready", container: c.Name}, true
-	}
-	return trouble{reason: Starting, message: c.name + " has not started yet"}, true
-}
-
-func (c container) exited(end *corev1.ContainerStateTerminated) string {
-	message := fmt.Sprintf("%s exited with code %d", c.name, end.ExitCode)
-	if end.Reason != "" && end.Reason != "Error" && end.Reason != "Completed" {
-		message += " (" + end.Reason + ")"
-	}
-	return message
+// rejected reports a pod that its kubelet did not admit, as it may not admit the replacement either.
+func rejected(p *corev1.Pod) bool {
+	return p.Status.Phase == corev1.PodFailed && p.Status.Reason != "" && strings.HasPrefix(p.Status.Message, rejectionPrefix)
 }
 
 func podReady(p *corev1.Pod) bool {

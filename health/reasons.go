@@ -42,6 +42,9 @@ const (
 	CrashLoopBackOff         Reason = "CrashLoopBackOff"
 	ImagePullBackOff         Reason = "ImagePullBackOff"
 	InvalidImageName         Reason = "InvalidImageName"
+	Settling                 Reason = "Settling"
+	NodeNotReady             Reason = "NodeNotReady"
+	PodsNotRead              Reason = "PodsNotRead"
 )
 
 // Reasons for the other built-in kinds.

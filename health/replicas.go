@@ -13,6 +13,7 @@ import (
 type replicas struct {
 	meta            *metav1.ObjectMeta
 	selector        *metav1.LabelSelector
+	template        corev1.PodTemplateSpec
 	observed        int64
 	want, available int32
 	failure         string
@@ -20,7 +21,7 @@ type replicas struct {
 
 func replicaSet(rs *appsv1.ReplicaSet, env Env) Verdict {
 	r := replicas{
-		meta: &rs.ObjectMeta, selector: rs.Spec.Selector, observed: rs.Status.ObservedGeneration,
+		meta: &rs.ObjectMeta, selector: rs.Spec.Selector, template: rs.Spec.Template, observed: rs.Status.ObservedGeneration,
 		want: ptr.Deref(rs.Spec.Replicas, 1), available: rs.Status.AvailableReplicas,
 	}
 	for _, c := range rs.Status.Conditions {
@@ -34,7 +35,7 @@ func replicaSet(rs *appsv1.ReplicaSet, env Env) Verdict {
 func replicationController(rc *corev1.ReplicationController, env Env) Verdict {
 	r := replicas{
 		meta: &rc.ObjectMeta, selector: &metav1.LabelSelector{MatchLabels: rc.Spec.Selector}, observed: rc.Status.ObservedGeneration,
-		want: ptr.Deref(rc.Spec.Replicas, 1), available: rc.Status.AvailableReplicas,
+		want: ptr.Deref(rc.Spec.Replicas, 1), available: rc.Status.AvailableReplicas, template: ptr.Deref(rc.Spec.Template, corev1.PodTemplateSpec{}),
 	}
 	for _, c := range rc.Status.Conditions {
 		if c.Type == corev1.ReplicationControllerReplicaFailure && c.Status == corev1.ConditionTrue {
@@ -45,16 +46,17 @@ func replicationController(rc *corev1.ReplicationController, env Env) Verdict {
 }
 
 func (r replicas) judge(env Env) Verdict {
+	w := workload{meta: r.meta, template: &r.template.Spec, want: r.want, pods: podsOf(r.meta, r.selector)}
 	v := notYet(RollingOut, "%d of %d replicas are available", r.available, r.want)
 	switch {
 	case r.observed < r.meta.Generation:
 		return stale(r.meta.Generation)
 	case r.available == r.want:
-		return available(RolledOut, "%s", v.Message)
+		return w.checkPods(available(RolledOut, "%s", v.Message), env)
 	case r.failure != "":
 		v = cannotCreatePods(r.failure)
 	}
-	return blamePods(v, env, podsOf(r.meta, r.selector), anyPod)
+	return blamePods(v, env, w.pods, anyPod)
 }
 
 // attemptedPod is the made-up name in a refusal, which differs with each try.

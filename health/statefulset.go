@@ -22,6 +22,7 @@ func statefulSet(set *appsv1.StatefulSet, env Env) Verdict {
 		mustUpdate = 0
 	}
 
+	w := workload{meta: &set.ObjectMeta, template: &set.Spec.Template.Spec, want: want, pods: podsOf(&set.ObjectMeta, set.Spec.Selector)}
 	var v Verdict
 	switch {
 	case s.ObservedGeneration < set.Generation:
@@ -33,16 +34,17 @@ func statefulSet(set *appsv1.StatefulSet, env Env) Verdict {
 	case s.UpdatedReplicas < mustUpdate:
 		v = notYet(RollingOut, "%d of %d replicas are updated", s.UpdatedReplicas, mustUpdate)
 	case s.UpdatedReplicas >= want:
-		return available(RolledOut, "%d of %d replicas are available", want, want)
+		return w.checkPods(available(RolledOut, "%d of %d replicas are available", want, want), env)
 	case set.Spec.UpdateStrategy.Type == appsv1.OnDeleteStatefulSetStrategyType:
-		return waitsForDeletion(want, s.UpdatedReplicas)
+		return w.checkPods(waitsForDeletion(want, s.UpdatedReplicas), env)
 	case partitionReached(set, env):
-		return available(RolledOut, "%d of %d replicas are available; the partition keeps %d on the old revision", want, want, want-s.UpdatedReplicas)
+		v = available(RolledOut, "%d of %d replicas are available; the partition keeps %d on the old revision", want, want, want-s.UpdatedReplicas)
+		return w.checkPods(v, env)
 	default:
 		v = notYet(RollingOut, "the replicas above the partition are not all updated")
 	}
 
-	pods, err := find[corev1.Pod](env, podsOf(&set.ObjectMeta, set.Spec.Selector))
+	pods, err := findPods(env, w.pods)
 	if err != nil {
 		return v.withoutCauses("pods", err)
 	}
@@ -63,7 +65,7 @@ func statefulSet(set *appsv1.StatefulSet, env Env) Verdict {
 // partitionReached asks the pods, because updatedReplicas also counts those
 // below the partition: when a canary is rolled back, they are on the update revision.
 func partitionReached(set *appsv1.StatefulSet, env Env) bool {
-	pods, err := find[corev1.Pod](env, podsOf(&set.ObjectMeta, set.Spec.Selector))
+	pods, err := findPods(env, podsOf(&set.ObjectMeta, set.Spec.Selector))
 	if err != nil {
 		return !errors.Is(err, ErrPending) && set.Status.UpdateRevision != set.Status.CurrentRevision
 	}

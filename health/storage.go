@@ -49,7 +49,7 @@ func claim(c *corev1.PersistentVolumeClaim, env Env) Verdict {
 
 // reportedUnused serves users who are confined to a namespace, and may not read StorageClasses.
 func reportedUnused(c *corev1.PersistentVolumeClaim, env Env) bool {
-	events, _ := find[corev1.Event](env, Query{Kind: corev1.SchemeGroupVersion.WithKind("Event"), Namespace: c.Namespace, Owner: c.UID})
+	events, _ := eventsAbout(&c.ObjectMeta, env)
 	return slices.ContainsFunc(events, func(e *corev1.Event) bool { return e.Reason == string(WaitForFirstConsumer) })
 }
 

@@ -1,0 +1,100 @@
+package health
+
+import (
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/types"
+)
+
+// History is what a run has seen of one object and its pods. Give each object its
+// own, and pass it to every Judge of that object. With it the grace period
+// starts no earlier than the run and is immune to clock skew, and a crash loop
+// needs a restart during the run, so that a run after a fix is not failed by
+// old restarts.
+//
+// The zero value is ready. It is not safe for concurrent use.
+type History struct {
+	object types.UID
+	pods   map[podKey]*podHistory
+	// setback is the object's own present failure.
+	setback setback
+}
+
+type podKey struct {
+	uid  types.UID
+	name string
+}
+
+type podHistory struct {
+	firstSeen  time.Time
+	ready      period
+	containers map[string]*containerHistory
+}
+
+func newPodHistory(now time.Time) *podHistory {
+	return &podHistory{firstSeen: now, containers: map[string]*containerHistory{}}
+}
+
+type containerHistory struct {
+	running period
+	// exits is how many of its runs have ended. last is the newest known, which a status can lose.
+	exits int32
+	last  *corev1.ContainerStateTerminated
+	loop  crashLoop
+	// hookError is in the status only until the back-off begins.
+	hookError string
+	waiting   waitingError
+}
+
+func (h *History) begin(object types.UID) {
+	if h != nil && (h.object != object || h.pods == nil) {
+		*h = History{object: object, pods: map[podKey]*podHistory{}}
+	}
+}
+
+// end forgets a failure that the object no longer reports.
+func (h *History) end() {
+	if h == nil {
+		return
+	}
+	if !h.setback.seen {
+		h.setback = setback{}
+	}
+	h.setback.seen = false
+}
+
+// pod is empty each time in a single look.
+func (h *History) pod(p *corev1.Pod, now time.Time) *podHistory {
+	key := podKey{p.UID, p.Name}
+	if h != nil && h.pods[key] != nil {
+		return h.pods[key]
+	}
+	record := newPodHistory(now)
+	if h != nil {
+		h.pods[key] = record
+	}
+	return record
+}
+
+// keepOnly forgets the pods that have gone.
+func (h *History) keepOnly(pods []*corev1.Pod) {
+	if h == nil {
+		return
+	}
+	kept := make(map[podKey]*podHistory, len(pods))
+	for _, p := range pods {
+		key := podKey{p.UID, p.Name}
+		if record := h.pods[key]; record != nil {
+			kept[key] = record
+		}
+	}
+	h.pods = kept
+}
+
+func (h *podHistory) container(name string) *containerHistory {
+	if h.containers[name] == nil {
+		h.containers[name] = &containerHistory{}
+	}
+	return h.containers[name]
+}

@@ -1,0 +1,62 @@
+package health
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+)
+
+// pullHistory is what a run has seen of a container's failed pulls.
+type pullHistory struct {
+	// status is the last one seen. cause is the last that said what went wrong, as a back-off may not.
+	status, cause string
+	// failedLate means that a pull has failed since the grace period ended.
+	failedLate bool
+}
+
+var (
+	// references are the image names and URLs in a pull's error, which may hold any word.
+	references = regexp.MustCompile(`"[^"]*"|\S*/\S*`)
+	// Runtimes pass on a registry's answer only as text.
+	pullMayPass = regexp.MustCompile(`(?i)\b(?:429|50[0234])\b|too ?many ?requests|rate (?:limit|exceeded)|qps exceeded|timeout|timed out|deadline exceeded`)
+	pullRefused = regexp.MustCompile(`(?i)\b40[134] [a-z]|not ?found|(?:manifest|name) unknown|does not exist|denied|unauthorized|forbidden|` +
+		`authentication required|authorization failed|no basic auth credentials|no match(?:ing manifest| for platform)|invalid (?:reference|username|argument)`)
+	// bareBackOff is all that a kubelet before 1.32 says between two pulls.
+	bareBackOff = regexp.MustCompile(`^(?:Back-off pulling image(?: "[^"]*")?)?$`)
+)
+
+// pullTrouble fails a pull that the registry refuses once the grace period has
+// ended. Any other error stays in the status while the next pull runs, which
+// may be succeeding, so that one has to fail too.
+func (c container) pullTrouble(env Env) trouble {
+	waiting, deadline := c.waiting(), c.graceEnd(ImagePullBackOff, env)
+	h := &c.history.waiting.pull
+	status := waiting.Reason + waiting.Message
+	if h.status != "" && h.status != status && waiting.Reason != string(ImagePullBackOff) && !env.Now.Before(deadline) {
+		h.failedLate = true
+	}
+	h.status = status
+	if !bareBackOff.MatchString(waiting.Message) {
+		h.cause = waiting.Message
+	}
+
+	// One reason for all, because the kubelet alternates between them.
+	t := trouble{reason: ImagePullBackOff, message: detail(fmt.Sprintf("%s cannot pull its image %s", c.title(), c.Image), waiting.Message)}
+	switch {
+	case h.failedLate, waiting.Reason == "ErrImageNeverPull", waiting.Reason == "SignatureValidationFailed", c.refused(h.cause):
+		return t.fatalAt(deadline, env)
+	case env.History == nil && h.cause == "":
+		// A single look cannot wait for the next error. By now the kubelet has tried again.
+		return t.fatalAt(deadline.Add(maxBackOff), env)
+	}
+	return t
+}
+
+// refused reports an error that says that the image is not found, denied or invalid.
+func (c container) refused(message string) bool {
+	message = references.ReplaceAllString(message, "")
+	if c.Image != "" {
+		message = strings.ReplaceAll(message, " "+c.Image, " ")
+	}
+	return pullRefused.MatchString(message) && !pullMayPass.MatchString(message)
+}

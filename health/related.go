@@ -1,0 +1,48 @@
+package health
+
+import (
+	"errors"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+var errNoRelated = errors.New("no related objects were given")
+
+func find[T any](env Env, q Query) ([]*T, error) {
+	if env.Related == nil {
+		return nil, errNoRelated
+	}
+	objects, err := env.Related.Find(q)
+	if err != nil {
+		return nil, err
+	}
+	found := make([]*T, len(objects))
+	for i, obj := range objects {
+		if found[i], err = as[T](obj); err != nil {
+			return nil, err
+		}
+	}
+	return found, nil
+}
+
+func podsOf(owner *metav1.ObjectMeta, selector *metav1.LabelSelector) Query {
+	q := Query{Kind: corev1.SchemeGroupVersion.WithKind("Pod"), Namespace: owner.Namespace, Owner: owner.UID}
+	if s, err := metav1.LabelSelectorAsSelector(selector); err == nil && selector != nil {
+		q.Selector = s
+	}
+	return q
+}
+
+// findPods is for all of the judged object's pods: the History forgets any other.
+func findPods(env Env, q Query) ([]*corev1.Pod, error) {
+	pods, err := find[corev1.Pod](env, q)
+	if err == nil {
+		env.History.keepOnly(pods)
+	}
+	return pods, err
+}
+
+func eventsAbout(subject *metav1.ObjectMeta, env Env) ([]*corev1.Event, error) {
+	return find[corev1.Event](env, Query{Kind: corev1.SchemeGroupVersion.WithKind("Event"), Namespace: subject.Namespace, Owner: subject.UID})
+}
