@@ -142,9 +142,11 @@ type run struct {
 
 func (r *run) follow(ctx context.Context, answers kindAnswers) (wait.Report, error) {
 	opts := r.opts.Wait
+	backends := newBackends(r.plan)
 	opts.OnChange = func(e wait.Event) {
 		r.notice(e.Item)
 		if r.opts.Wait.OnChange != nil {
+			e.Item = backends.explain(e.Item)
 			r.opts.Wait.OnChange(e)
 		}
 	}
@@ -164,6 +166,9 @@ func (r *run) follow(ctx context.Context, answers kindAnswers) (wait.Report, err
 	for range r.steps { //nolint:revive // Only an error leaves steps behind; the writers must still end.
 	}
 
+	for i, item := range report.Items {
+		report.Items[i] = backends.explain(item)
+	}
 	unchecked := func(item wait.Item) bool { return item.Reason == NotValidated }
 	if r.opts.Wait.Strict && report.ExitCode <= wait.ExitNotYet && slices.ContainsFunc(report.Items, unchecked) {
 		report.ExitCode = wait.ExitUnknown

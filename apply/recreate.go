@@ -9,7 +9,6 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/upyet/upyet/health"
 	"github.com/upyet/upyet/internal/kube"
@@ -75,7 +74,7 @@ func (w *write) recreate(cause setback) bool {
 // before the check that the name is free. A quota needs room for both objects.
 func (w *write) vet(replacement *unstructured.Unstructured) error {
 	col := w.collection(w.n)
-	if w.n.id.kind == (schema.GroupKind{Kind: "Service"}) {
+	if w.n.id.kind == serviceKind {
 		col.MetadataOnly = false
 		old, err := w.conn.Get(w.writing, col, w.n.id.name)
 		if err != nil {

@@ -194,6 +194,7 @@ func (w *write) succeed(written kube.Written) {
 		w.imagine(n)
 	} else {
 		item.Name, step.Written = written.Object.GetName(), written.Object
+		step.NewGeneration = n.action == wait.Configured && (!w.read || written.Object.GetGeneration() > w.before.GetGeneration())
 		if n.action == wait.Unchanged && finishedJob(written.Object) {
 			item.Warnings = append(item.Warnings, "it is unchanged and has finished, so it was not run again; delete it first to run it again")
 		}

@@ -14,14 +14,19 @@ import (
 	"github.com/upyet/upyet/health"
 )
 
-// report lists each object once, however many targets lead to it.
-func (w *waiter) report() Report {
-	var entries []*entry
+// entries are in the order of the targets.
+func (w *waiter) entries() (entries []*entry) {
 	for _, root := range w.roots {
 		entries = append(append(entries, root), slices.SortedFunc(maps.Values(root.members), func(a, b *entry) int {
 			return cmp.Or(strings.Compare(a.base.Namespace, b.base.Namespace), strings.Compare(a.base.Name, b.base.Name))
 		})...)
 	}
+	return entries
+}
+
+// report lists each object once, however many targets lead to it.
+func (w *waiter) report() Report {
+	entries := w.entries()
 	if w.plan.overview {
 		entries = withoutOwned(entries)
 	}
@@ -40,7 +45,11 @@ func (w *waiter) report() Report {
 		seen[id] = true
 		return false
 	})
+	if namespace := firstNamespace(w.plan.targets); w.plan.overview && len(entries) == 0 && namespace != "" {
+		entries = w.checkNamespace(namespace)
+	}
 	warnings := w.explain(entries)
+	w.explainSettling(entries)
 	items := make([]Item, len(entries))
 	for i, e := range entries {
 		items[i] = e.item

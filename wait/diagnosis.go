@@ -1,6 +1,7 @@
 package wait
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"reflect"
@@ -50,6 +51,8 @@ func (w *waiter) diagnose(ctx context.Context, patients []patient) {
 	ctx, cancel := context.WithTimeout(ctx, diagnosisLimit)
 	defer cancel()
 	opts := w.opts.diagnosis(time.Now())
+	opts.Env.ServerNow = w.conn.ServerTime(opts.Env.Now)
+	opts.Latest = cmp.Or(opts.Env.ServerNow, opts.Latest)
 	source := w.cluster.Look(opts.Env)
 	turns := make(chan struct{}, diagnosedAtOnce)
 	var running sync.WaitGroup
@@ -132,6 +135,14 @@ func (w *waiter) observeCauses(e *entry, v health.Verdict) health.Verdict {
 	return v
 }
 
+// diagnoseAgain is for an item that has changed, and so has lost the causes that were found for it.
+func (w *waiter) diagnoseAgain(e *entry) {
+	if book := &e.casebook; book.puzzle != "" && len(book.explained.Causes) > len(book.of.Causes) && w.puzzles[e].IsZero() {
+		w.puzzles[e] = time.Now()
+		w.scheduleSweep()
+	}
+}
+
 // keepCrashes reads the log at once: a Job that restarts in place, or has a TTL, loses its pods when it fails.
 func (w *waiter) keepCrashes(e *entry, v health.Verdict) health.Verdict {
 	book := &e.casebook
@@ -146,7 +157,7 @@ func (w *waiter) keepCrashes(e *entry, v health.Verdict) health.Verdict {
 		pod := saved.RefTo(e.last)
 		pod.Kind.Group, pod.Kind.Kind, pod.Name = "", first.Kind, first.Name
 		w.running.Go(func() {
-			_, _ = w.cluster.Log(w.ctx, diagnose.Container{Pod: pod, Name: first.Container, Previous: first.Reason == health.CrashLoopBackOff})
+			_, _ = w.cluster.Log(w.ctx, diagnose.Container{Pod: pod, Name: first.Container})
 		})
 	}
 	book.crashes = crashes

@@ -11,6 +11,7 @@ import (
 	"github.com/upyet/upyet/apis"
 	"github.com/upyet/upyet/health"
 	"github.com/upyet/upyet/internal/mirror"
+	"github.com/upyet/upyet/internal/superseded"
 )
 
 // An entry is one object, or one kind of a selection.
@@ -23,8 +24,13 @@ type entry struct {
 	// held means that the verdict is the writer's, and the cluster is not asked.
 	held bool
 
+	// written stands for the object until the mirror has caught up with it. write is kept to the end.
 	written   *unstructured.Unstructured
 	writtenAt time.Time
+	write     *superseded.Write
+	oldStatus oldStatus
+	// settled means that the run has waited for the settle time of its pods.
+	settled bool
 	// overdueUntil is set by a write that found a Deployment past its deadline.
 	overdueUntil time.Time
 	// last is the newest state seen of the object.
@@ -160,6 +166,9 @@ func (w *waiter) publish(e *entry, o outcome) {
 	w.recheckAt(e, o.Recheck)
 	changed := !reflect.DeepEqual(item, e.item)
 	e.item = item
+	if changed {
+		w.diagnoseAgain(e)
+	}
 	if !o.pending && (changed || e.post.moved()) {
 		w.announce(e, item)
 	}

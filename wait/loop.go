@@ -62,6 +62,8 @@ type waiter struct {
 	handedOver time.Time
 	// changed means that the writer has created or configured something.
 	changed bool
+	// outOfTime means that no settle time can be waited for.
+	outOfTime bool
 
 	roots    []*entry
 	steps    map[int]*entry
@@ -77,7 +79,7 @@ type waiter struct {
 
 func run(ctx context.Context, cfg *rest.Config, opts Options, p plan) (Report, error) {
 	w := &waiter{
-		opts: opts, plan: p, inbox: make(chan func()), began: time.Now(),
+		opts: opts, plan: p, inbox: make(chan func()), began: time.Now(), outOfTime: opts.Once,
 		steps: map[int]*entry{}, peers: map[peerKey]int{}, tally: map[standing]int{}, skipUsed: skipUse{}, puzzles: map[*entry]time.Time{},
 		trials: map[*entry]*trial{},
 	}
@@ -181,6 +183,8 @@ func (w *waiter) loop() {
 			unread = left
 		case !writing && !w.deadline.IsZero() && !now.Before(w.deadline):
 			confirmFrom, giveUp, unread = now, now.Add(lastLook), w.mirror.UnreadSince(now)
+			w.endSettling()
+			w.mirror.Settle(w.visit)
 		case !w.decided(now):
 			confirmFrom = time.Time{}
 		case confirmFrom.IsZero():
@@ -226,6 +230,8 @@ func (w *waiter) confirmFrom(now time.Time) time.Time {
 }
 
 func (w *waiter) patienceEnds() time.Time { return latest(w.began, w.handedOver).Add(kube.Patience) }
+
+func (w *waiter) patient() bool { return time.Now().Before(w.patienceEnds()) }
 
 // receive waits for news or for the alarm, and then takes in what else is ready.
 func (w *waiter) receive(alarm time.Time) {

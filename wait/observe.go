@@ -2,6 +2,7 @@ package wait
 
 import (
 	"errors"
+	"slices"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -55,7 +56,13 @@ func (w *waiter) observe(e *entry) outcome {
 		return w.vanished(e, query.Collection, answer.Deleted)
 	}
 	e.last, e.replay = obj, notReplayed
-	return w.judge(e, obj, resource)
+	changes, stands := w.checkWrite(e, query, obj)
+	if !stands {
+		return changes
+	}
+	o = w.judge(e, obj, resource)
+	o.Warnings = slices.Concat(o.Warnings, changes.Warnings)
+	return o
 }
 
 // resourceOf finds where the entry's kind is served, or else the outcome that stands for the entry.
@@ -130,15 +137,19 @@ func (w *waiter) judge(e *entry, obj *unstructured.Unstructured, r apis.Resource
 		return w.follow(e, obj)
 	}
 	around := &related{w: w, e: e}
-	env := health.Env{Now: time.Now(), Grace: w.opts.Grace, Rules: w.opts.Rules, Related: around, NoStatusSubresource: !r.HasStatus}
+	env := w.env()
+	env.Related, env.NoStatusSubresource = around, !r.HasStatus
 	if !w.plan.singleLook {
 		env.History = &e.history
 	}
-	v := spareOverdue(e, health.Judge(obj, env), env.Now)
-	if failed := around.heartbeat; failed.Err != nil {
-		o := unreadable(failed.Err, failed.Hopeless)
-		o.Message = "read its agent's Lease: " + o.Message
-		return o
+	v := spareOverdue(e, w.judgeSettled(e, obj, env), env.Now)
+	switch {
+	case around.heartbeat.Err != nil:
+		return unreadableLink("its agent's Lease", around.heartbeat)
+	case around.pods.Err != nil && (v.State == health.Available || v.Reason == health.Settling):
+		return unreadableLink("its pods", around.pods)
+	case v.Reason == health.PodsNotRead:
+		return notAsked()
 	}
 	if kind := e.base.Kind; w.prober != nil && route.Covers(e.base.GroupKind()) && (kind == "Ingress" || kind == "HTTPRoute") {
 		v.Warnings = append(v.Warnings, "not probed, as a rule of yours judges its kind")
@@ -149,6 +160,18 @@ func (w *waiter) judge(e *entry, obj *unstructured.Unstructured, r apis.Resource
 		return o
 	}
 	return outcome{Verdict: v, hopeless: v.State == health.Unknown && (v.Recheck.IsZero() || w.opts.Once)}
+}
+
+func (w *waiter) env() health.Env {
+	now := time.Now()
+	return health.Env{Now: now, ServerNow: w.conn.ServerTime(now), Grace: w.opts.Grace, Settle: w.opts.Settle, Rules: w.opts.Rules}
+}
+
+// unreadableLink is Unknown, for want of something that the verdict rests on.
+func unreadableLink(what string, failed mirror.Answer) outcome {
+	o := unreadable(failed.Err, failed.Hopeless)
+	o.Message = "read " + what + ": " + o.Message
+	return o
 }
 
 func missing(reason health.Reason, message string) outcome {
@@ -176,6 +199,8 @@ type related struct {
 	// heartbeat is a failed read of a Work's Lease, without which its status may be a dead agent's.
 	// A 403 does not count: it would leave that user with no verdict at all, so health only warns.
 	heartbeat mirror.Answer
+	// pods is likewise a failed read of a workload's pods. Nor does a 404 count, from a control plane that has none.
+	pods mirror.Answer
 }
 
 func (r *related) Find(q health.Query) ([]*unstructured.Unstructured, error) {
@@ -185,8 +210,12 @@ func (r *related) Find(q health.Query) ([]*unstructured.Unstructured, error) {
 	}
 	switch answer := r.w.mirror.Read(r.e, query, 0); {
 	case answer.Err != nil:
-		if q.Kind.Kind == "Lease" && !apierrors.IsForbidden(answer.Err) {
+		switch {
+		case apierrors.IsForbidden(answer.Err):
+		case q.Kind.Kind == "Lease":
 			r.heartbeat = answer
+		case q.Kind.Kind == "Pod" && !apierrors.IsNotFound(answer.Err):
+			r.pods = answer
 		}
 		return nil, errors.New(kube.Describe(answer.Err))
 	case answer.Asked.IsZero():

@@ -32,6 +32,7 @@ const (
 	ResultLost    health.Reason = "ResultLost"
 	StillExists   health.Reason = "StillExists"
 	Replaced      health.Reason = "Replaced"
+	Superseded    health.Reason = "Superseded"
 	Skipped       health.Reason = "Skipped"
 	Probing       health.Reason = "Probing"
 	ProbePassed   health.Reason = "ProbePassed"

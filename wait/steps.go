@@ -9,6 +9,8 @@ import (
 
 	"github.com/upyet/upyet/apis"
 	"github.com/upyet/upyet/health"
+	"github.com/upyet/upyet/internal/kube"
+	"github.com/upyet/upyet/internal/superseded"
 )
 
 // Step is news about one object for Follow.
@@ -18,8 +20,11 @@ type Step struct {
 	// Item names the object and gives its Action. Until the object is
 	// Written its Verdict stands as given; from then on only its Warnings do.
 	Item Item
-	// Written is what the server returned for the write. Nothing older counts.
+	// Written is what the server returned for the write. Nothing older counts. The object is Superseded
+	// if another of its name replaces it, or a deploy tool changes a field that the manager "upyet" has in it.
 	Written *unstructured.Unstructured
+	// NewGeneration means that the write changed the spec of an object that existed.
+	NewGeneration bool
 	// Resource is where the object is served, if that is known.
 	Resource apis.Resource
 }
@@ -42,7 +47,13 @@ func (w *waiter) take(step Step, ok bool) {
 	e.kind = kindOf(schema.FromAPIVersionAndKind(e.base.APIVersion, e.base.Kind))
 	e.written, e.writtenAt, e.last = step.Written, w.handedOver, step.Written
 	w.changed = w.changed || e.base.Action == Created || e.base.Action == Configured
-	e.overdueUntil = time.Time{}
+	e.write, e.oldStatus, e.overdueUntil = nil, oldStatus{}, time.Time{}
+	if !e.held {
+		e.write = superseded.NewWrite(step.Written, kube.FieldManager)
+	}
+	if settle := w.opts.Settle.Duration; settle > 0 && !e.held && step.NewGeneration && !namesGeneration(step.Written.Object["status"]) {
+		e.oldStatus = oldStatus{of: step.Written, until: w.handedOver.Add(settle)}
+	}
 	if w.changed && !e.held && health.Judge(step.Written, health.Env{}).Reason == health.ProgressDeadlineExceeded {
 		e.overdueUntil = w.handedOver.Add(cmp.Or(w.opts.Grace, health.DefaultGrace))
 	}

@@ -31,6 +31,9 @@ type Options struct {
 	// Grace is how long a pod or a custom object may fail before that ends the
 	// wait. Zero is health.DefaultGrace, and a negative value is none.
 	Grace time.Duration
+	// Settle is how long a pod must have been ready. Its Duration is also how long Follow waits for a
+	// custom object's status after a NewGeneration. If the timeout ends either, that is only a warning.
+	Settle health.Settle
 	// Rules judge the kinds that they name. It may be nil.
 	Rules *health.Rules
 	// Probe, if set, proves Ingresses and HTTPRoutes with real requests. Saved sends none.
@@ -94,7 +97,7 @@ func Look(ctx context.Context, cfg *rest.Config, targets []Target, opts Options)
 
 // Overview is a Look at the workloads, Services, Ingresses, Gateways, routes and
 // claims in a namespace, or in all if it is empty. Objects whose controller is among them
-// are left to that controller's verdict. The selector may be nil.
+// are left to that controller's verdict. A namespace that does not exist is Missing. The selector may be nil.
 func Overview(ctx context.Context, cfg *rest.Config, namespace string, selector labels.Selector, opts Options) (Report, error) {
 	opts.Once = true
 	return run(ctx, cfg, opts, plan{targets: []Target{overview(namespace, selector)}, singleLook: true, overview: true})

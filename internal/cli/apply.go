@@ -40,6 +40,7 @@ func (a *app) applyCommand() *cobra.Command {
 	f.fleet.bindQuorum(flags)
 	f.fleet.bindWaves(flags)
 	f.verdicts.bind(flags, "How long applying and waiting may take; with 0, everything is sent and looked at once")
+	f.verdicts.bindSettle(flags)
 	flags.StringVar(&f.dryRun, "dry-run", "none", "With server, validate every object and store none")
 	flags.Lookup("dry-run").NoOptDefVal = "server"
 	flags.BoolVar(&f.opts.ForceConflicts, "force-conflicts", false, "Take fields over from other managers")

@@ -26,7 +26,7 @@ func (a *app) judge(ctx context.Context, j judgement) error {
 		return errors.New("one address would answer the probes of every cluster; leave --probe-address and --probe-tls-address out, or run on one cluster")
 	}
 	began, endProgress := time.Now(), func() {}
-	j.text.Done, j.text.Strict = j.Options.Done, j.Options.Strict
+	j.text.Done, j.text.Strict, j.text.NoLogs = j.Options.Done, j.Options.Strict, j.Options.NoLogs
 	if j.live {
 		p := a.showProgress(ctx, &j.plan, j.fleet.given(), j.text, j.output)
 		j.Options.OnChange, j.Options.OnDrop, endProgress = p.objectChanged, p.board.Drop, p.end

@@ -97,6 +97,6 @@ func (a *app) statusOfDump(ctx context.Context, f statusFlags, args []string) er
 	for i, obj := range dump {
 		objects[i] = obj.Unstructured
 	}
-	a.conclude(wait.Saved(objects, opts), judgement{output: f.verdicts.output, text: report.Text{Done: opts.Done, Strict: opts.Strict, All: true}})
+	a.conclude(wait.Saved(objects, opts), judgement{output: f.verdicts.output, text: report.Text{Done: opts.Done, Strict: opts.Strict, NoLogs: true, All: true}})
 	return nil
 }

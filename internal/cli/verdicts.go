@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -26,6 +27,21 @@ func (p *patterns) Set(value string) error {
 	return err
 }
 
+// settleFlag is the value of --settle. Once it is given, it covers all pods.
+type settleFlag health.Settle
+
+func (s *settleFlag) String() string { return "" }
+func (s *settleFlag) Type() string   { return "duration" }
+
+func (s *settleFlag) Set(value string) error {
+	d, err := time.ParseDuration(value)
+	if err != nil || d < 0 {
+		return errors.New("give a duration such as 30s, or 0 to turn it off")
+	}
+	*s = settleFlag{Duration: cmp.Or(d, -1), AllPods: true}
+	return nil
+}
+
 // verdictFlags say how objects are judged and reported.
 type verdictFlags struct {
 	opts   wait.Options
@@ -45,6 +61,13 @@ func (f *verdictFlags) bind(flags *pflag.FlagSet, timeoutHelp string) {
 	f.probe.bind(flags)
 	f.rules.bind(flags)
 	f.output.bind(flags, jsonlFormat)
+}
+
+// bindSettle is for the commands that can wait.
+func (f *verdictFlags) bindSettle(flags *pflag.FlagSet) {
+	f.opts.Settle = health.Settle{Duration: health.DefaultSettle}
+	flags.Var((*settleFlag)(&f.opts.Settle), "settle", "How long a pod must have been ready; 0 turns it off (default "+
+		health.DefaultSettle.String()+" where a container has no readiness probe, and 0 otherwise)")
 }
 
 // options turns the flags' zeros, which mean "none", into the library's.

@@ -33,6 +33,7 @@ func (a *app) waitCommand() *cobra.Command {
 	f.targets.bind(cmd.Flags())
 	f.fleet.bindQuorum(cmd.Flags())
 	f.verdicts.bind(cmd.Flags(), "How long to wait; with 0, look once")
+	f.verdicts.bindSettle(cmd.Flags())
 	cmd.Flags().StringVar(&f.goal, "for", "available", "What to wait for: available or deleted")
 	a.reportsToCI(cmd)
 	return cmd

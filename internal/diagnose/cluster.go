@@ -100,14 +100,13 @@ func (l *look) Events(ctx context.Context, obj *unstructured.Unstructured) ([]*u
 
 // Log gives the last that it has read, if the pod has gone since.
 func (c *Cluster) Log(ctx context.Context, container Container) (string, error) {
-	text, err := c.Conn.Log(ctx, container.Pod.Namespace, container.Pod.Name, container.Name, container.Previous, logLines)
-	if apierrors.IsBadRequest(err) {
-		// The container has started or stopped since its status was read.
-		text, err = c.Conn.Log(ctx, container.Pod.Namespace, container.Pod.Name, container.Name, !container.Previous, logLines)
-	}
-	// The kubelet answers 200 with this when the runtime has cleaned the log up.
-	if strings.HasPrefix(text, "unable to retrieve container logs for ") {
-		text = ""
+	text, err := c.readLog(ctx, container)
+	if apierrors.IsBadRequest(err) || err == nil && text == "" {
+		// The container has started or stopped since its status was read, or that run has been cleaned up.
+		container.Previous = !container.Previous
+		if text, err = c.readLog(ctx, container); apierrors.IsBadRequest(err) {
+			err = nil // It has had no such run.
+		}
 	}
 	container.Previous = false
 	if text != "" {
@@ -122,6 +121,15 @@ func (c *Cluster) Log(ctx context.Context, container Container) (string, error) 
 		return "", nil
 	}
 	return "", described(err)
+}
+
+func (c *Cluster) readLog(ctx context.Context, container Container) (string, error) {
+	text, err := c.Conn.Log(ctx, container.Pod.Namespace, container.Pod.Name, container.Name, container.Previous, logLines)
+	// The kubelet answers 200 with this when the runtime has cleaned the log up.
+	if strings.HasPrefix(text, "unable to retrieve container logs for ") {
+		text = ""
+	}
+	return text, err
 }
 
 func described(err error) error {

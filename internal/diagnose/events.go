@@ -42,14 +42,22 @@ func (q *inquiry) addEvents() {
 	}
 	slices.SortStableFunc(events, func(a, b event) int { return cmp.Or(b.at.Compare(a.at), strings.Compare(a.Message, b.Message)) })
 
-	// A controller's retries differ in a generated name or a count, so the newest speaks for its reason.
+	// A controller's retries differ in a generated name or a count, so the newest speaks for its topic.
 	var causes []health.Cause
 	for _, e := range events {
-		if !slices.ContainsFunc(causes, func(have health.Cause) bool { return have.Name == e.Name && have.Reason == e.Reason }) {
+		if !slices.ContainsFunc(causes, func(have health.Cause) bool { return have.Name == e.Name && topic(have) == topic(e.Cause) }) {
 			causes = fold(causes, e.Cause, maxEvents)
 		}
 	}
 	q.verdict.Causes = append(q.verdict.Causes, causes...)
+}
+
+// topic is an Event's reason. The kubelet has one for all probes, and tells them apart in the message's first word.
+func topic(e health.Cause) string {
+	if probe, _, isProbe := strings.Cut(e.Message, " probe "); isProbe && e.Reason == "Unhealthy" {
+		return probe
+	}
+	return string(e.Reason)
 }
 
 var camelCase = regexp.MustCompile(`^[A-Z][A-Za-z0-9]{0,127}$`)

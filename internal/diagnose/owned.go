@@ -29,6 +29,7 @@ type finding struct {
 func (q *inquiry) addOwned() {
 	set := q.source.Workloads(q.ctx, q.obj.GetNamespace())
 	var findings []finding
+	var ownsWorkload bool
 	seen := map[saved.Ref]bool{saved.RefTo(q.obj): true}
 	for level, depth := set.OwnedBy(q.obj), 0; len(level) > 0 && depth < maxOwners; depth++ {
 		var below []*unstructured.Unstructured
@@ -38,6 +39,8 @@ func (q *inquiry) addOwned() {
 			}
 			seen[saved.RefTo(obj)] = true
 			v := judgeIn(set, obj, q.Env)
+			_, hasTemplate, _ := unstructured.NestedFieldNoCopy(obj.Object, "spec", "template")
+			ownsWorkload = ownsWorkload || hasTemplate && v.DecidedBy == health.BuiltIn
 			if unwell(obj, v) {
 				findings = append(findings, q.finding(obj, v))
 			}
@@ -49,7 +52,9 @@ func (q *inquiry) addOwned() {
 		level = below
 	}
 
-	if err := set.Unread(core("Pod")); err != nil {
+	// Most custom objects have no pods. A dump that lacks them is worth a warning only if it shows what would own some.
+	_, isDump := q.source.(Dump)
+	if err := set.Unread(core("Pod")); err != nil && (!isDump || ownsWorkload) {
 		q.unread("the pods that it may own", err)
 	} else if err := set.Gap(); err != nil && len(findings) == 0 {
 		q.unread("some objects that it may own", err)
@@ -69,7 +74,7 @@ func (q *inquiry) addOwned() {
 }
 
 func judgeIn(related health.Related, obj *unstructured.Unstructured, env health.Env) health.Verdict {
-	return health.Judge(obj, health.Env{Now: env.Now, Grace: env.Grace, Rules: env.Rules, Related: related})
+	return health.Judge(obj, health.Env{Now: env.Now, ServerNow: env.ServerNow, Grace: env.Grace, Rules: env.Rules, Related: related})
 }
 
 // unwell leaves out a custom object with no status, as many that only hold pods never get one.

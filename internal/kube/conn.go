@@ -35,6 +35,7 @@ type Conn struct {
 	owned  *http.Transport
 	dialer *connrotation.Dialer
 	turns  turns
+	clock  serverClock
 	// A timeout in the caller's config replaces both defaults. It is never
 	// given to the HTTP client, where it would also end watches.
 	readSilence, writeLimit time.Duration
@@ -77,7 +78,8 @@ func ConnectBounded(cfg *rest.Config, inFlight int) (*Conn, error) {
 	own := dynamic.ConfigFor(c.shared)
 	own.Timeout, own.QPS, own.WarningHandlerWithContext = 0, -1, rest.NoWarnings{}
 	own.ContentType, own.AcceptContentTypes = jsonType, jsonType
-	if c.client, err = rest.UnversionedRESTClientForConfigAndClient(own, &http.Client{Transport: rt}); err != nil {
+	c.clock.next = rt
+	if c.client, err = rest.UnversionedRESTClientForConfigAndClient(own, &http.Client{Transport: &c.clock}); err != nil {
 		return nil, fmt.Errorf("connect: %w", err)
 	}
 	return c, nil

@@ -33,6 +33,8 @@ type Collection struct {
 	Namespace string
 	// MetadataOnly keeps specs, statuses and a Secret's data off the wire.
 	MetadataOnly bool
+	// ManagedFields asks whoever stores the objects to keep those whole.
+	ManagedFields bool
 }
 
 // Filter narrows a list or a watch.

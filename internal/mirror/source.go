@@ -148,8 +148,10 @@ func (s *source) send(ctx context.Context, u Update) bool {
 	}
 	u.source = s
 	for _, obj := range u.objects {
-		// These are most of an object's size, and the annotation can hold a Secret's data.
-		unstructured.RemoveNestedField(obj.Object, "metadata", "managedFields")
+		if !s.key.ManagedFields {
+			trimManagedFields(obj)
+		}
+		// This can hold a Secret's data.
 		unstructured.RemoveNestedField(obj.Object, "metadata", "annotations", corev1.LastAppliedConfigAnnotation)
 	}
 	select {
@@ -157,5 +159,22 @@ func (s *source) send(ctx context.Context, u Update) bool {
 		return true
 	case <-ctx.Done():
 		return false
+	}
+}
+
+// trimManagedFields keeps only when the status was written. The rest is most of an object's size.
+func trimManagedFields(obj *unstructured.Unstructured) {
+	metadata, _ := obj.Object["metadata"].(map[string]any)
+	entries, _ := metadata["managedFields"].([]any)
+	var kept []any
+	for _, entry := range entries {
+		if fields, _ := entry.(map[string]any); fields["subresource"] == "status" {
+			delete(fields, "fieldsV1")
+			kept = append(kept, fields)
+		}
+	}
+	delete(metadata, "managedFields")
+	if len(kept) > 0 {
+		metadata["managedFields"] = kept
 	}
 }

@@ -38,6 +38,8 @@ type slot struct {
 	mark, label string
 	row
 	causes []row
+	// cause is the leading one, for the end of a line.
+	cause string
 	// gist is what slots must share to be shown in one row.
 	gist string
 }
@@ -61,7 +63,7 @@ func (b *Board) Change(e wait.Event) {
 	s := &slot{urgency: b.urgency(item), mark: b.Text.mark(item), label: b.Text.label(item), row: row{name: title(item), text: message(item)}}
 	s.gist = s.mark + item.Kind
 	if s.urgency < finished {
-		s.gist += s.text
+		s.gist, s.cause = s.gist+s.text, Clean(causeInBrief(item))
 		for _, cause := range item.Causes {
 			if !isItself(item, cause) {
 				s.causes = append(s.causes, row{name: causeBranch(cause), text: Clean(explain(cause))})
@@ -156,7 +158,7 @@ func (b *Board) Heartbeat() string {
 	}
 	line := "still waiting: " + tally
 	if first := slots[0]; first.urgency < finished {
-		line += "; " + first.name + ": " + first.text
+		line += "; " + first.name + ": " + first.text + first.cause
 	}
 	return line
 }

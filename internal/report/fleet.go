@@ -83,7 +83,7 @@ func (f Fleet) member(c quorum.Cluster[health.State], items []wait.Item, ownName
 			text := f.Text
 			text.All = false
 			text.writeRows(&out, notable)
-			if hints := hints(notable); len(hints) > 0 && f.Contexts && contextSafe.MatchString(c.Name) {
+			if hints := f.hints(notable); len(hints) > 0 && f.Contexts && contextSafe.MatchString(c.Name) {
 				out.WriteString("next: " + strings.Replace(hints[0], "kubectl", "kubectl --context "+c.Name, 1) + "\n")
 			}
 			return out.String()

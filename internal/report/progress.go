@@ -27,11 +27,16 @@ func (t Text) Progress(w io.Writer, began time.Time) func(wait.Event) {
 }
 
 func (t Text) progressLine(item wait.Item) string {
-	line := t.mark(item) + " " + title(item) + "  " + message(item)
-	if cause, ok := leadingCause(item); ok && !strings.Contains(line, cause.Name+" "+cause.Message) {
-		line += fmt.Sprintf(" (%s: %s)", causeName(cause), cause.Message)
+	return t.mark(item) + " " + title(item) + "  " + message(item) + causeInBrief(item)
+}
+
+// causeInBrief ends a line about an item with its leading cause, unless the message names that.
+func causeInBrief(item wait.Item) string {
+	cause, ok := leadingCause(item)
+	if !ok || strings.Contains(item.Message, cause.Name+" "+cause.Message) {
+		return ""
 	}
-	return line
+	return fmt.Sprintf(" (%s: %s)", causeName(cause), cause.Message)
 }
 
 func printProgress(w io.Writer, elapsed time.Duration, line string) {

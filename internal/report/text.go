@@ -30,6 +30,8 @@ type Text struct {
 	Deleted, DryRun bool
 	// Strict means that what is Untrackable has not passed.
 	Strict bool
+	// NoLogs means that containers' logs were not read.
+	NoLogs bool
 	// All lists every item, however many there are.
 	All bool
 	// Elapsed is shown if it is not zero.
@@ -40,7 +42,7 @@ type Text struct {
 func (t Text) Write(w io.Writer, r wait.Report) error {
 	var out strings.Builder
 	t.writeRows(&out, r.Items)
-	for _, hint := range hints(r.Items) {
+	for _, hint := range t.hints(r.Items) {
 		out.WriteString("next: " + Clean(hint) + "\n")
 	}
 	out.WriteString(t.summary(r) + "\n")

@@ -1,0 +1,162 @@
+// Package superseded answers whether an object still holds what a run wrote,
+// and who changed it if not. It does no I/O, and never quotes a field's value.
+package superseded
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"reflect"
+	"slices"
+	"strings"
+	"sync"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
+)
+
+// Write is the server's answer to a write. What admission changed on the way in is thus a part of it.
+type Write struct {
+	object  *unstructured.Unstructured
+	manager string
+	// fields are those that the manifest set.
+	fields func() []fieldpath.Path
+}
+
+// NewWrite keeps the object, which must have its managedFields and must not be changed.
+func NewWrite(object *unstructured.Unstructured, manager string) *Write {
+	return &Write{object: object, manager: manager, fields: sync.OnceValue(func() (fields []fieldpath.Path) {
+		for _, entry := range entriesOf(object) {
+			if entry.Manager == manager && entry.Subresource == "" {
+				entry.fields.Leaves().Iterate(func(path fieldpath.Path) { fields = append(fields, path.Copy()) })
+			}
+		}
+		return fields
+	})}
+}
+
+// Intact reports that there is nothing for Compare to find. It needs no
+// managedFields, and with metadataOnly nothing of the live object but its metadata.
+func (w *Write) Intact(live *unstructured.Unstructured, metadataOnly bool) bool {
+	switch {
+	case live.GetUID() != w.object.GetUID():
+		return false
+	case live.GetResourceVersion() == w.object.GetResourceVersion(), live.GetAPIVersion() != w.object.GetAPIVersion():
+		return true
+	}
+	sameGeneration := live.GetGeneration() > 0 && live.GetGeneration() == w.object.GetGeneration()
+	if !sameGeneration && (metadataOnly || !reflect.DeepEqual(content(w.object), content(live))) {
+		return false
+	}
+	return !slices.ContainsFunc(w.fields(), func(path fieldpath.Path) bool { return under(path, "metadata") && w.changed(path, live) })
+}
+
+func content(obj *unstructured.Unstructured) map[string]any {
+	fields := maps.Clone(obj.Object)
+	delete(fields, "metadata")
+	delete(fields, "status")
+	return fields
+}
+
+// Result is what has become of a write. Its texts are messages.
+type Result struct {
+	// Superseded says how a person or a deploy tool has changed it. It is empty if none has.
+	Superseded string
+	// ScaledToZero supersedes it too, unless the object has an autoscaler.
+	ScaledToZero string
+	// Warnings are about controllers' changes.
+	Warnings []string
+}
+
+// Compare takes the whole live object, with its managedFields.
+func (w *Write) Compare(live *unstructured.Unstructured) (r Result) {
+	managers := managers{own: w.manager, before: entriesOf(w.object), now: entriesOf(live)}
+	if live.GetUID() != w.object.GetUID() {
+		creator := managers.creator()
+		message := "it was deleted after this run wrote it, and " + managers.describe(creator) + " has made another of its name"
+		if isController(creator.Manager) {
+			return Result{Warnings: []string{message}}
+		}
+		return Result{Superseded: message}
+	}
+
+	byTools, byControllers := changes{}, changes{}
+	for _, path := range w.fields() {
+		if !w.changed(path, live) || path.Equals(replicas) {
+			continue
+		}
+		was, _ := lookup(w.object, path)
+		switch by := managers.blame(path, live); {
+		case by.Subresource != "":
+			// An autoscaler's count, or a controller's bookkeeping beside the status.
+		case supersedes(by, path, was):
+			byTools.add(managers.describe(by), path)
+		case by.Manager != "":
+			byControllers.add(managers.describe(by), path)
+		}
+	}
+	for _, entry := range managers.now {
+		if replacesTemplate(entry, w.manager) {
+			for _, path := range w.addedToTemplate(entry, live) {
+				byTools.add(managers.describe(entry), path)
+			}
+		}
+	}
+	r.Superseded, r.Warnings = strings.Join(byTools.messages(), "; "), byControllers.messages()
+
+	if was, _ := lookup(w.object, replicas); !empty(was) && isZero(live, replicas) {
+		by := managers.owner(replicas)
+		message := managers.describe(by) + " has scaled it to 0 since this run wrote it"
+		if isController(by.Manager) {
+			r.Warnings = append(r.Warnings, message)
+		} else {
+			r.ScaledToZero = message
+		}
+	}
+	return r
+}
+
+// changed passes over an empty map, in which the manifest has set nothing.
+func (w *Write) changed(path fieldpath.Path, live *unstructured.Unstructured) bool {
+	was, _ := lookup(w.object, path)
+	if fields, isMap := was.(map[string]any); was == nil || isMap && len(fields) == 0 || ignored(path) {
+		return false
+	}
+	now, _ := lookup(live, path)
+	return !reflect.DeepEqual(was, now)
+}
+
+// addedToTemplate finds a version that differs from the written one only in having more, such as one more argument.
+func (w *Write) addedToTemplate(by entry, live *unstructured.Unstructured) (added []fieldpath.Path) {
+	by.fields.Leaves().Iterate(func(path fieldpath.Path) {
+		_, was := lookup(w.object, path)
+		if now, _ := lookup(live, path); inTemplate(path) && !was && !empty(now) && !ignored(path) {
+			added = append(added, path.Copy())
+		}
+	})
+	return added
+}
+
+// changes are fields, by who has changed them.
+type changes map[string][]string
+
+func (c changes) add(manager string, path fieldpath.Path) {
+	c[manager] = append(c[manager], strings.TrimPrefix(path.String(), "."))
+}
+
+func (c changes) messages() (messages []string) {
+	const shown = 3
+	for _, manager := range slices.Sorted(maps.Keys(c)) {
+		fields := c[manager]
+		// What is in the spec says more than a label does.
+		slices.SortStableFunc(fields, func(a, b string) int {
+			return cmp.Compare(strings.Count(a, "metadata."), strings.Count(b, "metadata."))
+		})
+		list := strings.Join(fields[:min(len(fields), shown)], ", ")
+		if len(fields) > shown {
+			list += fmt.Sprintf(" and %d more", len(fields)-shown)
+		}
+		messages = append(messages, manager+" has changed "+list+" since this run wrote it")
+	}
+	return messages
+}
