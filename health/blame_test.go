@@ -22,13 +22,18 @@ func TestGracePeriodOfARun(t *testing.T) {
 		state     State
 	}
 	const running = "restartCount: 9, state: {running: {}}, lastState: {terminated: {exitCode: 1}}"
+	const notFound, throttled = "not found", "429 Too Many Requests"
+	pull := func(reason, message string) string { return waiting(reason + ", message: " + message) }
 	for name, steps := range map[string][]step{
-		"it starts with the run":               {{600, waiting("ErrImagePull"), NotYet}, {629, waiting("ImagePullBackOff"), NotYet}, {630, waiting("ErrImagePull"), Failed}},
+		"it starts with the run":               {{600, pull("ErrImagePull", notFound), NotYet}, {629, waiting("ImagePullBackOff"), NotYet}, {630, waiting("ImagePullBackOff"), Failed}},
+		"a throttled pull must fail again":     {{0, pull("ErrImagePull", throttled), NotYet}, {10, pull("ImagePullBackOff", throttled), NotYet}, {200, pull("ImagePullBackOff", throttled), NotYet}, {201, pull("ErrImagePull", throttled), Failed}, {202, pull("ImagePullBackOff", throttled), Failed}},
+		"an early second failure is not it":    {{0, pull("ErrImagePull", throttled), NotYet}, {5, waiting("ImagePullBackOff"), NotYet}, {13, pull("ErrImagePull", throttled), NotYet}, {200, pull("ErrImagePull", throttled), NotYet}},
+		"the last error decides":               {{0, pull("ErrImagePull", notFound), NotYet}, {13, pull("ErrImagePull", throttled), NotYet}, {30, waiting("ImagePullBackOff"), NotYet}},
 		"a new kind of trouble starts it anew": {{0, waiting("ErrImagePull"), NotYet}, {29, waiting("CreateContainerConfigError"), NotYet}, {58, waiting("CreateContainerConfigError"), NotYet}, {59, waiting("CreateContainerConfigError"), Failed}},
 		"old restarts fail nothing":            {{0, crashed(8), NotYet}, {300, crashed(8), NotYet}, {301, running, NotYet}, {302, crashed(9), Failed}},
-		"early restarts are forgiven":          {{0, crashed(0), NotYet}, {29, crashed(2), NotYet}, {30, crashed(2), Failed}},
+		"early restarts are forgiven":          {{0, crashed(0), NotYet}, {29, crashed(2), NotYet}, {30, crashed(2), NotYet}, {34, crashed(3), Failed}},
 		"recovery starts it anew":              {{0, crashed(1), NotYet}, {10, "ready: true, state: {running: {}}", NotYet}, {40, crashed(2), NotYet}, {69, crashed(3), NotYet}},
-		"being ready for a moment does not":    {{0, crashed(1), NotYet}, {20, "ready: true, state: {running: {}}", NotYet}, {22, crashed(2), NotYet}, {30, crashed(2), Failed}},
+		"being ready for a moment does not":    {{0, crashed(1), NotYet}, {20, "ready: true, state: {running: {}}", NotYet}, {30, crashed(2), Failed}},
 		"an invalid name needs none":           {{0, waiting("InvalidImageName"), Failed}},
 		"a slow start is no failure":           {{0, waiting("ContainerCreating"), NotYet}, {900, running, NotYet}},
 	} {
@@ -45,7 +50,7 @@ func TestGracePeriodOfARun(t *testing.T) {
 }
 
 func TestRecheckIsWhenTheGracePeriodEnds(t *testing.T) {
-	got := Judge(replicaSet(), Env{Now: start.Add(time.Second), Grace: time.Minute, Related: cluster{pod("a", waiting("ErrImagePull"))}})
+	got := Judge(replicaSet(), Env{Now: start.Add(time.Second), Grace: time.Minute, Related: cluster{pod("a", waiting("ErrImagePull, message: not found"))}})
 	if got.State != NotYet || !got.Recheck.Equal(start.Add(time.Minute)) {
 		t.Errorf("got %+v", got)
 	}
@@ -97,6 +102,9 @@ func TestWhoIsToBlame(t *testing.T) {
 		return with(pod(name, "ready: true"), []any{map[string]any{"type": "Ready", "status": "True"}}, "status", "conditions")
 	}
 	broken := func() *unstructured.Unstructured { return pod("app-0", crashed(5)) }
+	halfDead := with(pod("a", "state: {terminated: {exitCode: 1}}}, {name: proxy, ready: true, state: {running: {}}"), "Never", "spec", "restartPolicy")
+	rejected := object("v1 Pod", `metadata: {ownerReferences: [{uid: app, controller: true}]}, spec: {nodeName: "n"},
+		status: {phase: Failed, reason: OutOfcpu, message: "Pod was rejected: no room"}`)
 	claim := func() *unstructured.Unstructured {
 		return object("v1 PersistentVolumeClaim", "spec: {storageClassName: app}, status: {phase: Pending}")
 	}
@@ -117,6 +125,9 @@ func TestWhoIsToBlame(t *testing.T) {
 		"not an evicted pod":                 {replicaSet(), cluster{with(broken(), "Failed", "status", "phase")}, want{NotYet, RollingOut, ""}},
 		"not a terminating pod":              {replicaSet(), cluster{with(broken(), "2026-01-01T00:00:00Z", "metadata", "deletionTimestamp")}, want{NotYet, RollingOut, ""}},
 		"a Job's crash is only shown":        {object("batch/v1 Job", ""), cluster{broken()}, want{NotYet, Running, "exited with code 1"}},
+		"a Job's dead container, too":        {object("batch/v1 Job", "spec: {backoffLimit: 1}"), cluster{halfDead}, want{NotYet, Running, "is not restarted"}},
+		"unless that was its last try":       {object("batch/v1 Job", "spec: {backoffLimit: 0}"), cluster{halfDead}, want{Failed, PodFailed, "is not restarted"}},
+		"a rejected pod":                     {replicaSet(), cluster{rejected}, want{NotYet, RollingOut, "OutOfcpu the kubelet of node n rejected the pod: no room"}},
 		"a DaemonSet's current pod":          {daemonSet, cluster{with(broken(), "2", "metadata", "labels", "pod-template-generation")}, want{Failed, CrashLoopBackOff, ""}},
 		"not a DaemonSet's old pod":          {daemonSet, cluster{with(broken(), "1", "metadata", "labels", "pod-template-generation")}, want{NotYet, RollingOut, ""}},
 		"a StatefulSet's old pod":            {statefulSet(""), cluster{revision(broken(), "old")}, want{Failed, BlockedByOldPod, "delete pod app-0"}},

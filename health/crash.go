@@ -44,7 +44,7 @@ func (c container) crashTrouble(env Env) (trouble, bool) {
 	}
 	crashedAgain := c.exits() > h.exits
 	if crashedAgain {
-		h.exits, h.last, h.running = c.exits(), nil, period{}
+		h.exits, h.last, h.running, h.liveness = c.exits(), nil, period{}, livenessHistory{}
 	}
 	h.last = cmp.Or(c.lastExit(), h.last)
 	c.noteHookError(crashedAgain)

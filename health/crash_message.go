@@ -3,10 +3,7 @@ package health
 import (
 	"fmt"
 	"regexp"
-	"slices"
 	"strings"
-
-	corev1 "k8s.io/api/core/v1"
 )
 
 // crashMessage says how the container's last run ended.
@@ -53,40 +50,4 @@ func (c container) noteHookError(crashedAgain bool) {
 	case c.running(), crashedAgain && c.State.Terminated != nil:
 		c.history.hookError = ""
 	}
-}
-
-// The exit codes of a process that SIGKILL or SIGTERM has ended.
-const (
-	killedCode     = 137
-	terminatedCode = 143
-)
-
-var probeKill = regexp.MustCompile(`^Container (\S+) failed (liveness|startup) probe`)
-
-// killedBy names the probe that ended a run, which may be nil, if one did. Only an Event says so for certain.
-func (c container) killedBy(run *corev1.ContainerStateTerminated, env Env) string {
-	var probes []string
-	if c.spec.StartupProbe != nil {
-		probes = append(probes, "startup")
-	}
-	if c.spec.LivenessProbe != nil {
-		probes = append(probes, "liveness")
-	}
-	if len(probes) == 0 || run != nil && run.Reason == "OOMKilled" {
-		return ""
-	}
-
-	events, _ := eventsAbout(&c.pod.ObjectMeta, env)
-	slices.SortStableFunc(events, func(a, b *corev1.Event) int { return b.LastTimestamp.Compare(a.LastTimestamp.Time) })
-	for _, e := range events {
-		match := probeKill.FindStringSubmatch(e.Message)
-		// Both timestamps are the node's.
-		if match != nil && match[1] == c.Name && (run == nil || !e.LastTimestamp.Before(&run.StartedAt)) {
-			return "for failing its " + match[2] + " probe"
-		}
-	}
-	if run != nil && (run.ExitCode == killedCode || run.ExitCode == terminatedCode) {
-		return fmt.Sprintf("with code %d, probably for failing its %s probe", run.ExitCode, strings.Join(probes, " or "))
-	}
-	return ""
 }

@@ -39,9 +39,10 @@ func newPodHistory(now time.Time) *podHistory {
 type containerHistory struct {
 	running period
 	// exits is how many of its runs have ended. last is the newest known, which a status can lose.
-	exits int32
-	last  *corev1.ContainerStateTerminated
-	loop  crashLoop
+	exits    int32
+	last     *corev1.ContainerStateTerminated
+	loop     crashLoop
+	liveness livenessHistory
 	// hookError is in the status only until the back-off begins.
 	hookError string
 	waiting   waitingError

@@ -77,6 +77,8 @@ func (t trouble) rank() int {
 	return 1
 }
 
+func byRecheck(a, b trouble) int { return a.recheck.Compare(b.recheck) }
+
 // diagnose returns the worst trouble of a pod that has not finished, if it has one.
 func diagnose(p *corev1.Pod, env Env) (trouble, bool) {
 	if c := podCondition(p, corev1.PodScheduled); c.Status == corev1.ConditionFalse && !podReady(p) {
@@ -94,7 +96,15 @@ func diagnose(p *corev1.Pod, env Env) (trouble, bool) {
 		if c.sidecar() && ending && len(p.Status.ContainerStatuses) > 0 {
 			continue
 		}
-		if t, ok := c.trouble(env); ok && (!podReady(p) || t.reason == CrashLoopBackOff) {
+		t, troubled := c.trouble(env)
+		if !troubled && podReady(p) {
+			t, troubled = c.livenessTrouble(unsettled, env)
+		}
+		switch {
+		case !troubled:
+		case t.reason == Settling:
+			settling, unsettled = slices.MaxFunc([]trouble{settling, t}, byRecheck), true
+		case !podReady(p) || t.reason == CrashLoopBackOff:
 			troubles = append(troubles, t)
 		}
 	}

@@ -64,8 +64,11 @@ type cluster []*unstructured.Unstructured
 
 func (c cluster) Find(q health.Query) (found []*unstructured.Unstructured, err error) {
 	for _, obj := range c {
-		owner := metav1.GetControllerOf(obj)
-		if obj.GroupVersionKind() == q.Kind && (q.Name == "" || q.Name == obj.GetName()) && (q.Owner == "" || owner != nil && owner.UID == q.Owner) {
+		owner, _, _ := unstructured.NestedString(obj.Object, "involvedObject", "uid")
+		if controller := metav1.GetControllerOf(obj); controller != nil {
+			owner = string(controller.UID)
+		}
+		if obj.GroupVersionKind() == q.Kind && (q.Name == "" || q.Name == obj.GetName()) && (q.Owner == "" || string(q.Owner) == owner) {
 			found = append(found, obj)
 		}
 	}

@@ -56,7 +56,7 @@ func (w workload) checkPods(v Verdict, env Env) Verdict {
 	v.State, v.Reason = NotYet, RollingOut
 	switch worst := slices.MaxFunc(troubles, func(a, b trouble) int { return prefer(a.reason != Settling, b.reason != Settling) }); worst.reason {
 	case Settling:
-		return v.settling(slices.MaxFunc(troubles, func(a, b trouble) int { return a.recheck.Compare(b.recheck) }))
+		return v.settling(slices.MaxFunc(troubles, byRecheck))
 	case CrashLoopBackOff:
 		v.Reason, v.Message = CrashLoopBackOff, v.Message+", but a container has crashed"
 	default:

@@ -1,0 +1,97 @@
+package health
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+)
+
+// A pod's status says nothing of a liveness or startup probe. One that fails leaves
+// the container as it is until the restart, which may be a minute later. Only Events tell.
+
+// The exit codes of a process that SIGKILL or SIGTERM has ended.
+const (
+	killedCode     = 137
+	terminatedCode = 143
+)
+
+var probeKill = regexp.MustCompile(`^Container (\S+) failed (liveness|startup) probe`)
+
+// probeEvents is what the Events say of a container's probes. Its times are the node's.
+type probeEvents struct {
+	// killedBy is the probe that last had it killed.
+	killedBy           string
+	killed, lastFailed time.Time
+}
+
+func (c container) probeEvents(env Env) (found probeEvents) {
+	events, _ := eventsAbout(&c.pod.ObjectMeta, env)
+	for _, e := range events {
+		switch kill := probeKill.FindStringSubmatch(e.Message); {
+		case kill != nil && kill[1] == c.Name && !e.LastTimestamp.Time.Before(found.killed):
+			found.killedBy, found.killed = kill[2], e.LastTimestamp.Time
+		case strings.HasPrefix(e.Message, "Liveness probe failed") && strings.HasSuffix(e.InvolvedObject.FieldPath, "{"+c.Name+"}"):
+			found.lastFailed = latest(found.lastFailed, e.LastTimestamp.Time)
+		}
+	}
+	return found
+}
+
+// killedBy says which probe ended a run, which may be nil, if one did.
+func (c container) killedBy(run *corev1.ContainerStateTerminated, env Env) string {
+	var probes []string
+	if c.spec.StartupProbe != nil {
+		probes = append(probes, "startup")
+	}
+	if c.spec.LivenessProbe != nil {
+		probes = append(probes, "liveness")
+	}
+	if len(probes) == 0 || run != nil && run.Reason == "OOMKilled" {
+		return ""
+	}
+	switch events := c.probeEvents(env); {
+	case events.killedBy != "" && (run == nil || !events.killed.Before(run.StartedAt.Time)):
+		return "for failing its " + events.killedBy + " probe"
+	case run != nil && slices.Contains([]int32{killedCode, terminatedCode}, run.ExitCode):
+		return fmt.Sprintf("with code %d, probably for failing its %s probe", run.ExitCode, strings.Join(probes, " or "))
+	}
+	return ""
+}
+
+// livenessHistory is what a run has seen of the liveness probe of a container's present run.
+type livenessHistory struct {
+	// failed is the last failure by the node's clock, and passedBy is when the next would have been seen.
+	failed, passedBy time.Time
+	killed           bool
+}
+
+// livenessTrouble reports a ready container whose liveness probe is failing. It
+// reads Events only while the container is in doubt: its pod settles, or its last run was short.
+func (c container) livenessTrouble(settling bool, env Env) (trouble, bool) {
+	probe, h := c.spec.LivenessProbe, &c.history.liveness
+	if probe == nil || c.State.Running == nil {
+		return trouble{}, false
+	}
+	lastLife := life(c.history.last)
+	mayRepeat := c.history.last != nil && lastLife < backOffReset && env.Now.Before(c.history.running.start.Add(lastLife+DefaultSettle))
+	if settling || mayRepeat || env.Now.Before(h.passedBy) {
+		events, started := c.probeEvents(env), c.State.Running.StartedAt.Time
+		h.killed = h.killed || events.killed.After(started)
+		if events.lastFailed.After(h.failed) && !events.lastFailed.Before(started) {
+			next := time.Duration(cmp.Or(probe.PeriodSeconds, 10)+cmp.Or(probe.TimeoutSeconds, 1))*time.Second + timestampPrecision
+			h.failed, h.passedBy = events.lastFailed, env.Now.Add(min(next, env.Grace))
+		}
+	}
+	switch {
+	case h.killed:
+		return trouble{reason: CrashLoopBackOff, message: c.title() + " is being killed for failing its liveness probe", container: c.Name}, true
+	case env.Settle.Duration > 0 && env.Now.Before(h.passedBy):
+		return trouble{reason: Settling, message: "must pass the liveness probe of " + c.title() + ", which has just failed", recheck: h.passedBy}, true
+	}
+	return trouble{}, false
+}
