@@ -9,6 +9,7 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/upyet/upyet/bench/internal/table"
 	tc "github.com/upyet/upyet/internal/testcluster"
 )
 
@@ -114,9 +115,9 @@ func TestUpyetIsRightUnderEveryFault(t *testing.T) {
 // BenchmarkFaults gives each run a cluster of its own.
 func BenchmarkFaults(b *testing.B) {
 	tools, meter := everyTool(b)[:3], build(b, "bench/cmd/meter")
-	var rows table
+	var rows table.Table
 	for b.Loop() {
-		rows = table{{"Fault", tools[0].name, tools[1].name, tools[2].name}}
+		rows = table.Table{{"Fault", tools[0].name, tools[1].name, tools[2].name}}
 		for _, f := range faults() {
 			row := []string{f.name}
 			for _, tool := range tools {
@@ -130,8 +131,8 @@ func BenchmarkFaults(b *testing.B) {
 					row = append(row, mark+r.ending())
 				})
 			}
-			rows.add(row...)
+			rows.Add(row...)
 		}
 	}
-	rows.publish(b, "faults")
+	publish(b, rows, "faults")
 }

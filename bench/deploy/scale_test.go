@@ -43,14 +43,14 @@ func BenchmarkCrowd(b *testing.B) {
 	for i, tool := range tools {
 		base, r := typical(alone[i]), typical(crowded[i])
 		if i == 0 {
-			rows.add(base.cost("upyet, alone")...)
-			rows.add(r.cost("upyet, in the crowd")...)
-			rows.add(r.against(base)...)
+			rows.Add(base.cost("upyet, alone")...)
+			rows.Add(r.cost("upyet, in the crowd")...)
+			rows.Add(r.against(base)...)
 		} else {
-			rows.add(r.cost(tool.name + ", in the crowd")...)
+			rows.Add(r.cost(tool.name + ", in the crowd")...)
 		}
 	}
-	rows.publish(b, "crowd")
+	publish(b, rows, "crowd")
 }
 
 // fill binds its pods to a node that is not simulated, so that they stay as they are.
@@ -91,9 +91,9 @@ func BenchmarkTenTimes(b *testing.B) {
 	for i, runs := range [][2][]result{first, again} {
 		state := []string{", new", ", unchanged"}[i]
 		few, many := typical(runs[0]), typical(runs[1])
-		rows.add(few.cost(fmt.Sprint(len(works[0].documents), state))...)
-		rows.add(many.cost(fmt.Sprint(len(works[1].documents), state))...)
-		rows.add(many.against(few)...)
+		rows.Add(few.cost(fmt.Sprint(len(works[0].documents), state))...)
+		rows.Add(many.cost(fmt.Sprint(len(works[1].documents), state))...)
+		rows.Add(many.against(few)...)
 	}
-	rows.publish(b, "growth")
+	publish(b, rows, "growth")
 }

@@ -11,6 +11,7 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/upyet/upyet/bench/internal/table"
 	tc "github.com/upyet/upyet/internal/testcluster"
 )
 
@@ -63,7 +64,7 @@ func BenchmarkDeploy(b *testing.B) {
 		rows, ours, best, floor := costHead("Tool", "Times upyet's wall time"), typical(runs[0]).wall, ample, ample
 		for i, tool := range tools {
 			r := typical(runs[i])
-			if rows.add(r.cost(tool.name, ratio(r.wall, ours))...); i > 0 {
+			if rows.Add(r.cost(tool.name, ratio(r.wall, ours))...); i > 0 {
 				best = min(best, r.wall)
 			}
 		}
@@ -71,11 +72,11 @@ func BenchmarkDeploy(b *testing.B) {
 			floor = min(floor, typical(runs).wall)
 		}
 		sent := median(runs[1], func(r result) time.Duration { return r.firstCommand })
-		rows.add("`kubectl apply` alone, with no wait", seconds(sent), "", "", "", "", ratio(sent, ours))
-		rows.add("the floor", seconds(floor), "", "", "", "", ratio(floor, ours))
+		rows.Add("`kubectl apply` alone, with no wait", seconds(sent), "", "", "", "", ratio(sent, ours))
+		rows.Add("the floor", seconds(floor), "", "", "", "", ratio(floor, ours))
 		b.ReportMetric(float64(best)/float64(ours), "times-faster-"+name)
 		b.ReportMetric(float64(ours)/float64(floor), "times-the-floor-"+name)
-		rows.publish(b, name)
+		publish(b, rows, name)
 	}
 	compare("unchanged", again, againFloors)
 	compare("empty", first, firstFloors)
@@ -101,14 +102,14 @@ func BenchmarkExit(b *testing.B) {
 			}
 		}
 	}
-	rows := table{{"Tool", "After the last pod is ready", "After a bare watch sees the Deployment", "The same, at worst"}}
+	rows := table.Table{{"Tool", "After the last pod is ready", "After a bare watch sees the Deployment", "The same, at worst"}}
 	ms := func(d time.Duration) string { return fmt.Sprintf("%.1f ms", d.Seconds()*1000) }
 	for i, tool := range tools {
 		worst := slices.MaxFunc(delays[i], func(a, b delay) int { return int(a.afterWatch - b.afterWatch) })
-		rows.add(tool.name, ms(median(delays[i], func(d delay) time.Duration { return d.afterPod })),
+		rows.Add(tool.name, ms(median(delays[i], func(d delay) time.Duration { return d.afterPod })),
 			ms(median(delays[i], func(d delay) time.Duration { return d.afterWatch })), ms(worst.afterWatch))
 	}
-	rows.publish(b, "exit")
+	publish(b, rows, "exit")
 }
 
 // BenchmarkBroken runs the tools side by side, as they mostly wait.
@@ -120,7 +121,7 @@ func BenchmarkBroken(b *testing.B) {
 		newWork(b, timeout, tc.Job("migrate", "fail", "backoffLimit: 0")),
 		newWork(b, timeout, tc.Deployment("web", "never-ready")),
 	}
-	var rows table
+	var rows table.Table
 	for b.Loop() {
 		scenes, ends := make([][]*scene, len(tools)), make([][]func() result, len(tools))
 		for i, tool := range tools {
@@ -144,14 +145,14 @@ func BenchmarkBroken(b *testing.B) {
 			idle[i] = scenes[i][2].proxy.Requests(nil)[len(idle[i]):]
 		}
 
-		rows = table{{"Tool", "A crashing image", "A failed Job", "Requests in an idle minute"}}
+		rows = table.Table{{"Tool", "A crashing image", "A failed Job", "Requests in an idle minute"}}
 		for i, tool := range tools {
 			all, others := len(idle[i]), len(slices.DeleteFunc(idle[i], tc.Request.Watch))
-			rows.add(tool.name, ends[i][0]().ending(), ends[i][1]().ending(), fmt.Sprintf("%d watches, %d others", all-others, others))
+			rows.Add(tool.name, ends[i][0]().ending(), ends[i][1]().ending(), fmt.Sprintf("%d watches, %d others", all-others, others))
 			ends[i][2]()
 		}
 	}
-	rows.publish(b, "broken")
+	publish(b, rows, "broken")
 }
 
 func (r result) ending() string {

@@ -4,50 +4,17 @@ package deploy
 
 import (
 	"cmp"
-	"flag"
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
-	"strings"
 	"testing"
 	"time"
 
-	tc "github.com/upyet/upyet/internal/testcluster"
+	"github.com/upyet/upyet/bench/internal/table"
 )
 
-var update = flag.Bool("update", false, "write the tables into docs/benchmarks.md")
-
-// A table is Markdown, headed by its first row.
-type table [][]string
-
-func (t *table) add(cells ...string) { *t = append(*t, cells) }
-
-// publish logs the table, and with -update puts it between the docs' two comments of that name.
-func (t table) publish(b *testing.B, name string) {
-	var text strings.Builder
-	for i, row := range t {
-		text.WriteString("| " + strings.Join(row, " | ") + " |\n")
-		if i == 0 {
-			text.WriteString(strings.Repeat("|---", len(row)) + "|\n")
-		}
-	}
+func publish(b *testing.B, rows table.Table, name string) {
 	b.ReportMetric(0, "ns/op")
-	if b.Logf("\n%s", &text); !*update {
-		return
-	}
-	root, err := tc.Root()
-	tc.Must(b, err)
-	path := filepath.Join(root, "docs", "benchmarks.md")
-	page, err := os.ReadFile(path)
-	tc.Must(b, err)
-	opening, closing := "<!-- "+name+" -->\n", "<!-- /"+name+" -->\n"
-	before, rest, _ := strings.Cut(string(page), opening)
-	_, after, found := strings.Cut(rest, closing)
-	if !found {
-		b.Fatalf("%s lacks %q and %q", path, opening, closing)
-	}
-	tc.Must(b, os.WriteFile(path, []byte(before+opening+text.String()+closing+after), 0o600))
+	rows.Publish(b, "benchmarks.md", name)
 }
 
 func median[T any, V cmp.Ordered](list []T, of func(T) V) V {
@@ -68,8 +35,8 @@ func typical(runs []result) result {
 	}
 }
 
-func costHead(first string, more ...string) table {
-	return table{append([]string{first, "Wall time", "CPU time", "Requests", "Bytes", "Peak memory"}, more...)}
+func costHead(first string, more ...string) table.Table {
+	return table.Table{append([]string{first, "Wall time", "CPU time", "Requests", "Bytes", "Peak memory"}, more...)}
 }
 
 func (r result) cost(name string, more ...string) []string {

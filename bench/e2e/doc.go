@@ -1,0 +1,2 @@
+// Package e2e runs upyet, and kubectl beside it, on a cluster with a real node. docs/real-node.md says how.
+package e2e
