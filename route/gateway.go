@@ -13,7 +13,7 @@ import (
 func (j *judging) gateway(g *gatewayv1.Gateway) finding {
 	var links []finding
 	for _, l := range g.Spec.Listeners {
-		for _, ref := range ptr.Deref(l.TLS, gatewayv1.ListenerTLSConfig{}).CertificateRefs {
+		for _, ref := range certificateRefs(l) {
 			f := j.certificate(referent(ref.Group, ref.Kind, ref.Namespace, ref.Name, place{kind: secretKind, namespace: g.Namespace}))
 			links = append(links, f.say("listener %s: %s", l.Name, f.Message))
 		}
@@ -35,6 +35,14 @@ func (j *judging) gateway(g *gatewayv1.Gateway) finding {
 		f = f.say("%s at %s", f.Message, list(addresses))
 	}
 	return f
+}
+
+// certificateRefs are those that a listener uses. In Passthrough mode the field is ignored.
+func certificateRefs(l gatewayv1.Listener) []gatewayv1.SecretObjectReference {
+	if l.TLS == nil || ptr.Deref(l.TLS.Mode, gatewayv1.TLSModeTerminate) == gatewayv1.TLSModePassthrough {
+		return nil
+	}
+	return l.TLS.CertificateRefs
 }
 
 func (j *judging) certificate(p place) finding {

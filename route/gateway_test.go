@@ -89,3 +89,31 @@ func TestGateway(t *testing.T) {
 		"a route beside one":            {accepted("{name: public, sectionName: http}", "", toWeb), gatewayWorld(half), nil, available, route.Reachable, says("warning: Gateway public has another listener")},
 	})
 }
+
+func TestPassthroughIgnoresCertificates(t *testing.T) {
+	edge := func(mode, namespace string) string {
+		return gateway("public", fmt.Sprintf("{name: tls, protocol: TLS, port: 443, tls: {mode: %s, certificateRefs: [{name: cert, namespace: %s}]}}", mode, namespace))
+	}
+	check(t, map[string]scenario{
+		"it is missing":          {edge("Passthrough", "shop"), and(class()), nil, available, route.Programmed, says("!warning")},
+		"it is not granted":      {edge("Passthrough", "pki"), and(class()), nil, available, route.Programmed, nil},
+		"Secrets cannot be read": {edge("Passthrough", "shop"), and(class()), fails("Secret", errForbidden), available, route.Programmed, nil},
+		"Terminate needs it":     {edge("Terminate", "shop"), and(class()), nil, notYet, route.SecretNotFound, nil},
+	})
+}
+
+func TestNoConflictsIsNoConflict(t *testing.T) {
+	status := func(listener ...string) string {
+		return fmt.Sprintf("status: {%s, listeners: [{name: http, %s}]}", tc.Conditions(1, "Accepted", "Programmed"), tc.Conditions(1, listener...))
+	}
+	const none = "Conflicted=True NoConflicts"
+	edge, web := tc.Gateway("public", "c", httpPort), accepted(public, "", toWeb)
+	set := with(tc.GatewayObject("ListenerSet", "extra", "parentRef: {name: public}", "listeners: ["+httpPort+"]"), status(none))
+	check(t, map[string]scenario{
+		"a Gateway":                {with(edge, status(none, "Programmed")), and(class()), nil, available, route.Programmed, nil},
+		"a route on it":            {web, gatewayWorld(with(edge, status(none))), nil, available, route.Reachable, nil},
+		"a route on a ListenerSet": {accepted("{kind: ListenerSet, name: extra}", "", toWeb), gatewayWorld(set), nil, available, route.Reachable, nil},
+		"a real conflict":          {with(edge, status("Conflicted=True HostnameConflict")), and(class()), nil, notYet, "HostnameConflict", nil},
+		"another fault":            {with(edge, status(none, "Programmed=False Invalid")), and(class()), nil, notYet, "Invalid", nil},
+	})
+}

@@ -31,19 +31,28 @@ func (c conditions) stale(one metav1.Condition) bool {
 	return one.ObservedGeneration != 0 && one.ObservedGeneration < c.generation
 }
 
+// good reports a condition that is as it should be.
+func good(c metav1.Condition) bool {
+	holds := c.Status == metav1.ConditionTrue
+	switch c.Type {
+	case conditionConflicted:
+		// Some controllers write this reason with the status True.
+		return !holds || c.Reason == string(gatewayv1.ListenerReasonNoConflicts)
+	case conditionPartial:
+		return !holds
+	}
+	return holds
+}
+
 // check finds the first of the types that is listed, and is stale or not as it should be.
 func (c conditions) check(types ...string) finding {
 	for _, kind := range types {
 		for _, one := range c.all {
-			good := one.Status == metav1.ConditionTrue
-			if kind == conditionConflicted || kind == conditionPartial {
-				good = !good
-			}
 			switch {
 			case one.Type != kind:
 			case c.stale(one) && (kind == conditionAccepted || kind == conditionProgrammed):
 				return broken(health.StaleStatus, "its controller has not seen generation %d yet", c.generation)
-			case !good && !c.stale(one):
+			case !good(one) && !c.stale(one):
 				says := strings.TrimSuffix(one.Type+" is "+string(one.Status)+": "+cmp.Or(one.Message, one.Reason), ": ")
 				return broken(health.Reason(one.Reason).Or(NotAccepted), "%s", says)
 			}
