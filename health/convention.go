@@ -86,8 +86,8 @@ func byConvention(obj *unstructured.Unstructured, env Env) Verdict {
 		return unfinished(obj)
 	}
 
-	s := subjectOf(obj).deciding()
-	switch s.mood {
+	subject := subjectOf(obj)
+	switch s := subject.deciding(); s.mood {
 	case pausing:
 		return verdict(Suspended, Paused, "%s", s.message)
 	case failing:
@@ -95,7 +95,9 @@ func byConvention(obj *unstructured.Unstructured, env Env) Verdict {
 	case waiting:
 		return notYet(s.reason, "%s", s.message)
 	case positive:
-		return available(s.reason, "%s", s.message)
+		v := available(s.reason, "%s", s.message)
+		v.Warnings = subject.caveats()
+		return v
 	default:
 		return verdict(Untrackable, NoSignal, "its status has no signal that upyet understands").
 			warn("it exists, but upyet cannot tell whether it works; give its kind a rule with --rules")

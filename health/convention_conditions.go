@@ -10,27 +10,32 @@ import (
 // conditionSignals also reports whether the controller has declared the whole object ready.
 func (s subject) conditionSignals() (signals []signal, declared bool) {
 	conditions := present(conditionsIn(s.Unstructured, s.status["conditions"]))
+	if complaint, ok := s.bestEffort(); ok {
+		conditions = slices.DeleteFunc(conditions, func(c condition) bool { return c.kind == complaint.kind })
+	}
 	declared = slices.ContainsFunc(conditions, func(c condition) bool { return strings.EqualFold(c.kind, "ready") && c.isTrue() })
 	for _, c := range conditions {
 		signals = append(signals, s.signalOf(c, declared))
 	}
-	if declared {
-		return signals, true
+	// Ready sums up an object's members, but not what other controllers say of a policy.
+	others := s.ancestorSignals()
+	if !declared {
+		others = append(others, s.nestedConditionSignals()...)
 	}
-	for _, nested := range s.nestedConditionSignals() {
+	for _, nested := range others {
 		// Beside the object's own conditions, those of a member can only hold it back.
 		if len(conditions) > 0 {
 			nested = nested.holdingBack()
 		}
 		signals = append(signals, nested)
 	}
-	return signals, false
+	return signals, declared
 }
 
 // nestedConditionSignals serves a status that has a set of conditions for each parent or member.
 func (s subject) nestedConditionSignals() (signals []signal) {
 	for key, value := range s.status {
-		if records(split(key)) || key == "conditions" {
+		if records(split(key)) || key == "conditions" || key == "ancestors" {
 			continue
 		}
 		for _, member := range members(value) {
@@ -102,7 +107,7 @@ func (s subject) moodOf(c condition, kind phrase, declared bool) mood {
 		head = step // The other way round, as in ResolvedRefs.
 	}
 	switch {
-	case kind.past(), c.severity == "Info" && declared:
+	case kind.past(), c.severity == "Info" && declared, noConflict(c):
 		return silent
 	case kind.says(halted):
 		return when(holds, pausing)
