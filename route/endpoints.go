@@ -18,6 +18,7 @@ type Addresses struct{ IPv4, IPv6 Pool }
 
 // Pool is one address family's endpoints, sorted, and each once.
 type Pool struct {
+	// Ready ones include those that publishNotReadyAddresses marks so, as they do for kube-proxy.
 	Ready []netip.AddrPort
 	// Draining ones are terminating, and still serve.
 	Draining []netip.AddrPort
@@ -42,6 +43,10 @@ func Endpoints(service *corev1.Service, port corev1.ServicePort, all []*discover
 // A census is what the slices hold for a port.
 type census struct {
 	Addresses
+	// servingIPv4 and servingIPv6 count the ready ones that serve. A verdict goes by these.
+	servingIPv4, servingIPv6 int
+	// assumed says that one of those does not state whether it serves.
+	assumed bool
 	// listed says that the slices hold an endpoint at all, and offPort that a ready one lacks the port.
 	listed, offPort bool
 	// named says that a ready endpoint is a DNS name.
@@ -53,18 +58,22 @@ type condition int
 const (
 	unready condition = iota
 	draining
+	// published is ready and not serving, which publishNotReadyAddresses makes of a pod that is not ready.
+	published
 	ready
 )
 
 func conditionOf(c discoveryv1.EndpointConditions) condition {
-	terminating := ptr.Deref(c.Terminating, false)
+	serving, terminating := ptr.Deref(c.Serving, true), ptr.Deref(c.Terminating, false)
 	switch {
-	case terminating && ptr.Deref(c.Serving, true):
+	case terminating && serving:
 		return draining
-	case !terminating && ptr.Deref(c.Ready, true):
-		return ready
+	case terminating || !ptr.Deref(c.Ready, true):
+		return unready
+	case !serving:
+		return published
 	}
-	return unready
+	return ready
 }
 
 // takeCensus counts every endpoint if port is nil, as for a Service that has no ports.
@@ -90,16 +99,20 @@ func takeCensus(service *corev1.Service, port *corev1.ServicePort, all []*discov
 				// An endpoint is in two slices while it moves, and the better word counts.
 				address := netip.AddrPortFrom(ip.Unmap(), number)
 				best[address] = max(best[address], is)
+				c.assumed = c.assumed || is == ready && endpoint.Conditions.Serving == nil
 			}
 		}
 	}
 	for address, is := range best {
-		pool := &c.IPv6
+		pool, serving := &c.IPv6, &c.servingIPv6
 		if address.Addr().Is4() {
-			pool = &c.IPv4
+			pool, serving = &c.IPv4, &c.servingIPv4
 		}
 		switch is {
 		case ready:
+			*serving++
+			pool.Ready = append(pool.Ready, address)
+		case published:
 			pool.Ready = append(pool.Ready, address)
 		case draining:
 			pool.Draining = append(pool.Draining, address)
@@ -134,11 +147,16 @@ func portIn(slice *discoveryv1.EndpointSlice, port *corev1.ServicePort) (number 
 
 func protocol(p corev1.Protocol) corev1.Protocol { return cmp.Or(p, corev1.ProtocolTCP) }
 
-func (a Addresses) anyReady() bool { return len(a.IPv4.Ready)+len(a.IPv6.Ready) > 0 }
+func (c census) anyServing() bool { return c.servingIPv4+c.servingIPv6 > 0 }
+
+// notServing counts the published endpoints, in the family that has more.
+func (c census) notServing() int {
+	return max(len(c.IPv4.Ready)-c.servingIPv4, len(c.IPv6.Ready)-c.servingIPv6)
+}
 
 // readiness never adds the families up.
-func (a Addresses) readiness() string {
-	v4, v6 := len(a.IPv4.Ready), len(a.IPv6.Ready)
+func (c census) readiness() string {
+	v4, v6 := c.servingIPv4, c.servingIPv6
 	if v4 > 0 && v6 > 0 {
 		return fmt.Sprintf("%s and %s", count(v4, "ready IPv4 endpoint"), count(v6, "ready IPv6 endpoint"))
 	}

@@ -34,6 +34,7 @@ func TestEndpoints(t *testing.T) {
 	}{
 		"no conditions means ready":          {and(tc.Slice("web", http, a)), "{{[10.0.0.1:8080] []} {[] []}} [10.0.0.1:8080]"},
 		"ready is false":                     {and(tc.Slice("web", http, tc.Endpoint("10.0.0.1", "ready: false"))), "{{[] []} {[] []}} []"},
+		"published, and not serving":         {and(tc.Slice("web", http, tc.Endpoint("10.0.0.1", "ready: true", "serving: false"))), "{{[10.0.0.1:8080] []} {[] []}} [10.0.0.1:8080]"},
 		"only draining ones are usable":      {and(tc.Slice("web", http, drains)), "{{[] [10.0.0.3:8080]} {[] []}} [10.0.0.3:8080]"},
 		"a ready one displaces the draining": {and(tc.Slice("web", http, drains, a)), "{{[10.0.0.1:8080] [10.0.0.3:8080]} {[] []}} [10.0.0.1:8080]"},
 		"terminating beats an unset ready":   {and(tc.Slice("web", http, tc.Endpoint("10.0.0.3", "terminating: true"))), "{{[] [10.0.0.3:8080]} {[] []}} [10.0.0.3:8080]"},

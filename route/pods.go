@@ -57,16 +57,20 @@ func (j *judging) byPods(svc *corev1.Service, port *corev1.ServicePort, leftOut 
 	if err != nil {
 		return unchecked
 	}
-	pods = slices.DeleteFunc(pods, func(p *corev1.Pod) bool {
-		return !hasTarget(p, port) || !podReady(p) && !svc.Spec.PublishNotReadyAddresses
-	})
-	if len(pods) == 0 {
+	var serving, notServing int
+	for _, p := range pods {
+		switch {
+		case !hasTarget(p, port):
+		case podReady(p):
+			serving++
+		case svc.Spec.PublishNotReadyAddresses && p.Status.PodIP != "":
+			notServing++
+		}
+	}
+	if serving == 0 {
 		return j.selected(svc, port, broken(NoReadyEndpoints, "no ready endpoints"))
 	}
-	if svc.Spec.PublishNotReadyAddresses {
-		return whole(HasEndpoints, "selects %s, and publishes them whether they are ready or not", count(len(pods), "pod"))
-	}
-	return whole(HasEndpoints, "selects %s", count(len(pods), "ready pod"))
+	return j.alsoPublishes(svc, notServing, whole(HasEndpoints, "selects %s", count(serving, "ready pod")))
 }
 
 func podReady(p *corev1.Pod) bool {

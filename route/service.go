@@ -46,7 +46,7 @@ func (j *judging) anyPort(svc *corev1.Service) finding {
 	all, err := j.slicesOf(svc)
 	serves := make([]bool, len(svc.Spec.Ports))
 	for i := range svc.Spec.Ports {
-		serves[i] = err == nil && takeCensus(svc, &svc.Spec.Ports[i], all).anyReady() ||
+		serves[i] = err == nil && takeCensus(svc, &svc.Spec.Ports[i], all).anyServing() ||
 			errors.Is(err, ErrLeftOut) && j.byPods(svc, &svc.Spec.Ports[i], err).ok()
 	}
 	best := max(slices.Index(serves, true), 0)
@@ -76,10 +76,12 @@ func (j *judging) port(svc *corev1.Service, port *corev1.ServicePort) (Addresses
 	c := takeCensus(svc, port, all)
 	f := broken(NoReadyEndpoints, "no ready endpoints")
 	switch {
-	case c.anyReady():
-		return c.Addresses, j.qualified(svc, c.Addresses)
+	case c.anyServing():
+		return c.Addresses, j.qualified(svc, c)
 	case c.named:
 		return c.Addresses, found(health.Untrackable, FQDNEndpoints, "its endpoints are DNS names").warn("upyet cannot tell whether those names answer")
+	case c.notServing() > 0:
+		f = f.say("no ready endpoints: it publishes %s, and none is serving", count(c.notServing(), "endpoint"))
 	case len(c.Usable()) > 0:
 		f = broken(Draining, "no ready endpoints, only %d draining", len(c.Usable()))
 	case c.offPort:
@@ -94,22 +96,30 @@ func (j *judging) port(svc *corev1.Service, port *corev1.ServicePort) (Addresses
 }
 
 // qualified is the finding on ready endpoints, with what makes them mean less.
-func (j *judging) qualified(svc *corev1.Service, a Addresses) finding {
-	f := whole(HasEndpoints, "%s", a.readiness())
-	if svc.Spec.PublishNotReadyAddresses {
-		f = f.warn("%s sets publishNotReadyAddresses, so its endpoints count as ready whether its pods are or not", j.name(placeOf(svc)))
+func (j *judging) qualified(svc *corev1.Service, c census) finding {
+	f := j.alsoPublishes(svc, c.notServing(), whole(HasEndpoints, "%s", c.readiness()))
+	if svc.Spec.PublishNotReadyAddresses && c.assumed {
+		f = f.warn("%s sets publishNotReadyAddresses, and its EndpointSlices do not say whether its endpoints are serving", j.name(placeOf(svc)))
 	}
 	for _, family := range svc.Spec.IPFamilies {
-		pool := a.IPv4
+		serving := c.servingIPv4
 		if family == corev1.IPv6Protocol {
-			pool = a.IPv6
+			serving = c.servingIPv6
 		}
 		// The API server gives a headless Service with no selector both families, whatever the cluster has.
-		if len(pool.Ready) == 0 && (len(svc.Spec.Selector) > 0 || !headless(svc)) {
+		if serving == 0 && (len(svc.Spec.Selector) > 0 || !headless(svc)) {
 			f = f.warn("%s has no ready %s endpoint", j.name(placeOf(svc)), family)
 		}
 	}
 	return f
+}
+
+// alsoPublishes warns of endpoints that get requests though they are not serving.
+func (j *judging) alsoPublishes(svc *corev1.Service, notServing int, f finding) finding {
+	if notServing == 0 {
+		return f
+	}
+	return f.warn("%s also publishes %s that cannot serve, so some requests may fail", j.name(placeOf(svc)), count(notServing, "endpoint"))
 }
 
 func headless(svc *corev1.Service) bool { return svc.Spec.ClusterIP == corev1.ClusterIPNone }

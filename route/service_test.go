@@ -1,6 +1,7 @@
 package route_test
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -35,7 +36,6 @@ func TestServiceWithEndpoints(t *testing.T) {
 		"one port of two": {service("web", "{name: metrics, port: 9090, targetPort: metrics}, {name: http, port: 80}", selector),
 			and(tc.Slice("web", "{name: http, port: 80}", one), pod("a", readyStatus)), nil,
 			available, route.HasEndpoints, says("warning: requests to port 9090 (metrics) fail: no container has the target port metrics")},
-		"publishNotReadyAddresses": {service("web", port80, "publishNotReadyAddresses: true"), slice, nil, available, route.HasEndpoints, says("warning: Service web sets publishNotReady")},
 		"an FQDN slice": {web, and(strings.Replace(tc.Slice("web", port80, tc.Endpoint("db.example.com")), "IPv4", "FQDN", 1)), nil,
 			untrackable, route.FQDNEndpoints, nil},
 		"ExternalName":                    {tc.Service("web", "type: ExternalName", "externalName: a.example.com"), nil, fails("EndpointSlice", errForbidden), untrackable, health.ExternalName, nil},
@@ -94,4 +94,39 @@ func TestPodsStandInForSlicesThatAreLeftOut(t *testing.T) {
 		"pods are left out too": {web, nil, map[string]error{"EndpointSlice": route.ErrLeftOut, "Pod": route.ErrLeftOut},
 			untrackable, route.NotFollowed, says("warning: endpoints: not checked")},
 	})
+}
+
+func TestPublishedEndpointsCountOnlyIfTheyServe(t *testing.T) {
+	const publish = "publishNotReadyAddresses: true"
+	web, headless := service("web", port80, selector, publish), tc.Service("web", "clusterIP: None", selector, publish)
+	serving, sealed := tc.Endpoint("10.0.0.1", "ready: true", "serving: true"), tc.Endpoint("10.0.0.2", "ready: true", "serving: false")
+	slice := func(endpoints ...string) []string { return and(tc.Slice("web", port80, endpoints...)) }
+	up, down, noSlices := pod("a", readyStatus), pod("b", strings.Replace(crashedStatus, "{", "{podIP: 10.0.0.2, ", 1)), fails("EndpointSlice", route.ErrLeftOut)
+	ingress := scenario{tc.Ingress("i", tc.Paths("a.example.com", "/ web 80")), world(and(web, down), slice(sealed)), nil, notYet, route.NoReadyEndpoints, nil}
+	ingress.object = with(ingress.object, "status: {loadBalancer: {ingress: [{ip: 10.1.1.1}]}}")
+	check(t, map[string]scenario{
+		"all serve":             {web, slice(serving), nil, available, route.HasEndpoints, says("1 ready endpoint", "!warning")},
+		"one of two serves":     {web, slice(serving, sealed), nil, available, route.HasEndpoints, says("1 ready endpoint", "warning: Service web also publishes 1 endpoint")},
+		"none serves":           {web, append(slice(sealed), down), nil, notYet, route.NoReadyEndpoints, says("publishes 1 endpoint", ">Pod b")},
+		"serving is not stated": {web, slice(tc.Endpoint("10.0.0.1")), nil, available, route.HasEndpoints, says("warning: Service web sets publishNotReady")},
+		"only draining": {web, slice(tc.Endpoint("10.0.0.1", "ready: true", "serving: true", "terminating: true")), nil,
+			notYet, route.Draining, nil},
+		"serving in one of two slices": {web, append(slice(sealed), tc.Slice("web.2", port80, tc.Endpoint("10.0.0.2", "serving: true"))), nil,
+			available, route.HasEndpoints, says("!warning")},
+		"one family serves": {service("web", port80, selector, publish, "ipFamilies: [IPv4, IPv6]"), append(slice(serving), tc.Slice("web.6", port80, tc.Endpoint("fd00::1", "serving: false"))), nil,
+			available, route.HasEndpoints, says("has no ready IPv6")},
+		"one port serves": {service("web", "{name: a, port: 81}, {name: b, port: 82}", selector, publish),
+			and(tc.Slice("web.a", "{name: a, port: 81}", sealed), tc.Slice("web.b", "{name: b, port: 82}", serving), up), nil,
+			available, route.HasEndpoints, says("warning: requests to port 81 (a) fail")},
+		"peers that are starting": {headless, and(tc.Slice("web", "", sealed), down), nil, notYet, route.NoReadyEndpoints, nil},
+		"peers that are up":       {headless, and(tc.Slice("web", "", serving)), nil, available, route.HasEndpoints, says("!warning")},
+		"behind an Ingress":       ingress,
+
+		"by pods, all ready":  {web, and(up), noSlices, available, route.HasEndpoints, says("1 ready pod", "!warning")},
+		"by pods, one of two": {web, and(up, down), noSlices, available, route.HasEndpoints, says("1 ready pod", "warning: Service web also publishes 1 endpoint")},
+		"by pods, none ready": {web, and(down), noSlices, notYet, route.NoReadyEndpoints, says(">Pod b")},
+	})
+	if got := fmt.Sprint(ingress.judge(t).Rules[0].Backends[0].Addresses.Usable()); got != "[10.0.0.2:80]" {
+		t.Errorf("a proxy would dial %s, and not what is published", got)
+	}
 }
