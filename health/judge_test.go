@@ -126,10 +126,10 @@ func TestObjectsOnTheirOwn(t *testing.T) {
 			"a clash": {`status: {conditions: [{type: Established, status: "True"}, {type: NamesAccepted, status: "False", message: taken}]}`, want{Failed, NamesNotAccepted, "taken"}},
 		},
 		"policy/v1 PodDisruptionBudget": {
-			"short":     {"status: {observedGeneration: 2, currentHealthy: 1, desiredHealthy: 2}", want{NotYet, InsufficientPods, "1 of 2"}},
+			"short":     {"status: {observedGeneration: 2, currentHealthy: 1, desiredHealthy: 2, expectedPods: 2}", want{NotYet, InsufficientPods, "1 of 2"}},
 			"tight":     {"status: {observedGeneration: 2, currentHealthy: 2, desiredHealthy: 2, expectedPods: 2}", want{Available, BudgetMet, "allows no disruption"}},
 			"unseen":    {"status: {currentHealthy: 0}", want{NotYet, StaleStatus, ""}},
-			"uncounted": {"status: {observedGeneration: 2, conditions: [{type: DisruptionAllowed, reason: SyncFailed}]}", want{NotYet, "SyncFailed", ""}},
+			"uncounted": {"status: {observedGeneration: 2, conditions: [{type: DisruptionAllowed, reason: SyncFailed}]}", want{Untrackable, "SyncFailed", ""}},
 		},
 		"autoscaling/v2 HorizontalPodAutoscaler": {
 			"active":     {`status: {conditions: [{type: AbleToScale, status: "True"}, {type: ScalingActive, status: "True"}]}`, want{Available, ScalingActive, ""}},

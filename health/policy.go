@@ -1,58 +1,88 @@
 package health
 
 import (
-	"encoding/json"
+	"errors"
 	"reflect"
+	"slices"
 
+	corev1 "k8s.io/api/core/v1"
 	policyv1 "k8s.io/api/policy/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/intstr"
 )
 
-func disruptionBudget(b *policyv1.PodDisruptionBudget, _ Env) Verdict {
+// These are the reasons of the disruption controller's Events.
+const (
+	noPods        Reason = "NoPods"
+	unmanagedPods Reason = "UnmanagedPods"
+)
+
+const (
+	nothingToProtect = "it has no pods to protect"
+	drainBlocks      = "it allows no disruption, so a node drain will block"
+)
+
+func disruptionBudget(b *policyv1.PodDisruptionBudget, env Env) Verdict {
 	s := b.Status
-	switch c := meta.FindStatusCondition(s.Conditions, policyv1.DisruptionAllowedCondition); {
-	case c != nil && c.Reason == policyv1.SyncFailedReason:
-		// The counts are left as they were, and mean nothing.
-		return notYet(policyv1.SyncFailedReason, "%s", detail("its pods cannot be counted", c.Message))
-	case s.ObservedGeneration < b.Generation:
+	c := meta.FindStatusCondition(s.Conditions, policyv1.DisruptionAllowedCondition)
+	current := s.ObservedGeneration >= b.Generation
+	switch {
+	case c != nil && c.Reason == policyv1.SyncFailedReason && (current || needsScale(b)):
+		// The controller leaves the counts and observedGeneration as they were. Only a spec that needs no scale shows the failure to be old.
+		return verdict(Untrackable, policyv1.SyncFailedReason, "%s", detail("its pods cannot be counted", c.Message)).warn(drainBlocks)
+	case !current:
 		return stale(b.Generation)
 	case reflect.ValueOf(s).IsZero():
 		return notYet(NoStatus, "its pods have not been counted yet")
 	case s.CurrentHealthy < s.DesiredHealthy:
-		return notYet(InsufficientPods, "%d of %d required pods are healthy", s.CurrentHealthy, s.DesiredHealthy)
+		return unmetBudget(b, env)
+	case s.ExpectedPods == 0 && s.CurrentHealthy > 0 && needsScale(b):
+		return verdict(Untrackable, unmanagedPods, "its pods cannot be counted: no controller expects them, so it needs a number as minAvailable").warn(drainBlocks)
 	}
 	v := available(BudgetMet, "%d healthy, %d required", s.CurrentHealthy, s.DesiredHealthy)
 	switch {
 	case s.ExpectedPods == 0 && s.CurrentHealthy == 0:
-		return v.warn("it selects no pods")
+		return v.warn(nothingToProtect)
 	case s.DisruptionsAllowed == 0:
-		return v.warn("it allows no disruption, so a node drain will block")
+		return v.warn(drainBlocks)
 	}
 	return v
 }
 
-// v1ConditionsAnnotation is where autoscaling/v1, which has no field for them, keeps the conditions.
-const v1ConditionsAnnotation = "autoscaling.alpha.kubernetes.io/conditions"
+// needsScale reports a budget that is reckoned from the replicas of its pods' controllers, which Jobs and bare pods lack.
+func needsScale(b *policyv1.PodDisruptionBudget) bool {
+	return b.Spec.MaxUnavailable != nil || b.Spec.MinAvailable != nil && b.Spec.MinAvailable.Type == intstr.String
+}
 
-// autoscaler is never Failed: metrics arrive some time after the pods do.
-func autoscaler(obj *unstructured.Unstructured, _ Env) Verdict {
-	list, _ := field(obj.Object, "status", "conditions").([]any)
-	if len(list) == 0 {
-		_ = json.Unmarshal([]byte(obj.GetAnnotations()[v1ConditionsAnnotation]), &list)
+// unmetBudget looks at the pods if none is healthy. expectedPods includes those
+// that have finished, and is still 0 for a moment after a workload has made its first.
+func unmetBudget(b *policyv1.PodDisruptionBudget, env Env) Verdict {
+	s := b.Status
+	short := notYet(InsufficientPods, "%d of %d required pods are healthy", s.CurrentHealthy, s.DesiredHealthy)
+	if s.CurrentHealthy > 0 || needsScale(b) {
+		return short
 	}
-	switch able, active := conditionIn(obj, list, "AbleToScale"), conditionIn(obj, list, "ScalingActive"); {
-	case able.stale || active.stale:
-		return stale(obj.GetGeneration())
-	case able.listed() && !able.isTrue():
-		return notYet(Reason(able.reason).Or(NotReady), "%s", able)
-	case !able.listed() || !active.listed():
-		return notYet(NoStatus, "the autoscaler has not read any metrics yet")
-	case active.isTrue():
-		return available(ScalingActive, "scaling is active")
-	case active.reason == string(ScalingDisabled):
-		return available(ScalingDisabled, "scaling is off while its target has no replicas")
-	default:
-		return notYet(Reason(active.reason).Or(NotReady), "%s", active)
+	pods, err := budgetPods(b, env)
+	switch {
+	case errors.Is(err, ErrPending), slices.ContainsFunc(pods, mayRun):
+		return short
+	case len(pods) >= int(s.ExpectedPods):
+		return available(noPods, "selects no running pod").warn(nothingToProtect)
+	case err != nil && !errors.Is(err, errNoRelated):
+		return short.warn("its pods cannot be read, so it would go unnoticed if they had all finished: %v", err)
 	}
+	return short
+}
+
+func budgetPods(b *policyv1.PodDisruptionBudget, env Env) ([]*corev1.Pod, error) {
+	selector, err := metav1.LabelSelectorAsSelector(b.Spec.Selector)
+	if err != nil || b.Spec.Selector == nil {
+		return nil, err
+	}
+	return find[corev1.Pod](env, Query{Kind: corev1.SchemeGroupVersion.WithKind("Pod"), Namespace: b.Namespace, Selector: selector})
+}
+
+func mayRun(p *corev1.Pod) bool {
+	return p.Status.Phase != corev1.PodSucceeded && p.Status.Phase != corev1.PodFailed
 }
