@@ -34,7 +34,7 @@ func judge(obj *unstructured.Unstructured, m Method, env Env) Verdict {
 		}
 		return verdict(Terminating, Deleting, "being deleted")
 	}
-	if m.DecidedBy == BuiltIn && !m.Data && lagging(obj) {
+	if m.DecidedBy == BuiltIn && !m.Data && m.Kind != disruptionBudgetKind && lagging(obj) {
 		return stale(obj.GetGeneration())
 	}
 	return m.judge(obj, env)

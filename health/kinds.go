@@ -41,7 +41,7 @@ var builtIn = sync.OnceValue(func() methods {
 		{"", "PersistentVolumeClaim", typed(claim), "it is Bound"},
 		{"", "PersistentVolume", typed(volume), "it is Bound or Available"},
 		{"resource.k8s.io", "ResourceClaim", resourceClaim, "it is allocated"},
-		{"policy", "PodDisruptionBudget", typed(disruptionBudget), "enough of its pods are healthy, or it has none to protect"},
+		{"policy", disruptionBudgetKind, typed(disruptionBudget), "enough of its pods are healthy, or it has none to protect"},
 		{"autoscaling", "HorizontalPodAutoscaler", autoscaler, "it is AbleToScale, and scaling is active or disabled"},
 		{"apiextensions.k8s.io", "CustomResourceDefinition", definition, "it is established and, on a cluster, discovery lists it"},
 		{"apiregistration.k8s.io", "APIService", apiService, "its Available condition is True"},

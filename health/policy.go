@@ -12,6 +12,9 @@ import (
 	"k8s.io/apimachinery/pkg/util/intstr"
 )
 
+// disruptionBudgetKind checks observedGeneration itself, as its controller does not advance that when it fails.
+const disruptionBudgetKind = "PodDisruptionBudget"
+
 // These are the reasons of the disruption controller's Events.
 const (
 	noPods        Reason = "NoPods"

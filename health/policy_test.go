@@ -47,12 +47,13 @@ func TestDisruptionBudget(t *testing.T) {
 		"they may have, for all we know": {twoDown, forbidden, want{NotYet, InsufficientPods, "forbidden"}},
 		"its workload wants more pods":   {allBut + "status: {observedGeneration: 2, desiredHealthy: 2, expectedPods: 3}", pods("Failed", "Failed", "Failed"), want{NotYet, InsufficientPods, ""}},
 
-		"bare pods and a number": {one + "status: {observedGeneration: 2, currentHealthy: 2, desiredHealthy: 1, expectedPods: 2, disruptionsAllowed: 1}", nil, want{Available, BudgetMet, ""}},
-		"bare pods and a share":  {allBut + "status: {observedGeneration: 2, currentHealthy: 2}", nil, want{Untrackable, "UnmanagedPods", "drain will block"}},
-		"no limit at all":        {"spec: {selector: {}}, status: {observedGeneration: 2, currentHealthy: 2}", nil, want{Available, BudgetMet, "drain will block"}},
-		"never counted":          {allBut + "status: {" + syncFailed + "}", nil, want{Untrackable, "SyncFailed", "scale subresource"}},
-		"no longer counted":      {allBut + "status: {observedGeneration: 2, currentHealthy: 2, expectedPods: 2, " + syncFailed + "}", nil, want{Untrackable, "SyncFailed", "drain will block"}},
-		"mended with a number":   {one + "status: {" + syncFailed + "}", nil, want{NotYet, StaleStatus, ""}},
+		"bare pods and a number":    {one + "status: {observedGeneration: 2, currentHealthy: 2, desiredHealthy: 1, expectedPods: 2, disruptionsAllowed: 1}", nil, want{Available, BudgetMet, ""}},
+		"bare pods and a share":     {allBut + "status: {observedGeneration: 2, currentHealthy: 2}", nil, want{Untrackable, "UnmanagedPods", "drain will block"}},
+		"no limit at all":           {"spec: {selector: {}}, status: {observedGeneration: 2, currentHealthy: 2}", nil, want{Available, BudgetMet, "drain will block"}},
+		"never counted":             {allBut + "status: {" + syncFailed + "}", nil, want{Untrackable, "SyncFailed", "scale subresource"}},
+		"no longer counted":         {allBut + "status: {observedGeneration: 2, currentHealthy: 2, expectedPods: 2, " + syncFailed + "}", nil, want{Untrackable, "SyncFailed", "drain will block"}},
+		"not counted since an edit": {allBut + "status: {observedGeneration: 1, " + syncFailed + "}", nil, want{Untrackable, "SyncFailed", "scale subresource"}},
+		"mended with a number":      {one + "status: {" + syncFailed + "}", nil, want{NotYet, StaleStatus, ""}},
 	} {
 		t.Run(name, func(t *testing.T) { c.want.check(t, Judge(object(budgetKind, c.fields), Env{Related: c.related})) })
 	}
