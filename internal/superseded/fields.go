@@ -25,6 +25,11 @@ func inTemplate(path fieldpath.Path) bool {
 	return under(path, "spec", "template") || under(path, "spec", "jobTemplate")
 }
 
+// isRequest reports a field that is there for a controller to remove.
+func isRequest(path fieldpath.Path) bool {
+	return under(path, "metadata") || under(path, "spec", "schedulingGates") || under(path, "spec", "suspend")
+}
+
 // ignored reports a field whose change makes no other version.
 func ignored(path fieldpath.Path) bool {
 	last := path[len(path)-1]

@@ -9,6 +9,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/client-go/kubernetes/scheme"
 	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
 )
 
@@ -39,10 +40,11 @@ type managers struct {
 	before, now []entry
 }
 
-func (m managers) describe(e entry) string {
+// describe names the manager. example is a command that would have done the same unrecorded.
+func (m managers) describe(e entry, example string) string {
 	switch e.Manager {
 	case "":
-		return "somebody whom the server did not record"
+		return "a client that left no name, as " + example + " may,"
 	case m.own:
 		return "another run of " + strconv.Quote(e.Manager)
 	}
@@ -106,8 +108,9 @@ func isController(manager string) bool {
 	return !toolName.MatchString(manager) && controllerName.MatchString(manager)
 }
 
-// supersedes reports a change that makes the object another version. was is the value that the run wrote.
-func supersedes(by entry, path fieldpath.Path, was any) bool {
+// supersedes reports a change that makes the object another version.
+func (w *Write) supersedes(by entry, path fieldpath.Path) bool {
+	was, _ := lookup(w.object, path)
 	switch {
 	case toolName.MatchString(by.Manager):
 		return true
@@ -115,7 +118,8 @@ func supersedes(by entry, path fieldpath.Path, was any) bool {
 		// A manifest leaves such a field to be filled in, and a Go client drops an empty one.
 		return false
 	case by.Manager == "":
-		return !under(path, "metadata") // A controller removes an annotation that it has acted on.
+		// An operator may remove any field that it has acted on. Kubernetes' own kinds have few such.
+		return inTemplate(path) || scheme.Scheme.Recognizes(w.object.GroupVersionKind()) && !isRequest(path)
 	}
 	// Of names that say nothing, such as a pipeline's own --field-manager, these act as deploy tools do.
 	lastApplied := fieldpath.MakePathOrDie("metadata", "annotations", corev1.LastAppliedConfigAnnotation)

@@ -73,13 +73,14 @@ func (w *Write) Compare(live *unstructured.Unstructured) (r Result) {
 	managers := managers{own: w.manager, before: entriesOf(w.object), now: entriesOf(live)}
 	if live.GetUID() != w.object.GetUID() {
 		creator := managers.creator()
-		message := "it was deleted after this run wrote it, and " + managers.describe(creator) + " has made another of its name"
+		message := "it was deleted after this run wrote it, and " + managers.describe(creator, "kubectl create") + " has made another of its name"
 		if isController(creator.Manager) {
 			return Result{Warnings: []string{message}}
 		}
 		return Result{Superseded: message}
 	}
 
+	const undo = "kubectl rollout undo"
 	byTools, byControllers := changes{}, changes{}
 	for _, path := range w.fields() {
 		if !w.changed(path, live) || path.Equals(replicas) {
@@ -89,16 +90,16 @@ func (w *Write) Compare(live *unstructured.Unstructured) (r Result) {
 		switch by := managers.blame(path, live); {
 		case by.Subresource != "":
 			// An autoscaler's count, or a controller's bookkeeping beside the status.
-		case supersedes(by, path, was):
-			byTools.add(managers.describe(by), path)
-		case by.Manager != "":
-			byControllers.add(managers.describe(by), path)
+		case w.supersedes(by, path):
+			byTools.add(managers.describe(by, undo), path)
+		case by.Manager != "", !empty(was) && !isRequest(path):
+			byControllers.add(managers.describe(by, undo), path)
 		}
 	}
 	for _, entry := range managers.now {
 		if replacesTemplate(entry, w.manager) {
 			for _, path := range w.addedToTemplate(entry, live) {
-				byTools.add(managers.describe(entry), path)
+				byTools.add(managers.describe(entry, undo), path)
 			}
 		}
 	}
@@ -106,7 +107,7 @@ func (w *Write) Compare(live *unstructured.Unstructured) (r Result) {
 
 	if was, _ := lookup(w.object, replicas); !empty(was) && isZero(live, replicas) {
 		by := managers.owner(replicas)
-		message := managers.describe(by) + " has scaled it to 0 since this run wrote it"
+		message := managers.describe(by, "kubectl scale") + " has scaled it to 0 since this run wrote it"
 		if isController(by.Manager) {
 			r.Warnings = append(r.Warnings, message)
 		} else {

@@ -1,0 +1,45 @@
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	tc "github.com/upyet/upyet/internal/testcluster"
+	"github.com/upyet/upyet/wait"
+)
+
+// TestSavedCases judges testdata/cases/*.yaml. In a file's header, which is model-labelled, "expect" names an
+// object and its right states. "says" and "never says" are about that object's verdict and causes.
+func TestSavedCases(t *testing.T) {
+	for path, text := range pages(t, "cmd/upyet/testdata/cases/*.yaml") {
+		t.Run(filepath.Base(path), func(t *testing.T) {
+			header := func(key string) []string { return captured(`(?m)^# `+key+`: (.*)`, text) }
+			out, _ := exec.CommandContext(t.Context(), "upyet", "status", "--local", "-f", path, "-o", "json").Output()
+			var report wait.Report
+			tc.Must(t, json.Unmarshal(out, &report))
+
+			name, states, _ := strings.Cut(header("expect")[0], " ")
+			i := slices.IndexFunc(report.Items, func(item wait.Item) bool { return item.Kind+"/"+item.Name == name })
+			if i < 0 || !slices.Contains(strings.Split(states, "|"), report.Items[i].State.String()) {
+				t.Fatalf("%s is not %s:\n%s", name, states, out)
+			}
+			said := fmt.Sprint(report.Items[i].Verdict)
+			for _, part := range header("says") {
+				if !strings.Contains(said, part) {
+					t.Errorf("no %q in %s", part, said)
+				}
+			}
+			// None of these dumps lacks pods that could matter.
+			for _, part := range append(header("never says"), "holds no Pod") {
+				if strings.Contains(said, part) {
+					t.Errorf("%q in %s", part, said)
+				}
+			}
+		})
+	}
+}

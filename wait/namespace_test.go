@@ -1,0 +1,30 @@
+package wait_test
+
+import (
+	"context"
+	"net/http"
+	"testing"
+
+	"github.com/upyet/upyet/health"
+	tc "github.com/upyet/upyet/internal/testcluster"
+	"github.com/upyet/upyet/internal/testrun"
+	"github.com/upyet/upyet/wait"
+)
+
+func TestOverviewOfANamespaceThatDoesNotExist(t *testing.T) {
+	s := newScene(t)
+	p := s.proxied()
+	overview := func(namespace string) *testrun.Run {
+		return testrun.Start(t, wait.Options{}, func(ctx context.Context, opts wait.Options) (wait.Report, error) {
+			return wait.Overview(ctx, s.cfg, namespace, nil, opts)
+		})
+	}
+	overview(s.ns).Ends(wait.ExitOK)
+	overview("typo").Ends(wait.ExitNotYet, want{Name: "typo", State: health.Missing, Reason: wait.NotFound})
+
+	isNamespace := func(r tc.Request) bool { return r.Path == "/api/v1/namespaces/typo" }
+	p.Set(tc.Status(http.StatusForbidden).When(isNamespace))
+	overview("typo").Ends(wait.ExitOK)
+	p.Set(tc.Status(http.StatusServiceUnavailable).When(isNamespace))
+	overview("typo").Ends(wait.ExitUnknown, want{Name: "typo", State: health.Unknown})
+}
