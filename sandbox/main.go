@@ -12,6 +12,7 @@ import (
 	"os"
 	"os/signal"
 	"syscall"
+	"time"
 
 	"github.com/go-logr/logr"
 	"k8s.io/client-go/tools/clientcmd"
@@ -35,7 +36,7 @@ answers each with "ok" or "error: ...":
 Flags:
 `
 
-const nodeNotice = "sandbox: the node is simulated: it runs no container, and each pod acts out its image's name"
+const nodeNotice = "sandbox: the node is simulated: it runs no container, and an image's name decides how a pod behaves"
 
 func main() {
 	if len(os.Args) > 1 && os.Args[1] == plane.ChildCommand {
@@ -64,13 +65,14 @@ func run(args []string) error {
 func join(ctx context.Context, args []string) error {
 	flags := flag.NewFlagSet("sandbox node", flag.ContinueOnError)
 	kubeconfig := flags.String("kubeconfig", "", "`file` for a throwaway control plane: the node takes every pod that has no node yet")
+	opts := nodeFlags(flags)
 	if err := parse(flags, args); err != nil {
 		return err
 	}
 	if *kubeconfig == "" {
 		return errors.New("name the control plane to join with --kubeconfig FILE")
 	}
-	stopped, err := startNode(ctx, *kubeconfig, os.Stderr)
+	stopped, err := startNode(ctx, *kubeconfig, *opts, os.Stderr)
 	if err != nil {
 		return err
 	}
@@ -79,12 +81,27 @@ func join(ctx context.Context, args []string) error {
 	return nil
 }
 
-func startNode(ctx context.Context, kubeconfig string, notices io.Writer) (<-chan struct{}, error) {
+// nodeFlags declares the node's flags. The options are filled in when flags is parsed.
+func nodeFlags(flags *flag.FlagSet) *node.Options {
+	var opts node.Options
+	help := fmt.Sprintf("the `duration` of the first back-off; its cap and the node's own delays scale with it (default %s)", node.DefaultBackOff)
+	flags.Func("back-off", help, func(value string) error {
+		d, err := time.ParseDuration(value)
+		if err != nil || d < time.Millisecond || d > time.Hour {
+			return errors.New("give a duration from 1ms to 1h")
+		}
+		opts.BackOff = d
+		return nil
+	})
+	return &opts
+}
+
+func startNode(ctx context.Context, kubeconfig string, opts node.Options, notices io.Writer) (<-chan struct{}, error) {
 	cfg, err := clientcmd.BuildConfigFromFlags("", kubeconfig)
 	if err != nil {
 		return nil, fmt.Errorf("read %s: %w", kubeconfig, err)
 	}
-	stopped, err := node.Start(ctx, cfg)
+	stopped, err := node.Start(ctx, cfg, opts)
 	if err != nil {
 		return nil, fmt.Errorf("join as a node: %w", err)
 	}

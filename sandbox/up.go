@@ -18,6 +18,7 @@ func up(ctx context.Context, args []string) error {
 	flags.StringVar(&opts.Binaries, "binaries", "", "run the etcd, kube-apiserver and kube-controller-manager in this `directory`, not the linked ones")
 	flags.BoolVar(&opts.NoControllers, "no-controllers", false, "run no controller manager")
 	noNode := flags.Bool("no-node", false, "run no simulated node")
+	nodeOpts := nodeFlags(flags)
 	ignoreStdin := flags.Bool("ignore-stdin", false, "run until a signal arrives, for use in the background")
 	if err := parse(flags, args); err != nil {
 		return err
@@ -29,7 +30,7 @@ func up(ctx context.Context, args []string) error {
 	}
 	defer p.Close()
 	if !*noNode {
-		if _, err := startNode(ctx, p.Kubeconfig(), os.Stderr); err != nil {
+		if _, err := startNode(ctx, p.Kubeconfig(), *nodeOpts, os.Stderr); err != nil {
 			return err
 		}
 	}

@@ -59,43 +59,64 @@ func (s *simulator) writeLog(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, err.Error(), http.StatusNotFound)
 		return
 	}
-	lines, err := logOf(pod, r.PathValue("container"), r.URL.Query().Get("previous") == "true")
+	text, err := logOf(pod, r.PathValue("container"), r.URL.Query().Get("previous") == "true")
 	if err != nil {
 		http.Error(w, err.Error(), http.StatusBadRequest)
 		return
 	}
+	lines := slices.Collect(strings.Lines(text))
 	if tail, err := strconv.Atoi(r.URL.Query().Get("tailLines")); err == nil && tail >= 0 {
 		lines = lines[max(len(lines)-tail, 0):]
 	}
 	w.Header().Set("Content-Type", "text/plain")
-	for _, line := range lines {
-		_, _ = io.WriteString(w, line+"\n")
-	}
+	_, _ = io.WriteString(w, strings.Join(lines, ""))
 }
 
 // logOf picks a run as the kubelet does: a container that waits to be restarted shows its last run either way.
-func logOf(pod *corev1.Pod, name string, previous bool) ([]string, error) {
-	var status corev1.ContainerStatus
-	for _, c := range slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses) {
-		if c.Name == name {
-			status = c
-		}
+func logOf(pod *corev1.Pod, name string, previous bool) (string, error) {
+	statuses := slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses)
+	i := slices.IndexFunc(statuses, func(c corev1.ContainerStatus) bool { return c.Name == name })
+	if i < 0 {
+		return "", fmt.Errorf("container %q in pod %q is not available", name, pod.Name)
 	}
-	end := status.State.Terminated
-	if previous || status.State.Running == nil && end == nil {
-		if end = status.LastTerminationState.Terminated; end == nil {
-			return nil, fmt.Errorf("the container %q of the pod %q has had no such run", name, pod.Name)
-		}
+	switch state, last := statuses[i].State, statuses[i].LastTerminationState.Terminated; {
+	case previous && last == nil:
+		return "", fmt.Errorf("previous terminated container %q in pod %q not found", name, pod.Name)
+	case previous && state.Terminated != nil:
+		// The kubelet keeps one dead container, and has sent its 200 by the time it misses the older one.
+		return "unable to retrieve container logs for " + last.ContainerID, nil
+	case previous, state.Waiting != nil && last != nil:
+		return runLog(pod, statuses[i], last), nil
+	case state.Waiting != nil:
+		return "", fmt.Errorf("container %q in pod %q is waiting to start: %s", name, pod.Name, whyWaiting(state.Waiting.Reason))
+	default:
+		return runLog(pod, statuses[i], state.Terminated), nil
 	}
+}
 
+func whyWaiting(reason string) string {
+	switch reason {
+	case "ErrImagePull":
+		return "image can't be pulled"
+	case "ImagePullBackOff":
+		return "trying and failing to pull image"
+	}
+	return reason
+}
+
+// runLog is what a run has logged. ended is nil while it lasts.
+func runLog(pod *corev1.Pod, status corev1.ContainerStatus, ended *corev1.ContainerStateTerminated) string {
+	if ended != nil && ended.Reason == reasonStartError {
+		return ""
+	}
 	for _, c := range slices.Concat(pod.Spec.InitContainers, pod.Spec.Containers) {
-		if i := slices.IndexFunc(c.Env, func(v corev1.EnvVar) bool { return v.Name == logVariable }); i >= 0 && c.Name == name {
-			return strings.Split(c.Env[i].Value, "\n"), nil
+		if i := slices.IndexFunc(c.Env, func(v corev1.EnvVar) bool { return v.Name == logVariable }); i >= 0 && c.Name == status.Name {
+			return c.Env[i].Value + "\n"
 		}
 	}
-	lines := []string{"simulating " + status.Image}
-	if end != nil {
-		lines = append(lines, fmt.Sprintf("exiting with code %d", end.ExitCode))
+	text := "simulating " + status.Image + "\n"
+	if ended != nil {
+		text += fmt.Sprintf("exiting with code %d\n", ended.ExitCode)
 	}
-	return lines, nil
+	return text
 }

@@ -1,9 +1,10 @@
 // Package node stands in for the scheduler, the kubelet and a volume
-// provisioner. It never runs a container: a pod's status is acted out from
-// the names of its images.
+// provisioner. It never runs a container: the names of a pod's images decide
+// which of the kubelet's sequences its status goes through.
 package node
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"sync"
@@ -52,14 +53,22 @@ type simulator struct {
 	nodes   corelisters.NodeLister
 	claims  corelisters.PersistentVolumeClaimLister
 	classes storagelisters.StorageClassLister
-	leases  leases
+	states  store
+	pace    pace
 	// logPort is where the API server asks for logs.
 	logPort int32
 }
 
+// Options choose how the node behaves.
+type Options struct {
+	// BackOff is the first step of the back-off, DefaultBackOff if zero. Its
+	// cap and the node's own delays scale with it.
+	BackOff time.Duration
+}
+
 // Start registers the node and returns once it takes pods. The channel closes
 // when it has stopped, after ctx ends.
-func Start(ctx context.Context, cfg *rest.Config) (<-chan struct{}, error) {
+func Start(ctx context.Context, cfg *rest.Config, opts Options) (<-chan struct{}, error) {
 	cfg = rest.CopyConfig(cfg)
 	cfg.QPS, cfg.ContentType, cfg.UserAgent = -1, runtime.ContentTypeProtobuf, "upyet-sandbox-node"
 	client, err := kubernetes.NewForConfig(cfg)
@@ -70,6 +79,7 @@ func Start(ctx context.Context, cfg *rest.Config) (<-chan struct{}, error) {
 	core := factory.Core().V1()
 	s := &simulator{
 		client:  client,
+		pace:    pace(cmp.Or(opts.BackOff, DefaultBackOff)),
 		queue:   workqueue.NewTypedRateLimitingQueue(workqueue.NewTypedItemExponentialFailureRateLimiter[task](10*time.Millisecond, time.Second)),
 		pods:    core.Pods().Lister(),
 		nodes:   core.Nodes().Lister(),
@@ -100,7 +110,7 @@ func Start(ctx context.Context, cfg *rest.Config) (<-chan struct{}, error) {
 		return nil, err
 	}
 	pods, _ := s.pods.List(labels.Everything())
-	s.leases.resume(pods)
+	s.states.resume(pods, s.pace)
 
 	var running sync.WaitGroup
 	for range workers {
@@ -128,7 +138,7 @@ func (s *simulator) enqueue(subject subject) cache.ResourceEventHandler {
 		UpdateFunc: func(_, obj any) { add(obj) },
 		DeleteFunc: func(obj any) {
 			if pod, ok := obj.(*corev1.Pod); ok {
-				s.leases.release(pod.UID)
+				s.states.release(pod.UID)
 			}
 		},
 	}

@@ -2,7 +2,6 @@ package node
 
 import (
 	"context"
-	"sync"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -32,35 +31,52 @@ func (s *simulator) syncPod(ctx context.Context, t task) error {
 	if node, err := s.nodes.Get(pod.Spec.NodeName); err != nil || !simulated(node) {
 		return err
 	}
-	if pod.DeletionTimestamp != nil {
-		return s.tearDown(ctx, pod)
-	}
-	if finished(pod) {
+	switch deleted := pod.DeletionTimestamp != nil; {
+	case deleted && (finished(pod) || len(pod.Finalizers) == 0):
+		return s.remove(ctx, pod)
+	case finished(pod):
 		return nil
 	}
+	return s.runPod(ctx, t, pod)
+}
 
-	lease := s.leases.acquire(pod)
-	sc := scene{
-		ip: lease.ip.String(), start: lease.start, now: time.Now(),
-		missingConfig: func(c *corev1.Container) string { return s.missingConfig(ctx, pod.Namespace, c) },
-		missingVolume: sync.OnceValue(func() string { return s.missingVolume(ctx, pod) }),
+// runPod takes the pod's next step, and keeps it if its status could be written.
+func (s *simulator) runPod(ctx context.Context, t task, pod *corev1.Pod) error {
+	now := time.Now()
+	state := s.states.acquire(pod, now)
+	if state.replaced == pod.ResourceVersion {
+		return nil // The cache is behind, and the watch will bring the pod back.
 	}
-	status, next := perform(pod, sc)
-	s.announce(ctx, pod, status, sc)
+	pass := newPodSync(pod, state, surroundings{
+		now: now, pace: s.pace,
+		missingConfig: func(c *corev1.Container) string { return s.missingConfig(ctx, pod.Namespace, c) },
+		missingVolume: func() string { return s.missingVolume(ctx, pod) },
+	})
+	var next time.Time
+	if pod.DeletionTimestamp == nil {
+		next = pass.advance()
+	} else {
+		pass.stop() // The Job controller keeps its finalizer on a pod until it has a final phase.
+	}
+
+	// Whoever sees the status finds the Events that explain it.
+	s.sendEvents(ctx, pass)
+	written, err := s.writeStatus(ctx, pod, pass.status())
+	if err != nil {
+		return err
+	}
+	if written.ResourceVersion != pod.ResourceVersion {
+		pass.replaced = pod.ResourceVersion
+	}
+	s.states.keep(pod.UID, pass.podState)
 	if !next.IsZero() {
 		s.queue.AddAfter(t, time.Until(next))
 	}
-	return s.writeStatus(ctx, pod, status)
+	return nil
 }
 
-func (s *simulator) tearDown(ctx context.Context, pod *corev1.Pod) error {
-	// The Job controller keeps its finalizer on a pod until it has a final phase.
-	if len(pod.Finalizers) > 0 && !finished(pod) {
-		status := pod.Status.DeepCopy()
-		status.Phase = corev1.PodFailed
-		setCondition(status, corev1.PodCondition{Type: corev1.PodReady, Status: corev1.ConditionFalse, LastTransitionTime: metav1.Now()})
-		return s.writeStatus(ctx, pod, status)
-	}
+// remove ends a deleted pod's grace period.
+func (s *simulator) remove(ctx context.Context, pod *corev1.Pod) error {
 	if ptr.Deref(pod.DeletionGracePeriodSeconds, 0) == 0 {
 		return nil
 	}
@@ -70,14 +86,13 @@ func (s *simulator) tearDown(ctx context.Context, pod *corev1.Pod) error {
 	})
 }
 
-func (s *simulator) writeStatus(ctx context.Context, pod *corev1.Pod, status *corev1.PodStatus) error {
+func (s *simulator) writeStatus(ctx context.Context, pod *corev1.Pod, status *corev1.PodStatus) (*corev1.Pod, error) {
 	if equality.Semantic.DeepEqual(&pod.Status, status) {
-		return nil
+		return pod, nil
 	}
 	pod = pod.DeepCopy()
 	pod.Status = *status
-	_, err := s.client.CoreV1().Pods(pod.Namespace).UpdateStatus(ctx, pod, metav1.UpdateOptions{})
-	return err
+	return s.client.CoreV1().Pods(pod.Namespace).UpdateStatus(ctx, pod, metav1.UpdateOptions{})
 }
 
 func finished(pod *corev1.Pod) bool {

@@ -41,7 +41,8 @@ func (s *simulator) schedule(ctx context.Context, pod *corev1.Pod) (bound bool, 
 		Message:            fmt.Sprintf("0/%d nodes are available: %s", len(nodes), strings.Join(slices.Compact(obstacles), ", ")),
 		LastTransitionTime: metav1.Now(),
 	})
-	return false, s.writeStatus(ctx, pod, status)
+	_, err = s.writeStatus(ctx, pod, status)
+	return false, err
 }
 
 // misfit says why the pod cannot run on the node. Pods are weighed one by

@@ -1,104 +1,140 @@
 package node
 
 import (
+	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/utils/ptr"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
-// A scene is what a pod's status depends on, besides its spec.
-type scene struct {
-	ip            string
-	start, now    time.Time
-	missingConfig func(*corev1.Container) string
-	missingVolume func() string
-}
-
-// perform gives the pod's status at the scene's time, and when it next changes.
-func perform(pod *corev1.Pod, sc scene) (status *corev1.PodStatus, next time.Time) {
-	status = pod.Status.DeepCopy()
-	status.ObservedGeneration = pod.Generation
-	status.StartTime = new(stamp(sc.start))
+// status gives the pod's status, as the kubelet derives it from the containers'.
+func (s *podSync) status() *corev1.PodStatus {
+	status := s.pod.Status.DeepCopy()
+	status.ObservedGeneration = s.pod.Generation
+	status.StartTime = new(stamp(s.startTime))
 	status.HostIP, status.HostIPs = hostIP, []corev1.HostIP{{IP: hostIP}}
-	status.PodIP, status.PodIPs = sc.ip, []corev1.PodIP{{IP: sc.ip}}
+	status.PodIP, status.PodIPs = s.ip, []corev1.PodIP{{IP: s.ip}}
 	status.InitContainerStatuses, status.ContainerStatuses = nil, nil
-
-	start, initialized, ready := sc.start, true, true
-	play := func(r role) corev1.ContainerStatus {
-		if !initialized {
-			return r.waiting("PodInitializing", "")
+	for _, c := range s.containers {
+		if c.kind == mainContainer {
+			status.ContainerStatuses = append(status.ContainerStatuses, c.status)
+		} else {
+			status.InitContainerStatuses = append(status.InitContainerStatuses, c.status)
 		}
-		r.start = start
-		s, change := r.play(sc)
-		if next.IsZero() || !change.IsZero() && change.Before(next) {
-			next = change
-		}
-		return s
-	}
-	for i := range pod.Spec.InitContainers {
-		r := role{container: &pod.Spec.InitContainers[i], policy: pod.Spec.RestartPolicy, mustExit: true}
-		if ptr.Deref(r.container.RestartPolicy, "") == corev1.ContainerRestartPolicyAlways {
-			r.policy, r.mustExit = corev1.RestartPolicyAlways, false
-		}
-		s := play(r)
-		status.InitContainerStatuses = append(status.InitContainerStatuses, s)
-		initialized, ready = initialized && (s.Ready || *s.Started && !r.mustExit), ready && s.Ready
-		if r.mustExit {
-			_, length := parseImage(r.container.Image)
-			start = start.Add(length)
-		}
-	}
-	for i := range pod.Spec.Containers {
-		s := play(role{container: &pod.Spec.Containers[i], policy: pod.Spec.RestartPolicy})
-		status.ContainerStatuses = append(status.ContainerStatuses, s)
-		ready = ready && s.Ready
 	}
 
-	status.Phase = phase(status)
-	for _, c := range []struct {
-		kind  corev1.PodConditionType
-		holds bool
-	}{{corev1.PodScheduled, true}, {corev1.PodInitialized, initialized}, {corev1.ContainersReady, ready}, {corev1.PodReady, ready}} {
-		condition := corev1.PodCondition{Type: c.kind, Status: corev1.ConditionFalse, ObservedGeneration: pod.Generation, LastTransitionTime: stamp(sc.now)}
-		if c.holds {
-			condition.Status = corev1.ConditionTrue
-		}
-		setCondition(status, condition)
+	status.Phase = s.phase()
+	set := func(kind corev1.PodConditionType, c corev1.PodCondition) {
+		c.Type, c.ObservedGeneration, c.LastTransitionTime = kind, s.pod.Generation, stamp(s.now)
+		setCondition(status, c)
 	}
-	return status, next
+	containersReady := s.containersReady(status.Phase)
+	set(corev1.PodScheduled, holds(""))
+	set(corev1.PodInitialized, s.initialized(status.Phase))
+	set(corev1.ContainersReady, containersReady)
+	if containersReady.Status == corev1.ConditionTrue {
+		set(corev1.PodReady, readinessGates(s.pod))
+	} else {
+		set(corev1.PodReady, containersReady)
+	}
+	return status
 }
 
-func phase(status *corev1.PodStatus) corev1.PodPhase {
-	failed := func(s corev1.ContainerStatus) bool {
-		return s.State.Terminated != nil && s.State.Terminated.ExitCode != 0
-	}
-	unstarted := func(s corev1.ContainerStatus) bool {
-		return s.State.Waiting != nil && s.LastTerminationState.Terminated == nil
-	}
-	alive := func(s corev1.ContainerStatus) bool { return s.State.Terminated == nil }
-	switch main := status.ContainerStatuses; {
-	case slices.ContainsFunc(status.InitContainerStatuses, failed):
+func (p *podState) phase() corev1.PodPhase {
+	unstarted := func(c container) bool { return c.kind == mainContainer && !c.hasRun() }
+	unsuccessful := func(c container) bool { return c.kind == mainContainer && !c.succeeded() }
+	switch {
+	case p.ended && slices.ContainsFunc(p.containers, unsuccessful):
 		return corev1.PodFailed
-	case slices.ContainsFunc(main, unstarted):
+	case p.ended:
+		return corev1.PodSucceeded
+	case slices.ContainsFunc(p.containers, unstarted):
 		return corev1.PodPending
-	case slices.ContainsFunc(main, alive):
-		return corev1.PodRunning
-	case slices.ContainsFunc(main, failed):
-		return corev1.PodFailed
 	}
-	return corev1.PodSucceeded
+	return corev1.PodRunning
 }
 
-func setCondition(status *corev1.PodStatus, c corev1.PodCondition) {
-	i := slices.IndexFunc(status.Conditions, func(have corev1.PodCondition) bool { return have.Type == c.Type })
+func (p *podState) initialized(phase corev1.PodPhase) corev1.PodCondition {
+	var incomplete []string
+	for i, c := range p.containers {
+		if p.holdsBack(i) {
+			incomplete = append(incomplete, c.spec.Name)
+		}
+	}
+	switch {
+	case phase == corev1.PodSucceeded:
+		return holds("PodCompleted")
+	case len(incomplete) > 0:
+		return fails("ContainersNotInitialized", fmt.Sprint("containers with incomplete status: ", incomplete))
+	}
+	return holds("")
+}
+
+func (p *podState) containersReady(phase corev1.PodPhase) corev1.PodCondition {
+	var unready []string
+	for _, c := range p.containers {
+		if c.kind != initContainer && !c.status.Ready {
+			unready = append(unready, c.spec.Name)
+		}
+	}
+	switch {
+	case phase == corev1.PodSucceeded:
+		return fails("PodCompleted", "")
+	case phase == corev1.PodFailed:
+		return fails("PodFailed", "")
+	case len(unready) > 0:
+		return fails("ContainersNotReady", fmt.Sprint("containers with unready status: ", unready))
+	}
+	return holds("")
+}
+
+func readinessGates(pod *corev1.Pod) corev1.PodCondition {
+	var closed []string
+	for _, gate := range pod.Spec.ReadinessGates {
+		switch c := findCondition(&pod.Status, gate.ConditionType); {
+		case c == nil:
+			closed = append(closed, fmt.Sprintf("corresponding condition of pod readiness gate %q does not exist.", gate.ConditionType))
+		case c.Status != corev1.ConditionTrue:
+			closed = append(closed, fmt.Sprintf(`the status of pod readiness gate %q is not "True", but %s`, gate.ConditionType, c.Status))
+		}
+	}
+	if len(closed) > 0 {
+		return fails("ReadinessGatesNotReady", strings.Join(closed, ", "))
+	}
+	return holds("")
+}
+
+func holds(reason string) corev1.PodCondition {
+	return corev1.PodCondition{Status: corev1.ConditionTrue, Reason: reason}
+}
+
+func fails(reason, message string) corev1.PodCondition {
+	return corev1.PodCondition{Status: corev1.ConditionFalse, Reason: reason, Message: message}
+}
+
+func findCondition(status *corev1.PodStatus, kind corev1.PodConditionType) *corev1.PodCondition {
+	i := slices.IndexFunc(status.Conditions, func(c corev1.PodCondition) bool { return c.Type == kind })
 	if i < 0 {
+		return nil
+	}
+	return &status.Conditions[i]
+}
+
+// setCondition keeps the time of the last transition, unless the status changes.
+func setCondition(status *corev1.PodStatus, c corev1.PodCondition) {
+	have := findCondition(status, c.Type)
+	if have == nil {
 		status.Conditions = append(status.Conditions, c)
 		return
 	}
-	if status.Conditions[i].Status == c.Status {
-		c.LastTransitionTime = status.Conditions[i].LastTransitionTime
+	if have.Status == c.Status {
+		c.LastTransitionTime = have.LastTransitionTime
 	}
-	status.Conditions[i] = c
+	*have = c
 }
+
+// stamp rounds as the API server does, so that an unchanged status compares equal.
+func stamp(t time.Time) metav1.Time { return metav1.NewTime(t.Truncate(time.Second)) }
