@@ -97,13 +97,13 @@ func (f fault) meet(s *scene) (r result, right bool) {
 
 func TestUpyetIsRightUnderEveryFault(t *testing.T) {
 	tool, meter := upyet(t), build(t, "bench/cmd/meter")
-	shared := tc.Start(t, tc.Options{})
+	shared := tc.Start(t, tc.Options{RealBackOff: true})
 	for _, f := range faults() {
 		t.Run(f.name, func(t *testing.T) {
 			t.Parallel()
 			c := shared
 			if f.own {
-				c = tc.Start(t, tc.Options{})
+				c = tc.Start(t, tc.Options{RealBackOff: true})
 			}
 			if r, right := f.meet(newScene(t, c, meter, tool)); !right {
 				t.Errorf("%s:\n%s", r.ending(), r.output)

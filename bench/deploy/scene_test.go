@@ -126,7 +126,7 @@ func (s *scene) execute(w work, kubeconfig string, r *result) error {
 
 // onEmptyCluster ends the cluster afterwards, so that it takes no time from the next one.
 func onEmptyCluster(t testing.TB, do func(*tc.Cluster)) {
-	c, err := tc.Launch(t.Context(), tc.Options{})
+	c, err := tc.Launch(t.Context(), tc.Options{RealBackOff: true})
 	tc.Must(t, err)
 	defer func() { tc.Must(t, c.Close()) }()
 	do(c)

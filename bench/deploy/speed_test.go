@@ -86,7 +86,7 @@ func BenchmarkDeploy(b *testing.B) {
 func BenchmarkExit(b *testing.B) {
 	const rollouts = 5
 	type delay struct{ afterPod, afterWatch time.Duration }
-	tools, meter, c := everyTool(b), build(b, "bench/cmd/meter"), tc.Start(b, tc.Options{})
+	tools, meter, c := everyTool(b), build(b, "bench/cmd/meter"), tc.Start(b, tc.Options{RealBackOff: true})
 	delays := make([][]delay, len(tools))
 	for b.Loop() {
 		for i, tool := range tools {
@@ -115,7 +115,7 @@ func BenchmarkExit(b *testing.B) {
 // BenchmarkBroken runs the tools side by side, as they mostly wait.
 func BenchmarkBroken(b *testing.B) {
 	const timeout = 90 * time.Second
-	tools, meter, c := everyTool(b), build(b, "bench/cmd/meter"), tc.Start(b, tc.Options{})
+	tools, meter, c := everyTool(b), build(b, "bench/cmd/meter"), tc.Start(b, tc.Options{RealBackOff: true})
 	works := []work{
 		newWork(b, timeout, tc.Deployment("web", "crash")),
 		newWork(b, timeout, tc.Job("migrate", "fail", "backoffLimit: 0")),

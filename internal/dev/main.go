@@ -72,7 +72,7 @@ func demo(ctx context.Context, root string, args []string) error {
 		return err
 	}
 	fmt.Fprintln(os.Stderr, "Starting a real control plane. Its node is simulated, and runs no container.")
-	cluster, err := testcluster.Launch(ctx, testcluster.Options{})
+	cluster, err := testcluster.Launch(ctx, testcluster.Options{RealBackOff: true})
 	if err != nil {
 		return err
 	}

@@ -22,7 +22,11 @@ import (
 )
 
 // Options choose what a cluster runs besides its API server.
-type Options struct{ NoControllers, NoNode bool }
+type Options struct {
+	NoControllers, NoNode bool
+	// RealBackOff makes the node wait as long as a kubelet does, and not a fortieth of that.
+	RealBackOff bool
+}
 
 // Cluster is a running sandbox.
 type Cluster struct {
@@ -46,8 +50,11 @@ func Launch(ctx context.Context, opts Options) (*Cluster, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &Cluster{process: exec.Command(binary, //nolint:noctx // Closing its stdin lets it clean up, where a context would kill it.
-		fmt.Sprint("--no-controllers=", opts.NoControllers), fmt.Sprint("--no-node=", opts.NoNode), "--binaries="+os.Getenv(ControlPlaneVariable))}
+	args := []string{fmt.Sprint("--no-controllers=", opts.NoControllers), fmt.Sprint("--no-node=", opts.NoNode), "--binaries=" + os.Getenv(ControlPlaneVariable)}
+	if !opts.RealBackOff {
+		args = append(args, "--back-off=250ms")
+	}
+	c := &Cluster{process: exec.Command(binary, args...)} //nolint:noctx // Closing its stdin lets it clean up, where a context would kill it.
 	c.process.Stderr = &c.stderr
 	if c.commands, err = c.process.StdinPipe(); err != nil {
 		return nil, err
