@@ -14,9 +14,15 @@ func object(apiVersion, kind, name string, spec ...string) string {
 	return fmt.Sprintf("{apiVersion: %s, kind: %s, metadata: {name: %s, labels: {app: %s}}, spec: %s}", apiVersion, kind, name, name, flow(spec...))
 }
 
+// readinessProbe keeps a container that crashes at once from being Ready first.
+const readinessProbe = ", readinessProbe: {tcpSocket: {port: 80}}"
+
 func containers(image string) string {
-	return fmt.Sprintf("containers: [{name: app, image: %q}]", image)
+	return fmt.Sprintf("containers: [{name: app, image: %q%s}]", image, readinessProbe)
 }
+
+// Unprobed takes the readiness probes out of a document from this file. Every container has one, except a Job's.
+func Unprobed(document string) string { return strings.ReplaceAll(document, readinessProbe, "") }
 
 // Template is a workload's selector and pod template. The extras go in the pod's spec.
 func Template(name, image string, extra ...string) string {
@@ -45,7 +51,7 @@ func DaemonSet(name, image string, extra ...string) string {
 
 // Job runs an image, and does not restart it in place.
 func Job(name, image string, extra ...string) string {
-	return object("batch/v1", "Job", name, append(extra, "template: {spec: "+flow("restartPolicy: Never", containers(image))+"}")...)
+	return object("batch/v1", "Job", name, append(extra, "template: {spec: "+flow("restartPolicy: Never", Unprobed(containers(image)))+"}")...)
 }
 
 // Pod runs an image.
