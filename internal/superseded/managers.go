@@ -5,11 +5,11 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/client-go/kubernetes/scheme"
 	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
 )
 
@@ -119,7 +119,9 @@ func (w *Write) supersedes(by entry, path fieldpath.Path) bool {
 		return false
 	case by.Manager == "":
 		// An operator may remove any field that it has acted on. Kubernetes' own kinds have few such.
-		return inTemplate(path) || scheme.Scheme.Recognizes(w.object.GroupVersionKind()) && !isRequest(path)
+		group := w.object.GroupVersionKind().Group
+		builtIn := !strings.Contains(group, ".") || strings.HasSuffix(group, ".k8s.io")
+		return inTemplate(path) || builtIn && !isRequest(path)
 	}
 	// Of names that say nothing, such as a pipeline's own --field-manager, these act as deploy tools do.
 	lastApplied := fieldpath.MakePathOrDie("metadata", "annotations", corev1.LastAppliedConfigAnnotation)
