@@ -246,15 +246,13 @@ func TestRunThatBringsTheFixIsNotFailedByTheOldDeadline(t *testing.T) {
 
 func TestFailureThatClearsBeforeItIsConfirmedStopsNothing(t *testing.T) {
 	s := newScene(t)
-	job := tc.Job("migrate", "complete", "managedBy: example.com/test")
-	r := s.run(job, dependsOn(tc.ConfigMap("after"), "batch/Job/migrate"))
+	d := tc.NewCRD("Migration")
+	d.Status = true
+	s.Install(t, d)
+	migration := d.Object("migrate")
+	r := s.run(migration, dependsOn(tc.ConfigMap("after"), d.Group+"/Migration/migrate"))
 	r.Await(want{Name: "migrate", State: health.NotYet})
-	tc.Eventually(t, func() error {
-		if s.proxy.Watches() < 2 {
-			return errors.New("the Job and its pods are not watched yet")
-		}
-		return nil
-	})
+	tc.Await(t, "its watch", func() bool { return s.proxy.Watches() > 0 })
 	release := make(chan struct{})
 	s.proxy.Set(func(w http.ResponseWriter, r *http.Request, server http.Handler) {
 		select {
@@ -263,10 +261,9 @@ func TestFailureThatClearsBeforeItIsConfirmedStopsNothing(t *testing.T) {
 		case <-r.Context().Done():
 		}
 	})
-	s.Patch(t, s.ns, job, `status: {conditions: [{type: FailureTarget, status: "True"}]}`, "status")
+	s.Patch(t, s.ns, migration, `status: {conditions: [{type: Stalled, status: "True"}]}`, "status")
 	r.Await(want{Name: "migrate", State: health.Failed})
-	s.Delete(t, s.ns, job)
-	s.Apply(t, s.ns, tc.Job("migrate", "complete"))
+	s.Patch(t, s.ns, migration, `status: {conditions: [{type: Ready, status: "True"}]}`, "status")
 	close(release)
 	r.Ends(wait.ExitOK)
 }

@@ -19,6 +19,7 @@ const (
 // A crashLoop is a container's crashes since it last worked for long. It
 // outlives the moments in between, in which one with no readiness probe is ready.
 type crashLoop struct {
+	active bool
 	// since is when the run saw the first, and firstEnd when that ended by the node's clock.
 	since, firstEnd time.Time
 	// up is when the container was first seen ready after the last.
@@ -58,7 +59,8 @@ func (c container) crashTrouble(env Env) (trouble, bool) {
 		}
 		proven = h.running.observe(stamp, c.pod, c.podHistory, env).Add(timeToProve(h.last, env))
 	}
-	outlasted := c.running() && !env.Now.Before(proven)
+	// A caller that gives no time cannot be told that a crash was recent.
+	outlasted := c.running() && (env.Now.IsZero() || !env.Now.Before(proven))
 	switch {
 	case !crashedAgain:
 	case env.History == nil:
@@ -66,7 +68,7 @@ func (c container) crashTrouble(env Env) (trouble, bool) {
 	case !outlasted || !c.podHistory.firstSeen.Equal(env.Now):
 		h.loop.add(h.last, env)
 	}
-	if h.loop.since.IsZero() {
+	if !h.loop.active {
 		return trouble{}, false
 	}
 
@@ -89,8 +91,8 @@ func (l *crashLoop) add(end *corev1.ContainerStateTerminated, env Env) {
 	if end != nil {
 		finished = end.FinishedAt.Time
 	}
-	if l.since.IsZero() {
-		*l = crashLoop{since: env.Now, firstEnd: finished}
+	if !l.active {
+		*l = crashLoop{active: true, since: env.Now, firstEnd: finished}
 		return
 	}
 	elapsed := env.Now.Sub(l.since)
@@ -121,19 +123,20 @@ func (c container) loopByTimestamps(outlasted bool, env Env) crashLoop {
 		// The pod may have been unready for a slow pull before that.
 		since = latest(since, ended.Add(-time.Duration(c.RestartCount)*(life(last)+firstBackOff)))
 	}
-	fatal := !c.ready() && c.RestartCount > 0 && (many || !c.running()) && ended.Sub(since) >= env.Grace
+	fatal := c.RestartCount > 0 && (!c.ready() && (many || !outlasted) && ended.Sub(since) >= env.Grace || env.Grace == 0 && !outlasted)
 	if outlasted && (!fatal || last == nil || last.FinishedAt.IsZero()) {
 		return crashLoop{}
 	}
-	return crashLoop{since: env.Now, fatal: fatal}
+	return crashLoop{active: true, fatal: fatal}
 }
 
 // timeToProve is how long a container must run after a crash: its last life plus the settle time, at most the grace period.
 func timeToProve(last *corev1.ContainerStateTerminated, env Env) time.Duration {
+	most := cmp.Or(env.Grace, DefaultGrace) // Having no grace period must not let a crash loop pass.
 	if last == nil {
-		return env.Grace
+		return most
 	}
-	return min(life(last)+env.Settle.afterCrash(), env.Grace)
+	return min(life(last)+env.Settle.afterCrash(), most)
 }
 
 // life is how long a run lasted, or zero if that is not known. One that could not start has 1970 as its start.

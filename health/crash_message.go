@@ -22,7 +22,7 @@ func (c container) crashMessage(fatal bool, env Env) string {
 		message = fmt.Sprintf("%s has restarted %s", c.title(), times(c.RestartCount))
 	case last == nil:
 		message = detail(c.title()+" keeps crashing", c.waiting().Message)
-	case fatal && c.running():
+	case c.running() && killed(last):
 		message = fmt.Sprintf("%s, and has restarted %s", c.exited(last), times(c.RestartCount))
 	default:
 		message = c.exited(last)

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"regexp"
-	"slices"
 	"strings"
 	"time"
 
@@ -14,11 +13,12 @@ import (
 // A pod's status says nothing of a liveness or startup probe. One that fails leaves
 // the container as it is until the restart, which may be a minute later. Only Events tell.
 
-// The exit codes of a process that SIGKILL or SIGTERM has ended.
-const (
-	killedCode     = 137
-	terminatedCode = 143
-)
+// killed reports a run that SIGKILL or SIGTERM has ended, and not for want of memory.
+func killed(run *corev1.ContainerStateTerminated) bool {
+	return (run.ExitCode == 137 || run.ExitCode == 143) && run.Reason != oomKilled
+}
+
+const oomKilled = "OOMKilled"
 
 var probeKill = regexp.MustCompile(`^Container (\S+) failed (liveness|startup) probe`)
 
@@ -51,13 +51,13 @@ func (c container) killedBy(run *corev1.ContainerStateTerminated, env Env) strin
 	if c.spec.LivenessProbe != nil {
 		probes = append(probes, "liveness")
 	}
-	if len(probes) == 0 || run != nil && run.Reason == "OOMKilled" {
+	if len(probes) == 0 || run != nil && run.Reason == oomKilled {
 		return ""
 	}
 	switch events := c.probeEvents(env); {
 	case events.killedBy != "" && (run == nil || !events.killed.Before(run.StartedAt.Time)):
 		return "for failing its " + events.killedBy + " probe"
-	case run != nil && slices.Contains([]int32{killedCode, terminatedCode}, run.ExitCode):
+	case run != nil && killed(run):
 		return fmt.Sprintf("with code %d, probably for failing its %s probe", run.ExitCode, strings.Join(probes, " or "))
 	}
 	return ""

@@ -122,6 +122,19 @@ func TestOneLookDistrustsARecentCrash(t *testing.T) {
 	}
 }
 
+func TestWithNoGracePeriodARecentCrashFailsOneLook(t *testing.T) {
+	for since, state := range map[int]State{-2: Failed, -week: Available} {
+		if got := Judge(readyPod{since: since, lastLife: 5}.object(), Env{Now: start, Grace: -1}); got.State != state {
+			t.Errorf("restarted at %ds: got %+v, want %s", since, got, state)
+		}
+	}
+}
+
+func TestACallerWithNoClockGetsWhatTheStatusSays(t *testing.T) {
+	want{Available, Ready, ""}.check(t, Judge(readyPod{lastLife: 5}.object(), Env{}))
+	want{NotYet, CrashLoopBackOff, "exited with code 1"}.check(t, Judge(pod("a", crashed(1)), Env{}))
+}
+
 func TestWhenARunReadsAnAvailableWorkloadsPods(t *testing.T) {
 	forbidden := unreadable{errors.New("forbidden")}
 	for name, c := range map[string]struct {

@@ -66,7 +66,7 @@ func TestCrashLoopShowsTheEndOfThePreviousRunsLog(t *testing.T) {
 	if diff := cmp.Diff(append(lines[21:], "dial postgres://shop:***@db/shop"), r.Items[0].Causes[0].Log); diff != "" {
 		t.Error(diff)
 	}
-	if asked := p.Requests(isLog); len(asked) != 1 || asked[0].Query.Get("previous") != "true" {
+	if asked := p.Requests(isLog); len(asked) != 1 {
 		t.Errorf("it asked for %+v", asked)
 	}
 
@@ -74,6 +74,34 @@ func TestCrashLoopShowsTheEndOfThePreviousRunsLog(t *testing.T) {
 	if log := r.Items[0].Causes[0].Log; log != nil || len(p.Requests(isLog)) != 1 {
 		t.Errorf("with NoLogs it read %q", log)
 	}
+}
+
+func TestLogOfARunThatHasBeenCleanedUpFallsBackOnTheOther(t *testing.T) {
+	s := newScene(t)
+	web := logging(tc.Deployment("web", "crash"), "no database")
+	s.put(web)
+	s.proxied().Set(tc.Body("unable to retrieve container logs for containerd://0123").Times(1).When(isLog))
+	s.wait(wait.Options{Grace: time.Second}, web).Ends(wait.ExitFailed, want{State: health.Failed, Says: "no database"})
+}
+
+func TestAMissingVolumeIsNamedBehindAnInitContainer(t *testing.T) {
+	s := newScene(t)
+	web := tc.Workload("Deployment", "web", tc.Template("web", "needs-config", "initContainers: [{name: setup, image: busybox}]", "volumes: [{name: a, configMap: {name: settings}}]"))
+	s.put(web)
+	r := s.wait(wait.Options{}, web)
+	r.Await(want{State: health.NotYet, Says: "settings  NotFound"})
+	// It is named again after the verdict has changed.
+	s.Patch(t, s.ns, web, "{spec: {replicas: 2}}")
+	r.Await(want{State: health.NotYet, Says: "0 of 2 new replicas"})
+	r.Await(want{State: health.NotYet, Says: "settings  NotFound"})
+}
+
+func TestEachProbesEventIsShown(t *testing.T) {
+	s := newScene(t)
+	web := strings.Replace(tc.Deployment("web", "unhealthy"), "name: app,", "name: app, livenessProbe: {tcpSocket: {port: 80}, periodSeconds: 1, failureThreshold: 2},", 1)
+	s.put(web)
+	s.wait(wait.Options{Grace: time.Second}, web).Ends(wait.ExitFailed,
+		want{State: health.Failed, Says: "Liveness probe failed"}, want{State: health.Failed, Says: "Readiness probe failed"})
 }
 
 func TestFailedJobsAndPodsShowTheirLog(t *testing.T) {

@@ -196,7 +196,7 @@ func TestBrokenPodsFailEveryWorkload(t *testing.T) {
 		"ReplicaSet":  {tc.Workload("ReplicaSet", "app", tc.Template("app", "Upper")), health.InvalidImageName},
 		"Job":         {tc.Job("app", "unpullable"), health.ImagePullBackOff},
 		"ReplicationController": {
-			`{apiVersion: v1, kind: ReplicationController, metadata: {name: app}, spec: {template: {metadata: {labels: {a: b}}, spec: {containers: [{name: app, image: crash}]}}}}`,
+			`{apiVersion: v1, kind: ReplicationController, metadata: {name: app}, spec: {template: {metadata: {labels: {a: b}}, spec: {containers: [{name: app, image: crash, readinessProbe: {tcpSocket: {port: 80}}}]}}}}`,
 			health.CrashLoopBackOff,
 		},
 		"Pod": {

@@ -13,6 +13,8 @@ import (
 	"testing"
 
 	"github.com/charmbracelet/x/vt"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 
 	tc "github.com/upyet/upyet/internal/testcluster"
 	"github.com/upyet/upyet/internal/testterm"
@@ -79,7 +81,12 @@ func TestLiveTreeGivesWayToTheReport(t *testing.T) {
 	w := open(t, upyetOn(t, c.Kubeconfig, []string{tc.ConfigMap("config"), tc.Deployment("web", "never-ready")}, "apply", "-n", ns), 120, 24)
 	w.shows(`^[⠋-⠿⠇] [1-9]\d*s  1 of 2 available, 1 not yet\n… Deployment \w+/web +created: .*\n  └ Pod web-\S+ .*not ready.*\n✓ ConfigMap \w+/config +created: exists$`)
 	tc.Must(t, w.Type("\r\r")) // People press Enter while they wait.
-	c.Patch(t, ns, tc.Deployment("web", ""), "{spec: {template: {spec: {containers: [{name: app, image: ready}]}}}}")
+	// The Deployment itself must stay as it was written.
+	pods, err := c.Client.CoreV1().Pods(ns).List(t.Context(), metav1.ListOptions{})
+	tc.Must(t, err)
+	_, err = c.Client.CoreV1().Pods(ns).Patch(t.Context(), pods.Items[0].Name, types.StrategicMergePatchType,
+		[]byte(`{"spec": {"containers": [{"name": "app", "image": "ready"}]}}`), metav1.PatchOptions{})
+	tc.Must(t, err)
 	w.ends(wait.ExitOK)
 	w.final(`^✓ ConfigMap .*\n✓ Deployment .*\n2 of 2 available, after \S+$`)
 	if !colour.MatchString(w.Raw()) {

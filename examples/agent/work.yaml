@@ -23,6 +23,8 @@ spec:
               containers:
                 - name: app
                   image: nginx:1.29-alpine
+                  readinessProbe:
+                    httpGet: {path: /, port: 80}
       - apiVersion: v1
         kind: Service
         metadata: {name: web, namespace: hello}

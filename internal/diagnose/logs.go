@@ -40,8 +40,8 @@ func (q *inquiry) log(ref saved.Ref, pod *unstructured.Unstructured, cause healt
 	if cause.Reason == health.NotReady {
 		status.LastTerminationState.Terminated = nil // That run may be months old.
 	}
-	// A run that is under way has not got to the crash yet. Between two runs, the kubelet serves the last one by default.
-	previous := status.State.Running != nil && status.LastTerminationState.Terminated != nil
+	// In a crash loop the present run has not begun, or has not got to the crash yet.
+	previous := status.State.Terminated == nil && status.LastTerminationState.Terminated != nil
 	text, err := q.source.Log(q.ctx, Container{Pod: ref, Name: name, Previous: previous})
 	if err != nil {
 		q.unread("the log of a pod", err)

@@ -50,16 +50,38 @@ func TestLongReportFoldsWhatWorksAndNamesWhatDoesNot(t *testing.T) {
   └ Pod web-x (and 2 more)          CrashLoopBackOff: container app exited with code 1
 … Job shop/a                        0 of 1 completions
 … Job shop/b                        0 of 1 completions
-next: kubectl -n shop logs web-x --all-containers --previous --ignore-errors
+next: kubectl -n shop describe pod web-x
 500 of 503 available, 1 failed, 2 not yet, after 11s
 `, render(t, timed, items...)); diff != "" {
 		t.Error(diff)
 	}
 }
 
+func TestTheHintIsACommandThatPrintsSomething(t *testing.T) {
+	crashed := health.Cause{Kind: "Pod", Name: "web-x", Container: "app", Reason: health.CrashLoopBackOff}
+	for _, c := range []struct {
+		kind   string
+		log    []string
+		noLogs bool
+		want   string
+	}{
+		{"Deployment", []string{"no database"}, false, "logs web-x -c app"},
+		{"Deployment", nil, true, "logs web-x -c app"},
+		{"Deployment", nil, false, "describe pod web-x"},
+		{"Job", []string{"no database"}, false, "describe job web"},
+	} {
+		failed, text := item(c.kind, "web", health.Failed, "failed"), text
+		crashed.Log, text.NoLogs = c.log, c.noLogs
+		failed.Causes = []health.Cause{crashed}
+		if got := render(t, text, failed); !strings.Contains(got, "next: kubectl -n shop "+c.want+"\n") {
+			t.Errorf("%+v: got\n%s", c, got)
+		}
+	}
+}
+
 func TestLogsAreShownOnceAndOnlyForFailures(t *testing.T) {
 	blaming := func(i wait.Item, pod string, log ...string) wait.Item {
-		i.Causes = []health.Cause{{Kind: "Pod", Name: pod, Reason: health.PodFailed, Message: "exited", Log: log}}
+		i.Causes = []health.Cause{{Kind: "Pod", Name: pod, Container: "app", Reason: health.PodFailed, Message: "exited", Log: log}}
 		return i
 	}
 	got := render(t, text, blaming(item("Job", "a", health.NotYet, "running"), "a-x", "starting"),
@@ -71,7 +93,7 @@ func TestLogsAreShownOnceAndOnlyForFailures(t *testing.T) {
       │ one
       │ two
 ✗ Pod shop/b-x  exited
-next: kubectl -n shop logs b-x --all-containers
+next: kubectl -n shop logs b-x -c app
 0 of 3 available, 2 failed, 1 not yet
 `, got); diff != "" {
 		t.Error(diff)

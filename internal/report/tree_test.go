@@ -112,6 +112,14 @@ func (l *lockedText) Write(p []byte) (int, error) {
 	return len(p), nil
 }
 
+func TestHeartbeatNamesTheCause(t *testing.T) {
+	web := item("Deployment", "web", health.NotYet, "0 of 1")
+	web.Causes = []health.Cause{{Kind: "Pod", Name: "web-x", Reason: health.Starting}, {Kind: "ConfigMap", Name: "settings", Reason: "NotFound", Message: "does not exist"}}
+	if got := boardOf(web).Heartbeat(); !strings.HasSuffix(got, "Deployment shop/web: 0 of 1 (ConfigMap settings: does not exist)") {
+		t.Error(got)
+	}
+}
+
 func TestHeartbeatFillsOnlySilence(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var out lockedText

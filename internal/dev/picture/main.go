@@ -48,7 +48,7 @@ func run(ctx context.Context) (err error) {
 	if err := brokenShop(filepath.Join(root, "examples", "shop"), filepath.Join(dir, "shop")); err != nil {
 		return err
 	}
-	cluster, err := testcluster.Launch(ctx, testcluster.Options{})
+	cluster, err := testcluster.Launch(ctx, testcluster.Options{RealBackOff: true})
 	if err != nil {
 		return err
 	}
