@@ -78,6 +78,7 @@ func TestWhatKubectlDoesDuringTheWait(t *testing.T) {
 		"set image":              {v1, v2, "set image deploy/web app=ready:3", "", `"kubectl-set"`},
 		"apply":                  {v1, v2, "apply -f -", v1, `"kubectl-client-side-apply"`},
 		"a pipeline's own name":  {v1, v2, "apply --server-side --force-conflicts --field-manager=ci -f -", v1, `"ci"`},
+		"a controller's image":   {v1, v2, "set image deploy/web app=ready:3 --field-manager=keel-controller", "", `"keel-controller"`},
 		"a replaced Job":         {"", tc.Job("migrate", "ready"), "replace --force -f -", tc.Job("migrate", "complete"), `"kubectl-replace" has made another`},
 		"a ConfigMap":            {"", tc.ConfigMap("c", "a: ours"), "replace -f -", tc.ConfigMap("c", "a: theirs"), `"kubectl-replace" has changed data.a`},
 		"a label":                {"", v1, "label deploy/web app=other --overwrite", "", "metadata.labels.app"},

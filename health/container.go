@@ -41,7 +41,10 @@ func containersOf(p *corev1.Pod, h *podHistory) []container {
 
 // title is its name as messages give it.
 func (c container) title() string {
-	if c.init {
+	switch {
+	case c.sidecar():
+		return "sidecar container " + c.Name
+	case c.init:
 		return "init container " + c.Name
 	}
 	return "container " + c.Name

@@ -91,7 +91,7 @@ func (c container) livenessTrouble(settling bool, env Env) (trouble, bool) {
 	case h.killed:
 		return trouble{reason: CrashLoopBackOff, message: c.title() + " is being killed for failing its liveness probe", container: c.Name}, true
 	case env.Settle.Duration > 0 && env.Now.Before(h.passedBy):
-		return trouble{reason: Settling, message: "must pass the liveness probe of " + c.title() + ", which has just failed", recheck: h.passedBy}, true
+		return trouble{reason: LivenessProbeFailed, message: c.title() + " has just failed its liveness probe, and must pass the next", container: c.Name, recheck: h.passedBy}, true
 	}
 	return trouble{}, false
 }

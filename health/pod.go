@@ -100,11 +100,7 @@ func diagnose(p *corev1.Pod, env Env) (trouble, bool) {
 		if !troubled && podReady(p) {
 			t, troubled = c.livenessTrouble(unsettled, env)
 		}
-		switch {
-		case !troubled:
-		case t.reason == Settling:
-			settling, unsettled = slices.MaxFunc([]trouble{settling, t}, byRecheck), true
-		case !podReady(p) || t.reason == CrashLoopBackOff:
+		if troubled && (!podReady(p) || t.reason == CrashLoopBackOff || t.reason == LivenessProbeFailed) {
 			troubles = append(troubles, t)
 		}
 	}

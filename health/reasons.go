@@ -43,6 +43,7 @@ const (
 	ImagePullBackOff         Reason = "ImagePullBackOff"
 	InvalidImageName         Reason = "InvalidImageName"
 	Settling                 Reason = "Settling"
+	LivenessProbeFailed      Reason = "LivenessProbeFailed"
 	NodeNotReady             Reason = "NodeNotReady"
 	PodsNotRead              Reason = "PodsNotRead"
 )

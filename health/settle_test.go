@@ -180,8 +180,8 @@ func TestAFailingLivenessProbeProlongsTheSettleTime(t *testing.T) {
 		reason  Reason
 	}
 	for name, steps := range map[string][]step{
-		"it passes the next time": {{0, nil, Settling}, {8, cluster{failed}, Settling}, {19, cluster{failed}, Settling}, {20, cluster{failed}, Ready}},
-		"it is killed":            {{8, cluster{failed}, Settling}, {18, cluster{failed, killed}, CrashLoopBackOff}, {50, cluster{failed, killed}, CrashLoopBackOff}},
+		"it passes the next time": {{0, nil, Settling}, {8, cluster{failed}, LivenessProbeFailed}, {19, cluster{failed}, LivenessProbeFailed}, {20, cluster{failed}, Ready}},
+		"it is killed":            {{8, cluster{failed}, LivenessProbeFailed}, {18, cluster{failed, killed}, CrashLoopBackOff}, {50, cluster{failed, killed}, CrashLoopBackOff}},
 		"an earlier run's Events": {{0, cluster{event(-1, "Liveness probe failed"), event(0, "Container main failed liveness probe")}, Settling}, {10, nil, Ready}},
 	} {
 		var history History

@@ -59,6 +59,8 @@ func (w workload) checkPods(v Verdict, env Env) Verdict {
 		return v.settling(slices.MaxFunc(troubles, byRecheck))
 	case CrashLoopBackOff:
 		v.Reason, v.Message = CrashLoopBackOff, v.Message+", but a container has crashed"
+	case LivenessProbeFailed:
+		v.Reason, v.Message = LivenessProbeFailed, v.Message+", but a liveness probe has failed"
 	default:
 		v.Message += ", but a pod is not ready"
 	}

@@ -3,9 +3,13 @@ package wait
 import (
 	"cmp"
 	"errors"
+	"slices"
 	"time"
 
+	discoveryv1 "k8s.io/api/discovery/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/upyet/upyet/health"
 	"github.com/upyet/upyet/internal/chain"
@@ -20,10 +24,36 @@ func (o Options) follows(obj *unstructured.Unstructured) bool {
 
 // follow gives the verdict on a Service, an Ingress, a Gateway or a route.
 func (w *waiter) follow(e *entry, obj *unstructured.Unstructured) outcome {
-	r := w.chain.Judge(e, obj, chain.Options{
+	opts := chain.Options{
 		OneOfAll: e.parent != nil && e.parent.base.Namespace == "" && e.parent.selection.selector == "",
 		Changed:  e.base.Action == Configured,
-	})
+	}
+	read := &backends{slices: map[types.NamespacedName]sets.Set[*discoveryv1.EndpointSlice]{}}
+	settles := w.opts.Settle.Duration > 0 && !w.plan.singleLook
+	if settles {
+		opts.OnRead = read.add
+	}
+	r := w.chain.Judge(e, obj, opts)
+	if !settles || r.State != health.Available && r.Probe == nil {
+		return w.conclude(e, obj, r)
+	}
+
+	pods, stands := w.settleBackends(e, read, health.Verdict{Message: r.Message, DecidedBy: r.DecidedBy})
+	if !stands {
+		pods.Warnings = slices.Concat(r.Warnings, pods.Warnings)
+		return pods
+	}
+	o := w.conclude(e, obj, r)
+	o.Warnings = slices.Concat(o.Warnings, pods.Warnings)
+	o.recheckBy(pods.Recheck)
+	if o.State == health.Available {
+		o.Reason = cmp.Or(pods.Reason, o.Reason)
+	}
+	return o
+}
+
+// conclude adds the probe, or the grace period of a refusal.
+func (w *waiter) conclude(e *entry, obj *unstructured.Unstructured, r route.Result) outcome {
 	if w.prober != nil && r.Probe != nil {
 		return w.probed(e, obj, r)
 	}

@@ -7,6 +7,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/upyet/upyet/apis"
 	"github.com/upyet/upyet/health"
@@ -39,6 +40,8 @@ type entry struct {
 	recheck *time.Timer
 	replay  replayState
 	refusal refusal
+	// podHistories are those of the pods behind a Service or a route.
+	podHistories map[types.UID]*health.History
 
 	casebook casebook
 	// post is set for a Monitor's entries.

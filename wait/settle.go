@@ -12,12 +12,16 @@ import (
 )
 
 // judgeSettled is health.Judge, except that the end of the run cuts a settle time short: nothing has gone wrong in it.
+// The verdict is then Available, and keeps the reason Settling.
 func (w *waiter) judgeSettled(e *entry, obj *unstructured.Unstructured, env health.Env) health.Verdict {
 	v := health.Judge(obj, env)
 	if v.Reason == health.Settling && v.DecidedBy == health.BuiltIn {
 		if e.settled = !w.outOfTime; w.outOfTime {
 			env.Settle.Duration = -1
-			v = health.Judge(obj, env)
+			if v = health.Judge(obj, env); v.State != health.Available {
+				return v
+			}
+			v.Reason = health.Settling
 			v.Warnings = append(v.Warnings, fmt.Sprintf("the run ended before its pods had been ready for the settle time of %s; none has crashed in it", w.opts.Settle.Duration))
 		}
 	}
@@ -40,7 +44,7 @@ func (w *waiter) explainSettling(entries []*entry) {
 	if i >= 0 && !w.opts.Settle.AllPods {
 		item := &entries[i].item
 		item.Warnings = append(slices.Clip(item.Warnings), fmt.Sprintf(
-			"the run waited %s to see that pods stay up; a readiness probe on each container ends that wait, and --settle changes it", w.opts.Settle.Duration))
+			"the run waited to see that pods stay up for %s; a readiness probe on each container ends that wait, and --settle changes it", w.opts.Settle.Duration))
 	}
 }
 

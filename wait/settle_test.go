@@ -83,8 +83,46 @@ func TestTheTimeoutEndsASettleTimeWithAWarning(t *testing.T) {
 	s.settle(web)
 	for _, opts := range []wait.Options{{Timeout: 2 * time.Second}, {Once: true}} {
 		opts.Settle = health.Settle{Duration: time.Hour, AllPods: true}
-		s.wait(opts, web).Ends(wait.ExitOK, want{State: health.Available, Says: "before its pods had been ready for the settle time of 1h"})
+		s.wait(opts, web).Ends(wait.ExitOK, want{State: health.Available, Reason: health.Settling, Says: "before its pods had been ready for the settle time of 1h"})
 	}
+}
+
+func TestTheTimeoutDoesNotPassAFailingLivenessProbe(t *testing.T) {
+	s := newScene(t)
+	web := strings.Replace(tc.Deployment("web", "unhealthy"), "readinessProbe: {", "livenessProbe: {periodSeconds: 1, failureThreshold: 1000, ", 1)
+	s.put(web)
+	opts := settling(time.Hour)
+	s.wait(opts, web).Await(want{State: health.NotYet, Reason: health.LivenessProbeFailed})
+	opts.Timeout = 2 * time.Second
+	s.wait(opts, web).Ends(wait.ExitNotYet, want{State: health.NotYet, Reason: health.LivenessProbeFailed, Says: "Liveness probe failed"})
+}
+
+func TestAServiceAndARouteNeedAPodThatStaysUp(t *testing.T) {
+	s := newScene(t)
+	service, ingress := tc.Service("web", "selector: {app: web}", port80), s.ingress(tc.Paths("a.example.com", "/ web 80"))
+	s.publish(ingress)
+	crashing := s.wait(settling(time.Minute), service, ingress)
+	s.put(service, tc.Unprobed(tc.Deployment("web", "crash:2s")))
+	crashing.Await(want{State: health.NotYet, Reason: health.CrashLoopBackOff, Says: "no pod of Service web has stayed up"})
+	crashing.Never(health.Available)
+
+	s.put(tc.Unprobed(tc.Deployment("web", "ready")))
+	s.wait(settling(3*time.Second), service, ingress, tc.Deployment("web", "ready")).Ends(wait.ExitOK)
+
+	opts := settling(time.Hour)
+	opts.Timeout = 2 * time.Second
+	s.wait(opts, ingress).Ends(wait.ExitOK, want{State: health.Available, Reason: health.Settling, Says: "before its pods had been ready"})
+
+	p := s.proxied()
+	p.Set(tc.Status(http.StatusForbidden).When(isPods))
+	s.wait(opts, service).Ends(wait.ExitOK, want{State: health.Available, Says: "the pods of Service web cannot be read"})
+	p.Set(tc.Status(http.StatusInternalServerError).When(isPods))
+	s.wait(opts, service).Ends(wait.ExitUnknown, want{State: health.Unknown, Says: "read the pods of Service web"})
+
+	// Once the EndpointSlices have stood still for long enough, no pod is needed.
+	opts = settling(time.Second)
+	opts.Grace = time.Second
+	s.wait(opts, service, ingress).Ends(wait.ExitOK)
 }
 
 func TestOneLookDistrustsAContainerBetweenTwoCrashes(t *testing.T) {

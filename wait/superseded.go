@@ -34,7 +34,7 @@ func (w *waiter) checkWrite(e *entry, query mirror.Query, obj *unstructured.Unst
 		case errors.Is(err, health.ErrPending):
 			return notAsked(), false
 		case scaled:
-			result.Warnings = append(result.Warnings, result.ScaledToZero+", which its autoscaler may undo")
+			result.Warnings = append(result.Warnings, result.ScaledToZero+", and it has an autoscaler")
 		case err != nil:
 			result.Superseded = result.ScaledToZero + ", and no autoscaler can be found: " + err.Error()
 		default:

@@ -73,12 +73,27 @@ type Options struct {
 	// Changed means that the object has just been written. An Available Service is then checked against
 	// its pods too: its slices may still be for the old selector or port, and nothing in them says so.
 	Changed bool
+	// OnRead, if set, is called with the object, and with each one that its verdict rests on.
+	OnRead func(runtime.Object)
+}
+
+func (o Options) read(objects ...runtime.Object) {
+	if o.OnRead != nil {
+		for _, obj := range objects {
+			o.OnRead(obj)
+		}
+	}
 }
 
 // Judge is route.Judge, in one visit of a reader. The Result's Err is health.ErrPending or a *Failure.
 func (l *Live[R]) Judge(reader R, obj *unstructured.Unstructured, opts Options) route.Result {
 	source := sourceFunc(func(q route.Query) ([]runtime.Object, error) { return l.find(reader, q, opts.OneOfAll) })
-	r := route.Judge(l.decode(obj), source)
+	opts.read(l.decode(obj))
+	r := route.Judge(l.decode(obj), sourceFunc(func(q route.Query) ([]runtime.Object, error) {
+		objects, err := source(q)
+		opts.read(objects...)
+		return objects, err
+	}))
 	if !opts.Changed || r.Reason != route.HasEndpoints {
 		return r
 	}

@@ -162,13 +162,13 @@ func (s *source) send(ctx context.Context, u Update) bool {
 	}
 }
 
-// trimManagedFields keeps only when the status was written. The rest is most of an object's size.
+// trimManagedFields keeps only when the status, or an EndpointSlice, was written. The rest is most of an object's size.
 func trimManagedFields(obj *unstructured.Unstructured) {
 	metadata, _ := obj.Object["metadata"].(map[string]any)
 	entries, _ := metadata["managedFields"].([]any)
 	var kept []any
 	for _, entry := range entries {
-		if fields, _ := entry.(map[string]any); fields["subresource"] == "status" {
+		if fields, _ := entry.(map[string]any); fields["subresource"] == "status" || obj.GetKind() == "EndpointSlice" {
 			delete(fields, "fieldsV1")
 			kept = append(kept, fields)
 		}

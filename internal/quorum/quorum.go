@@ -64,6 +64,15 @@ func (p Plan) Check() error {
 // Needed is how many members must be up.
 func (p Plan) Needed() int { return p.AtLeast.Of(len(p.Members)) }
 
+// beforeLastWave counts the members that a further wave waits for.
+func (p Plan) beforeLastWave() int {
+	ends := p.Waves.ends(len(p.Members))
+	if len(ends) < 2 {
+		return 0
+	}
+	return ends[len(ends)-2]
+}
+
 // A job is one member's part. It gives ExitInterrupted if its context ended it.
 type job struct {
 	do func(ctx context.Context, i int, t *turn) wait.ExitCode

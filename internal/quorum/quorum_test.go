@@ -56,14 +56,17 @@ func TestWavesAreCumulativeAndReachEveryMember(t *testing.T) {
 type script struct {
 	state health.State
 	after time.Duration
+	// reason may be empty.
+	reason health.Reason
 }
 
 var (
-	up      = script{health.Available, time.Second}
-	late    = script{health.Available, time.Minute}
-	failed  = script{health.Failed, time.Second}
-	unknown = script{health.Unknown, time.Second}
-	stuck   = script{health.NotYet, 5 * time.Minute}
+	up        = script{state: health.Available, after: time.Second}
+	late      = script{state: health.Available, after: time.Minute}
+	failed    = script{state: health.Failed, after: time.Second}
+	unknown   = script{state: health.Unknown, after: time.Second}
+	stuck     = script{state: health.NotYet, after: 5 * time.Minute}
+	unsettled = script{state: health.Available, after: 5 * time.Minute, reason: health.Settling}
 )
 
 func scripted(plan *Plan, scripts []script) Question {
@@ -77,7 +80,7 @@ func scripted(plan *Plan, scripts []script) Question {
 		if !kube.Sleep(ctx, byName[m.Name].after, nil) {
 			return wait.Report{Items: []wait.Item{item}, State: item.State, ExitCode: wait.ExitInterrupted}, ctx.Err()
 		}
-		item.State = byName[m.Name].state
+		item.State, item.Reason = byName[m.Name].state, byName[m.Name].reason
 		return opts.Summarize([]wait.Item{item}), nil
 	}}
 }
@@ -115,6 +118,8 @@ func TestRunEndsOnceItsResultIsCertain(t *testing.T) {
 		"Failed stops them":          {Plan{Waves: canary}, []script{up, failed, up, up}, 3, 2 * time.Second, "Available Failed untouched untouched"},
 		"Unknown stops them":         {Plan{Waves: canary}, []script{unknown, up, up}, 4, time.Second, "Unknown untouched untouched"},
 		"a timeout stops them":       {Plan{Waves: canary}, []script{stuck, up, up}, 1, 5 * time.Minute, "NotYet untouched untouched"},
+		"so do unsettled pods":       {Plan{Waves: canary}, []script{unsettled, up, up}, 1, 5 * time.Minute, "NotYet untouched untouched"},
+		"but not in the last wave":   {Plan{Waves: canary}, []script{up, unsettled}, 0, 5*time.Minute + time.Second, "Available Available"},
 		"a canary must always be up": {Plan{Waves: canary, AtLeast: Count{n: 1}}, []script{failed, up, up}, 3, time.Second, "Failed untouched untouched"},
 		"the last wave may fall short": {
 			Plan{Waves: canary, AtLeast: Count{n: 3}}, []script{up, up, failed, up}, 0, 3 * time.Second, "Available Available Failed Available",

@@ -70,6 +70,9 @@ func (p Plan) Judge(ctx context.Context, q Question) (Verdicts, error) {
 		if errs[i] != nil {
 			return wait.ExitUsage
 		}
+		if i < p.beforeLastWave() {
+			reports[i] = withoutUnsettled(reports[i], opts)
+		}
 		return reports[i].ExitCode
 	}})
 	if err := usage(runs, errs); err != nil {
@@ -104,6 +107,21 @@ func (p Plan) Judge(ctx context.Context, q Question) (Verdicts, error) {
 	v.Report = q.Options.Summarize(items)
 	v.ExitCode, v.Warnings = exitCode(ctx, v.Clusters, enough), mergeWarnings(runs, reports)
 	return v, nil
+}
+
+// withoutUnsettled takes back the Available that a timeout has made of a settle time, so that it starts no wave.
+func withoutUnsettled(r wait.Report, opts wait.Options) wait.Report {
+	if r.ExitCode != wait.ExitOK {
+		return r
+	}
+	for i, item := range r.Items {
+		if item.State == health.Available && item.Reason == health.Settling && !item.Skipped {
+			r.Items[i].State, r.Items[i].Message = health.NotYet, item.Message+", but the next wave needs pods that have settled; raise --timeout"
+			r.State, r.ExitCode = health.NotYet, wait.ExitNotYet
+			opts.OnChange(wait.Event{Time: time.Now(), Item: r.Items[i]})
+		}
+	}
+	return r
 }
 
 // lastWave is the last one that began.

@@ -44,7 +44,7 @@ type managers struct {
 func (m managers) describe(e entry, example string) string {
 	switch e.Manager {
 	case "":
-		return "a client that left no name, as " + example + " may,"
+		return "an unrecorded client, such as " + example + ","
 	case m.own:
 		return "another run of " + strconv.Quote(e.Manager)
 	}
@@ -113,6 +113,9 @@ func (w *Write) supersedes(by entry, path fieldpath.Path) bool {
 	was, _ := lookup(w.object, path)
 	switch {
 	case toolName.MatchString(by.Manager):
+		return true
+	case inTemplate(path) && named(path[len(path)-1], "image") && !empty(was):
+		// Whoever has set it, another image is another program.
 		return true
 	case isController(by.Manager), empty(was), named(path[len(path)-1], "caBundle"):
 		// A manifest leaves such a field to be filled in, and a Go client drops an empty one.

@@ -80,7 +80,7 @@ func (w *Write) Compare(live *unstructured.Unstructured) (r Result) {
 		return Result{Superseded: message}
 	}
 
-	const undo = "kubectl rollout undo"
+	const undo = "kubectl rollout undo or set env"
 	byTools, byControllers := changes{}, changes{}
 	for _, path := range w.fields() {
 		if !w.changed(path, live) || path.Equals(replicas) {
