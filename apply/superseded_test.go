@@ -71,23 +71,23 @@ func TestWhatKubectlDoesDuringTheWait(t *testing.T) {
 		// says is empty if the run's version stands.
 		says string
 	}{
-		"undo":                   {v1, v2, "rollout undo deploy/web", "", `"kubectl" has changed spec.template.spec.containers[name="app"].image`},
-		"an undo that adds":      {withArgs(v1), v1, "rollout undo deploy/web", "", `"kubectl" has changed spec.template.spec.containers[name="app"].args`},
-		"an undo that removes":   {v1, withArgs(v1), "rollout undo deploy/web", "", "kubectl rollout undo"},
-		"a StatefulSet's undo":   {tc.StatefulSet("db", "ready:1"), tc.StatefulSet("db", "ready:2"), "rollout undo sts/db", "", `"kubectl" has changed`},
-		"set image":              {v1, v2, "set image deploy/web app=ready:3", "", `"kubectl-set"`},
-		"apply":                  {v1, v2, "apply -f -", v1, `"kubectl-client-side-apply"`},
-		"a pipeline's own name":  {v1, v2, "apply --server-side --force-conflicts --field-manager=ci -f -", v1, `"ci"`},
-		"a controller's image":   {v1, v2, "set image deploy/web app=ready:3 --field-manager=keel-controller", "", `"keel-controller"`},
-		"a replaced Job":         {"", tc.Job("migrate", "ready"), "replace --force -f -", tc.Job("migrate", "complete"), `"kubectl-replace" has made another`},
-		"a ConfigMap":            {"", tc.ConfigMap("c", "a: ours"), "replace -f -", tc.ConfigMap("c", "a: theirs"), `"kubectl-replace" has changed data.a`},
-		"a label":                {"", v1, "label deploy/web app=other --overwrite", "", "metadata.labels.app"},
-		"a scale to 0":           {"", v1, "scale deploy/web --replicas=0", "", "scaled it to 0 since this run wrote it, and it has no autoscaler"},
-		"another count":          {"", v2, "scale deploy/web --replicas=3", "", ""},
-		"restart":                {v1, v2, "rollout restart deploy/web", "", ""},
-		"a field that is unset":  {v1, v2, "set env deploy/web DEBUG=1", "", ""},
-		"a key that is unset":    {"", tc.ConfigMap("c", "a: ours"), `patch cm/c -p {"data":{"b":"theirs"}}`, "", ""},
-		"the same content again": {v1, v2, "apply -f -", v2, ""},
+		"undo":                    {v1, v2, "rollout undo deploy/web", "", `"kubectl" has changed spec.template.spec.containers[name="app"].image`},
+		"an undo that adds":       {withArgs(v1), v1, "rollout undo deploy/web", "", `"kubectl" has changed spec.template.spec.containers[name="app"].args`},
+		"an undo that removes":    {v1, withArgs(v1), "rollout undo deploy/web", "", "kubectl rollout undo"},
+		"a StatefulSet's undo":    {tc.StatefulSet("db", "ready:1"), tc.StatefulSet("db", "ready:2"), "rollout undo sts/db", "", `"kubectl" has changed`},
+		"set image":               {v1, v2, "set image deploy/web app=ready:3", "", `"kubectl-set"`},
+		"apply":                   {v1, v2, "apply -f -", v1, `"kubectl-client-side-apply"`},
+		"a pipeline's own name":   {v1, v2, "apply --server-side --force-conflicts --field-manager=ci -f -", v1, `"ci"`},
+		"a name like a manager's": {v1, v2, "apply --server-side --force-conflicts --field-manager=release-manager -f -", v1, `"release-manager"`},
+		"a replaced Job":          {"", tc.Job("migrate", "ready"), "replace --force -f -", tc.Job("migrate", "complete"), `"kubectl-replace" has made another`},
+		"a ConfigMap":             {"", tc.ConfigMap("c", "a: ours"), "replace -f -", tc.ConfigMap("c", "a: theirs"), `"kubectl-replace" has changed data.a`},
+		"a label":                 {"", v1, "label deploy/web app=other --overwrite", "", "metadata.labels.app"},
+		"a scale to 0":            {"", v1, "scale deploy/web --replicas=0", "", "scaled it to 0 since this run wrote it, and it has no autoscaler"},
+		"another count":           {"", v2, "scale deploy/web --replicas=3", "", ""},
+		"restart":                 {v1, v2, "rollout restart deploy/web", "", ""},
+		"a field that is unset":   {v1, v2, "set env deploy/web DEBUG=1", "", ""},
+		"a key that is unset":     {"", tc.ConfigMap("c", "a: ours"), `patch cm/c -p {"data":{"b":"theirs"}}`, "", ""},
+		"the same content again":  {v1, v2, "apply -f -", v2, ""},
 	} {
 		t.Run(name, func(t *testing.T) {
 			tc.Kubectl(t)
@@ -165,7 +165,7 @@ func TestAnAutoscalerMayScaleToZero(t *testing.T) {
 	r := s.held(web)
 	s.Patch(t, s.ns, web, "{spec: {replicas: 0}}", "scale")
 	s.release()
-	r.Ends(wait.ExitOK, want{Name: "web", State: health.Available, Says: "its autoscaler"})
+	r.Ends(wait.ExitOK, want{Name: "web", State: health.Available, Says: "it has an autoscaler"})
 }
 
 func TestWhatTheServerChangesOnTheWayInIsTheRunsOwn(t *testing.T) {

@@ -1,6 +1,7 @@
 package health
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"strings"
@@ -21,6 +22,8 @@ var (
 	pullMayPass = regexp.MustCompile(`(?i)\b(?:429|50[0234])\b|too ?many ?requests|rate (?:limit|exceeded)|qps exceeded|timeout|timed out|deadline exceeded`)
 	pullRefused = regexp.MustCompile(`(?i)\b40[134] [a-z]|not ?found|(?:manifest|name) unknown|does not exist|denied|unauthorized|forbidden|` +
 		`authentication required|authorization failed|no basic auth credentials|no match(?:ing manifest| for platform)|invalid (?:reference|username|argument)`)
+	// backOffPrefix is what a later kubelet puts before the last error, between two pulls.
+	backOffPrefix = regexp.MustCompile(`^Back-off pulling image "[^"]*": (?:ErrImagePull: )?`)
 	// bareBackOff is all that a kubelet before 1.32 says between two pulls.
 	bareBackOff = regexp.MustCompile(`^(?:Back-off pulling image(?: "[^"]*")?)?$`)
 )
@@ -37,11 +40,11 @@ func (c container) pullTrouble(env Env) trouble {
 	}
 	h.status = status
 	if !bareBackOff.MatchString(waiting.Message) {
-		h.cause = waiting.Message
+		h.cause = backOffPrefix.ReplaceAllString(waiting.Message, "")
 	}
 
-	// One reason for all, because the kubelet alternates between them.
-	t := trouble{reason: ImagePullBackOff, message: detail(fmt.Sprintf("%s cannot pull its image %s", c.title(), c.Image), waiting.Message)}
+	// One reason and one message for all, because the kubelet alternates between them.
+	t := trouble{reason: ImagePullBackOff, message: detail(fmt.Sprintf("%s cannot pull its image %s", c.title(), c.Image), cmp.Or(h.cause, waiting.Message))}
 	switch {
 	case h.failedLate, waiting.Reason == "ErrImageNeverPull", waiting.Reason == "SignatureValidationFailed", c.refused(h.cause):
 		return t.fatalAt(deadline, env)

@@ -1,6 +1,7 @@
 package health_test
 
 import (
+	"cmp"
 	"fmt"
 	"testing"
 	"time"
@@ -30,6 +31,21 @@ func TestOnlyARefusedPullFailsByItself(t *testing.T) {
 		p := pod("a", waiting(fmt.Sprintf("ImagePullBackOff, message: %q", message)))
 		if got := Judge(p, Env{Now: start.Add(time.Hour)}); got.State != state {
 			t.Errorf("%s: got %s, want %s", message, got.State, state)
+		}
+	}
+}
+
+func TestAPullAndItsBackOffReadTheSame(t *testing.T) {
+	var history History
+	var first string
+	for _, status := range []string{
+		`ErrImagePull, message: "pull QPS exceeded"`,
+		`ImagePullBackOff, message: 'Back-off pulling image "a": ErrImagePull: pull QPS exceeded'`,
+		`ImagePullBackOff, message: 'Back-off pulling image "a"'`,
+	} {
+		got := Judge(pod("a", waiting(status)), Env{Now: start, History: &history}).Message
+		if first = cmp.Or(first, got); got != first {
+			t.Errorf("%s: got %q, want %q", status, got, first)
 		}
 	}
 }

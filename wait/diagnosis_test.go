@@ -181,7 +181,7 @@ func TestCustomObjectIsTracedToItsPods(t *testing.T) {
 		s.ownedBy(s.ns, cache, tc.Deployment("fine", "ready")), tc.Pod("unrelated", "fail"))
 	s.wait(wait.Options{}, tc.Deployment("fine", "ready")).Ends(wait.ExitOK)
 	for _, shard := range shards {
-		s.wait(wait.Options{}, shard).Await(want{State: health.NotYet, Says: "Back-off"})
+		s.wait(wait.Options{}, shard).Await(want{State: health.NotYet, Says: "not found"})
 	}
 	s.wait(wait.Options{Grace: -1}, proxy).Ends(wait.ExitFailed)
 

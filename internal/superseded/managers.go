@@ -101,7 +101,7 @@ func last(entries []entry, matches func(entry) bool) entry {
 var (
 	toolName = regexp.MustCompile(`(?i)^(?:kubectl|oc$|k9s|helm|upyet|argocd|kustomize|flux|kapp|kpt|werf|nelm|skaffold|tanka|timoni|tilt|devspace|` +
 		`terraform|hashicorp|pulumi|ansible|openapi-generator|spinnaker|octopus|fleet-?agent|work-api-agent|configsync)`)
-	controllerName = regexp.MustCompile(`(?i)controller|operator|manager|injector|webhook|admission|scaler|scheduler|reloader|istio|pilot-discovery|keda|^kube(?:let|-)`)
+	controllerName = regexp.MustCompile(`(?i)controller|operator|^manager$|(?:cert|trust)-manager|injector|webhook|admission|scaler|scheduler|reloader|istio|pilot-discovery|keda|^kube(?:let|-)`)
 )
 
 func isController(manager string) bool {
@@ -113,9 +113,6 @@ func (w *Write) supersedes(by entry, path fieldpath.Path) bool {
 	was, _ := lookup(w.object, path)
 	switch {
 	case toolName.MatchString(by.Manager):
-		return true
-	case inTemplate(path) && named(path[len(path)-1], "image") && !empty(was):
-		// Whoever has set it, another image is another program.
 		return true
 	case isController(by.Manager), empty(was), named(path[len(path)-1], "caBundle"):
 		// A manifest leaves such a field to be filled in, and a Go client drops an empty one.
