@@ -16,6 +16,7 @@ import (
 	"k8s.io/client-go/dynamic/dynamicinformer"
 	"k8s.io/client-go/tools/cache"
 
+	"github.com/upyet/upyet/health"
 	"github.com/upyet/upyet/internal/install"
 	"github.com/upyet/upyet/internal/kube"
 	tc "github.com/upyet/upyet/internal/testcluster"
@@ -107,6 +108,7 @@ func measure(b *testing.B, upyet string, works int) (f figures) {
 		f.peakWatches = max(f.peakWatches, proxy.Watches())
 	}
 	proxy.Quiet(b, 3*time.Second, func(r tc.Request) bool { return r.Method != "GET" })
+	kube.Sleep(b.Context(), health.DefaultGrace, nil) // Until then the agent watches the new pods.
 	f.watches = proxy.Watches()
 
 	for done := 0; done < recoveries; done += min(works, recoveries) {
