@@ -9,6 +9,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	discoveryv1 "k8s.io/api/discovery/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
@@ -24,18 +25,23 @@ type backends struct {
 	slices   map[types.NamespacedName]sets.Set[*discoveryv1.EndpointSlice]
 }
 
+func newBackends() *backends {
+	return &backends{slices: map[types.NamespacedName]sets.Set[*discoveryv1.EndpointSlice]{}}
+}
+
+// add takes each Service once, however many rules lead to it. A Service is read before its EndpointSlices.
 func (b *backends) add(obj runtime.Object) {
 	switch obj := obj.(type) {
 	case *corev1.Service:
-		if len(obj.Spec.Selector) > 0 {
-			b.services = append(b.services, obj)
+		service := types.NamespacedName{Namespace: obj.Namespace, Name: obj.Name}
+		if len(obj.Spec.Selector) > 0 && b.slices[service] == nil {
+			b.services, b.slices[service] = append(b.services, obj), sets.New[*discoveryv1.EndpointSlice]()
 		}
 	case *discoveryv1.EndpointSlice:
 		service := types.NamespacedName{Namespace: obj.Namespace, Name: obj.Labels[discoveryv1.LabelServiceName]}
-		if b.slices[service] == nil {
-			b.slices[service] = sets.New[*discoveryv1.EndpointSlice]()
+		if b.slices[service] != nil {
+			b.slices[service].Insert(obj)
 		}
-		b.slices[service].Insert(obj)
 	}
 }
 
@@ -90,25 +96,32 @@ func (w *waiter) settleBackends(e *entry, b *backends, v health.Verdict) (outcom
 			o.Warnings = append(o.Warnings, fmt.Sprintf("the pods of Service %s cannot be read, so one that restarts may go unnoticed: %v", service.Name, err))
 		}
 
-		var verdicts []podVerdict
-		for _, pod := range pods {
-			if !ready.Has(pod.GetName()) {
-				continue
-			}
-			env.History = cmp.Or(e.podHistories[pod.GetUID()], histories[pod.GetUID()], &health.History{})
-			e.podHistories[pod.GetUID()] = env.History
-			judged := podVerdict{pod.GetName(), w.judgeSettled(e, pod, env)}
-			o.recheckBy(judged.Recheck)
-			if verdicts = append(verdicts, judged); judged.stayedUp() {
-				verdicts = nil
-				break
-			}
+		verdicts := w.judgePods(e, pods, ready, histories, env)
+		for _, pod := range verdicts {
+			o.recheckBy(pod.Recheck)
 		}
-		if len(verdicts) > 0 && stands {
+		if stands && len(verdicts) > 0 && !slices.ContainsFunc(verdicts, podVerdict.stayedUp) {
 			stands = o.awaitPods(e, service, verdicts)
 		}
 	}
 	return o, stands
+}
+
+// judgePods judges the ready pods, as far as the first that has stayed up. It carries their histories over to the entry.
+func (w *waiter) judgePods(e *entry, pods []*unstructured.Unstructured, ready sets.Set[string], histories map[types.UID]*health.History, env health.Env) (verdicts []podVerdict) {
+	for _, pod := range pods {
+		if !ready.Has(pod.GetName()) {
+			continue
+		}
+		env.History = cmp.Or(e.podHistories[pod.GetUID()], histories[pod.GetUID()], &health.History{})
+		e.podHistories[pod.GetUID()] = env.History
+		judged := podVerdict{pod.GetName(), w.judgeSettled(e, pod, env)}
+		verdicts = append(verdicts, judged)
+		if judged.stayedUp() {
+			break
+		}
+	}
+	return verdicts
 }
 
 type podVerdict struct {

@@ -6,10 +6,7 @@ import (
 	"slices"
 	"time"
 
-	discoveryv1 "k8s.io/api/discovery/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/upyet/upyet/health"
 	"github.com/upyet/upyet/internal/chain"
@@ -28,13 +25,14 @@ func (w *waiter) follow(e *entry, obj *unstructured.Unstructured) outcome {
 		OneOfAll: e.parent != nil && e.parent.base.Namespace == "" && e.parent.selection.selector == "",
 		Changed:  e.base.Action == Configured,
 	}
-	read := &backends{slices: map[types.NamespacedName]sets.Set[*discoveryv1.EndpointSlice]{}}
-	settles := w.opts.Settle.Duration > 0 && !w.plan.singleLook
-	if settles {
-		opts.OnRead = read.add
+	if w.opts.Settle.Duration <= 0 || w.plan.singleLook {
+		return w.conclude(e, obj, w.chain.Judge(e, obj, opts))
 	}
+
+	read := newBackends()
+	opts.OnRead = read.add
 	r := w.chain.Judge(e, obj, opts)
-	if !settles || r.State != health.Available && r.Probe == nil {
+	if r.State != health.Available && r.Probe == nil {
 		return w.conclude(e, obj, r)
 	}
 

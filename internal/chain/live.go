@@ -88,8 +88,9 @@ func (o Options) read(objects ...runtime.Object) {
 // Judge is route.Judge, in one visit of a reader. The Result's Err is health.ErrPending or a *Failure.
 func (l *Live[R]) Judge(reader R, obj *unstructured.Unstructured, opts Options) route.Result {
 	source := sourceFunc(func(q route.Query) ([]runtime.Object, error) { return l.find(reader, q, opts.OneOfAll) })
-	opts.read(l.decode(obj))
-	r := route.Judge(l.decode(obj), sourceFunc(func(q route.Query) ([]runtime.Object, error) {
+	typed := l.decode(obj)
+	opts.read(typed)
+	r := route.Judge(typed, sourceFunc(func(q route.Query) ([]runtime.Object, error) {
 		objects, err := source(q)
 		opts.read(objects...)
 		return objects, err
@@ -97,7 +98,7 @@ func (l *Live[R]) Judge(reader R, obj *unstructured.Unstructured, opts Options) 
 	if !opts.Changed || r.Reason != route.HasEndpoints {
 		return r
 	}
-	byPods := route.Judge(l.decode(obj), sourceFunc(func(q route.Query) ([]runtime.Object, error) {
+	byPods := route.Judge(typed, sourceFunc(func(q route.Query) ([]runtime.Object, error) {
 		if q.Kind.Kind == sliceKind {
 			return nil, route.ErrLeftOut
 		}
