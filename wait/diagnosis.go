@@ -157,7 +157,7 @@ func (w *waiter) keepCrashes(e *entry, v health.Verdict) health.Verdict {
 		pod := saved.RefTo(e.last)
 		pod.Kind.Group, pod.Kind.Kind, pod.Name = "", first.Kind, first.Name
 		w.running.Go(func() {
-			_, _ = w.cluster.Log(w.ctx, diagnose.Container{Pod: pod, Name: first.Container})
+			_, _ = w.cluster.Log(w.ctx, diagnose.Container{Pod: pod, Name: first.Container, Run: diagnose.Ended})
 		})
 	}
 	book.crashes = crashes

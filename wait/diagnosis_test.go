@@ -66,12 +66,14 @@ func TestCrashLoopShowsTheEndOfThePreviousRunsLog(t *testing.T) {
 	if diff := cmp.Diff(append(lines[21:], "dial postgres://shop:***@db/shop"), r.Items[0].Causes[0].Log); diff != "" {
 		t.Error(diff)
 	}
-	if asked := p.Requests(isLog); len(asked) != 1 {
+	// A run that has just ended is asked for as the present one and as the previous one.
+	asked := p.Requests(isLog)
+	if len(asked) < 1 || len(asked) > 2 {
 		t.Errorf("it asked for %+v", asked)
 	}
 
 	r = s.wait(wait.Options{Grace: -1, NoLogs: true}, web).Ends(wait.ExitFailed)
-	if log := r.Items[0].Causes[0].Log; log != nil || len(p.Requests(isLog)) != 1 {
+	if log := r.Items[0].Causes[0].Log; log != nil || len(p.Requests(isLog)) != len(asked) {
 		t.Errorf("with NoLogs it read %q", log)
 	}
 }
@@ -80,7 +82,8 @@ func TestLogOfARunThatHasBeenCleanedUpFallsBackOnTheOther(t *testing.T) {
 	s := newScene(t)
 	web := logging(tc.Deployment("web", "crash"), "no database")
 	s.put(web)
-	s.proxied().Set(tc.Body("unable to retrieve container logs for containerd://0123").Times(1).When(isLog))
+	isPrevious := func(r tc.Request) bool { return isLog(r) && r.Query.Get("previous") == "true" }
+	s.proxied().Set(tc.Body("unable to retrieve container logs for containerd://0123").When(isPrevious))
 	s.wait(wait.Options{Grace: time.Second}, web).Ends(wait.ExitFailed, want{State: health.Failed, Says: "no database"})
 }
 

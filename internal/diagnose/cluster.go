@@ -100,15 +100,8 @@ func (l *look) Events(ctx context.Context, obj *unstructured.Unstructured) ([]*u
 
 // Log gives the last that it has read, if the pod has gone since.
 func (c *Cluster) Log(ctx context.Context, container Container) (string, error) {
-	text, err := c.readLog(ctx, container)
-	if apierrors.IsBadRequest(err) || err == nil && text == "" {
-		// The container has started or stopped since its status was read, or that run has been cleaned up.
-		container.Previous = !container.Previous
-		if text, err = c.readLog(ctx, container); apierrors.IsBadRequest(err) {
-			err = nil // It has had no such run.
-		}
-	}
-	container.Previous = false
+	text, err := c.readRun(ctx, container)
+	container.Run = Running
 	if text != "" {
 		c.logs.Store(container, strings.Join(lastLines(text), "\n"))
 		return text, nil
@@ -123,11 +116,33 @@ func (c *Cluster) Log(ctx context.Context, container Container) (string, error) 
 	return "", described(err)
 }
 
-func (c *Cluster) readLog(ctx context.Context, container Container) (string, error) {
-	text, err := c.Conn.Log(ctx, container.Pod.Namespace, container.Pod.Name, container.Name, container.Previous, logLines)
-	// The kubelet answers 200 with this when the runtime has cleaned the log up.
-	if strings.HasPrefix(text, "unable to retrieve container logs for ") {
-		text = ""
+// readRun allows for a container that has started or stopped since its status was read.
+func (c *Cluster) readRun(ctx context.Context, container Container) (string, error) {
+	if container.Run != Ended {
+		text, err := c.readLog(ctx, container, container.Run == Previous)
+		if text != "" || err != nil {
+			return text, err
+		}
+	}
+	present, err := c.readLog(ctx, container, false)
+	if err != nil {
+		return "", err
+	}
+	// The kubelet keeps one dead container. So if there is a previous run by
+	// now, the present one is new, and has not got to the crash yet.
+	previous, err := c.readLog(ctx, container, true)
+	if text := cmp.Or(previous, present); text != "" {
+		return text, nil
+	}
+	return "", err
+}
+
+// readLog is empty if the container has had no such run, or if that has been cleaned up.
+func (c *Cluster) readLog(ctx context.Context, container Container, previous bool) (string, error) {
+	text, err := c.Conn.Log(ctx, container.Pod.Namespace, container.Pod.Name, container.Name, previous, logLines)
+	// The kubelet answers 200 with this text when the runtime has cleaned the log up.
+	if apierrors.IsBadRequest(err) || strings.HasPrefix(text, "unable to retrieve container logs for ") {
+		return "", nil
 	}
 	return text, err
 }

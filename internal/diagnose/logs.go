@@ -23,9 +23,20 @@ const (
 type Container struct {
 	Pod  saved.Ref
 	Name string
-	// Previous asks for the run before the present one.
-	Previous bool
+	Run  Run
 }
+
+// Run says which of a container's runs is meant, by the status that was last read.
+type Run int
+
+const (
+	// Running is the present run, which has not ended.
+	Running Run = iota
+	// Ended is the present run, which has. The next one may have begun since.
+	Ended
+	// Previous is the run before the present one.
+	Previous
+)
 
 // log falls back on the termination message, which is all that a dump has. pod is nil if it has gone.
 func (q *inquiry) log(ref saved.Ref, pod *unstructured.Unstructured, cause health.Cause) []string {
@@ -40,9 +51,14 @@ func (q *inquiry) log(ref saved.Ref, pod *unstructured.Unstructured, cause healt
 	if cause.Reason == health.NotReady {
 		status.LastTerminationState.Terminated = nil // That run may be months old.
 	}
-	// In a crash loop the present run has not begun, or has not got to the crash yet.
-	previous := status.State.Terminated == nil && status.LastTerminationState.Terminated != nil
-	text, err := q.source.Log(q.ctx, Container{Pod: ref, Name: name, Previous: previous})
+	run := Running
+	switch {
+	case status.State.Terminated != nil:
+		run = Ended
+	case status.LastTerminationState.Terminated != nil:
+		run = Previous // In a crash loop the present run has not begun, or has not got to the crash yet.
+	}
+	text, err := q.source.Log(q.ctx, Container{Pod: ref, Name: name, Run: run})
 	if err != nil {
 		q.unread("the log of a pod", err)
 	}
