@@ -89,8 +89,12 @@ func (w *write) refusal(trouble ssa.Trouble, message string) setback {
 	}
 }
 
-// invalid is not retried, unless the complaint is about a field that this run has only just added to the schema.
+// invalid is not retried, unless the server may not have caught up with what this run has only just done.
 func (w *write) invalid(message string) setback {
+	if w.recreated && strings.Contains(message, "is already allocated") {
+		// The server frees a Service's address and node ports after it has reported the deletion.
+		return setback{failed(Invalid, message), retryBriefly}
+	}
 	d := w.n.definition
 	if d != nil && d.action == wait.Configured && !w.opts.DryRun && !w.outOfPatience(d.writtenAt) && strings.Contains(message, "field not declared in schema") {
 		return setback{failed(Invalid, message), retryBriefly}

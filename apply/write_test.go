@@ -14,8 +14,11 @@ import (
 	"github.com/google/go-cmp/cmp"
 	admissionv1 "k8s.io/api/admission/v1"
 	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/upyet/upyet/apply"
 	"github.com/upyet/upyet/health"
@@ -161,6 +164,22 @@ func TestRecreateDeletesNothingWhoseReplacementIsRefused(t *testing.T) {
 	s.apply(recreate, balancer("old", "")).Ends(wait.ExitOK)
 	port := field("c", "ports").([]any)[0].(map[string]any)["nodePort"]
 	s.apply(recreate, balancer("new", fmt.Sprint(", nodePort: ", port))).Ends(wait.ExitOK, want{State: health.Untrackable, Action: wait.Created})
+}
+
+func TestRecreateWaitsForTheOldServicesNodePort(t *testing.T) {
+	s := newScene(t)
+	balancer := func(class string) string {
+		return "{apiVersion: v1, kind: Service, metadata: {name: web}, spec: {type: LoadBalancer, loadBalancerClass: " + class + ", ports: [{port: 80}]}}"
+	}
+	opts := apply.Options{Recreate: patterns(t, "svc"), Wait: wait.Options{Skip: patterns(t, "svc")}}
+	s.apply(opts, balancer("old")).Ends(wait.ExitOK)
+
+	notFreedYet := tc.Refusal(apierrors.NewInvalid(schema.GroupKind{Kind: "Service"}, "web",
+		field.ErrorList{field.Invalid(field.NewPath("spec", "ports").Index(0).Child("nodePort"), 30000, "provided port is already allocated")}))
+	s.proxy.Set(notFreedYet.Times(1).When(func(r tc.Request) bool {
+		return r.Method == http.MethodPatch && len(s.proxy.Requests(func(r tc.Request) bool { return r.Method == http.MethodDelete })) > 0
+	}))
+	s.apply(opts, balancer("new")).Ends(wait.ExitOK, want{State: health.Untrackable, Action: wait.Created})
 }
 
 func TestRecreatedObjectGetsTheFilesReplicas(t *testing.T) {

@@ -51,14 +51,22 @@ func Latency(d time.Duration) Fault {
 // Status answers with the code, as an API server would. A 429 has a Retry-After of one second.
 func Status(code int) Fault {
 	return func(w http.ResponseWriter, r *http.Request, _ http.Handler) {
-		status := apierrors.NewGenericServerResponse(code, r.Method, schema.GroupResource{}, "", "injected fault", 0, false).ErrStatus
-		status.APIVersion, status.Kind = "v1", "Status"
+		err := apierrors.NewGenericServerResponse(code, r.Method, schema.GroupResource{}, "", "injected fault", 0, false)
 		if code == http.StatusTooManyRequests {
-			status.Details.RetryAfterSeconds = 1
+			err.ErrStatus.Details.RetryAfterSeconds = 1
 			w.Header().Set("Retry-After", "1")
 		}
+		Refusal(err)(w, r, nil)
+	}
+}
+
+// Refusal answers with the error, as an API server would.
+func Refusal(err *apierrors.StatusError) Fault {
+	status := err.ErrStatus
+	status.APIVersion, status.Kind = "v1", "Status"
+	return func(w http.ResponseWriter, _ *http.Request, _ http.Handler) {
 		w.Header().Set("Content-Type", "application/json")
-		w.WriteHeader(code)
+		w.WriteHeader(int(status.Code))
 		_ = json.NewEncoder(w).Encode(status)
 	}
 }
