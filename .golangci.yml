@@ -37,12 +37,12 @@ linters:
             - {pkg: k8s.io/client-go, desc: route does no I/O}
             - {pkg: net/http, desc: route does no I/O}
         probe:
-          files: ["**/internal/probe/*.go"]
+          files: ["**/internal/status/probe/*.go"]
           deny:
             - {pkg: k8s.io/client-go, desc: a probe never holds the cluster's credentials}
             - {pkg: github.com/upyet/upyet/internal/kube, desc: a probe never holds the cluster's credentials}
         wait:
-          files: ["**/wait/*.go", "**/internal/mirror/*.go", "!$test"]
+          files: ["**/wait/*.go", "**/internal/kube/watchcache/*.go", "!$test"]
           deny:
             - {pkg: github.com/upyet/upyet/apply, desc: data flows from apply to wait}
             - {pkg: github.com/upyet/upyet/fleet, desc: a wait knows one cluster}
@@ -70,7 +70,7 @@ linters:
     rules:
       - linters: [forbidigo]
         text: libraries never print
-        path: '(^|/)(cmd/upyet/|internal/dev/|bench/cmd/|examples/\w+/main\.go|internal/testcluster/build\.go|sandbox/|example_test\.go)'
+        path: '(^|/)(cmd/upyet/|internal/dev/|bench/cmd/|examples/\w+/main\.go|internal/testing/cluster/build\.go|sandbox/|example_test\.go)'
       # Tables of verdicts are read for their states and reasons.
       - linters: [revive]
         text: dot-imports

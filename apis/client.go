@@ -18,7 +18,7 @@ const (
 	secondLookAfter = 250 * time.Millisecond
 	// unconfirmedAfter is how long discovery must go on denying a kind that may
 	// not be listed. It ends before a command would give up on the refusal.
-	unconfirmedAfter = kube.Patience - time.Second
+	unconfirmedAfter = kube.StartupGrace - time.Second
 )
 
 // Options configure a Client.
@@ -116,7 +116,7 @@ func (c *Client) touch(ctx context.Context, r Resource) (err error) {
 		namespaces = []string{""}
 	}
 	for _, namespace := range namespaces {
-		err = c.conn.Touch(ctx, kube.Collection{Resource: r.GroupVersionResource(), Namespace: namespace, MetadataOnly: true})
+		err = c.conn.ListOne(ctx, kube.Collection{Resource: r.GroupVersionResource(), Namespace: namespace, MetadataOnly: true})
 		if !apierrors.IsForbidden(err) {
 			break
 		}

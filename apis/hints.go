@@ -70,7 +70,7 @@ func (t *Tracker) watch(ctx context.Context, source hintSource) {
 	cut := kube.Backoff{Longest: 30 * time.Second}
 	// A starting server refuses until its RBAC has loaded. Past that, a watch
 	// that was never allowed is taken to be forbidden on purpose.
-	refused := kube.Backoff{First: 2 * kube.Patience, Longest: rarely}
+	refused := kube.Backoff{First: 2 * kube.StartupGrace, Longest: rarely}
 	for allowed, refusals := false, 0; ; {
 		objects, version, err := conn.List(ctx, col, kube.Filter{})
 		pace := &failing
@@ -80,7 +80,7 @@ func (t *Tracker) watch(ctx context.Context, source hintSource) {
 			began := time.Now()
 			err = conn.Follow(ctx, col, version, func(event watch.EventType, obj *unstructured.Unstructured) { t.hint(source, event, obj) })
 			t.watchEnds(source)
-			if pace = &cut; !kube.Classify(err).Refusal() {
+			if pace = &cut; !kube.Classify(err).IsPermanent() {
 				allowed = true
 				refused.Reset()
 			}
@@ -88,7 +88,7 @@ func (t *Tracker) watch(ctx context.Context, source hintSource) {
 				cut.Reset()
 			}
 		}
-		if kube.Classify(err).Refusal() || apierrors.IsNotFound(err) {
+		if kube.Classify(err).IsPermanent() || apierrors.IsNotFound(err) {
 			pace = &refused
 			refusals++
 		}
@@ -151,7 +151,7 @@ func (t *Tracker) hint(source hintSource, event watch.EventType, obj *unstructur
 	case !t.hints.noteService(obj, event != watch.Deleted):
 		return
 	case g != nil:
-		g.unsettled = time.Now().Add(kube.Patience)
+		g.unsettled = time.Now().Add(kube.StartupGrace)
 	}
 	if g != nil {
 		g.wake.send()

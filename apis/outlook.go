@@ -7,8 +7,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/upyet/upyet/internal/crd"
 	"github.com/upyet/upyet/internal/kube"
+	"github.com/upyet/upyet/internal/object/crd"
 )
 
 // An outlook says whether definite answers can change with no watch telling.

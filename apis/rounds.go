@@ -73,7 +73,7 @@ func (t *Tracker) keep(ctx context.Context, g *group, opts TrackOptions) {
 		case o == behind:
 			retry = time.After(lagging.Next(nil))
 		case !confirmed && slices.ContainsFunc(open, g.unexplained):
-			retry, confirmed = time.After(kube.Patience), true
+			retry, confirmed = time.After(kube.StartupGrace), true
 		case o == partlyWatched:
 			retry = time.After(rarely)
 		}
@@ -140,8 +140,8 @@ func (t *Tracker) round(ctx context.Context, g *group, onChange func([]Answer)) 
 // take stores a result, and reports whether it is news.
 func (q *question) take(r Result, asked time.Time) bool {
 	was := q.answer
-	refused := r.Err != nil && kube.Classify(r.Err).Refusal()
-	q.answer = Answer{Kind: was.Kind, Result: r, Asked: asked, Hopeless: q.refusals.Outlasts(refused)}
+	refused := r.Err != nil && kube.Classify(r.Err).IsPermanent()
+	q.answer = Answer{Kind: was.Kind, Result: r, Asked: asked, Hopeless: q.refusals.Expired(refused)}
 	if r.State != Absent {
 		q.absentSince = time.Time{}
 	} else if was.State != Absent {

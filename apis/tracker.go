@@ -53,7 +53,7 @@ type question struct {
 	answer   Answer
 	followed bool
 	doubted  time.Time
-	refusals kube.Streak
+	refusals kube.FailureTimer
 	// absentSince is zero unless the kind is Absent.
 	absentSince time.Time
 }

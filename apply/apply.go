@@ -18,8 +18,8 @@ import (
 	"github.com/upyet/upyet/apis"
 	"github.com/upyet/upyet/health"
 	"github.com/upyet/upyet/internal/kube"
-	"github.com/upyet/upyet/internal/probe"
-	"github.com/upyet/upyet/internal/served"
+	"github.com/upyet/upyet/internal/kube/discovery"
+	"github.com/upyet/upyet/internal/status/probe"
 	"github.com/upyet/upyet/manifest"
 	"github.com/upyet/upyet/wait"
 )
@@ -103,7 +103,7 @@ func Run(ctx context.Context, cfg *rest.Config, objects []manifest.Object, opts 
 	r.writing = writing
 	r.waiting, r.halt = context.WithCancel(writing)
 	defer r.halt()
-	r.tracker = served.Start(writing, client)
+	r.tracker = discovery.Start(writing, client)
 	defer r.tracker.Stop()
 
 	// Only the cluster knows which kinds have a namespace, and with that, which objects are the same.
@@ -118,7 +118,7 @@ func Run(ctx context.Context, cfg *rest.Config, objects []manifest.Object, opts 
 type run struct {
 	opts    Options
 	conn    *kube.Conn
-	tracker *served.Kinds
+	tracker *discovery.Kinds
 	plan    *plan
 	began   time.Time
 	steps   chan wait.Step

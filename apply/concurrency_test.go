@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/upyet/upyet/apply"
-	tc "github.com/upyet/upyet/internal/testcluster"
+	tc "github.com/upyet/upyet/internal/testing/cluster"
 	"github.com/upyet/upyet/wait"
 )
 

@@ -10,9 +10,9 @@ import (
 
 	"github.com/upyet/upyet/apis"
 	"github.com/upyet/upyet/health"
-	"github.com/upyet/upyet/internal/crd"
 	"github.com/upyet/upyet/internal/kube"
-	"github.com/upyet/upyet/internal/served"
+	"github.com/upyet/upyet/internal/kube/discovery"
+	"github.com/upyet/upyet/internal/object/crd"
 	"github.com/upyet/upyet/wait"
 )
 
@@ -25,7 +25,7 @@ func (r *run) discover(p *plan) kindAnswers {
 	for _, n := range p.nodes {
 		gvk := n.source.GroupVersionKind()
 		if _, asked := answers[gvk]; !asked {
-			answers[gvk] = served.Unanswered(time.Time{})
+			answers[gvk] = discovery.Unanswered(time.Time{})
 			kinds, gvks = append(kinds, n.kind()), append(gvks, gvk)
 		}
 	}
@@ -63,18 +63,18 @@ func (r *run) discover(p *plan) kindAnswers {
 	}
 }
 
-func firstDefinite(answers []served.Answer) time.Time {
-	i := slices.IndexFunc(answers, func(a served.Answer) bool { return a.State == apis.Present })
+func firstDefinite(answers []discovery.Answer) time.Time {
+	i := slices.IndexFunc(answers, func(a discovery.Answer) bool { return a.State == apis.Present })
 	if i < 0 {
 		return time.Time{}
 	}
 	return answers[i].Asked
 }
 
-func (r *run) outOfPatience(since time.Time) bool { return time.Since(since) >= kube.Patience }
+func (r *run) outOfPatience(since time.Time) bool { return time.Since(since) >= kube.StartupGrace }
 
 // announce says why nothing is happening, before the wait that carries events has begun.
-func (r *run) announce(n *node, answer served.Answer) {
+func (r *run) announce(n *node, answer discovery.Answer) {
 	if notify := r.opts.Wait.OnChange; notify != nil {
 		item := n.item()
 		item.Cluster, item.Verdict, item.Action = r.opts.Wait.Cluster, answer.Verdict(), wait.NotApplied
@@ -83,7 +83,7 @@ func (r *run) announce(n *node, answer served.Answer) {
 }
 
 // neverServed gives the rejection of an object whose kind or version no waiting will bring.
-func neverServed(n *node, answer served.Answer) (health.Verdict, bool) {
+func neverServed(n *node, answer discovery.Answer) (health.Verdict, bool) {
 	gvk := n.source.GroupVersionKind()
 	if answer.State == apis.Present && answer.Resource.Kind != gvk.Kind {
 		return failed(Invalid, fmt.Sprintf("the kind is spelled %s", answer.Resource.Kind)), true

@@ -11,8 +11,8 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/upyet/upyet/internal/crd"
-	"github.com/upyet/upyet/internal/ssa"
+	"github.com/upyet/upyet/internal/deploy/ssa"
+	"github.com/upyet/upyet/internal/object/crd"
 	"github.com/upyet/upyet/manifest"
 )
 

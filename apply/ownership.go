@@ -12,8 +12,8 @@ import (
 	"k8s.io/client-go/util/csaupgrade"
 	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
 
+	"github.com/upyet/upyet/internal/deploy/ssa"
 	"github.com/upyet/upyet/internal/kube"
-	"github.com/upyet/upyet/internal/ssa"
 )
 
 const lastApplied = corev1.LastAppliedConfigAnnotation

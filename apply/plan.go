@@ -12,9 +12,9 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/upyet/upyet/apis"
-	"github.com/upyet/upyet/internal/crd"
-	"github.com/upyet/upyet/internal/served"
-	"github.com/upyet/upyet/internal/ssa"
+	"github.com/upyet/upyet/internal/deploy/ssa"
+	"github.com/upyet/upyet/internal/kube/discovery"
+	"github.com/upyet/upyet/internal/object/crd"
 	"github.com/upyet/upyet/manifest"
 	"github.com/upyet/upyet/wait"
 )
@@ -91,7 +91,7 @@ type plan struct {
 	byID  map[identity]*node
 }
 
-type kindAnswers map[schema.GroupVersionKind]served.Answer
+type kindAnswers map[schema.GroupVersionKind]discovery.Answer
 
 // newPlan orders objects that have passed checkInput. A kind that answers
 // says nothing about is taken to have a namespace.

@@ -64,7 +64,7 @@ func (w *write) recreate(cause setback) bool {
 	if w.opts.Wait.Once {
 		opts.Timeout = goneLimit
 	}
-	timer := time.AfterFunc(kube.Patience, n.aside.fire) // A later stage may have to release it.
+	timer := time.AfterFunc(kube.StartupGrace, n.aside.fire) // A later stage may have to release it.
 	defer timer.Stop()
 	_, _ = wait.Until(w.writing, w.conn.Config(), []wait.Target{wait.Object(n.resource.GroupVersionKind(), col.Namespace, n.id.name)}, opts)
 	return true

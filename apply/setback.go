@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/upyet/upyet/health"
+	"github.com/upyet/upyet/internal/deploy/ssa"
 	"github.com/upyet/upyet/internal/kube"
-	"github.com/upyet/upyet/internal/ssa"
 	"github.com/upyet/upyet/wait"
 )
 
@@ -28,7 +28,7 @@ const (
 	retry
 	// retryAside does not, because a later stage may bring what is lacking.
 	retryAside
-	// retryBriefly is a rejection if it outlasts kube.Patience.
+	// retryBriefly is a rejection if it outlasts kube.StartupGrace.
 	retryBriefly
 	// reauthenticate is hopeless if it does.
 	reauthenticate

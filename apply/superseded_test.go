@@ -12,8 +12,8 @@ import (
 
 	"github.com/upyet/upyet/apply"
 	"github.com/upyet/upyet/health"
-	tc "github.com/upyet/upyet/internal/testcluster"
-	"github.com/upyet/upyet/internal/testrun"
+	tc "github.com/upyet/upyet/internal/testing/cluster"
+	"github.com/upyet/upyet/internal/testing/events"
 	"github.com/upyet/upyet/wait"
 )
 
@@ -23,7 +23,7 @@ var gated = tc.Pod("gate", "ready", "schedulingGates: [{name: example.com/test}]
 func (s *scene) release() { s.Patch(s.t, s.ns, gated, "{spec: {schedulingGates: null}}") }
 
 // held applies the document, and returns once it has been written.
-func (s *scene) held(document string) *testrun.Run {
+func (s *scene) held(document string) *events.Run {
 	r := s.run(document, gated)
 	tc.Await(s.t, "the writes", func() bool {
 		written := map[string]bool{}

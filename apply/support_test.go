@@ -13,15 +13,15 @@ import (
 	"k8s.io/client-go/rest"
 
 	"github.com/upyet/upyet/apply"
-	tc "github.com/upyet/upyet/internal/testcluster"
-	"github.com/upyet/upyet/internal/testrun"
+	tc "github.com/upyet/upyet/internal/testing/cluster"
+	"github.com/upyet/upyet/internal/testing/events"
 	"github.com/upyet/upyet/manifest"
 	"github.com/upyet/upyet/wait"
 )
 
 var shared = tc.Shared(tc.Options{})
 
-type want = testrun.Want
+type want = events.Want
 
 // A scene is a namespace of its own on the shared cluster, reached through a proxy.
 type scene struct {
@@ -39,20 +39,20 @@ func newScene(t *testing.T) *scene {
 	return &scene{Cluster: c, t: t, ns: c.Namespace(t), proxy: p, cfg: p.Config()}
 }
 
-func (s *scene) apply(opts apply.Options, documents ...string) *testrun.Run {
+func (s *scene) apply(opts apply.Options, documents ...string) *events.Run {
 	var objects []manifest.Object
 	for i, document := range documents {
 		objects = append(objects, manifest.Object{Unstructured: tc.Parse(s.t, document), Source: manifest.Source{File: "in.yaml", Line: i + 1}})
 	}
 	opts.Namespace = s.ns
 	cfg := s.cfg
-	return testrun.Start(s.t, opts.Wait, func(ctx context.Context, w wait.Options) (wait.Report, error) {
+	return events.Start(s.t, opts.Wait, func(ctx context.Context, w wait.Options) (wait.Report, error) {
 		opts.Wait = w
 		return apply.Run(ctx, cfg, objects, opts)
 	})
 }
 
-func (s *scene) run(documents ...string) *testrun.Run { return s.apply(apply.Options{}, documents...) }
+func (s *scene) run(documents ...string) *events.Run { return s.apply(apply.Options{}, documents...) }
 
 func (s *scene) live(document string) *unstructured.Unstructured {
 	s.t.Helper()

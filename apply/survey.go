@@ -9,7 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/upyet/upyet/internal/kube"
-	"github.com/upyet/upyet/internal/mirror"
+	"github.com/upyet/upyet/internal/kube/watchcache"
 	"github.com/upyet/upyet/wait"
 )
 
@@ -35,7 +35,7 @@ func (r *run) newSurvey(nodes []*node) survey {
 	}
 	s := survey{}
 	for col, count := range counts {
-		if count <= mirror.ShareAbove {
+		if count <= watchcache.ShareAbove {
 			continue
 		}
 		s[col] = sync.OnceValue(func() listing {

@@ -10,8 +10,8 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/upyet/upyet/health"
+	"github.com/upyet/upyet/internal/deploy/ssa"
 	"github.com/upyet/upyet/internal/kube"
-	"github.com/upyet/upyet/internal/ssa"
 	"github.com/upyet/upyet/wait"
 )
 
@@ -36,7 +36,7 @@ type write struct {
 func (r *run) write(n *node, s survey) {
 	w := &write{run: r, n: n, survey: s, body: n.body(n.namespace())}
 	var backoff kube.Backoff
-	var streak kube.Streak
+	var streak kube.FailureTimer
 	var last setback
 	for {
 		written, err := w.try()
@@ -55,10 +55,10 @@ func (r *run) write(n *node, s survey) {
 
 		next := w.classify(err)
 		if next.Reason != last.Reason {
-			streak = kube.Streak{}
+			streak = kube.FailureTimer{}
 		}
 		last = next
-		if !w.recover(last, streak.Outlasts(true)) {
+		if !w.recover(last, streak.Expired(true)) {
 			return
 		}
 		patience := r.waiting

@@ -15,20 +15,20 @@ import (
 	"k8s.io/client-go/rest"
 
 	"github.com/upyet/upyet/apis"
-	"github.com/upyet/upyet/internal/feed"
-	"github.com/upyet/upyet/internal/served"
+	"github.com/upyet/upyet/internal/kube/discovery"
+	"github.com/upyet/upyet/internal/kube/metawatch"
 )
 
 // The annotations of every object, as in kcp.
 const (
 	// ClusterAnnotation holds the member's name.
-	ClusterAnnotation = feed.ClusterAnnotation
+	ClusterAnnotation = metawatch.ClusterAnnotation
 	// APIVersionAnnotation holds the apiVersion in which the member was asked.
-	APIVersionAnnotation = feed.APIVersionAnnotation
+	APIVersionAnnotation = metawatch.APIVersionAnnotation
 )
 
 // Unusable is the reason of a member that cannot be asked at all, such as a broken context.
-const Unusable = served.Unusable
+const Unusable = discovery.Unusable
 
 // DefaultConcurrency is how many members are started at once, unless a caller says otherwise.
 const DefaultConcurrency = 64

@@ -14,7 +14,7 @@ import (
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
 
 	"github.com/upyet/upyet/fleet"
-	tc "github.com/upyet/upyet/internal/testcluster"
+	tc "github.com/upyet/upyet/internal/testing/cluster"
 )
 
 func TestEachBoundsWhatStartsAndLetsNoSlowMemberBlockTheRest(t *testing.T) {

@@ -13,7 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/watch"
 
 	"github.com/upyet/upyet/apis"
-	"github.com/upyet/upyet/internal/feed"
+	"github.com/upyet/upyet/internal/kube/metawatch"
 )
 
 // linger is how long the others get once enough members have answered.
@@ -69,7 +69,7 @@ func List(ctx context.Context, members []Member, q Query, opts Options) (Listing
 	for _, m := range members {
 		slices.SortFunc(found[m.Name], func(a, b Object) int {
 			return cmp.Or(strings.Compare(a.GroupKind.Group, b.GroupKind.Group), strings.Compare(a.GroupKind.Kind, b.GroupKind.Kind),
-				feed.Compare(a.PartialObjectMetadata, b.PartialObjectMetadata))
+				metawatch.Compare(a.PartialObjectMetadata, b.PartialObjectMetadata))
 		})
 		listing.Objects = append(listing.Objects, found[m.Name]...)
 	}

@@ -11,9 +11,9 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/upyet/upyet/apis"
-	"github.com/upyet/upyet/internal/feed"
 	"github.com/upyet/upyet/internal/kube"
-	"github.com/upyet/upyet/internal/served"
+	"github.com/upyet/upyet/internal/kube/discovery"
+	"github.com/upyet/upyet/internal/kube/metawatch"
 )
 
 // searchGap is how often a Watch looks for new meanings of its types, where there can be some.
@@ -35,9 +35,9 @@ type part struct {
 
 func (p *part) run(ctx context.Context) {
 	defer p.heard()
-	conn, err := served.Connect(p.member.Config, p.member.Err)
+	conn, err := discovery.Connect(p.member.Config, p.member.Err)
 	if err != nil {
-		p.note(&p.search, served.Failure(err))
+		p.note(&p.search, discovery.Failure(err))
 		p.searched(false)
 		return
 	}
@@ -100,7 +100,7 @@ func (p *part) bound(ctx context.Context) (context.Context, context.CancelFunc) 
 func (p *part) find(ctx context.Context, conn *kube.Conn) bool {
 	client, err := apis.NewClient(conn.Config(), apis.Options{})
 	if err != nil {
-		p.note(&p.search, served.Failure(err))
+		p.note(&p.search, discovery.Failure(err))
 		return false
 	}
 	var backoff kube.Backoff
@@ -116,9 +116,9 @@ func (p *part) find(ctx context.Context, conn *kube.Conn) bool {
 			return true
 		}
 		if ctx.Err() == nil || tries == 0 && p.search.State != apis.Present { // An earlier failure says more than the end of the work does.
-			p.note(&p.search, served.Failure(err))
+			p.note(&p.search, discovery.Failure(err))
 		}
-		if p.once && time.Since(began) >= kube.Patience || !kube.Sleep(ctx, backoff.Next(err), nil) {
+		if p.once && time.Since(began) >= kube.StartupGrace || !kube.Sleep(ctx, backoff.Next(err), nil) {
 			return false
 		}
 	}
@@ -151,7 +151,7 @@ func (p *part) status() (s Status, known bool) {
 		return statusOf(p.member.Name, results[i]), true
 	}
 	if slices.ContainsFunc(results, func(r apis.Result) bool { return r.State == apis.Unknown }) {
-		return statusOf(p.member.Name, served.Unanswered(time.Time{}).Result), false
+		return statusOf(p.member.Name, discovery.Unanswered(time.Time{}).Result), false
 	}
 	if i := slices.IndexFunc(p.feeds, func(f *sink) bool { return f.result.State == apis.Present }); i >= 0 {
 		return statusOf(p.member.Name, p.feeds[i].result), true
@@ -174,10 +174,10 @@ type sink struct {
 func (s *sink) follow(ctx context.Context, conn *kube.Conn, resource schema.GroupResource) {
 	ctx, cancel := s.bound(ctx)
 	defer cancel()
-	feed.New(conn, feed.Spec{Cluster: s.member.Name, Resource: resource, Namespace: s.query.namespace(s.member), Filter: s.query.filter()}).Run(ctx, s)
+	metawatch.New(conn, metawatch.Spec{Cluster: s.member.Name, Resource: resource, Namespace: s.query.namespace(s.member), Filter: s.query.filter()}).Run(ctx, s)
 }
 
-func (s *sink) Change(c feed.Change) {
+func (s *sink) Change(c metawatch.Change) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.handler.OnChange != nil {
@@ -185,7 +185,7 @@ func (s *sink) Change(c feed.Change) {
 	}
 }
 
-func (s *sink) Status(status feed.Status) bool {
+func (s *sink) Status(status metawatch.Status) bool {
 	s.note(&s.result, status.Result)
-	return !s.once || status.State == apis.Unknown && time.Since(s.began) < kube.Patience
+	return !s.once || status.State == apis.Unknown && time.Since(s.began) < kube.StartupGrace
 }

@@ -9,7 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/upyet/upyet/internal/kube"
-	"github.com/upyet/upyet/internal/served"
+	"github.com/upyet/upyet/internal/kube/discovery"
 )
 
 // Twins gives the names of members that are one cluster, going by the UID of
@@ -21,7 +21,7 @@ func Twins(ctx context.Context, members []Member) [][]string {
 	}
 	uids := make([]types.UID, len(members))
 	Each(ctx, members, 0, func(i int, m Member) {
-		conn, err := served.Connect(m.Config, m.Err)
+		conn, err := discovery.Connect(m.Config, m.Err)
 		if err != nil {
 			return
 		}

@@ -9,7 +9,7 @@ import (
 
 	"github.com/upyet/upyet/apis"
 	"github.com/upyet/upyet/fleet"
-	tc "github.com/upyet/upyet/internal/testcluster"
+	tc "github.com/upyet/upyet/internal/testing/cluster"
 )
 
 func TestWatchLeavesNoGoroutine(t *testing.T) {

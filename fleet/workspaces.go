@@ -15,7 +15,7 @@ import (
 	"k8s.io/client-go/rest"
 
 	"github.com/upyet/upyet/internal/kube"
-	"github.com/upyet/upyet/internal/served"
+	"github.com/upyet/upyet/internal/kube/discovery"
 )
 
 const (
@@ -78,7 +78,7 @@ func workspace(cfg *rest.Config, path string) Member {
 }
 
 func children(ctx context.Context, cfg *rest.Config, parent Member) ([]Member, error) {
-	conn, err := served.Connect(parent.Config, nil)
+	conn, err := discovery.Connect(parent.Config, nil)
 	if err != nil {
 		return nil, err
 	}
@@ -107,8 +107,8 @@ func listWorkspaces(ctx context.Context, conn *kube.Conn) ([]*unstructured.Unstr
 	var backoff kube.Backoff
 	for began := time.Now(); ; {
 		objects, _, err := conn.List(ctx, col, kube.Filter{})
-		if err == nil || apierrors.IsNotFound(err) || kube.Classify(err).Refusal() ||
-			time.Since(began) >= kube.Patience || !kube.Sleep(ctx, backoff.Next(err), nil) {
+		if err == nil || apierrors.IsNotFound(err) || kube.Classify(err).IsPermanent() ||
+			time.Since(began) >= kube.StartupGrace || !kube.Sleep(ctx, backoff.Next(err), nil) {
 			return objects, err
 		}
 	}

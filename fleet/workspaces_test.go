@@ -8,7 +8,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/upyet/upyet/fleet"
-	tc "github.com/upyet/upyet/internal/testcluster"
+	tc "github.com/upyet/upyet/internal/testing/cluster"
 )
 
 func TestWorkspacesAreFoundRecursivelyAndAForbiddenOneIsUnknown(t *testing.T) {

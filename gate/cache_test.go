@@ -17,7 +17,7 @@ import (
 
 	"github.com/upyet/upyet/apis"
 	"github.com/upyet/upyet/gate"
-	tc "github.com/upyet/upyet/internal/testcluster"
+	tc "github.com/upyet/upyet/internal/testing/cluster"
 )
 
 func TestHandlerHearsOfObjectsThatWentUnseenAndMayReadMeanwhile(t *testing.T) {

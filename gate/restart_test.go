@@ -9,7 +9,7 @@ import (
 
 	"github.com/upyet/upyet/apis"
 	"github.com/upyet/upyet/gate"
-	tc "github.com/upyet/upyet/internal/testcluster"
+	tc "github.com/upyet/upyet/internal/testing/cluster"
 )
 
 func TestRestartComesOnceWhenANeedThatWasAbsentArrives(t *testing.T) {

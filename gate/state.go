@@ -57,12 +57,12 @@ func (r requeue) Start(ctx context.Context, queue workqueue.TypedRateLimitingInt
 	seen := r.revision()
 	go func() {
 		backoff := kube.Backoff{Longest: 10 * time.Second}
-		var failing kube.Streak
+		var failing kube.FailureTimer
 		for r.manager.until(ctx, func() bool { return r.revision() != seen }) {
 			now := r.revision()
 			err := r.enqueue(ctx, queue)
 			failed := err != nil && !meta.IsNoMatchError(err)
-			if failing.Outlasts(failed) {
+			if failing.Expired(failed) {
 				r.manager.GetLogger().WithName("gate").Error(err, "Cannot list what to requeue", "needs", r.need.String())
 			}
 			if failed {

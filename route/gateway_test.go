@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"github.com/upyet/upyet/health"
-	tc "github.com/upyet/upyet/internal/testcluster"
+	tc "github.com/upyet/upyet/internal/testing/cluster"
 	"github.com/upyet/upyet/route"
 )
 

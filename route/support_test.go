@@ -12,7 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/upyet/upyet/health"
-	tc "github.com/upyet/upyet/internal/testcluster"
+	tc "github.com/upyet/upyet/internal/testing/cluster"
 	"github.com/upyet/upyet/route"
 )
 

@@ -9,7 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/upyet/upyet/health"
-	"github.com/upyet/upyet/internal/chain"
+	"github.com/upyet/upyet/internal/status/observer"
 	"github.com/upyet/upyet/route"
 )
 
@@ -21,7 +21,7 @@ func (o Options) follows(obj *unstructured.Unstructured) bool {
 
 // follow gives the verdict on a Service, an Ingress, a Gateway or a route.
 func (w *waiter) follow(e *entry, obj *unstructured.Unstructured) outcome {
-	opts := chain.Options{
+	opts := observer.Options{
 		OneOfAll: e.parent != nil && e.parent.base.Namespace == "" && e.parent.selection.selector == "",
 		Changed:  e.base.Action == Configured,
 	}
@@ -61,7 +61,7 @@ func (w *waiter) conclude(e *entry, obj *unstructured.Unstructured, r route.Resu
 
 func outcomeOf(r route.Result) outcome {
 	o := outcome{Verdict: r.Verdict, hopeless: r.State == health.Unknown}
-	var failure *chain.Failure
+	var failure *observer.Failure
 	switch {
 	case errors.Is(r.Err, health.ErrPending):
 		return notAsked()

@@ -11,13 +11,13 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/upyet/upyet/health"
-	tc "github.com/upyet/upyet/internal/testcluster"
-	"github.com/upyet/upyet/internal/testrun"
+	tc "github.com/upyet/upyet/internal/testing/cluster"
+	"github.com/upyet/upyet/internal/testing/events"
 	"github.com/upyet/upyet/route"
 	"github.com/upyet/upyet/wait"
 )
 
-// These tests have a cluster with no Gateway API. Those of internal/chain have one with it.
+// These tests have a cluster with no Gateway API. Those of internal/status/observer have one with it.
 
 const port80 = "ports: [{port: 80}]"
 
@@ -128,7 +128,7 @@ func TestOverviewOfAllNamespacesListsSlicesOnce(t *testing.T) {
 	s := newScene(t)
 	p := s.proxied()
 	s.put(tc.Service("web", port80), slice("web"))
-	report, err := testrun.Start(t, wait.Options{}, func(ctx context.Context, opts wait.Options) (wait.Report, error) {
+	report, err := events.Start(t, wait.Options{}, func(ctx context.Context, opts wait.Options) (wait.Report, error) {
 		return wait.Look(ctx, s.cfg, []wait.Target{wait.Selection(s.types("svc"), "", nil)}, opts)
 	}).Result()
 	tc.Must(t, err)

@@ -8,7 +8,7 @@ import (
 
 	"github.com/upyet/upyet/apis"
 	"github.com/upyet/upyet/health"
-	"github.com/upyet/upyet/internal/crd"
+	"github.com/upyet/upyet/internal/object/crd"
 )
 
 // discovered holds an established CRD back until discovery lists it, which

@@ -13,8 +13,8 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/upyet/upyet/health"
-	"github.com/upyet/upyet/internal/diagnose"
-	"github.com/upyet/upyet/internal/saved"
+	"github.com/upyet/upyet/internal/object"
+	"github.com/upyet/upyet/internal/status/diagnose"
 )
 
 const (
@@ -154,7 +154,7 @@ func (w *waiter) keepCrashes(e *entry, v health.Verdict) health.Verdict {
 		return v
 	}
 	if first := crashes[0]; !w.opts.NoLogs && (len(book.crashes) == 0 || book.crashes[0].Name != first.Name) {
-		pod := saved.RefTo(e.last)
+		pod := object.RefTo(e.last)
 		pod.Kind.Group, pod.Kind.Kind, pod.Name = "", first.Kind, first.Name
 		w.running.Go(func() {
 			_, _ = w.cluster.Log(w.ctx, diagnose.Container{Pod: pod, Name: first.Container, Run: diagnose.Ended})

@@ -11,8 +11,8 @@ import (
 
 	"github.com/upyet/upyet/apis"
 	"github.com/upyet/upyet/health"
-	"github.com/upyet/upyet/internal/mirror"
-	"github.com/upyet/upyet/internal/superseded"
+	"github.com/upyet/upyet/internal/kube/watchcache"
+	"github.com/upyet/upyet/internal/status/superseded"
 )
 
 // An entry is one object, or one kind of a selection.
@@ -49,7 +49,7 @@ type entry struct {
 
 	// selection is set for the entries of a selection, and parent for an object in it.
 	selection *selection
-	query     *mirror.Query
+	query     *watchcache.Query
 	members   map[memberKey]*entry
 	parent    *entry
 
@@ -122,7 +122,7 @@ func (w *waiter) addTarget(t Target) {
 func (w *waiter) addRoot(e *entry) {
 	w.roots = append(w.roots, e)
 	w.peers[e.peerKey()]++
-	w.mirror.Touch(e)
+	w.mirror.Enqueue(e)
 }
 
 func (w *waiter) visit(e *entry) {
@@ -220,6 +220,6 @@ func (w *waiter) recheckAt(e *entry, at time.Time) {
 		e.recheck = nil
 	}
 	if !at.IsZero() {
-		e.recheck = time.AfterFunc(time.Until(at), func() { w.post(func() { w.mirror.Touch(e) }) })
+		e.recheck = time.AfterFunc(time.Until(at), func() { w.post(func() { w.mirror.Enqueue(e) }) })
 	}
 }

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"testing"
 
-	tc "github.com/upyet/upyet/internal/testcluster"
+	tc "github.com/upyet/upyet/internal/testing/cluster"
 	"github.com/upyet/upyet/wait"
 )
 

@@ -13,8 +13,8 @@ import (
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
 
 	"github.com/upyet/upyet/health"
-	tc "github.com/upyet/upyet/internal/testcluster"
-	"github.com/upyet/upyet/internal/testrun"
+	tc "github.com/upyet/upyet/internal/testing/cluster"
+	"github.com/upyet/upyet/internal/testing/events"
 	"github.com/upyet/upyet/wait"
 )
 
@@ -196,7 +196,7 @@ func TestAPIServerRestartAndLoss(t *testing.T) {
 func TestContextDeadlineIsNeverSuccess(t *testing.T) {
 	s := newScene(t)
 	s.proxied().Set(tc.Hang())
-	report, err := testrun.Start(t, wait.Options{}, func(ctx context.Context, opts wait.Options) (wait.Report, error) {
+	report, err := events.Start(t, wait.Options{}, func(ctx context.Context, opts wait.Options) (wait.Report, error) {
 		ctx, cancel := context.WithTimeout(ctx, 100*time.Millisecond)
 		defer cancel()
 		return wait.Until(ctx, s.cfg, s.targets(tc.ConfigMap("a")), opts)

@@ -10,12 +10,12 @@ import (
 	"k8s.io/client-go/rest"
 
 	"github.com/upyet/upyet/apis"
-	"github.com/upyet/upyet/internal/chain"
-	"github.com/upyet/upyet/internal/diagnose"
 	"github.com/upyet/upyet/internal/kube"
-	"github.com/upyet/upyet/internal/mirror"
-	"github.com/upyet/upyet/internal/probe"
-	"github.com/upyet/upyet/internal/served"
+	"github.com/upyet/upyet/internal/kube/discovery"
+	"github.com/upyet/upyet/internal/kube/watchcache"
+	"github.com/upyet/upyet/internal/status/diagnose"
+	"github.com/upyet/upyet/internal/status/observer"
+	"github.com/upyet/upyet/internal/status/probe"
 )
 
 const (
@@ -48,9 +48,9 @@ type waiter struct {
 	opts    Options
 	plan    plan
 	conn    *kube.Conn
-	tracker *served.Kinds
-	mirror  *mirror.Mirror[*entry]
-	chain   *chain.Live[*entry]
+	tracker *discovery.Kinds
+	mirror  *watchcache.Cache[*entry]
+	chain   *observer.Live[*entry]
 	inbox   chan func()
 
 	// prober is nil unless the options ask for probes.
@@ -122,9 +122,9 @@ func (w *waiter) work(ctx context.Context, cfg *rest.Config) (Report, error) {
 
 	w.cluster = &diagnose.Cluster{Conn: w.conn, APIs: client}
 	ctx, cancel := context.WithCancel(ctx)
-	w.ctx, w.tracker = ctx, served.Start(ctx, client)
-	w.mirror = mirror.New[*entry](ctx, w.conn, w.tracker, !w.opts.Once)
-	w.chain = chain.NewLive(w.mirror, w.tracker)
+	w.ctx, w.tracker = ctx, discovery.Start(ctx, client)
+	w.mirror = watchcache.New[*entry](ctx, w.conn, w.tracker, !w.opts.Once)
+	w.chain = observer.NewLive(w.mirror, w.tracker)
 	defer func() {
 		cancel()
 		if w.sweep != nil {
@@ -169,7 +169,7 @@ func (w *waiter) loop() {
 	var confirmFrom, giveUp time.Time
 	var unread int
 	for {
-		w.mirror.Settle(w.visit)
+		w.mirror.ProcessQueue(w.visit)
 		// A writer that has more to say has the same context and deadline.
 		now, writing := time.Now(), w.plan.steps != nil
 		switch {
@@ -184,7 +184,7 @@ func (w *waiter) loop() {
 		case !writing && !w.deadline.IsZero() && !now.Before(w.deadline):
 			confirmFrom, giveUp, unread = now, now.Add(lastLook), w.mirror.UnreadSince(now)
 			w.endSettling()
-			w.mirror.Settle(w.visit)
+			w.mirror.ProcessQueue(w.visit)
 		case !w.decided(now):
 			confirmFrom = time.Time{}
 		case confirmFrom.IsZero():
@@ -203,7 +203,7 @@ func (w *waiter) loop() {
 			if !giveUp.IsZero() && !now.Before(giveUp) {
 				w.mirror.Abandon(confirmFrom)
 				w.abandonProbes(confirmFrom)
-				w.mirror.Settle(w.visit)
+				w.mirror.ProcessQueue(w.visit)
 				return
 			}
 			w.mirror.Refresh(confirmFrom)
@@ -229,7 +229,9 @@ func (w *waiter) confirmFrom(now time.Time) time.Time {
 	return latest(w.mirror.LastChange(), now.Add(-oneMoment))
 }
 
-func (w *waiter) patienceEnds() time.Time { return latest(w.began, w.handedOver).Add(kube.Patience) }
+func (w *waiter) patienceEnds() time.Time {
+	return latest(w.began, w.handedOver).Add(kube.StartupGrace)
+}
 
 func (w *waiter) patient() bool { return time.Now().Before(w.patienceEnds()) }
 

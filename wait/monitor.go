@@ -80,7 +80,7 @@ func (p *post) sighting(item Item) Sighting {
 func (w *waiter) monitor() {
 	w.mirror.Wide = true
 	for w.ctx.Err() == nil {
-		w.mirror.Settle(w.visit)
+		w.mirror.ProcessQueue(w.visit)
 		w.receive(time.Time{})
 	}
 	for _, e := range w.steps {
@@ -97,7 +97,7 @@ func (w *waiter) takeSubject(s Subject, ok bool) {
 		delete(w.steps, s.Index)
 		delete(w.puzzles, old)
 		w.hide(old)
-		w.mirror.Touch(old) // A visit that reads nothing releases its watches.
+		w.mirror.Enqueue(old) // A visit that reads nothing releases its watches.
 	}
 	if s.Name == "" {
 		return
@@ -109,7 +109,7 @@ func (w *waiter) takeSubject(s Subject, ok bool) {
 		post: &post{index: s.Index, unjudged: s.Unjudged},
 	}
 	w.steps[s.Index] = e
-	w.mirror.Touch(e)
+	w.mirror.Enqueue(e)
 }
 
 func (w *waiter) visitSubject(e *entry) {
@@ -124,7 +124,7 @@ func (w *waiter) visitSubject(e *entry) {
 		o = notAsked() // No second read follows that could take it back.
 	case e.base.Action == Configured:
 		e.base.Action = ""
-		w.mirror.Touch(e) // It lets go of the pods that the check took.
+		w.mirror.Enqueue(e) // It lets go of the pods that the check took.
 	}
 	if !e.post.unjudged {
 		o.Verdict = e.casebook.recall(o.Verdict)

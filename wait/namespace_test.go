@@ -6,16 +6,16 @@ import (
 	"testing"
 
 	"github.com/upyet/upyet/health"
-	tc "github.com/upyet/upyet/internal/testcluster"
-	"github.com/upyet/upyet/internal/testrun"
+	tc "github.com/upyet/upyet/internal/testing/cluster"
+	"github.com/upyet/upyet/internal/testing/events"
 	"github.com/upyet/upyet/wait"
 )
 
 func TestOverviewOfANamespaceThatDoesNotExist(t *testing.T) {
 	s := newScene(t)
 	p := s.proxied()
-	overview := func(namespace string) *testrun.Run {
-		return testrun.Start(t, wait.Options{}, func(ctx context.Context, opts wait.Options) (wait.Report, error) {
+	overview := func(namespace string) *events.Run {
+		return events.Start(t, wait.Options{}, func(ctx context.Context, opts wait.Options) (wait.Report, error) {
 			return wait.Overview(ctx, s.cfg, namespace, nil, opts)
 		})
 	}

@@ -11,9 +11,9 @@ import (
 
 	"github.com/upyet/upyet/apis"
 	"github.com/upyet/upyet/health"
-	"github.com/upyet/upyet/internal/crd"
 	"github.com/upyet/upyet/internal/kube"
-	"github.com/upyet/upyet/internal/mirror"
+	"github.com/upyet/upyet/internal/kube/watchcache"
+	"github.com/upyet/upyet/internal/object/crd"
 	"github.com/upyet/upyet/route"
 )
 
@@ -26,7 +26,7 @@ func (w *waiter) observe(e *entry) outcome {
 	if resource.Namespaced && e.base.Namespace == "" {
 		return unreadable(apierrors.NewBadRequest("a "+resource.Kind+" has a namespace, and none was given"), true)
 	}
-	query := mirror.Query{Collection: w.collection(resource, e.base.Namespace), Name: e.base.Name}
+	query := watchcache.Query{Collection: w.collection(resource, e.base.Namespace), Name: e.base.Name}
 	if e.parent != nil {
 		query.Within, query.Selector = e.parent.query, e.parent.selection.selector
 	}
@@ -38,7 +38,7 @@ func (w *waiter) observe(e *entry) outcome {
 		return w.failedRead(e, answer)
 	case e.written != nil && predates(answer, e):
 		obj = e.written
-	case answer.Asked.IsZero():
+	case answer.RequestedAt.IsZero():
 		return notAsked()
 	case len(answer.Objects) > 0:
 		obj, e.written = answer.Objects[0], nil
@@ -110,13 +110,13 @@ func (w *waiter) collection(r apis.Resource, namespace string) kube.Collection {
 
 // failedRead is Unknown even for a 404: a starting server gives those, so
 // only discovery may say that a kind has gone.
-func (w *waiter) failedRead(e *entry, answer mirror.Answer) outcome {
+func (w *waiter) failedRead(e *entry, answer watchcache.Answer) outcome {
 	if apierrors.IsNotFound(answer.Err) {
 		e.resource = apis.Resource{}
 		w.mirror.Kind(e, e.kind)
-		w.tracker.Recheck(e.kind, answer.Asked)
+		w.tracker.Recheck(e.kind, answer.RequestedAt)
 	}
-	return unreadable(answer.Err, answer.Hopeless)
+	return unreadable(answer.Err, answer.Permanent)
 }
 
 func unreadable(err error, hopeless bool) outcome {
@@ -124,8 +124,8 @@ func unreadable(err error, hopeless bool) outcome {
 }
 
 // predates reports whether the answer may be older than the entry's write.
-func predates(answer mirror.Answer, e *entry) bool {
-	if answer.Asked.After(e.writtenAt) {
+func predates(answer watchcache.Answer, e *entry) bool {
+	if answer.RequestedAt.After(e.writtenAt) {
 		return false
 	}
 	order, err := resourceversion.CompareResourceVersion(answer.Version, e.written.GetResourceVersion())
@@ -168,8 +168,8 @@ func (w *waiter) env() health.Env {
 }
 
 // unreadableLink is Unknown, for want of something that the verdict rests on.
-func unreadableLink(what string, failed mirror.Answer) outcome {
-	o := unreadable(failed.Err, failed.Hopeless)
+func unreadableLink(what string, failed watchcache.Answer) outcome {
+	o := unreadable(failed.Err, failed.Permanent)
 	o.Message = "read " + what + ": " + o.Message
 	return o
 }
@@ -198,13 +198,13 @@ type related struct {
 	e *entry
 	// heartbeat is a failed read of a Work's Lease, without which its status may be a dead agent's.
 	// A 403 does not count: it would leave that user with no verdict at all, so health only warns.
-	heartbeat mirror.Answer
+	heartbeat watchcache.Answer
 	// pods is likewise a failed read of a workload's pods. Nor does a 404 count, from a control plane that has none.
-	pods mirror.Answer
+	pods watchcache.Answer
 }
 
 func (r *related) Find(q health.Query) ([]*unstructured.Unstructured, error) {
-	query := mirror.Query{
+	query := watchcache.Query{
 		Collection: kube.Collection{Resource: guess(q.Kind).GroupVersionResource(), Kind: q.Kind.Kind, Namespace: q.Namespace},
 		Name:       q.Name, Owner: q.Owner, Selector: kube.Labels(q.Selector),
 	}
@@ -218,7 +218,7 @@ func (r *related) Find(q health.Query) ([]*unstructured.Unstructured, error) {
 			r.pods = answer
 		}
 		return nil, errors.New(kube.Describe(answer.Err))
-	case answer.Asked.IsZero():
+	case answer.RequestedAt.IsZero():
 		return nil, health.ErrPending
 	default:
 		return answer.Objects, nil

@@ -13,7 +13,7 @@ import (
 
 	"github.com/upyet/upyet/health"
 	"github.com/upyet/upyet/internal/kube"
-	"github.com/upyet/upyet/internal/probe"
+	"github.com/upyet/upyet/internal/status/probe"
 	"github.com/upyet/upyet/route"
 )
 
@@ -115,7 +115,7 @@ func (w *waiter) send(e *entry, t *trial) {
 		}
 		w.post(func() {
 			t.outcome, t.asked, t.cancel, t.retry = result, asked, nil, time.Now().Add(max(t.backoff.Next(nil), minProbeGap))
-			w.mirror.Touch(e)
+			w.mirror.Enqueue(e)
 		})
 	})
 }
@@ -160,7 +160,7 @@ func (w *waiter) abandonProbes(since time.Time) {
 	for e, t := range w.trials {
 		if w.unconfirmed(t, since) {
 			t.outcome, t.asked = probe.Outcome{Message: "the probe was not answered in time"}, since
-			w.mirror.Touch(e)
+			w.mirror.Enqueue(e)
 		}
 	}
 }

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/upyet/upyet/health"
-	tc "github.com/upyet/upyet/internal/testcluster"
+	tc "github.com/upyet/upyet/internal/testing/cluster"
 	"github.com/upyet/upyet/wait"
 )
 

@@ -8,10 +8,10 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/upyet/upyet/health"
-	"github.com/upyet/upyet/internal/chain"
-	"github.com/upyet/upyet/internal/crd"
-	"github.com/upyet/upyet/internal/diagnose"
-	"github.com/upyet/upyet/internal/saved"
+	"github.com/upyet/upyet/internal/object"
+	"github.com/upyet/upyet/internal/object/crd"
+	"github.com/upyet/upyet/internal/status/diagnose"
+	"github.com/upyet/upyet/internal/status/observer"
 )
 
 // Saved is a Look at objects that were saved from a cluster, and needs none.
@@ -21,7 +21,7 @@ import (
 // counts as not saved, which gives a warning; where there are some of a kind,
 // one that is not among them is absent.
 func Saved(objects []*unstructured.Unstructured, opts Options) Report {
-	set := saved.New(objects...)
+	set := object.New(objects...)
 	how := opts.diagnosis(time.Now())
 	// A dump may be days old, so its Events are recent if they are close to its newest.
 	how.Latest = time.Time{}
@@ -31,12 +31,12 @@ func Saved(objects []*unstructured.Unstructured, opts Options) Report {
 		case crd.Is(kind):
 			d := crd.Read(obj)
 			definitions[d.GroupKind] = d
-		case saved.IsEvent(kind):
+		case object.IsEvent(kind):
 			how.Latest = latest(how.Latest, diagnose.LastSeen(obj))
 		}
 	}
 
-	used, follow := skipUse{}, chain.Dump(objects, set)
+	used, follow := skipUse{}, observer.Dump(objects, set)
 	items := make([]Item, len(objects))
 	for i, obj := range objects {
 		gvk := obj.GroupVersionKind()

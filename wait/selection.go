@@ -6,7 +6,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/upyet/upyet/health"
-	"github.com/upyet/upyet/internal/mirror"
+	"github.com/upyet/upyet/internal/kube/watchcache"
 )
 
 // A selection has one entry for each of its kinds. Those find the members,
@@ -27,7 +27,7 @@ func (w *waiter) visitSelection(e *entry) {
 		w.hide(e)
 	}
 	if none := e.selection.none; none != nil {
-		w.mirror.Touch(none)
+		w.mirror.Enqueue(none)
 	}
 }
 
@@ -52,18 +52,18 @@ func (w *waiter) findMembers(e *entry) (o outcome, speaks bool) {
 	if !ok {
 		return o, !w.plan.overview || o.State != health.Missing && !o.skipped
 	}
-	query := mirror.Query{Collection: w.collection(resource, e.base.Namespace), Selector: e.selection.selector, ArrivalsOnly: true}
+	query := watchcache.Query{Collection: w.collection(resource, e.base.Namespace), Selector: e.selection.selector, ArrivalsOnly: true}
 	if e.query == nil || *e.query != query {
 		e.query = &query
 		for _, member := range e.members {
-			w.mirror.Touch(member)
+			w.mirror.Enqueue(member)
 		}
 	}
 	answer := w.mirror.Read(e, query, 0)
 	switch {
 	case answer.Err != nil:
 		return w.failedRead(e, answer), true
-	case answer.Asked.IsZero():
+	case answer.RequestedAt.IsZero():
 		return notAsked(), true
 	}
 	for _, obj := range answer.Objects {
@@ -78,7 +78,7 @@ func (w *waiter) addMember(parent *entry, obj *unstructured.Unstructured) {
 		member := &entry{parent: parent, kind: parent.kind, base: parent.base, last: obj}
 		member.base.Namespace, member.base.Name = key.namespace, key.name
 		parent.members[key] = member
-		w.mirror.Touch(member)
+		w.mirror.Enqueue(member)
 	}
 }
 
@@ -94,8 +94,8 @@ func (w *waiter) visitMember(e *entry) {
 	}
 	w.hide(e)
 	delete(e.parent.members, key)
-	w.mirror.Touch(e) // A visit that reads nothing releases its watches.
+	w.mirror.Enqueue(e) // A visit that reads nothing releases its watches.
 	if len(e.parent.members) == 0 {
-		w.mirror.Touch(e.parent)
+		w.mirror.Enqueue(e.parent)
 	}
 }

@@ -33,7 +33,7 @@ func (w *waiter) endSettling() {
 	w.outOfTime = true
 	for _, e := range w.entries() {
 		if e.item.Reason == health.Settling || e.item.Reason == health.StaleStatus {
-			w.mirror.Touch(e)
+			w.mirror.Enqueue(e)
 		}
 	}
 }

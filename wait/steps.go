@@ -10,7 +10,7 @@ import (
 	"github.com/upyet/upyet/apis"
 	"github.com/upyet/upyet/health"
 	"github.com/upyet/upyet/internal/kube"
-	"github.com/upyet/upyet/internal/superseded"
+	"github.com/upyet/upyet/internal/status/superseded"
 )
 
 // Step is news about one object for Follow.
@@ -57,7 +57,7 @@ func (w *waiter) take(step Step, ok bool) {
 	if w.changed && !e.held && health.Judge(step.Written, health.Env{}).Reason == health.ProgressDeadlineExceeded {
 		e.overdueUntil = w.handedOver.Add(cmp.Or(w.opts.Grace, health.DefaultGrace))
 	}
-	w.mirror.Touch(e)
+	w.mirror.Enqueue(e)
 }
 
 // haltWriter makes the confirmed failures final. The writer is about to give
@@ -66,7 +66,7 @@ func (w *waiter) haltWriter() {
 	for _, e := range w.roots {
 		if e.standing == stuck {
 			e.base, e.held = e.item, true
-			w.mirror.Touch(e)
+			w.mirror.Enqueue(e)
 		}
 	}
 	w.plan.halt()

@@ -9,12 +9,12 @@ import (
 	"k8s.io/apimachinery/pkg/util/resourceversion"
 
 	"github.com/upyet/upyet/health"
-	"github.com/upyet/upyet/internal/mirror"
+	"github.com/upyet/upyet/internal/kube/watchcache"
 )
 
 // checkWrite reports false, with the entry's outcome, unless the object is still the version that the run wrote.
 // If it is, the outcome holds only warnings.
-func (w *waiter) checkWrite(e *entry, query mirror.Query, obj *unstructured.Unstructured) (outcome, bool) {
+func (w *waiter) checkWrite(e *entry, query watchcache.Query, obj *unstructured.Unstructured) (outcome, bool) {
 	if e.write == nil || obj == e.written || e.write.Intact(obj, query.MetadataOnly) {
 		return outcome{}, true
 	}

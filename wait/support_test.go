@@ -8,14 +8,14 @@ import (
 	"k8s.io/client-go/rest"
 
 	"github.com/upyet/upyet/apis"
-	tc "github.com/upyet/upyet/internal/testcluster"
-	"github.com/upyet/upyet/internal/testrun"
+	tc "github.com/upyet/upyet/internal/testing/cluster"
+	"github.com/upyet/upyet/internal/testing/events"
 	"github.com/upyet/upyet/wait"
 )
 
 var shared = tc.Shared(tc.Options{})
 
-type want = testrun.Want
+type want = events.Want
 
 // A scene is a namespace of its own on the shared cluster.
 type scene struct {
@@ -63,19 +63,19 @@ func (s *scene) targets(documents ...string) []wait.Target {
 	return targets
 }
 
-func (s *scene) wait(opts wait.Options, documents ...string) *testrun.Run {
+func (s *scene) wait(opts wait.Options, documents ...string) *events.Run {
 	return s.until(opts, s.targets(documents...)...)
 }
 
-func (s *scene) until(opts wait.Options, targets ...wait.Target) *testrun.Run {
+func (s *scene) until(opts wait.Options, targets ...wait.Target) *events.Run {
 	cfg := s.cfg
-	return testrun.Start(s.t, opts, func(ctx context.Context, opts wait.Options) (wait.Report, error) {
+	return events.Start(s.t, opts, func(ctx context.Context, opts wait.Options) (wait.Report, error) {
 		return wait.Until(ctx, cfg, targets, opts)
 	})
 }
 
-func (s *scene) look(opts wait.Options, targets ...wait.Target) *testrun.Run {
-	return testrun.Start(s.t, opts, func(ctx context.Context, opts wait.Options) (wait.Report, error) {
+func (s *scene) look(opts wait.Options, targets ...wait.Target) *events.Run {
+	return events.Start(s.t, opts, func(ctx context.Context, opts wait.Options) (wait.Report, error) {
 		return wait.Look(ctx, s.cfg, targets, opts)
 	})
 }

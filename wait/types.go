@@ -36,7 +36,7 @@ func (w *waiter) addTargets(ctx context.Context, client *apis.Client, targets []
 	// Until discovery answers, all that can be said of each target is why it does not.
 	standIns := make([]*entry, len(targets))
 	var backoff kube.Backoff
-	var futile kube.Streak
+	var futile kube.FailureTimer
 	for {
 		found, unread := client.Find(ctx, types...)
 		var resolved []Target
@@ -66,8 +66,8 @@ func (w *waiter) addTargets(ctx context.Context, client *apis.Client, targets []
 			}
 			w.publish(standIns[i], unreadable(doubt, false))
 		}
-		outlasted := futile.Outlasts(unread == nil || kube.Classify(unread).Refusal())
-		if outlasted || w.opts.Once && time.Since(w.began) >= kube.Patience || !kube.Sleep(ctx, backoff.Next(doubt), nil) {
+		outlasted := futile.Expired(unread == nil || kube.Classify(unread).IsPermanent())
+		if outlasted || w.opts.Once && time.Since(w.began) >= kube.StartupGrace || !kube.Sleep(ctx, backoff.Next(doubt), nil) {
 			return nil
 		}
 	}

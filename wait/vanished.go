@@ -74,7 +74,7 @@ func (w *waiter) startReplay(e *entry, col kube.Collection, last *unstructured.U
 			if e.replay = replayFailed; final != nil {
 				e.last, e.replay = final, replayed
 			}
-			w.mirror.Touch(e)
+			w.mirror.Enqueue(e)
 		})
 	})
 }
@@ -95,7 +95,7 @@ func finalState(ctx context.Context, conn *kube.Conn, col kube.Collection, last 
 			}
 			return final == nil
 		})
-		lost := err != nil && (apierrors.IsResourceExpired(err) || apierrors.IsGone(err) || kube.Classify(err).Refusal())
+		lost := err != nil && (apierrors.IsResourceExpired(err) || apierrors.IsGone(err) || kube.Classify(err).IsPermanent())
 		if final != nil || lost || !kube.Sleep(ctx, backoff.Next(err), nil) {
 			return final
 		}

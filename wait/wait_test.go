@@ -11,9 +11,9 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/upyet/upyet/health"
-	"github.com/upyet/upyet/internal/mirror"
-	tc "github.com/upyet/upyet/internal/testcluster"
-	"github.com/upyet/upyet/internal/testrun"
+	"github.com/upyet/upyet/internal/kube/watchcache"
+	tc "github.com/upyet/upyet/internal/testing/cluster"
+	"github.com/upyet/upyet/internal/testing/events"
 	"github.com/upyet/upyet/wait"
 )
 
@@ -76,7 +76,7 @@ func TestIdleWaitOnlyLooksAtTheStartAndTheEnd(t *testing.T) {
 func TestManyObjectsOfAKindShareOneWatch(t *testing.T) {
 	s := newScene(t)
 	var documents []string
-	for i := range mirror.ShareAbove + 1 {
+	for i := range watchcache.ShareAbove + 1 {
 		documents = append(documents, tc.ConfigMap(fmt.Sprint("c", i)))
 	}
 	p := s.proxied()
@@ -201,7 +201,7 @@ func TestOneLookGoesByThePodsOwnTimestamps(t *testing.T) {
 func TestOverviewFoldsOwnedObjects(t *testing.T) {
 	s := newScene(t)
 	overview := func(selector labels.Selector) (kinds []string) {
-		r := testrun.Start(t, wait.Options{}, func(ctx context.Context, opts wait.Options) (wait.Report, error) {
+		r := events.Start(t, wait.Options{}, func(ctx context.Context, opts wait.Options) (wait.Report, error) {
 			return wait.Overview(ctx, s.cfg, s.ns, selector, opts)
 		})
 		for _, item := range r.Ends(wait.ExitOK).Items {
@@ -226,7 +226,7 @@ func TestNothingOlderThanTheWriteCounts(t *testing.T) {
 	s.settle(tc.Deployment("web", "ready"))
 	p := s.proxied()
 	steps := make(chan wait.Step)
-	r := testrun.Start(t, wait.Options{}, func(ctx context.Context, opts wait.Options) (wait.Report, error) {
+	r := events.Start(t, wait.Options{}, func(ctx context.Context, opts wait.Options) (wait.Report, error) {
 		return wait.Follow(ctx, s.cfg, steps, func() {}, opts)
 	})
 	defer close(steps)

@@ -12,7 +12,7 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
-	tc "github.com/upyet/upyet/internal/testcluster"
+	tc "github.com/upyet/upyet/internal/testing/cluster"
 	"github.com/upyet/upyet/work/internal/api"
 )
 

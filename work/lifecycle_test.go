@@ -15,8 +15,8 @@ import (
 
 	"github.com/upyet/upyet/health"
 	"github.com/upyet/upyet/internal/install"
-	tc "github.com/upyet/upyet/internal/testcluster"
-	"github.com/upyet/upyet/internal/testrun"
+	tc "github.com/upyet/upyet/internal/testing/cluster"
+	"github.com/upyet/upyet/internal/testing/events"
 	"github.com/upyet/upyet/wait"
 	"github.com/upyet/upyet/work"
 )
@@ -122,9 +122,9 @@ func TestOneReplicaLeadsAndTheLeaseVouchesForTheStatus(t *testing.T) {
 			return wait.Look(ctx, p.Config(), targets, opts)
 		}
 		p.Set(tc.Status(http.StatusForbidden).When(lease))
-		s.waitOnHub(through).Ends(wait.ExitOK, testrun.Want{State: health.Available, Says: "Lease cannot be read"})
+		s.waitOnHub(through).Ends(wait.ExitOK, events.Want{State: health.Available, Says: "Lease cannot be read"})
 		p.Set(tc.Status(http.StatusInternalServerError).When(lease))
-		s.waitOnHub(through).Ends(wait.ExitUnknown, testrun.Want{State: health.Unknown, Reason: "ServerError"})
+		s.waitOnHub(through).Ends(wait.ExitUnknown, events.Want{State: health.Unknown, Reason: "ServerError"})
 
 		standby.stop()
 		if item := s.waitOnHub(wait.Look).Ends(wait.ExitUnknown).Items[0]; item.Reason != health.AgentSilent {
@@ -170,7 +170,7 @@ func TestAStatusThatCannotBeKeptCurrentIsNotBelieved(t *testing.T) {
 				held, err := s.hub.Client.CoordinationV1().Leases(s.hubNS).Get(t.Context(), "upyet-agent", metav1.GetOptions{})
 				return err == nil && *held.Spec.HolderIdentity != "" && strings.Contains(held.Annotations["upyet.dev/behind"], why)
 			})
-			s.waitOnHub(wait.Look).Ends(wait.ExitUnknown, testrun.Want{State: health.Unknown, Reason: health.AgentBehind, Says: why})
+			s.waitOnHub(wait.Look).Ends(wait.ExitUnknown, events.Want{State: health.Unknown, Reason: health.AgentBehind, Says: why})
 		}
 		first := s.start(work.Options{})
 		s.place("", web)

@@ -6,7 +6,7 @@ import (
 	"testing"
 	"time"
 
-	tc "github.com/upyet/upyet/internal/testcluster"
+	tc "github.com/upyet/upyet/internal/testing/cluster"
 	"github.com/upyet/upyet/work"
 )
 

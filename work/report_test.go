@@ -13,8 +13,8 @@ import (
 	"k8s.io/client-go/rest"
 
 	"github.com/upyet/upyet/health"
-	tc "github.com/upyet/upyet/internal/testcluster"
-	"github.com/upyet/upyet/internal/testrun"
+	tc "github.com/upyet/upyet/internal/testing/cluster"
+	"github.com/upyet/upyet/internal/testing/events"
 	"github.com/upyet/upyet/manifest"
 	"github.com/upyet/upyet/wait"
 	"github.com/upyet/upyet/work"
@@ -74,7 +74,7 @@ func TestEachKindGetsItsConditionOnTwoMembers(t *testing.T) {
 		}
 
 		// On the hub, a wait reads it all back.
-		look := func(s *scene) *testrun.Run { return s.waitOnHub(wait.Look) }
+		look := func(s *scene) *events.Run { return s.waitOnHub(wait.Look) }
 		if item := look(first).Ends(wait.ExitOK).Items[0]; item.State != health.Untrackable {
 			t.Errorf("got %+v", item)
 		}
@@ -99,8 +99,8 @@ func TestEachKindGetsItsConditionOnTwoMembers(t *testing.T) {
 
 type waitFunc func(context.Context, *rest.Config, []wait.Target, wait.Options) (wait.Report, error)
 
-func (s *scene) waitOnHub(run waitFunc) *testrun.Run {
-	return testrun.Start(s.t, wait.Options{Grace: time.Second}, func(ctx context.Context, opts wait.Options) (wait.Report, error) {
+func (s *scene) waitOnHub(run waitFunc) *events.Run {
+	return events.Start(s.t, wait.Options{Grace: time.Second}, func(ctx context.Context, opts wait.Options) (wait.Report, error) {
 		return run(ctx, s.hub.Config(), []wait.Target{wait.Object(api.GroupVersion().WithKind(api.WorkKind), s.hubNS, s.work)}, opts)
 	})
 }

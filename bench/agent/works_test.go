@@ -19,7 +19,7 @@ import (
 	"github.com/upyet/upyet/health"
 	"github.com/upyet/upyet/internal/install"
 	"github.com/upyet/upyet/internal/kube"
-	tc "github.com/upyet/upyet/internal/testcluster"
+	tc "github.com/upyet/upyet/internal/testing/cluster"
 )
 
 const (

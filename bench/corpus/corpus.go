@@ -14,7 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/json"
 
-	"github.com/upyet/upyet/internal/testcluster"
+	"github.com/upyet/upyet/internal/testing/cluster"
 )
 
 // Variable names the directory with the corpus files.
@@ -31,7 +31,7 @@ const maxLine = 16 << 20
 
 // Dir is where the corpus is expected: in Variable, or else in shared/corpus beside the checkout.
 func Dir() string {
-	root, _ := testcluster.Root()
+	root, _ := cluster.Root()
 	return cmp.Or(os.Getenv(Variable), filepath.Join(root, "..", "shared", "corpus"))
 }
 

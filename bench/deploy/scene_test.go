@@ -15,7 +15,7 @@ import (
 
 	"sigs.k8s.io/yaml"
 
-	tc "github.com/upyet/upyet/internal/testcluster"
+	tc "github.com/upyet/upyet/internal/testing/cluster"
 )
 
 const (

@@ -10,7 +10,7 @@ import (
 	"testing"
 	"time"
 
-	tc "github.com/upyet/upyet/internal/testcluster"
+	tc "github.com/upyet/upyet/internal/testing/cluster"
 )
 
 // A work is objects to deploy, as one file that is also the only template of a chart.

@@ -14,7 +14,7 @@ import (
 	"time"
 
 	"github.com/upyet/upyet/bench/internal/table"
-	tc "github.com/upyet/upyet/internal/testcluster"
+	tc "github.com/upyet/upyet/internal/testing/cluster"
 	"github.com/upyet/upyet/wait"
 )
 

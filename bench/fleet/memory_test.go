@@ -6,7 +6,7 @@ import (
 	"os/exec"
 	"testing"
 
-	tc "github.com/upyet/upyet/internal/testcluster"
+	tc "github.com/upyet/upyet/internal/testing/cluster"
 )
 
 // BenchmarkPeakMemory runs upyet get --watch until it has shown every object.

@@ -9,8 +9,8 @@ import (
 
 	"github.com/upyet/upyet/apis"
 	"github.com/upyet/upyet/fleet"
-	"github.com/upyet/upyet/internal/quorum"
-	tc "github.com/upyet/upyet/internal/testcluster"
+	"github.com/upyet/upyet/internal/multicluster/rollout"
+	tc "github.com/upyet/upyet/internal/testing/cluster"
 	"github.com/upyet/upyet/wait"
 )
 
@@ -32,7 +32,7 @@ func BenchmarkTenTimesTheMembers(b *testing.B) {
 		run  func(members []fleet.Member) (items int, err error)
 	}{
 		{"status", func(members []fleet.Member) (int, error) {
-			v, err := quorum.Plan{Members: members}.Judge(b.Context(), quorum.Question{
+			v, err := rollout.Plan{Members: members}.Judge(b.Context(), rollout.Question{
 				Options: wait.Options{Once: true},
 				Ask: func(ctx context.Context, m fleet.Member, opts wait.Options) (wait.Report, error) {
 					return wait.Look(ctx, m.Config, []wait.Target{wait.Selection(query.Types, namespace, nil)}, opts)

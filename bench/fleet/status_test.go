@@ -11,7 +11,7 @@ import (
 
 	"k8s.io/client-go/rest"
 
-	tc "github.com/upyet/upyet/internal/testcluster"
+	tc "github.com/upyet/upyet/internal/testing/cluster"
 )
 
 const (

@@ -23,7 +23,7 @@ import (
 	"github.com/upyet/upyet/apis"
 	"github.com/upyet/upyet/gate"
 	"github.com/upyet/upyet/internal/kube"
-	tc "github.com/upyet/upyet/internal/testcluster"
+	tc "github.com/upyet/upyet/internal/testing/cluster"
 )
 
 const (

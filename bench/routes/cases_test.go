@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	tc "github.com/upyet/upyet/internal/testcluster"
+	tc "github.com/upyet/upyet/internal/testing/cluster"
 )
 
 // A trial is one route. In its documents, NAME is a name of its own, and HOST is NAME.example.com.

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	tc "github.com/upyet/upyet/internal/testcluster"
+	tc "github.com/upyet/upyet/internal/testing/cluster"
 )
 
 // pages reads the files of the checkout that match, by path.
@@ -66,7 +66,7 @@ func TestLinksInTheDocsLeadSomewhere(t *testing.T) {
 
 func TestEveryReasonIsInTheReference(t *testing.T) {
 	reference := joined(pages(t, "docs/reasons.md"))
-	reasons := captured(`(?:Reason|Failure) += "(\w+)"\n`, joined(pages(t, "health/*.go", "route/*.go", "wait/*.go", "apply/*.go", "apis/*.go", "internal/kube/*.go", "internal/served/*.go")))
+	reasons := captured(`(?:Reason|Failure) += "(\w+)"\n`, joined(pages(t, "health/*.go", "route/*.go", "wait/*.go", "apply/*.go", "apis/*.go", "internal/kube/*.go", "internal/kube/discovery/*.go")))
 	if len(reasons) == 0 {
 		t.Fatal("the code has no reasons")
 	}

@@ -26,7 +26,7 @@ import (
 	"k8s.io/client-go/tools/clientcmd"
 
 	"github.com/upyet/upyet/fleet"
-	tc "github.com/upyet/upyet/internal/testcluster"
+	tc "github.com/upyet/upyet/internal/testing/cluster"
 )
 
 // TestFleetScripts runs testdata/fleet/*.txtar. All contexts but "other" share one cluster, and each has a namespace of its own.

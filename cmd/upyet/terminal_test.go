@@ -16,8 +16,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
-	tc "github.com/upyet/upyet/internal/testcluster"
-	"github.com/upyet/upyet/internal/testterm"
+	tc "github.com/upyet/upyet/internal/testing/cluster"
+	"github.com/upyet/upyet/internal/testing/pty"
 	"github.com/upyet/upyet/wait"
 )
 
@@ -25,7 +25,7 @@ var colour = regexp.MustCompile(`\x1b\[(\d+;)*3[0-7][;m]`)
 
 // A window is upyet in a pseudo-terminal, with manifests on stdin.
 type window struct {
-	*testterm.Terminal
+	*pty.Terminal
 	t *testing.T
 }
 
@@ -38,7 +38,7 @@ func upyetOn(t *testing.T, kubeconfig string, documents []string, args ...string
 }
 
 func open(t *testing.T, cmd *exec.Cmd, width, height int) window {
-	terminal, err := testterm.Start(cmd, width, height)
+	terminal, err := pty.Start(cmd, width, height)
 	tc.Must(t, err)
 	return window{terminal, t}
 }

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	tc "github.com/upyet/upyet/internal/testcluster"
+	tc "github.com/upyet/upyet/internal/testing/cluster"
 )
 
 const (

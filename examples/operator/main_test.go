@@ -18,7 +18,7 @@ import (
 
 	"github.com/upyet/upyet/apply"
 	"github.com/upyet/upyet/health"
-	tc "github.com/upyet/upyet/internal/testcluster"
+	tc "github.com/upyet/upyet/internal/testing/cluster"
 	"github.com/upyet/upyet/manifest"
 	"github.com/upyet/upyet/wait"
 )

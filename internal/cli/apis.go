@@ -9,14 +9,13 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/upyet/upyet/apis"
-	"github.com/upyet/upyet/internal/quorum"
-	"github.com/upyet/upyet/internal/report"
-	"github.com/upyet/upyet/internal/served"
+	"github.com/upyet/upyet/internal/cli/printer"
+	"github.com/upyet/upyet/internal/multicluster/rollout"
 	"github.com/upyet/upyet/wait"
 )
 
 type apisFlags struct {
-	opts   served.Options
+	opts   rollout.APIOptions
 	fleet  fleetFlags
 	output format
 }
@@ -55,46 +54,46 @@ func (a *app) apis(ctx context.Context, f apisFlags, args []string) error {
 	if err != nil {
 		return err
 	}
-	f.opts.OnChange = func(served.Item) {}
+	f.opts.OnChange = func(rollout.APIItem) {}
 	// end gives the time to show, which is none for a look.
 	end := func() time.Duration { return 0 }
 	// A listing tells of nothing but trouble on the way, so its verdicts are written at the end.
 	streamed := f.opts.Wait && len(kinds) > 0
 	if f.opts.Wait {
-		began, p := time.Now(), a.showProgress(ctx, &plan, f.fleet.given(), report.Text{}, f.output)
+		began, p := time.Now(), a.showProgress(ctx, &plan, f.fleet.given(), printer.Text{}, f.output)
 		f.opts.OnChange, end = p.apiListener(), func() time.Duration { p.end(); return time.Since(began) }
 	}
 
 	if f.fleet.given() {
 		endTwins := a.pointOutTwins(ctx, plan.Members)
 		r, err := plan.AskAPIs(ctx, kinds, f.opts)
-		text := report.Text{Elapsed: end()}
+		text := printer.Text{Elapsed: end()}
 		if endTwins(); err != nil {
 			return err
 		}
-		result[quorum.APIs, served.Item]{
+		result[rollout.APIs, rollout.APIItem]{
 			report: r, items: r.Items, code: wait.ExitCode(r.ExitCode), text: fleetText(plan, f.fleet, text).WriteAPIs, streamed: streamed,
-			findings: func() []report.Finding { return report.APIFindings(r.Items) },
+			findings: func() []printer.Finding { return printer.APIFindings(r.Items) },
 		}.deliver(a, f.output)
 		return nil
 	}
 
 	m := plan.Members[0]
 	f.opts.Cluster, f.opts.Namespace = m.Name, m.Namespace
-	r, err := served.Ask(ctx, m.Config, kinds, f.opts)
+	r, err := rollout.AskAPIs(ctx, m.Config, kinds, f.opts)
 	elapsed := end()
 	if err != nil {
 		return err
 	}
-	code := quorum.APIExitCode(r.State)
+	code := rollout.APIExitCode(r.State)
 	if ctx.Err() != nil {
 		code = wait.ExitInterrupted
 	}
 	r.ExitCode = int(code)
-	result[served.Report, served.Item]{
+	result[rollout.APIReport, rollout.APIItem]{
 		report: r, items: r.Items, code: code, streamed: streamed,
-		text:     func(w io.Writer, r served.Report) error { return report.APIs(w, r, elapsed) },
-		findings: func() []report.Finding { return report.APIFindings(r.Items) },
+		text:     func(w io.Writer, r rollout.APIReport) error { return printer.APIs(w, r, elapsed) },
+		findings: func() []printer.Finding { return printer.APIFindings(r.Items) },
 	}.deliver(a, f.output)
 	return nil
 }

@@ -12,7 +12,7 @@ import (
 
 	"github.com/upyet/upyet/apply"
 	"github.com/upyet/upyet/fleet"
-	"github.com/upyet/upyet/internal/report"
+	"github.com/upyet/upyet/internal/cli/printer"
 	"github.com/upyet/upyet/wait"
 )
 
@@ -64,7 +64,7 @@ func (a *app) apply(ctx context.Context, f applyFlags, args []string) error {
 	defer signal.Stop(brokenPipes)
 
 	f.opts.DryRun = f.dryRun == "server"
-	j := judgement{fleet: f.fleet, output: f.verdicts.output, text: report.Text{DryRun: f.opts.DryRun}, timed: true, live: !f.opts.DryRun}
+	j := judgement{fleet: f.fleet, output: f.verdicts.output, text: printer.Text{DryRun: f.opts.DryRun}, timed: true, live: !f.opts.DryRun}
 	var err error
 	if j.plan, err = a.plan(ctx, f.fleet); err != nil {
 		return err

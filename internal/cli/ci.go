@@ -9,8 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/upyet/upyet/internal/ci"
-	"github.com/upyet/upyet/internal/report"
+	"github.com/upyet/upyet/internal/cli/ci"
+	"github.com/upyet/upyet/internal/cli/printer"
 	"github.com/upyet/upyet/manifest"
 )
 
@@ -46,8 +46,8 @@ func onGitHub() bool { return os.Getenv("GITHUB_ACTIONS") == "true" }
 func (a *app) ciWanted() bool { return a.ci.command != "" && (a.ci.junit != "" || onGitHub()) }
 
 // tellCI follows the exit code's being set.
-func (a *app) tellCI(summary string, findings []report.Finding) {
-	o := report.Outcome{Command: a.ci.command, ExitCode: a.code, Elapsed: time.Since(a.ci.began), Summary: summary, Findings: findings}
+func (a *app) tellCI(summary string, findings []printer.Finding) {
+	o := printer.Outcome{Command: a.ci.command, ExitCode: a.code, Elapsed: time.Since(a.ci.began), Summary: summary, Findings: findings}
 	if a.ci.junit != "" {
 		if err := ci.WriteJUnit(a.ci.junit, o); err != nil {
 			a.exit(a.code, fmt.Errorf("--junit %s: %w", a.ci.junit, err))
@@ -69,9 +69,9 @@ func (a *app) tellCIOfError(err error, message string) {
 	if !a.ciWanted() {
 		return
 	}
-	f := report.Finding{Kind: "upyet", Name: a.ci.command, Grade: report.Untold, Mark: "✗", State: "Unknown", Reason: "BadInput", Message: message}
+	f := printer.Finding{Kind: "upyet", Name: a.ci.command, Grade: printer.Untold, Mark: "✗", State: "Unknown", Reason: "BadInput", Message: message}
 	if located := (*manifest.Error)(nil); errors.As(err, &located) {
 		f.Source = located.Source
 	}
-	a.tellCI("nothing was sent", []report.Finding{f})
+	a.tellCI("nothing was sent", []printer.Finding{f})
 }

@@ -14,7 +14,7 @@ import (
 	"github.com/upyet/upyet/apis"
 	"github.com/upyet/upyet/health"
 	"github.com/upyet/upyet/internal/kube"
-	"github.com/upyet/upyet/internal/report"
+	"github.com/upyet/upyet/internal/sanitize"
 )
 
 const (
@@ -67,7 +67,7 @@ func (s suggester) complete(cmd *cobra.Command, _ []string, typed string) ([]cob
 	defer cancel()
 	// Some shells expand what they are offered, and RBAC's names can be almost anything.
 	words := slices.DeleteFunc(s(ctx, typed), func(word string) bool {
-		return !strings.HasPrefix(word, typed) || word != report.Clean(word) || strings.ContainsAny(word, "$`\\\"'<>()|;&*?[]{}!")
+		return !strings.HasPrefix(word, typed) || word != sanitize.Line(word) || strings.ContainsAny(word, "$`\\\"'<>()|;&*?[]{}!")
 	})
 	slices.Sort(words)
 	return slices.Compact(words), cobra.ShellCompDirectiveNoFileComp

@@ -12,8 +12,8 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/upyet/upyet/fleet"
-	"github.com/upyet/upyet/internal/quorum"
-	"github.com/upyet/upyet/internal/report"
+	"github.com/upyet/upyet/internal/cli/printer"
+	"github.com/upyet/upyet/internal/multicluster/rollout"
 )
 
 // twinGrace is how long a finished run waits to hear which of its members are one cluster.
@@ -24,7 +24,7 @@ type fleetFlags struct {
 	flags      *pflag.FlagSet
 	contexts   []string
 	workspaces string
-	plan       quorum.Plan
+	plan       rollout.Plan
 }
 
 func (f *fleetFlags) bind(flags *pflag.FlagSet) {
@@ -36,14 +36,14 @@ func (f *fleetFlags) bind(flags *pflag.FlagSet) {
 func (f *fleetFlags) bindQuorum(flags *pflag.FlagSet) {
 	f.bind(flags)
 	flags.Func("at-least", "Succeed once `N|P%` of the clusters are up (default all)", func(value string) (err error) {
-		f.plan.AtLeast, err = quorum.ParseCount(value)
+		f.plan.AtLeast, err = rollout.ParseCount(value)
 		return err
 	})
 }
 
 func (f *fleetFlags) bindWaves(flags *pflag.FlagSet) {
 	flags.Func("waves", "Go through the clusters in waves that reach these `COUNTS`, such as 1,25%,100%", func(value string) (err error) {
-		f.plan.Waves, err = quorum.ParseWaves(value)
+		f.plan.Waves, err = rollout.ParseWaves(value)
 		return err
 	})
 }
@@ -54,7 +54,7 @@ func (f *fleetFlags) given() bool {
 }
 
 // plan has the one cluster of kubectl's flags as its member, unless a fleet is given.
-func (a *app) plan(ctx context.Context, f fleetFlags) (plan quorum.Plan, err error) {
+func (a *app) plan(ctx context.Context, f fleetFlags) (plan rollout.Plan, err error) {
 	plan = f.plan
 	switch {
 	case f.flags.Changed("contexts") && f.flags.Changed("workspaces"):
@@ -99,7 +99,7 @@ func (a *app) pointOutTwins(ctx context.Context, members []fleet.Member) (end fu
 	var asking sync.WaitGroup
 	asking.Go(func() {
 		for _, names := range fleet.Twins(ctx, members) {
-			a.say(fmt.Sprintf("warning: %s are the same cluster (their kube-system has one UID), and each counts as a member", quorum.Some(names)))
+			a.say(fmt.Sprintf("warning: %s are the same cluster (their kube-system has one UID), and each counts as a member", rollout.Some(names)))
 		}
 	})
 	return sync.OnceFunc(func() {
@@ -109,6 +109,6 @@ func (a *app) pointOutTwins(ctx context.Context, members []fleet.Member) (end fu
 	})
 }
 
-func fleetText(plan quorum.Plan, f fleetFlags, text report.Text) report.Fleet {
-	return report.Fleet{Text: text, Needed: plan.Needed(), Contexts: f.flags.Changed("contexts")}
+func fleetText(plan rollout.Plan, f fleetFlags, text printer.Text) printer.Fleet {
+	return printer.Fleet{Text: text, Needed: plan.Needed(), Contexts: f.flags.Changed("contexts")}
 }

@@ -14,8 +14,8 @@ import (
 
 	"github.com/upyet/upyet/apis"
 	"github.com/upyet/upyet/fleet"
-	"github.com/upyet/upyet/internal/quorum"
-	"github.com/upyet/upyet/internal/report"
+	"github.com/upyet/upyet/internal/cli/printer"
+	"github.com/upyet/upyet/internal/multicluster/rollout"
 	"github.com/upyet/upyet/wait"
 )
 
@@ -84,7 +84,7 @@ func (a *app) get(ctx context.Context, f getFlags, args []string) error {
 	members := named(plan.Members)
 	endTwins := a.pointOutTwins(ctx, members)
 	defer endTwins()
-	table := &report.Objects{Out: a.Out, Namespaces: f.allNamespaces || commonNamespace(members) == "", Kinds: len(q.Types) > 1}
+	table := &printer.Objects{Out: a.Out, Namespaces: f.allNamespaces || commonNamespace(members) == "", Kinds: len(q.Types) > 1}
 	if f.watch {
 		return a.watch(ctx, f, plan, q, table)
 	}
@@ -99,10 +99,10 @@ func (a *app) get(ctx context.Context, f getFlags, args []string) error {
 	}
 	switch f.output {
 	case jsonFormat:
-		err = report.JSON(a.Out, metadataList(listing.Objects))
+		err = printer.JSON(a.Out, metadataList(listing.Objects))
 	case jsonlFormat:
 		for i := 0; i < len(listing.Objects) && err == nil; i++ {
-			err = report.JSONLine(a.Out, listing.Objects[i].PartialObjectMetadata)
+			err = printer.JSONLine(a.Out, listing.Objects[i].PartialObjectMetadata)
 		}
 	default:
 		events := make([]fleet.Event, len(listing.Objects))
@@ -150,11 +150,11 @@ func (a *app) noteMembers(statuses []fleet.Status) {
 		}
 	}
 	if len(absent) > 0 {
-		a.say(fmt.Sprintf("note: %s: %s", quorum.Some(absent), why))
+		a.say(fmt.Sprintf("note: %s: %s", rollout.Some(absent), why))
 	}
 }
 
-func answered(ctx context.Context, plan quorum.Plan, statuses []fleet.Status) wait.ExitCode {
+func answered(ctx context.Context, plan rollout.Plan, statuses []fleet.Status) wait.ExitCode {
 	statuses = slices.DeleteFunc(slices.Clone(statuses), func(s fleet.Status) bool { return s.State == apis.Unknown })
 	switch {
 	case ctx.Err() != nil:

@@ -10,12 +10,12 @@ import (
 
 	"github.com/upyet/upyet/apis"
 	"github.com/upyet/upyet/fleet"
-	"github.com/upyet/upyet/internal/quorum"
-	"github.com/upyet/upyet/internal/report"
+	"github.com/upyet/upyet/internal/cli/printer"
+	"github.com/upyet/upyet/internal/multicluster/rollout"
 )
 
 // watch is upyet get --watch.
-func (a *app) watch(ctx context.Context, f getFlags, plan quorum.Plan, q fleet.Query, table *report.Objects) error {
+func (a *app) watch(ctx context.Context, f getFlags, plan rollout.Plan, q fleet.Query, table *printer.Objects) error {
 	watching, stop := context.WithCancel(ctx)
 	defer stop()
 	if f.fleet.flags.Changed("timeout") && f.timeout > 0 {
@@ -70,12 +70,12 @@ func (a *app) watch(ctx context.Context, f getFlags, plan quorum.Plan, q fleet.Q
 	return nil
 }
 
-func (a *app) writeEvents(output format, table *report.Objects, events []fleet.Event) error {
+func (a *app) writeEvents(output format, table *printer.Objects, events []fleet.Event) error {
 	if output == textFormat {
 		return table.Write(events, time.Now())
 	}
 	for _, e := range events {
-		if err := report.JSONLine(a.Out, metav1.WatchEvent{Type: string(e.Type), Object: runtime.RawExtension{Object: e.PartialObjectMetadata}}); err != nil {
+		if err := printer.JSONLine(a.Out, metav1.WatchEvent{Type: string(e.Type), Object: runtime.RawExtension{Object: e.PartialObjectMetadata}}); err != nil {
 			return err
 		}
 	}

@@ -13,7 +13,7 @@ import (
 
 	"github.com/upyet/upyet/apis"
 	"github.com/upyet/upyet/fleet"
-	"github.com/upyet/upyet/internal/quorum"
+	"github.com/upyet/upyet/internal/multicluster/rollout"
 	"github.com/upyet/upyet/manifest"
 	"github.com/upyet/upyet/wait"
 )
@@ -103,7 +103,7 @@ func (a *app) targets(ctx context.Context, f targetFlags, args []string, members
 }
 
 // asker is the question that puts the targets to wait.Until or wait.Look.
-func (t targets) asker(ask func(context.Context, *rest.Config, []wait.Target, wait.Options) (wait.Report, error)) quorum.Asker {
+func (t targets) asker(ask func(context.Context, *rest.Config, []wait.Target, wait.Options) (wait.Report, error)) rollout.Asker {
 	return func(ctx context.Context, m fleet.Member, opts wait.Options) (wait.Report, error) {
 		targets, err := t(m.Namespace)
 		if err != nil {

@@ -5,18 +5,18 @@ import (
 	"errors"
 	"time"
 
-	"github.com/upyet/upyet/internal/quorum"
-	"github.com/upyet/upyet/internal/report"
+	"github.com/upyet/upyet/internal/cli/printer"
+	"github.com/upyet/upyet/internal/multicluster/rollout"
 	"github.com/upyet/upyet/wait"
 )
 
 // A judgement is an apply, a wait or a look, on one cluster or on many.
 type judgement struct {
-	quorum.Question
-	plan   quorum.Plan
+	rollout.Question
+	plan   rollout.Plan
 	fleet  fleetFlags
 	output format
-	text   report.Text
+	text   printer.Text
 	// timed shows how long it took, and live what happens meanwhile.
 	timed, live bool
 }
@@ -55,9 +55,9 @@ func (a *app) judge(ctx context.Context, j judgement) error {
 		return err
 	}
 	a.warn(v.Warnings)
-	result[quorum.Verdicts, wait.Item]{
+	result[rollout.Verdicts, wait.Item]{
 		report: v, items: v.Items, code: v.ExitCode, text: fleetText(j.plan, j.fleet, j.text).Write, streamed: j.live,
-		findings: func() []report.Finding { return j.text.Findings(v.Items, a.ci.input) },
+		findings: func() []printer.Finding { return j.text.Findings(v.Items, a.ci.input) },
 	}.deliver(a, j.output)
 	return nil
 }
@@ -67,6 +67,6 @@ func (a *app) conclude(r wait.Report, j judgement) {
 	a.warn(r.Warnings)
 	result[wait.Report, wait.Item]{
 		report: r, items: r.Items, code: r.ExitCode, text: j.text.Write, streamed: j.live,
-		findings: func() []report.Finding { return j.text.Findings(r.Items, a.ci.input) },
+		findings: func() []printer.Finding { return j.text.Findings(r.Items, a.ci.input) },
 	}.deliver(a, j.output)
 }

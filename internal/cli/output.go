@@ -11,8 +11,8 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/upyet/upyet/internal/report"
-	"github.com/upyet/upyet/internal/screen"
+	"github.com/upyet/upyet/internal/cli/printer"
+	"github.com/upyet/upyet/internal/cli/tty"
 	"github.com/upyet/upyet/wait"
 )
 
@@ -56,13 +56,13 @@ func (f formatFlag) Set(value string) error {
 }
 
 // A result is the end of a run: a report of type R, on items of type T.
-type result[R any, T report.Item] struct {
+type result[R any, T printer.Item] struct {
 	report R
 	items  []T
 	code   wait.ExitCode
 	text   func(io.Writer, R) error
 	// findings is called only if CI wants them.
-	findings func() []report.Finding
+	findings func() []printer.Finding
 	// streamed means that -o jsonl has had its verdicts as they came.
 	streamed bool
 }
@@ -73,11 +73,11 @@ func (r result[R, T]) deliver(a *app, output format) {
 	err := r.text(&text, r.report)
 	switch {
 	case output == jsonFormat:
-		err = report.JSON(a.Out, r.report)
+		err = printer.JSON(a.Out, r.report)
 	case output == jsonlFormat:
 		err = r.endStream(a.Out)
-	case err == nil && screen.Colours(a.Out):
-		_, err = io.WriteString(a.Out, report.Paint(text.String()))
+	case err == nil && tty.Colours(a.Out):
+		_, err = io.WriteString(a.Out, printer.Paint(text.String()))
 	case err == nil:
 		_, err = a.Out.Write(text.Bytes())
 	}
@@ -90,11 +90,11 @@ func (r result[R, T]) deliver(a *app, output format) {
 func (r result[R, T]) endStream(w io.Writer) error {
 	now := time.Now()
 	for i := 0; i < len(r.items) && !r.streamed; i++ {
-		if err := report.VerdictLine(w, now, r.items[i]); err != nil {
+		if err := printer.VerdictLine(w, now, r.items[i]); err != nil {
 			return err
 		}
 	}
-	return report.SummaryLine(w, now, r.report)
+	return printer.SummaryLine(w, now, r.report)
 }
 
 // exit takes a report's exit code, and the error of writing that report.

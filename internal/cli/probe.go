@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/upyet/upyet/internal/probe"
+	"github.com/upyet/upyet/internal/status/probe"
 	"github.com/upyet/upyet/wait"
 )
 

@@ -12,8 +12,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/upyet/upyet/internal/report"
-	"github.com/upyet/upyet/internal/screen"
+	"github.com/upyet/upyet/internal/cli/tty"
+	"github.com/upyet/upyet/internal/sanitize"
 	"github.com/upyet/upyet/wait"
 )
 
@@ -80,7 +80,7 @@ func Run(ctx context.Context, argv []string, streams Streams) wait.ExitCode {
 	return a.code
 }
 
-func (a *app) say(message string) { _, _ = fmt.Fprintln(a.Err, report.Clean(message)) }
+func (a *app) say(message string) { _, _ = fmt.Fprintln(a.Err, sanitize.Line(message)) }
 
 func (a *app) warn(warnings []string) {
 	for _, warning := range warnings {
@@ -104,7 +104,7 @@ func (w *lockedWriter) Write(p []byte) (int, error) {
 func (w *lockedWriter) terminal() *os.File {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	return screen.Of(w.to)
+	return tty.Of(w.to)
 }
 
 func (w *lockedWriter) divert(to io.Writer) {

@@ -12,8 +12,8 @@ import (
 
 	"github.com/upyet/upyet/apis"
 	"github.com/upyet/upyet/health"
+	"github.com/upyet/upyet/internal/cli/printer"
 	"github.com/upyet/upyet/internal/kube"
-	"github.com/upyet/upyet/internal/report"
 	"github.com/upyet/upyet/manifest"
 )
 
@@ -56,12 +56,12 @@ func (a *app) rules(ctx context.Context, files ruleFlags, args []string, output 
 		}
 		methods = append(methods, found...)
 	}
-	write := report.Methods
+	write := printer.Methods
 	if len(args) == 0 {
-		methods, write = rules.Methods(), report.MethodTable
+		methods, write = rules.Methods(), printer.MethodTable
 	}
 	if output == jsonFormat {
-		return report.JSON(a.Out, struct {
+		return printer.JSON(a.Out, struct {
 			Items []health.Method `json:"items"`
 		}{methods})
 	}

@@ -10,14 +10,14 @@ import (
 
 	"github.com/upyet/upyet/apis"
 	"github.com/upyet/upyet/fleet"
-	"github.com/upyet/upyet/internal/serve"
+	"github.com/upyet/upyet/internal/multicluster/server"
 	"github.com/upyet/upyet/wait"
 )
 
 type serveFlags struct {
 	fleet      fleetFlags
 	kubeconfig string
-	opts       serve.Options
+	opts       server.Options
 }
 
 func (a *app) serveCommand() *cobra.Command {
@@ -54,24 +54,24 @@ func (a *app) serve(ctx context.Context, f serveFlags) error {
 			a.say(fmt.Sprintf("note: %s answers for %s again", s.Cluster, resource))
 		}
 	}
-	server, err := serve.Listen(members, f.opts)
+	srv, err := server.Listen(members, f.opts)
 	if err != nil {
 		return err
 	}
-	remove, err := serve.WriteKubeconfig(server.Kubeconfig(cmp.Or(commonNamespace(members), "default")), f.kubeconfig)
+	remove, err := server.WriteKubeconfig(srv.Kubeconfig(cmp.Or(commonNamespace(members), "default")), f.kubeconfig)
 	if err != nil {
-		server.Close()
+		srv.Close()
 		return err
 	}
 	defer remove()
-	a.say(fmt.Sprintf("serving at %s/clusters/*; use it with kubectl --kubeconfig %s", server.URL(), f.kubeconfig))
+	a.say(fmt.Sprintf("serving at %s/clusters/*; use it with kubectl --kubeconfig %s", srv.URL(), f.kubeconfig))
 	for _, m := range members {
 		if m.Err != nil {
 			a.say(fmt.Sprintf("warning: cannot ask %s: %v", m.Name, m.Err))
 		}
 	}
 	defer a.pointOutTwins(ctx, members)()
-	if err := server.Run(ctx); err != nil {
+	if err := srv.Run(ctx); err != nil {
 		return err
 	}
 	a.code = wait.ExitInterrupted

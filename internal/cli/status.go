@@ -8,8 +8,8 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/upyet/upyet/fleet"
-	"github.com/upyet/upyet/internal/quorum"
-	"github.com/upyet/upyet/internal/report"
+	"github.com/upyet/upyet/internal/cli/printer"
+	"github.com/upyet/upyet/internal/multicluster/rollout"
 	"github.com/upyet/upyet/wait"
 )
 
@@ -43,7 +43,7 @@ func (a *app) status(ctx context.Context, f statusFlags, args []string) error {
 	if f.local {
 		return a.statusOfDump(ctx, f, args)
 	}
-	j := judgement{fleet: f.fleet, output: f.verdicts.output, text: report.Text{All: true}}
+	j := judgement{fleet: f.fleet, output: f.verdicts.output, text: printer.Text{All: true}}
 	var err error
 	if j.plan, err = a.plan(ctx, f.fleet); err != nil {
 		return err
@@ -58,7 +58,7 @@ func (a *app) status(ctx context.Context, f statusFlags, args []string) error {
 	return a.judge(ctx, j)
 }
 
-func (a *app) look(ctx context.Context, f targetFlags, args []string, members []fleet.Member) (quorum.Asker, error) {
+func (a *app) look(ctx context.Context, f targetFlags, args []string, members []fleet.Member) (rollout.Asker, error) {
 	if !f.empty(args) {
 		targets, err := a.targets(ctx, f, args, members)
 		return targets.asker(wait.Look), err
@@ -97,6 +97,6 @@ func (a *app) statusOfDump(ctx context.Context, f statusFlags, args []string) er
 	for i, obj := range dump {
 		objects[i] = obj.Unstructured
 	}
-	a.conclude(wait.Saved(objects, opts), judgement{output: f.verdicts.output, text: report.Text{Done: opts.Done, Strict: opts.Strict, NoLogs: true, All: true}})
+	a.conclude(wait.Saved(objects, opts), judgement{output: f.verdicts.output, text: printer.Text{Done: opts.Done, Strict: opts.Strict, NoLogs: true, All: true}})
 	return nil
 }

@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/upyet/upyet/internal/report"
+	"github.com/upyet/upyet/internal/cli/printer"
 )
 
 type buildInfo struct {
@@ -25,7 +25,7 @@ func (a *app) versionCommand() *cobra.Command {
 		RunE: func(*cobra.Command, []string) error {
 			info := buildInfo{Version: version(), GoVersion: runtime.Version(), Platform: runtime.GOOS + "/" + runtime.GOARCH}
 			if output == jsonFormat {
-				return report.JSON(a.Out, info)
+				return printer.JSON(a.Out, info)
 			}
 			_, err := fmt.Fprintf(a.Out, "upyet %s (%s, %s)\n", info.Version, info.GoVersion, info.Platform)
 			return err

@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/upyet/upyet/internal/report"
+	"github.com/upyet/upyet/internal/cli/printer"
 	"github.com/upyet/upyet/wait"
 )
 
@@ -50,7 +50,7 @@ func (a *app) wait(ctx context.Context, f waitFlags, args []string) error {
 	if f.verdicts.opts.Deleted && f.verdicts.probe.on {
 		return errors.New("--for=deleted has nothing to --probe")
 	}
-	j := judgement{fleet: f.fleet, output: f.verdicts.output, text: report.Text{Deleted: f.verdicts.opts.Deleted}, timed: true, live: true}
+	j := judgement{fleet: f.fleet, output: f.verdicts.output, text: printer.Text{Deleted: f.verdicts.opts.Deleted}, timed: true, live: true}
 	var err error
 	if j.plan, err = a.plan(ctx, f.fleet); err != nil {
 		return err

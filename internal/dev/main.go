@@ -12,7 +12,7 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/upyet/upyet/internal/testcluster"
+	"github.com/upyet/upyet/internal/testing/cluster"
 )
 
 const usage = `usage: go run ./internal/dev COMMAND
@@ -36,7 +36,7 @@ func main() {
 }
 
 func run(ctx context.Context, args []string) error {
-	root, err := testcluster.Root()
+	root, err := cluster.Root()
 	if err != nil {
 		return err
 	}
@@ -56,14 +56,14 @@ func run(ctx context.Context, args []string) error {
 // build gives the path of upyet, and tells testcluster where the sandbox is.
 func build(ctx context.Context) (string, error) {
 	fmt.Fprintln(os.Stderr, "Building upyet and the sandbox. The first time, this compiles Kubernetes: 7 to 16 minutes on two cores.")
-	sandbox, err := testcluster.Sandbox(ctx)
+	sandbox, err := cluster.Sandbox(ctx)
 	if err != nil {
 		return "", err
 	}
-	if err := os.Setenv(testcluster.BinaryVariable, sandbox); err != nil {
+	if err := os.Setenv(cluster.BinaryVariable, sandbox); err != nil {
 		return "", err
 	}
-	return testcluster.Build(ctx, "cmd/upyet", os.Stderr)
+	return cluster.Build(ctx, "cmd/upyet", os.Stderr)
 }
 
 func demo(ctx context.Context, root string, args []string) error {
@@ -72,7 +72,7 @@ func demo(ctx context.Context, root string, args []string) error {
 		return err
 	}
 	fmt.Fprintln(os.Stderr, "Starting a real control plane. Its node is simulated, and runs no container.")
-	cluster, err := testcluster.Launch(ctx, testcluster.Options{RealBackOff: true})
+	cluster, err := cluster.Launch(ctx, cluster.Options{RealBackOff: true})
 	if err != nil {
 		return err
 	}

@@ -37,8 +37,8 @@ const (
 	ServerError     Failure = "ServerError"
 )
 
-// Refusal reports whether asking again is unlikely to help.
-func (f Failure) Refusal() bool {
+// IsPermanent reports whether asking again is unlikely to help.
+func (f Failure) IsPermanent() bool {
 	return f == Unauthorized || f == Forbidden || f == UntrustedServer || f == BadRequest
 }
 
@@ -87,7 +87,7 @@ func ObjectNotFound(err error, name string) bool {
 func NotProcessed(err error) bool {
 	var op *net.OpError
 	code := Status(err).Code
-	return unsent(err) || code >= 400 && code < 500 || Classify(err).Refusal() || errors.As(err, &op) && op.Op == "dial"
+	return unsent(err) || code >= 400 && code < 500 || Classify(err).IsPermanent() || errors.As(err, &op) && op.Op == "dial"
 }
 
 // InTransit reports whether a request failed on the way, with no answer at all.

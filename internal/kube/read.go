@@ -184,8 +184,8 @@ func list[Wire, T any](ctx context.Context, c *Conn, col Collection, f Filter, l
 	}
 }
 
-// Touch lists at most one object, to see whether the collection exists.
-func (c *Conn) Touch(ctx context.Context, col Collection) error {
+// ListOne lists at most one object, to see whether the collection exists.
+func (c *Conn) ListOne(ctx context.Context, col Collection) error {
 	_, err := readPage[struct{}](ctx, c, col, Filter{}, 1, "")
 	return err
 }

@@ -9,10 +9,10 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 )
 
-// Patience is how long a refusal must last to be believed: a starting server
+// StartupGrace is how long a refusal must last to be believed: a starting server
 // refuses requests until its RBAC has loaded. It also bounds the retries of
 // work that does not wait.
-const Patience = 5 * time.Second
+const StartupGrace = 5 * time.Second
 
 const (
 	firstDelay    = 50 * time.Millisecond
@@ -54,20 +54,20 @@ func Sleep(ctx context.Context, d time.Duration, wake <-chan struct{}) bool {
 	return ctx.Err() == nil
 }
 
-// Streak measures an unbroken run of tries that went the same way.
-type Streak struct{ since time.Time }
+// FailureTimer measures an unbroken run of tries that went the same way.
+type FailureTimer struct{ since time.Time }
 
-// Outlasts records one try, and reports whether the run has gone on for
-// longer than Patience. That takes two tries, between which client-go has
+// Expired records one try, and reports whether the run has gone on for
+// longer than StartupGrace. That takes two tries, between which client-go has
 // refreshed any credentials that got a 401.
-func (s *Streak) Outlasts(holds bool) bool {
+func (s *FailureTimer) Expired(holds bool) bool {
 	switch {
 	case !holds:
 		s.since = time.Time{}
 	case s.since.IsZero():
 		s.since = time.Now()
 	default:
-		return time.Since(s.since) >= Patience
+		return time.Since(s.since) >= StartupGrace
 	}
 	return false
 }

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	tc "github.com/upyet/upyet/internal/testcluster"
+	tc "github.com/upyet/upyet/internal/testing/cluster"
 )
 
 var update = flag.Bool("update", false, "write the tables into the docs")

@@ -95,7 +95,7 @@ func (s *sender) Send(ctx context.Context, subject corev1.ObjectReference) {
 		cancel()
 	}()
 
-	var refusals kube.Streak
+	var refusals kube.FailureTimer
 	warned := false
 	for sending.Err() == nil {
 		var event corev1.Event
@@ -117,7 +117,7 @@ func (s *sender) Send(ctx context.Context, subject corev1.ObjectReference) {
 }
 
 // deliver retries until the Event is stored, or is refused for longer than a starting server would.
-func (s *sender) deliver(ctx context.Context, event *corev1.Event, refusals *kube.Streak, ending <-chan struct{}) error {
+func (s *sender) deliver(ctx context.Context, event *corev1.Event, refusals *kube.FailureTimer, ending <-chan struct{}) error {
 	fields, err := runtime.DefaultUnstructuredConverter.ToUnstructured(event)
 	if err != nil {
 		return err
@@ -128,8 +128,8 @@ func (s *sender) deliver(ctx context.Context, event *corev1.Event, refusals *kub
 		try, cancel := context.WithTimeout(ctx, sendLimit)
 		_, err := s.conn.Create(try, col, &unstructured.Unstructured{Object: fields}, kube.WriteOptions{})
 		cancel()
-		refused := err != nil && (kube.Classify(err).Refusal() || apierrors.IsNotFound(err) || apierrors.IsInvalid(err))
-		hopeless := refusals.Outlasts(refused)
+		refused := err != nil && (kube.Classify(err).IsPermanent() || apierrors.IsNotFound(err) || apierrors.IsInvalid(err))
+		hopeless := refusals.Expired(refused)
 		if err == nil || apierrors.IsAlreadyExists(err) {
 			return nil
 		}

@@ -113,7 +113,7 @@ func (f *feed) insist(ctx context.Context, ofList bool, try func() error) error 
 			return err
 		}
 		// The first request for a new CRD's objects starts its storage, and is told to come back in a second.
-		if strings.Contains(err.Error(), "storage is (re)initializing") && time.Since(began) < kube.Patience {
+		if strings.Contains(err.Error(), "storage is (re)initializing") && time.Since(began) < kube.StartupGrace {
 			err = nil
 		}
 		f.failed(ctx, err, ofList)

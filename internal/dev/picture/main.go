@@ -13,8 +13,8 @@ import (
 
 	"github.com/charmbracelet/x/vt"
 
-	"github.com/upyet/upyet/internal/testcluster"
-	"github.com/upyet/upyet/internal/testterm"
+	"github.com/upyet/upyet/internal/testing/cluster"
+	"github.com/upyet/upyet/internal/testing/pty"
 	"github.com/upyet/upyet/wait"
 )
 
@@ -32,11 +32,11 @@ func main() {
 }
 
 func run(ctx context.Context) (err error) {
-	root, err := testcluster.Root()
+	root, err := cluster.Root()
 	if err != nil {
 		return err
 	}
-	upyet, err := testcluster.Build(ctx, "cmd/upyet", os.Stderr)
+	upyet, err := cluster.Build(ctx, "cmd/upyet", os.Stderr)
 	if err != nil {
 		return err
 	}
@@ -48,7 +48,7 @@ func run(ctx context.Context) (err error) {
 	if err := brokenShop(filepath.Join(root, "examples", "shop"), filepath.Join(dir, "shop")); err != nil {
 		return err
 	}
-	cluster, err := testcluster.Launch(ctx, testcluster.Options{RealBackOff: true})
+	cluster, err := cluster.Launch(ctx, cluster.Options{RealBackOff: true})
 	if err != nil {
 		return err
 	}
@@ -77,7 +77,7 @@ func brokenShop(from, to string) error {
 }
 
 func record(cmd *exec.Cmd) (frames []string, err error) {
-	terminal, err := testterm.Start(cmd, columns, rows)
+	terminal, err := pty.Start(cmd, columns, rows)
 	if err != nil {
 		return nil, err
 	}

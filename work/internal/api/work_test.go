@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	tc "github.com/upyet/upyet/internal/testcluster"
+	tc "github.com/upyet/upyet/internal/testing/cluster"
 	"github.com/upyet/upyet/work/internal/api"
 )
 

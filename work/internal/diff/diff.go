@@ -13,7 +13,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"github.com/upyet/upyet/internal/ssa"
+	"github.com/upyet/upyet/internal/deploy/ssa"
 	"github.com/upyet/upyet/work/internal/api"
 )
 

@@ -8,7 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/upyet/upyet/apis"
-	"github.com/upyet/upyet/internal/served"
+	"github.com/upyet/upyet/internal/kube/discovery"
 )
 
 // Kinds follows the kinds that Works use, for as long as one does.
@@ -86,12 +86,12 @@ func (k *Kinds) Keep(work string, kinds ...apis.Kind) {
 }
 
 // Answer gives the latest answer for a kind that is in use, and waits for the first.
-func (k *Kinds) Answer(ctx context.Context, kind apis.Kind) served.Answer {
+func (k *Kinds) Answer(ctx context.Context, kind apis.Kind) discovery.Answer {
 	return k.until(ctx, kind, func(a apis.Answer) bool { return !a.Asked.IsZero() })
 }
 
 // Fresh gives an answer to a question that was sent after the call.
-func (k *Kinds) Fresh(ctx context.Context, kind apis.Kind) served.Answer {
+func (k *Kinds) Fresh(ctx context.Context, kind apis.Kind) discovery.Answer {
 	now := time.Now()
 	k.tracker.Recheck(kind, now)
 	return k.until(ctx, kind, func(a apis.Answer) bool { return !a.Asked.Before(now) })
@@ -105,16 +105,16 @@ func (k *Kinds) Await(ctx context.Context, kind apis.Kind) {
 // Doubt asks about the kind again, without waiting.
 func (k *Kinds) Doubt(kind apis.Kind) { k.tracker.Recheck(kind, time.Now()) }
 
-func (k *Kinds) until(ctx context.Context, kind apis.Kind, enough func(apis.Answer) bool) served.Answer {
+func (k *Kinds) until(ctx context.Context, kind apis.Kind, enough func(apis.Answer) bool) discovery.Answer {
 	for {
 		answered := k.tracker.Answered()
 		if answer := k.tracker.Latest(kind)[0]; enough(answer) {
-			return served.Answer(answer)
+			return discovery.Answer(answer)
 		}
 		select {
 		case <-answered:
 		case <-ctx.Done():
-			return served.Unanswered(time.Now())
+			return discovery.Unanswered(time.Now())
 		}
 	}
 }

@@ -13,8 +13,8 @@ import (
 	"github.com/upyet/upyet/apis"
 	"github.com/upyet/upyet/apply"
 	"github.com/upyet/upyet/health"
+	"github.com/upyet/upyet/internal/deploy/ssa"
 	"github.com/upyet/upyet/internal/kube"
-	"github.com/upyet/upyet/internal/ssa"
 	"github.com/upyet/upyet/work/internal/api"
 )
 

@@ -8,7 +8,7 @@ import (
 
 	"github.com/upyet/upyet/apply"
 	"github.com/upyet/upyet/health"
-	"github.com/upyet/upyet/internal/ssa"
+	"github.com/upyet/upyet/internal/deploy/ssa"
 	"github.com/upyet/upyet/wait"
 	"github.com/upyet/upyet/work/internal/api"
 	"github.com/upyet/upyet/work/internal/status"

@@ -9,9 +9,9 @@ import (
 
 	"github.com/upyet/upyet/apis"
 	"github.com/upyet/upyet/health"
-	"github.com/upyet/upyet/internal/crd"
+	"github.com/upyet/upyet/internal/deploy/ssa"
 	"github.com/upyet/upyet/internal/kube"
-	"github.com/upyet/upyet/internal/ssa"
+	"github.com/upyet/upyet/internal/object/crd"
 	"github.com/upyet/upyet/work/internal/api"
 )
 
@@ -132,7 +132,7 @@ func (p *pass) round(ctx context.Context) bool {
 
 // awaitDefined gives discovery a moment to list the kinds whose CRDs have just been written, and reports whether any is needed.
 func (p *pass) awaitDefined(ctx context.Context, writes []*task) (needed bool) {
-	ctx, cancel := context.WithTimeout(ctx, kube.Patience)
+	ctx, cancel := context.WithTimeout(ctx, kube.StartupGrace)
 	defer cancel()
 	unserved := those(p.tasks, func(t *task) bool { return t.source != nil && t.resource.Kind == "" })
 	for _, w := range writes {

@@ -6,9 +6,9 @@ import (
 
 	"github.com/upyet/upyet/apply"
 	"github.com/upyet/upyet/health"
+	"github.com/upyet/upyet/internal/deploy/ssa"
 	"github.com/upyet/upyet/internal/kube"
-	"github.com/upyet/upyet/internal/served"
-	"github.com/upyet/upyet/internal/ssa"
+	"github.com/upyet/upyet/internal/kube/discovery"
 	"github.com/upyet/upyet/work/internal/api"
 	"github.com/upyet/upyet/work/internal/status"
 )
@@ -69,12 +69,12 @@ func (s *setback) about(what string) *setback {
 }
 
 // unanswered needs no retry: the kind's next answer prompts a pass.
-func unanswered(answer served.Answer) *setback {
+func unanswered(answer discovery.Answer) *setback {
 	return &setback{Outcome: status.Outcome{Reason: api.ManifestApplyFailed, Why: answer.Verdict()}, blind: true}
 }
 
 func unknown(err error) *setback {
-	s := unanswered(served.Answer{Result: served.Failure(err)})
+	s := unanswered(discovery.Answer{Result: discovery.Failure(err)})
 	s.err = err
 	return s.retried(soon)
 }

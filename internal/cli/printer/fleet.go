@@ -1,0 +1,171 @@
+package printer
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/upyet/upyet/apis"
+	"github.com/upyet/upyet/health"
+	"github.com/upyet/upyet/internal/multicluster/rollout"
+	"github.com/upyet/upyet/internal/sanitize"
+	"github.com/upyet/upyet/wait"
+)
+
+const untouched = "untouched"
+
+// Fleet is the report on many clusters, for people.
+type Fleet struct {
+	Text
+	// Needed is how many clusters must be up.
+	Needed int
+	// Contexts is set if the clusters' names are those of contexts, which a hint can use.
+	Contexts bool
+}
+
+// Write prints a matrix of objects by cluster, what is wrong where, and a summary.
+func (f Fleet) Write(w io.Writer, v rollout.Verdicts) error {
+	items := byCluster(v.Items, func(item wait.Item) string { return item.Cluster })
+	// Where each context has a namespace of its own, the objects in those are the same rows.
+	own := slices.ContainsFunc(v.Clusters, func(c rollout.Cluster[health.State]) bool {
+		return c.Namespace != v.Clusters[0].Namespace && onlyIn(c.Namespace, items[c.Name])
+	})
+	members := make([]member, len(v.Clusters))
+	for i, c := range v.Clusters {
+		members[i] = f.member(c, items[c.Name], own)
+	}
+	return f.write(w, members, f.goal(), v.ExitCode)
+}
+
+// onlyIn reports whether no item is in another namespace.
+func onlyIn(namespace string, items []wait.Item) bool {
+	return !slices.ContainsFunc(items, func(item wait.Item) bool { return item.Namespace != "" && item.Namespace != namespace })
+}
+
+func byCluster[T any](items []T, cluster func(T) string) map[string][]T {
+	groups := map[string][]T{}
+	for _, item := range items {
+		groups[cluster(item)] = append(groups[cluster(item)], item)
+	}
+	return groups
+}
+
+func (f Fleet) member(c rollout.Cluster[health.State], items []wait.Item, ownNamespace bool) member {
+	m := member{name: c.Name, code: c.ExitCode, label: f.clusterLabel(c, items)}
+	var notable []wait.Item
+	for _, item := range items {
+		named := item
+		if ownNamespace && item.Namespace == c.Namespace {
+			named.Namespace = ""
+		}
+		fine := item.Skipped || f.Done(item.State)
+		cell := cell{row: sanitize.Line(title(named)), kind: item.Kind, text: f.mark(item), fine: fine, hides: item.Name == "" && item.State == health.Unknown}
+		if !fine {
+			cell.reason = string(item.Reason)
+		}
+		if !item.Skipped && (f.label(item) != "" || len(item.Warnings) > 0) {
+			notable = append(notable, item)
+			cell.reason += strings.Join(item.Warnings, "\n")
+		}
+		m.cells = append(m.cells, cell)
+	}
+	switch {
+	case len(items) > 0 && !slices.ContainsFunc(items, func(item wait.Item) bool { return item.State != health.Unknown || item.Reason != items[0].Reason }):
+		m.dark, m.brief = true, items[0].Message
+	case len(notable) > 0:
+		worst := notable[max(slices.IndexFunc(notable, func(item wait.Item) bool { return item.State == c.State }), 0)]
+		m.brief = worst.String() + ": " + message(worst)
+		m.details = func() string {
+			var out strings.Builder
+			text := f.Text
+			text.All = false
+			text.writeRows(&out, notable)
+			if hints := f.hints(notable); len(hints) > 0 && f.Contexts && contextSafe.MatchString(c.Name) {
+				out.WriteString("next: " + strings.Replace(hints[0], "kubectl", "kubectl --context "+c.Name, 1) + "\n")
+			}
+			return out.String()
+		}
+	case c.Unfinished:
+		m.brief = "stopped before the result was confirmed"
+	}
+	return m
+}
+
+func (f Fleet) clusterLabel(c rollout.Cluster[health.State], items []wait.Item) string {
+	switch {
+	case c.Untouched:
+		return untouched
+	case len(items) == 0:
+		return "with nothing found"
+	case c.ExitCode == wait.ExitOK && (f.Deleted || f.DryRun || c.State == health.Available):
+		return f.goal()
+	case c.ExitCode == wait.ExitNotYet && (f.Deleted || f.Done(c.State) || c.State == health.NotYet):
+		return "not yet"
+	}
+	return strings.ToLower(c.State.String())
+}
+
+// WriteAPIs prints a matrix of APIs by cluster, in which a cell has the versions that are served.
+func (f Fleet) WriteAPIs(w io.Writer, r rollout.APIs) error {
+	const goal = "serve all"
+	items := byCluster(r.Items, func(item rollout.APIItem) string { return item.Cluster })
+	members := make([]member, len(r.Clusters))
+	for i, c := range r.Clusters {
+		m := member{name: c.Name, code: c.ExitCode, label: map[wait.ExitCode]string{wait.ExitOK: goal, wait.ExitNotYet: "not yet", wait.ExitUnknown: "unknown"}[c.ExitCode]}
+		var problems []string
+		for _, item := range items[c.Name] {
+			cell := cell{row: sanitize.Line(item.String()), kind: item.Group, text: apiMark(item), reason: string(item.Reason), fine: item.State == apis.Present, hides: item.Kind == ""}
+			if item.Asked != "" {
+				// A member that does not serve a kind cannot spell it.
+				cell.row, cell.kind = sanitize.Line(item.Asked), item.Asked
+			}
+			if len(item.Versions) > 0 {
+				cell.text += " " + sanitize.Line(strings.Join(item.Versions, ","))
+			}
+			if m.cells = append(m.cells, cell); !cell.fine && !slices.Contains(problems, item.Message) {
+				problems = append(problems, item.Message)
+			}
+		}
+		if len(problems) == 1 && !slices.ContainsFunc(items[c.Name], func(item rollout.APIItem) bool { return item.State != apis.Unknown }) {
+			m.dark = true
+		}
+		m.brief = strings.Join(problems, "; ")
+		members[i] = m
+	}
+	return f.write(w, members, goal, wait.ExitCode(r.ExitCode))
+}
+
+func (f Fleet) write(w io.Writer, members []member, goal string, code wait.ExitCode) error {
+	var out strings.Builder
+	asked := slices.DeleteFunc(slices.Clone(members), func(m member) bool { return m.label == untouched })
+	matrix(&out, asked)
+	if rest := slices.DeleteFunc(slices.Clone(members), func(m member) bool { return m.label != untouched }); len(rest) > 0 {
+		legend(&out, "left untouched: ", rest)
+	}
+	out.WriteString(fleetSummary(members, goal, f.Needed, code, f.Elapsed) + "\n")
+	_, err := io.WriteString(w, out.String())
+	return err
+}
+
+func fleetSummary(members []member, goal string, needed int, code wait.ExitCode, elapsed time.Duration) string {
+	members = slices.Clone(members)
+	slices.SortStableFunc(members, func(a, b member) int { return cmp.Compare(severity(b.code), severity(a.code)) })
+	var labels []string
+	counts := map[string]int{}
+	for _, m := range members {
+		if counts[m.label]++; counts[m.label] == 1 && m.label != goal {
+			labels = append(labels, m.label)
+		}
+	}
+	parts := []string{fmt.Sprintf("%d of %d clusters %s", counts[goal], len(members), goal)}
+	if needed < len(members) {
+		parts[0] += fmt.Sprintf(" (%d needed)", needed)
+	}
+	for _, label := range labels {
+		parts = append(parts, fmt.Sprintf("%d %s", counts[label], label))
+	}
+	return sentence(parts, code, elapsed)
+}

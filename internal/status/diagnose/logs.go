@@ -1,0 +1,101 @@
+package diagnose
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/upyet/upyet/health"
+	"github.com/upyet/upyet/internal/object"
+)
+
+const (
+	logLines = 10
+	// maxLine is in bytes.
+	maxLine = 500
+)
+
+// Container is one run of a pod's container.
+type Container struct {
+	Pod  object.Ref
+	Name string
+	Run  Run
+}
+
+// Run says which of a container's runs is meant, by the status that was last read.
+type Run int
+
+const (
+	// Running is the present run, which has not ended.
+	Running Run = iota
+	// Ended is the present run, which has. The next one may have begun since.
+	Ended
+	// Previous is the run before the present one.
+	Previous
+)
+
+// log falls back on the termination message, which is all that a dump has. pod is nil if it has gone.
+func (q *inquiry) log(ref object.Ref, pod *unstructured.Unstructured, cause health.Cause) []string {
+	name := cause.Container
+	var status corev1.ContainerStatus
+	s := asPod(pod).Status
+	for _, c := range slices.Concat(s.InitContainerStatuses, s.ContainerStatuses) {
+		if c.Name == name {
+			status = c
+		}
+	}
+	if cause.Reason == health.NotReady {
+		status.LastTerminationState.Terminated = nil // That run may be months old.
+	}
+	run := Running
+	switch {
+	case status.State.Terminated != nil:
+		run = Ended
+	case status.LastTerminationState.Terminated != nil:
+		run = Previous // In a crash loop the present run has not begun, or has not got to the crash yet.
+	}
+	text, err := q.source.Log(q.ctx, Container{Pod: ref, Name: name, Run: run})
+	if err != nil {
+		q.unread("the log of a pod", err)
+	}
+	if end := cmp.Or(status.State.Terminated, status.LastTerminationState.Terminated); end != nil && strings.TrimSpace(text) == "" &&
+		!strings.Contains(cause.Message, health.OneLine(end.Message)) {
+		text = end.Message
+	}
+	return lastLines(text)
+}
+
+func lastLines(text string) (lines []string) {
+	for line := range strings.Lines(text) {
+		if line = strings.TrimRight(line, " \t\r\n"); line != "" {
+			lines = append(lines, line)
+		}
+	}
+	lines = lines[max(len(lines)-logLines, 0):]
+	for i, line := range lines {
+		lines[i] = clip(line)
+	}
+	return lines
+}
+
+// credentials are the forms in which programs most often log one by accident. The groups are kept.
+var credentials = regexp.MustCompile(`(?i)(://[^/\s:@]*:)[^/\s]+(@)` +
+	`|(\b(?:bearer|authorization: basic) )[\w.~+/=-]{12,}` +
+	// After a colon, most of these words are prose unless the value is quoted: "cannot get the secret: forbidden".
+	`|((?:password|passwd|secret|token|(?:api|access|secret)_?key)(?:=\\?["']?|\\?["']?\s*[=:]\s*\\?["'])` +
+	`|(?:password|passwd|_secret|_token|_key)\s*[=:]\s*)[^\s"'\\&;,]+` +
+	`|\beyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*`)
+
+// clip makes text from a program fit for a report.
+func clip(line string) string {
+	// Enough is kept for a credential that begins in the part that is shown.
+	line = credentials.ReplaceAllString(line[:min(len(line), 8*maxLine)], "$1$3$4***$2")
+	if len(line) > maxLine {
+		line = line[:maxLine] + "…"
+	}
+	return strings.ToValidUTF8(line, "\uFFFD")
+}

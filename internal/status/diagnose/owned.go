@@ -1,0 +1,105 @@
+package diagnose
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/upyet/upyet/health"
+	"github.com/upyet/upyet/internal/object"
+)
+
+const (
+	// maxOwners is the longest chain of owners that is followed.
+	maxOwners = 10
+	// maxOwned keeps a verdict short when an operator has many broken parts.
+	maxOwned = 8
+)
+
+// A finding is an owned object that is unwell, and the pods that are to blame for that.
+type finding struct {
+	obj    *unstructured.Unstructured
+	causes []health.Cause
+	rank   int
+}
+
+// addOwned names what is unwell among the things that a custom object owns, down to the pods.
+func (q *inquiry) addOwned() {
+	set := q.source.Workloads(q.ctx, q.obj.GetNamespace())
+	var findings []finding
+	var ownsWorkload bool
+	seen := map[object.Ref]bool{object.RefTo(q.obj): true}
+	for level, depth := set.OwnedBy(q.obj), 0; len(level) > 0 && depth < maxOwners; depth++ {
+		var below []*unstructured.Unstructured
+		for _, obj := range level {
+			if seen[object.RefTo(obj)] {
+				continue
+			}
+			seen[object.RefTo(obj)] = true
+			v := judgeIn(set, obj, q.Env)
+			_, hasTemplate, _ := unstructured.NestedFieldNoCopy(obj.Object, "spec", "template")
+			ownsWorkload = ownsWorkload || hasTemplate && v.DecidedBy == health.BuiltIn
+			if unwell(obj, v) {
+				findings = append(findings, q.finding(obj, v))
+			}
+			// A built-in workload has answered for its pods. One that merely exists, such as a CronJob, has not.
+			if v.DecidedBy != health.BuiltIn || v.Reason == health.Exists {
+				below = append(below, set.OwnedBy(obj)...)
+			}
+		}
+		level = below
+	}
+
+	// Most custom objects have no pods. A dump that lacks them is worth a warning only if it shows what would own some.
+	_, isDump := q.source.(Dump)
+	if err := set.Unread(core("Pod")); err != nil && (!isDump || ownsWorkload) {
+		q.unread("the pods that it may own", err)
+	} else if err := set.Gap(); err != nil && len(findings) == 0 {
+		q.unread("some objects that it may own", err)
+	}
+	slices.SortStableFunc(findings, func(a, b finding) int {
+		return cmp.Or(b.rank-a.rank, strings.Compare(a.obj.GetName(), b.obj.GetName()))
+	})
+	for _, f := range findings {
+		before := len(q.verdict.Causes)
+		for _, cause := range f.causes {
+			q.verdict.Causes = fold(q.verdict.Causes, cause, maxOwned)
+		}
+		if len(q.verdict.Causes) > before && f.obj.GetKind() != "Pod" {
+			q.witnesses = append(q.witnesses, f.obj)
+		}
+	}
+}
+
+func judgeIn(related health.Related, obj *unstructured.Unstructured, env health.Env) health.Verdict {
+	return health.Judge(obj, health.Env{Now: env.Now, ServerNow: env.ServerNow, Grace: env.Grace, Rules: env.Rules, Related: related})
+}
+
+// unwell leaves out a custom object with no status, as many that only hold pods never get one.
+func unwell(obj *unstructured.Unstructured, v health.Verdict) bool {
+	return (v.State == health.NotYet || v.State == health.Failed) && obj.GetDeletionTimestamp() == nil &&
+		(v.DecidedBy == health.BuiltIn || v.Reason != health.NoStatus)
+}
+
+func (q *inquiry) finding(obj *unstructured.Unstructured, v health.Verdict) finding {
+	f := finding{obj: obj}
+	if obj.GetKind() != "Pod" || len(v.Causes) == 0 {
+		f.causes = []health.Cause{q.causeOf(obj, v)}
+	}
+	for _, cause := range v.Causes {
+		cause.Namespace = q.elsewhere(obj.GetNamespace())
+		f.causes = append(f.causes, cause)
+	}
+	// A pod with a named trouble says the most, and must not fall off the end of the list.
+	if slices.ContainsFunc(f.causes, func(c health.Cause) bool {
+		return c.Kind == "Pod" && c.Reason != health.Starting && c.Reason != health.NotReady && c.Reason != health.Running
+	}) {
+		f.rank += 2
+	}
+	if v.State == health.Failed {
+		f.rank++
+	}
+	return f
+}

@@ -1,0 +1,122 @@
+package diagnose
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/upyet/upyet/apis"
+	"github.com/upyet/upyet/health"
+	"github.com/upyet/upyet/internal/kube"
+	"github.com/upyet/upyet/internal/object"
+)
+
+const (
+	// maxListed is how many objects of one kind are read. The API cannot select
+	// by owner, and a diagnosis must not load a namespace of any size.
+	maxListed = 2000
+	// maxOwnersRead bounds the owners that are fetched, for each step up.
+	maxOwnersRead = 64
+)
+
+// Workloads reads the namespace, and then climbs from what is unwell to its
+// owners. Climbing finds the kinds in between, which nothing else would name.
+func (l *look) Workloads(ctx context.Context, namespace string) *object.Set {
+	set, _ := l.workloads.get(namespace, func() (*object.Set, error) {
+		set := object.New()
+		level := l.listWorkloads(ctx, namespace, set)
+		level = slices.DeleteFunc(level, func(obj *unstructured.Unstructured) bool {
+			return len(obj.GetOwnerReferences()) == 0 || !unwell(obj, judgeIn(nil, obj, l.env))
+		})
+		for range maxOwners {
+			level = l.readOwners(ctx, level, set)
+		}
+		return set, nil
+	})
+	return set
+}
+
+func (l *look) listWorkloads(ctx context.Context, namespace string, set *object.Set) (all []*unstructured.Unstructured) {
+	var mu sync.Mutex
+	var reads sync.WaitGroup
+	for _, name := range []string{"Pod", "ReplicaSet.apps", "Deployment.apps", "StatefulSet.apps", "DaemonSet.apps", "Job.batch", claimKind} {
+		reads.Go(func() {
+			kind := schema.ParseGroupKind(name)
+			found, more, err := l.Conn.ListSome(ctx, builtIn(kind, namespace), kube.Filter{}, maxListed)
+			mu.Lock()
+			defer mu.Unlock()
+			set.Note(kind, described(err))
+			if err != nil {
+				set.Cut(described(err))
+			} else if more {
+				set.Cut(fmt.Errorf("there are more than %d %ss to look through", maxListed, kind.Kind))
+			}
+			set.Add(found...)
+			all = append(all, found...)
+		})
+	}
+	reads.Wait()
+	return all
+}
+
+// readOwners adds the objects' owners to the set, and gives those that are new to it.
+func (l *look) readOwners(ctx context.Context, objects []*unstructured.Unstructured, set *object.Set) []*unstructured.Unstructured {
+	wanted := map[object.Ref]bool{}
+	for _, obj := range objects {
+		for _, owner := range obj.GetOwnerReferences() {
+			ref := object.Ref{Kind: schema.FromAPIVersionAndKind(owner.APIVersion, owner.Kind).GroupKind(), Namespace: obj.GetNamespace(), Name: owner.Name}
+			if have, _ := set.Get(ref); have != nil || wanted[ref] {
+				continue
+			}
+			if len(wanted) < maxOwnersRead {
+				wanted[ref] = true
+			} else {
+				set.Cut(fmt.Errorf("there are more than %d owners to follow", maxOwnersRead))
+			}
+		}
+	}
+	var mu sync.Mutex
+	var reads sync.WaitGroup
+	var found []*unstructured.Unstructured
+	for ref := range wanted {
+		reads.Go(func() {
+			owner, err := l.owner(ctx, ref)
+			mu.Lock()
+			defer mu.Unlock()
+			if owner != nil {
+				found = append(found, owner)
+			} else if err != nil {
+				set.Cut(err)
+			}
+		})
+	}
+	reads.Wait()
+	set.Add(found...)
+	return found
+}
+
+func (l *look) owner(ctx context.Context, ref object.Ref) (*unstructured.Unstructured, error) {
+	resource, err := l.kinds.get(ref.Kind, func() (apis.Resource, error) {
+		result := l.APIs.Check(ctx, apis.Kind{Group: ref.Kind.Group, Kind: ref.Kind.Kind})[0]
+		if result.State != apis.Present {
+			return apis.Resource{}, errors.New(cmp.Or(result.Message, "its kind is not served"))
+		}
+		return result.Resource, nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	if !resource.Namespaced {
+		ref.Namespace = ""
+	}
+	return l.get(ctx, kube.Collection{
+		Resource: resource.GroupVersionResource(), Kind: resource.Kind, Namespace: ref.Namespace,
+		MetadataOnly: new(health.Rules).Method(ref.Kind).Data,
+	}, ref)
+}

@@ -1,0 +1,138 @@
+package cluster
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+)
+
+// The functions here write YAML on one line. Their extra arguments are "key: value" pairs for the spec.
+
+func flow(fields ...string) string { return "{" + strings.Join(fields, ", ") + "}" }
+
+func object(apiVersion, kind, name string, spec ...string) string {
+	return fmt.Sprintf("{apiVersion: %s, kind: %s, metadata: {name: %s, labels: {app: %s}}, spec: %s}", apiVersion, kind, name, name, flow(spec...))
+}
+
+// readinessProbe keeps a container that crashes at once from being Ready first.
+const readinessProbe = ", readinessProbe: {tcpSocket: {port: 80}}"
+
+func containers(image string) string {
+	return fmt.Sprintf("containers: [{name: app, image: %q%s}]", image, readinessProbe)
+}
+
+// Unprobed takes the readiness probes out of a document from this file. Every container has one, except a Job's.
+func Unprobed(document string) string { return strings.ReplaceAll(document, readinessProbe, "") }
+
+// Template is a workload's selector and pod template. The extras go in the pod's spec.
+func Template(name, image string, extra ...string) string {
+	return fmt.Sprintf("selector: {matchLabels: {app: %s}}, template: {metadata: {labels: {app: %s}}, spec: %s}", name, name, flow(append(extra, containers(image))...))
+}
+
+// Workload is a Deployment, StatefulSet, DaemonSet or ReplicaSet with the given spec.
+func Workload(kind, name string, spec ...string) string {
+	return object("apps/v1", kind, name, spec...)
+}
+
+// Deployment runs an image.
+func Deployment(name, image string, extra ...string) string {
+	return Workload("Deployment", name, append(extra, Template(name, image))...)
+}
+
+// StatefulSet runs an image.
+func StatefulSet(name, image string, extra ...string) string {
+	return Workload("StatefulSet", name, append(extra, Template(name, image))...)
+}
+
+// DaemonSet runs an image.
+func DaemonSet(name, image string, extra ...string) string {
+	return Workload("DaemonSet", name, append(extra, Template(name, image))...)
+}
+
+// Job runs an image, and does not restart it in place.
+func Job(name, image string, extra ...string) string {
+	return object("batch/v1", "Job", name, append(extra, "template: {spec: "+flow("restartPolicy: Never", Unprobed(containers(image)))+"}")...)
+}
+
+// Pod runs an image.
+func Pod(name, image string, extra ...string) string {
+	return object("v1", "Pod", name, append(extra, containers(image))...)
+}
+
+// Claim asks for a volume of the default class.
+func Claim(name string, extra ...string) string {
+	return object("v1", "PersistentVolumeClaim", name, append(extra, "accessModes: [ReadWriteOnce]", "resources: {requests: {storage: 1Gi}}")...)
+}
+
+// ConfigMap holds the pairs as its data.
+func ConfigMap(name string, data ...string) string {
+	return fmt.Sprintf("{apiVersion: v1, kind: ConfigMap, metadata: {name: %s}, data: %s}", name, flow(data...))
+}
+
+// Annotate adds an annotation to a document from this file.
+func Annotate(document, key, value string) string {
+	return strings.Replace(document, "metadata: {", fmt.Sprintf("metadata: {annotations: {%s: %q}, ", key, value), 1)
+}
+
+// CRD describes a custom kind.
+type CRD struct {
+	Group, Kind string
+	// Resource is the plural; by default the kind and an s.
+	Resource string
+	Category string
+	// Versions are v1 if empty. The first is stored. One that starts with "-" is not served.
+	Versions      []string
+	ClusterScoped bool
+	Status        bool
+	// Schema accepts anything if it is empty.
+	Schema string
+}
+
+// NewCRD is a kind in a group of its own.
+func NewCRD(kind string) CRD { return CRD{Group: Unique() + ".example.com", Kind: kind} }
+
+func (d CRD) versions() []string {
+	if len(d.Versions) == 0 {
+		return []string{"v1"}
+	}
+	return d.Versions
+}
+
+// Plural names the resource.
+func (d CRD) Plural() string { return cmp.Or(d.Resource, strings.ToLower(d.Kind)+"s") }
+
+// String is the CustomResourceDefinition.
+func (d CRD) String() string {
+	var versions []string
+	for i, version := range d.versions() {
+		name, hidden := strings.CutPrefix(version, "-")
+		fields := []string{fmt.Sprintf("name: %s, served: %t, storage: %t, schema: {openAPIV3Schema: %s}",
+			name, !hidden, i == 0, cmp.Or(d.Schema, "{type: object, x-kubernetes-preserve-unknown-fields: true}"))}
+		if d.Status {
+			fields = append(fields, "subresources: {status: {}}")
+		}
+		versions = append(versions, flow(fields...))
+	}
+	scope := "Namespaced"
+	if d.ClusterScoped {
+		scope = "Cluster"
+	}
+	approval := ""
+	if strings.HasSuffix(d.Group, ".k8s.io") {
+		approval = `, annotations: {api-approved.kubernetes.io: "unapproved, for a test"}`
+	}
+	return fmt.Sprintf("{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: %s.%s%s}, "+
+		"spec: {group: %s, scope: %s, names: {kind: %s, plural: %s, categories: [%s]}, versions: [%s]}}",
+		d.Plural(), d.Group, approval, d.Group, scope, d.Kind, d.Plural(), d.Category, strings.Join(versions, ", "))
+}
+
+// Object is an object of the kind, in its first version.
+func (d CRD) Object(name string, spec ...string) string {
+	return object(d.Group+"/"+d.versions()[0], d.Kind, name, spec...)
+}
+
+// BrokenAPI is an APIService for v1 of the group, with nothing behind it.
+func BrokenAPI(group string) string {
+	return object("apiregistration.k8s.io/v1", "APIService", "v1."+group, "group: "+group, "version: v1",
+		"groupPriorityMinimum: 1", "versionPriority: 1", "insecureSkipTLSVerify: true", "service: {namespace: default, name: absent}")
+}
