@@ -130,7 +130,7 @@ func (l *look) groupVersions(accept string) ([]listing, error) {
 	// This is also all that a server before 1.30 sends.
 	var plain metav1.APIGroupList
 	if json.Unmarshal(raw, &plain) != nil || plain.Kind != "APIGroupList" {
-		return nil, kube.ErrGarbled
+		return nil, kube.ErrMalformed
 	}
 	var listings []listing
 	for _, group := range plain.Groups {

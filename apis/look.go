@@ -65,7 +65,7 @@ func (l *look) group(name string) *flight[[]string] {
 		path := "/apis/" + name
 		doc, err := kube.Document[metav1.APIGroup](l.ctx, l.conn, path, "")
 		if err == nil && doc.Name != name {
-			err = kube.ErrGarbled
+			err = kube.ErrMalformed
 		}
 		return versionsOf(doc), l.explain(path, err)
 	})
@@ -77,7 +77,7 @@ func (l *look) version(gv schema.GroupVersion) *flight[[]Resource] {
 		path := kube.VersionPath(gv)
 		doc, err := kube.Document[metav1.APIResourceList](l.ctx, l.conn, path, "")
 		if err == nil && doc.GroupVersion != gv.String() {
-			err = kube.ErrGarbled
+			err = kube.ErrMalformed
 		}
 		if err != nil {
 			return nil, l.explain(path, err)

@@ -30,7 +30,7 @@ func (c *Client) WaitForServer(ctx context.Context, limit time.Duration) error {
 	for {
 		info, err := kube.Document[version.Info](bounded, c.conn, "/version", "")
 		if err == nil && info.GitVersion == "" {
-			err = kube.ErrGarbled
+			err = kube.ErrMalformed
 		}
 		if err == nil || apierrors.IsUnauthorized(err) || apierrors.IsForbidden(err) {
 			return nil
@@ -56,7 +56,7 @@ func (c *Client) started(ctx context.Context) error {
 	switch code := kube.Status(err).Code; {
 	case code >= http.StatusInternalServerError:
 		return apierrors.NewServiceUnavailable("it is still starting, or is unhealthy")
-	case code == http.StatusTooManyRequests, code == 0 && !errors.Is(err, kube.ErrGarbled):
+	case code == http.StatusTooManyRequests, code == 0 && !errors.Is(err, kube.ErrMalformed):
 		return err
 	}
 	return nil

@@ -118,7 +118,7 @@ func Run(ctx context.Context, cfg *rest.Config, objects []manifest.Object, opts 
 type run struct {
 	opts    Options
 	conn    *kube.Conn
-	tracker *discovery.Kinds
+	tracker *discovery.Tracker
 	plan    *plan
 	began   time.Time
 	steps   chan wait.Step

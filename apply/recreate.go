@@ -40,7 +40,7 @@ func (w *write) recreate(cause setback) bool {
 	const warning = "it is deleted and created again, to change an immutable field"
 	if w.opts.DryRun {
 		w.warnings = append(w.warnings, warning)
-		w.succeed(kube.Written{Object: w.body, Created: true})
+		w.succeed(kube.WriteResult{Object: w.body, Created: true})
 		return false
 	}
 

@@ -128,14 +128,14 @@ type readError struct{ error }
 
 func (e readError) Unwrap() error { return e.error }
 
-func (w *write) try() (kube.Written, error) {
+func (w *write) try() (kube.WriteResult, error) {
 	select {
 	case w.slots <- struct{}{}:
 		defer func() { <-w.slots }()
 	case <-w.writing.Done():
 	}
 	if w.writing.Err() != nil {
-		return kube.Written{}, errNoTurn
+		return kube.WriteResult{}, errNoTurn
 	}
 	opts := kube.WriteOptions{DryRun: w.opts.DryRun, Force: w.opts.ForceConflicts}
 	if w.n.id.name == "" {
@@ -148,14 +148,14 @@ func (w *write) try() (kube.Written, error) {
 	case apierrors.IsForbidden(err), apierrors.IsMethodNotSupported(err):
 		// The write may still be allowed.
 	case err != nil:
-		return kube.Written{}, readError{err}
+		return kube.WriteResult{}, readError{err}
 	case live != nil && live.GetDeletionTimestamp() != nil:
-		return kube.Written{}, errTerminating
+		return kube.WriteResult{}, errTerminating
 	case !w.read:
 		w.before, w.read = live, true
 	}
 	if err := w.takeOver(live); err != nil {
-		return kube.Written{}, err
+		return kube.WriteResult{}, err
 	}
 	written, err := w.outcome(w.conn.Apply(w.writing, w.collection(w.n), w.body, opts))
 	if retry, force := w.resolveConflicts(err, live); retry {
@@ -166,14 +166,14 @@ func (w *write) try() (kube.Written, error) {
 }
 
 // outcome notes a failure that may have been a success.
-func (w *write) outcome(written kube.Written, err error) (kube.Written, error) {
+func (w *write) outcome(written kube.WriteResult, err error) (kube.WriteResult, error) {
 	if err != nil && !w.opts.DryRun && !kube.NotProcessed(err) && !webhookDown(err) {
 		w.uncertain = true
 	}
 	return written, err
 }
 
-func (w *write) succeed(written kube.Written) {
+func (w *write) succeed(written kube.WriteResult) {
 	n := w.n
 	switch {
 	case written.Created:

@@ -48,7 +48,7 @@ type waiter struct {
 	opts    Options
 	plan    plan
 	conn    *kube.Conn
-	tracker *discovery.Kinds
+	tracker *discovery.Tracker
 	mirror  *watchcache.Cache[*entry]
 	chain   *observer.Live[*entry]
 	inbox   chan func()
@@ -176,13 +176,13 @@ func (w *waiter) loop() {
 		case !writing && w.ctx.Err() != nil:
 			return
 		case !giveUp.IsZero():
-			left := w.mirror.UnreadSince(confirmFrom)
+			left := w.mirror.PendingSince(confirmFrom)
 			if left < unread && now.Sub(confirmFrom) < longestLastLook-lastLook {
 				giveUp = now.Add(lastLook)
 			}
 			unread = left
 		case !writing && !w.deadline.IsZero() && !now.Before(w.deadline):
-			confirmFrom, giveUp, unread = now, now.Add(lastLook), w.mirror.UnreadSince(now)
+			confirmFrom, giveUp, unread = now, now.Add(lastLook), w.mirror.PendingSince(now)
 			w.endSettling()
 			w.mirror.ProcessQueue(w.visit)
 		case !w.decided(now):

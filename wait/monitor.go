@@ -78,7 +78,7 @@ func (p *post) sighting(item Item) Sighting {
 }
 
 func (w *waiter) monitor() {
-	w.mirror.Wide = true
+	w.mirror.ClusterWide = true
 	for w.ctx.Err() == nil {
 		w.mirror.ProcessQueue(w.visit)
 		w.receive(time.Time{})

@@ -52,7 +52,7 @@ func (w *waiter) findMembers(e *entry) (o outcome, speaks bool) {
 	if !ok {
 		return o, !w.plan.overview || o.State != health.Missing && !o.skipped
 	}
-	query := watchcache.Query{Collection: w.collection(resource, e.base.Namespace), Selector: e.selection.selector, ArrivalsOnly: true}
+	query := watchcache.Query{Collection: w.collection(resource, e.base.Namespace), Selector: e.selection.selector, AddsOnly: true}
 	if e.query == nil || *e.query != query {
 		e.query = &query
 		for _, member := range e.members {

@@ -98,5 +98,5 @@ func (p Pattern) Matches(r apis.Resource, name string) bool {
 
 // guess stands in for discovery where a kind is not served, or is built in.
 func guess(gvk schema.GroupVersionKind) apis.Resource {
-	return apis.Resource{Group: gvk.Group, Version: gvk.Version, Kind: gvk.Kind, Plural: kube.Guess(gvk).Resource}
+	return apis.Resource{Group: gvk.Group, Version: gvk.Version, Kind: gvk.Kind, Plural: kube.GuessResource(gvk).Resource}
 }

@@ -85,7 +85,7 @@ func (s *scene) floor(w work, deployments, inFlight int) time.Duration {
 	for i := range inFlight {
 		writers.Go(func() {
 			for obj := range queue {
-				_, err := client.Resource(kube.Guess(obj.GroupVersionKind())).Namespace(s.namespace).
+				_, err := client.Resource(kube.GuessResource(obj.GroupVersionKind())).Namespace(s.namespace).
 					Apply(s.t.Context(), obj.GetName(), obj, metav1.ApplyOptions{FieldManager: "plain"})
 				errs[i] = errors.Join(errs[i], err)
 			}

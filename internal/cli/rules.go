@@ -77,7 +77,7 @@ func methodsFor(rules *health.Rules, arg string) ([]health.Method, error) {
 	var found []health.Method
 	// A user's rule for a whole group hides the kinds that are known in it, so both lists are searched.
 	for _, m := range slices.Concat(rules.Methods(), new(health.Rules).Methods()) {
-		plural := kube.Guess(schema.GroupVersionKind{Kind: m.Kind})
+		plural := kube.GuessResource(schema.GroupVersionKind{Kind: m.Kind})
 		if (t.Group == "" || t.Group == m.Group) && (strings.EqualFold(t.Name, m.Kind) || strings.EqualFold(t.Name, plural.Resource)) &&
 			!slices.ContainsFunc(found, func(have health.Method) bool { return have.Group == m.Group }) {
 			found = append(found, rules.Method(schema.GroupKind{Group: m.Group, Kind: m.Kind}))

@@ -19,8 +19,8 @@ import (
 var (
 	// ErrNoAnswer means that the server stayed silent.
 	ErrNoAnswer = errors.New("the API server gave no answer")
-	// ErrGarbled means that what came back is not what an API server sends.
-	ErrGarbled = errors.New("the API server's answer was cut short or is not Kubernetes JSON")
+	// ErrMalformed means that what came back is not what an API server sends.
+	ErrMalformed = errors.New("the API server's answer was cut short or is not Kubernetes JSON")
 )
 
 // Failure says why a request got no usable answer. Its values are verdict reasons.
@@ -63,7 +63,7 @@ func Classify(err error) Failure {
 		return Throttled
 	case code == http.StatusBadRequest, code == http.StatusMethodNotAllowed:
 		return BadRequest
-	case code != 0, errors.Is(err, ErrGarbled):
+	case code != 0, errors.Is(err, ErrMalformed):
 		return ServerError
 	case errors.As(err, &untrusted):
 		return UntrustedServer
@@ -109,7 +109,7 @@ func Describe(err error) string {
 		return status.Message
 	case status.Code != 0:
 		return fmt.Sprintf("the API server answered %d: %s", status.Code, status.Message)
-	case errors.Is(err, ErrNoAnswer), errors.Is(err, ErrGarbled):
+	case errors.Is(err, ErrNoAnswer), errors.Is(err, ErrMalformed):
 		return err.Error()
 	case errors.Is(err, context.DeadlineExceeded), errors.Is(err, context.Canceled):
 		return ErrNoAnswer.Error() + " in time"

@@ -120,7 +120,7 @@ func (c *Conn) Get(ctx context.Context, col Collection, name string) (*unstructu
 	}
 	obj := &unstructured.Unstructured{Object: fields}
 	if obj.GetName() != name {
-		return nil, ErrGarbled
+		return nil, ErrMalformed
 	}
 	return col.typed(obj), nil
 }
@@ -148,7 +148,7 @@ func readPage[T any](ctx context.Context, c *Conn, col Collection, f Filter, lim
 	p, err := fetch[page[T]](ctx, c, req)
 	if err == nil && !strings.HasSuffix(p.Kind, "List") && p.Metadata.ResourceVersion == "" {
 		// Any JSON object decodes, and would read as "there are none".
-		err = ErrGarbled
+		err = ErrMalformed
 	}
 	return p, err
 }
@@ -203,7 +203,7 @@ func fetch[T any](ctx context.Context, c *Conn, req *rest.Request) (doc T, err e
 
 func decode[T any](data []byte) (doc T, err error) {
 	if kjson.UnmarshalCaseSensitivePreserveInts(data, &doc) != nil {
-		return doc, ErrGarbled
+		return doc, ErrMalformed
 	}
 	return doc, nil
 }

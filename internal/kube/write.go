@@ -23,15 +23,15 @@ type WriteOptions struct {
 	Manager string
 }
 
-// Written is the server's answer to a write.
-type Written struct {
+// WriteResult is the server's answer to a write.
+type WriteResult struct {
 	Object   *unstructured.Unstructured
 	Created  bool
 	Warnings []string
 }
 
 // Apply sends a server-side apply.
-func (c *Conn) Apply(ctx context.Context, col Collection, obj *unstructured.Unstructured, opts WriteOptions) (Written, error) {
+func (c *Conn) Apply(ctx context.Context, col Collection, obj *unstructured.Unstructured, opts WriteOptions) (WriteResult, error) {
 	req := c.request(http.MethodPatch, col).Name(obj.GetName()).SetHeader("Content-Type", string(types.ApplyYAMLPatchType))
 	if opts.Force {
 		req.Param("force", "true")
@@ -40,14 +40,14 @@ func (c *Conn) Apply(ctx context.Context, col Collection, obj *unstructured.Unst
 }
 
 // Create sends a plain create.
-func (c *Conn) Create(ctx context.Context, col Collection, obj *unstructured.Unstructured, opts WriteOptions) (Written, error) {
+func (c *Conn) Create(ctx context.Context, col Collection, obj *unstructured.Unstructured, opts WriteOptions) (WriteResult, error) {
 	return c.writeObject(ctx, c.request(http.MethodPost, col).SetHeader("Content-Type", jsonType), obj, opts)
 }
 
-func (c *Conn) writeObject(ctx context.Context, req *rest.Request, obj *unstructured.Unstructured, opts WriteOptions) (Written, error) {
+func (c *Conn) writeObject(ctx context.Context, req *rest.Request, obj *unstructured.Unstructured, opts WriteOptions) (WriteResult, error) {
 	body, err := json.Marshal(obj.Object)
 	if err != nil {
-		return Written{}, err
+		return WriteResult{}, err
 	}
 	req.Param("fieldManager", cmp.Or(opts.Manager, FieldManager)).Param("fieldValidation", metav1.FieldValidationStrict)
 	if opts.DryRun {
@@ -55,13 +55,13 @@ func (c *Conn) writeObject(ctx context.Context, req *rest.Request, obj *unstruct
 	}
 	result, err := c.write(ctx, req.Body(body))
 	if err != nil {
-		return Written{}, err
+		return WriteResult{}, err
 	}
 	raw, _ := result.Raw()
 	fields, err := decode[map[string]any](raw)
-	w := Written{Object: &unstructured.Unstructured{Object: fields}}
+	w := WriteResult{Object: &unstructured.Unstructured{Object: fields}}
 	if err != nil || w.Object.GetKind() != obj.GetKind() {
-		return Written{}, ErrGarbled
+		return WriteResult{}, ErrMalformed
 	}
 	result.WasCreated(&w.Created)
 	for _, warning := range result.Warnings() {
@@ -82,7 +82,7 @@ func (c *Conn) JSONPatch(ctx context.Context, col Collection, name string, patch
 	if obj := (&unstructured.Unstructured{Object: fields}); err == nil && obj.GetName() == name {
 		return obj, nil
 	}
-	return nil, ErrGarbled
+	return nil, ErrMalformed
 }
 
 // Delete deletes an object.

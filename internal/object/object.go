@@ -113,22 +113,22 @@ func IsEvent(kind schema.GroupKind) bool {
 	return kind.Kind == "Event" && (kind.Group == "" || kind.Group == "events.k8s.io")
 }
 
-// Note records that a kind was read, even if there was none of it, or why it could not be.
-func (s *Set) Note(kind schema.GroupKind, err error) { s.kinds[kind] = err }
+// MarkListed records that a kind was read, even if there was none of it, or why it could not be.
+func (s *Set) MarkListed(kind schema.GroupKind, err error) { s.kinds[kind] = err }
 
-// Cut records why some objects are not here, though those that are here can be used.
-func (s *Set) Cut(err error) { s.cuts = append(s.cuts, err) }
+// MarkIncomplete records why some objects are not here, though those that are here can be used.
+func (s *Set) MarkIncomplete(err error) { s.cuts = append(s.cuts, err) }
 
-// Gap gives one reason why a chain of owners may be incomplete, or nil.
-func (s *Set) Gap() error {
+// Incomplete gives one reason why a chain of owners may be incomplete, or nil.
+func (s *Set) Incomplete() error {
 	if len(s.cuts) == 0 {
 		return nil
 	}
 	return slices.MinFunc(s.cuts, func(a, b error) int { return cmp.Compare(a.Error(), b.Error()) })
 }
 
-// Unread says why a kind is not known in full, or is nil.
-func (s *Set) Unread(kind schema.GroupKind) error {
+// ListError says why a kind is not known in full, or is nil.
+func (s *Set) ListError(kind schema.GroupKind) error {
 	if err, noted := s.kinds[kind]; noted {
 		return err
 	}
@@ -140,13 +140,13 @@ func (s *Set) Get(ref Ref) (obj *unstructured.Unstructured, err error) {
 	if found := s.byRef[ref]; len(found) > 0 && ref.Name != "" {
 		return found[0], nil
 	}
-	return nil, s.Unread(ref.Kind)
+	return nil, s.ListError(ref.Kind)
 }
 
 // Find answers health. A query that narrows nothing is about an object with no UID and no selector, and finds nothing.
 func (s *Set) Find(q health.Query) ([]*unstructured.Unstructured, error) {
 	kind := q.Kind.GroupKind()
-	if err := s.Unread(kind); err != nil {
+	if err := s.ListError(kind); err != nil {
 		return nil, err
 	}
 	var found objects

@@ -43,8 +43,8 @@ type Spec struct {
 // not serve the resource, and Unknown while they may be stale.
 type Status struct {
 	apis.Result
-	// Asked is when the read that led to it began. It is zero if a watch only went on.
-	Asked time.Time
+	// RequestedAt is when the read that led to it began. It is zero if a watch only went on.
+	RequestedAt time.Time
 }
 
 // Sink takes a feed's news, from one goroutine.
@@ -55,15 +55,15 @@ type Sink interface {
 	Status(Status) bool
 }
 
-// Feed is one resource on one cluster.
-type Feed struct {
+// Watcher is one resource on one cluster.
+type Watcher struct {
 	conn    *kube.Conn
 	spec    Spec
 	refresh chan struct{}
 
 	// The rest belongs to Run.
 	sink    Sink
-	tracker *discovery.Kinds
+	tracker *discovery.Tracker
 	known   objects
 	// resource and version say where a watch can go on. The version is empty if it takes a list.
 	resource apis.Resource
@@ -72,12 +72,12 @@ type Feed struct {
 }
 
 // New sends nothing.
-func New(conn *kube.Conn, spec Spec) *Feed {
-	return &Feed{conn: conn, spec: spec, refresh: make(chan struct{}, 1), known: objects{}}
+func New(conn *kube.Conn, spec Spec) *Watcher {
+	return &Watcher{conn: conn, spec: spec, refresh: make(chan struct{}, 1), known: objects{}}
 }
 
 // Refresh has everything read again, as a silent watch looks like one with no news. It does not block.
-func (f *Feed) Refresh() {
+func (f *Watcher) Refresh() {
 	select {
 	case f.refresh <- struct{}{}:
 	default:
@@ -85,13 +85,13 @@ func (f *Feed) Refresh() {
 }
 
 // Run returns when ctx ends or the sink says so, with its goroutines gone. Call it once.
-func (f *Feed) Run(ctx context.Context, sink Sink) {
+func (f *Watcher) Run(ctx context.Context, sink Sink) {
 	client, err := apis.NewClient(f.conn.Config(), apis.Options{Namespaces: []string{f.spec.Namespace}})
 	if strings.HasSuffix(strings.TrimRight(f.conn.Config().Host, "/"), "/clusters/*") {
-		err = discovery.CannotAsk(errors.New("it is a wildcard over many clusters, whose equal names would collide; name those clusters instead"))
+		err = discovery.MarkUnusable(errors.New("it is a wildcard over many clusters, whose equal names would collide; name those clusters instead"))
 	}
 	if err != nil {
-		sink.Status(Status{Result: discovery.Failure(err), Asked: time.Now()})
+		sink.Status(Status{Result: discovery.Failure(err), RequestedAt: time.Now()})
 		return
 	}
 	f.sink, f.tracker = sink, discovery.Start(ctx, client)
@@ -132,7 +132,7 @@ func (f *Feed) Run(ctx context.Context, sink Sink) {
 				delay = poll
 			case isSilence(err):
 				// It has been silent for as long as a read may be, so there is no need to hear that twice.
-				if !sink.Status(Status{Result: discovery.Failure(err), Asked: began}) {
+				if !sink.Status(Status{Result: discovery.Failure(err), RequestedAt: began}) {
 					return
 				}
 			default:
@@ -147,7 +147,7 @@ func (f *Feed) Run(ctx context.Context, sink Sink) {
 }
 
 // pause is cut short by a Refresh, which the read that follows then serves.
-func (f *Feed) pause(ctx context.Context, d time.Duration) bool {
+func (f *Watcher) pause(ctx context.Context, d time.Duration) bool {
 	timer := time.NewTimer(d)
 	defer timer.Stop()
 	select {
@@ -160,7 +160,7 @@ func (f *Feed) pause(ctx context.Context, d time.Duration) bool {
 }
 
 // discover gives an answer that was asked for since then, and a channel that the next one closes.
-func (f *Feed) discover(ctx context.Context, since time.Time) (discovery.Answer, <-chan struct{}) {
+func (f *Watcher) discover(ctx context.Context, since time.Time) (discovery.Answer, <-chan struct{}) {
 	kind := apis.Kind{Group: f.spec.Resource.Group, Kind: f.spec.Resource.Resource}
 	f.tracker.Recheck(kind, since)
 	for {
@@ -177,10 +177,10 @@ func (f *Feed) discover(ctx context.Context, since time.Time) (discovery.Answer,
 }
 
 // read brings the objects up to date, unless a watch can go on where it ended.
-func (f *Feed) read(ctx context.Context, answer discovery.Answer) Status {
-	status := Status{Result: answer.Result, Asked: answer.Asked}
+func (f *Watcher) read(ctx context.Context, answer discovery.Answer) Status {
+	status := Status{Result: answer.Result, RequestedAt: answer.Asked}
 	if answer.State == apis.Present && f.version != "" && answer.Resource.Version == f.resource.Version {
-		status.Asked = time.Time{}
+		status.RequestedAt = time.Time{}
 		return status
 	}
 	misses := f.misses
@@ -211,11 +211,11 @@ func isSilence(err error) bool {
 	return errors.Is(err, kube.ErrNoAnswer) || utilnet.IsHTTP2ConnectionLost(err)
 }
 
-func (f *Feed) tell(event watch.EventType, obj *metav1.PartialObjectMetadata) {
+func (f *Watcher) tell(event watch.EventType, obj *metav1.PartialObjectMetadata) {
 	f.sink.Change(Change{event, obj, f.resource.GroupVersionKind().GroupKind()})
 }
 
-func (f *Feed) collection() kube.Collection {
+func (f *Watcher) collection() kube.Collection {
 	col := kube.Collection{Resource: f.resource.GroupVersionResource()}
 	if f.resource.Namespaced {
 		col.Namespace = f.spec.Namespace

@@ -41,7 +41,7 @@ type check struct {
 }
 
 // watch goes on until it fails. It answers a Refresh with a check.
-func (f *Feed) watch(ctx context.Context, present apis.Result) error {
+func (f *Watcher) watch(ctx context.Context, present apis.Result) error {
 	var running sync.WaitGroup
 	defer running.Wait()
 	ctx, cancel := context.WithCancel(ctx)
@@ -70,7 +70,7 @@ func (f *Feed) watch(ctx context.Context, present apis.Result) error {
 		switch {
 		case c == nil:
 		case c.met(seen):
-			if !f.sink.Status(Status{Result: present, Asked: c.asked}) {
+			if !f.sink.Status(Status{Result: present, RequestedAt: c.asked}) {
 				return errSinkDone
 			}
 			refresh, c = f.refresh, nil
@@ -106,7 +106,7 @@ func (f *Feed) watch(ctx context.Context, present apis.Result) error {
 	}
 }
 
-func (f *Feed) take(e event) {
+func (f *Watcher) take(e event) {
 	if prepare(e.object, f.spec.Cluster, f.resource); e.kind == watch.Deleted {
 		f.known.remove(e.object, f.tell)
 	} else {
@@ -114,7 +114,7 @@ func (f *Feed) take(e event) {
 	}
 }
 
-func (f *Feed) list(ctx context.Context) *check {
+func (f *Watcher) list(ctx context.Context) *check {
 	c := &check{asked: time.Now()}
 	c.objects, c.version, c.err = f.conn.ListMetadata(ctx, f.collection(), f.spec.Filter)
 	return c

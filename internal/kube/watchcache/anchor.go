@@ -51,7 +51,7 @@ func anchorsFor(q Query, selector labels.Selector) (anchors []anchor) {
 	requirements, _ := selector.Requirements()
 	for _, r := range requirements {
 		if value, exact := selector.RequiresExactMatch(r.Key()); exact && q.Namespace != "" {
-			anchors = append(anchors, anchor{namespace: q.Namespace, label: r.Key(), value: value, ofPods: q.OfPods})
+			anchors = append(anchors, anchor{namespace: q.Namespace, label: r.Key(), value: value, ofPods: q.ByPodTemplate})
 		}
 	}
 	if len(anchors) == 0 {

@@ -20,9 +20,9 @@ const ShareAbove = 16
 
 // Cache is driven by one goroutine. R identifies a reader.
 type Cache[R comparable] struct {
-	// Wide counts a kind's narrow watches in all namespaces together, and past
+	// ClusterWide counts a kind's narrow watches in all namespaces together, and past
 	// ShareAbove shares one of the whole cluster. Set it before the first Read.
-	Wide bool
+	ClusterWide bool
 
 	ctx     context.Context
 	cancel  context.CancelFunc
@@ -31,7 +31,7 @@ type Cache[R comparable] struct {
 	watch   bool
 	updates chan Update
 
-	tracker      *discovery.Kinds
+	tracker      *discovery.Tracker
 	kindsChanged <-chan struct{}
 	kinds        map[string]*kindTopic[R]
 
@@ -58,7 +58,7 @@ type topic[R comparable] struct {
 
 // New returns a Cache that works until ctx ends or Stop is called. Without
 // watch it reads everything once, and again only after a failure or a Refresh.
-func New[R comparable](ctx context.Context, conn *kube.Conn, tracker *discovery.Kinds, watch bool) *Cache[R] {
+func New[R comparable](ctx context.Context, conn *kube.Conn, tracker *discovery.Tracker, watch bool) *Cache[R] {
 	ctx, cancel := context.WithCancel(ctx)
 	return &Cache[R]{
 		ctx: ctx, cancel: cancel, conn: conn, watch: watch, updates: make(chan Update, 256),
@@ -165,8 +165,8 @@ func (m *Cache[R]) AnsweredSince(since time.Time) bool {
 	return true
 }
 
-// UnreadSince counts the lists that AnsweredSince still lacks. A first one counts twice, as it may come back too old.
-func (m *Cache[R]) UnreadSince(since time.Time) (unread int) {
+// PendingSince counts the lists that AnsweredSince still lacks. A first one counts twice, as it may come back too old.
+func (m *Cache[R]) PendingSince(since time.Time) (unread int) {
 	for _, f := range m.feeds {
 		if !answeredSince(f.asked, since) {
 			unread++

@@ -175,7 +175,7 @@ func (m *Cache[R]) replace(f *feed[R], name types.NamespacedName, obj *unstructu
 			if was || is {
 				q.sorted = nil
 			}
-			if is && !was || !q.ArrivalsOnly && (was || is) {
+			if is && !was || !q.AddsOnly && (was || is) {
 				m.notify(&q.topic)
 				concerned = true
 			}

@@ -21,15 +21,15 @@ type Query struct {
 	kube.Collection
 	Name     string
 	Selector string
-	// OfPods applies the Selector to the pod template, which the server cannot do.
-	OfPods bool
+	// ByPodTemplate applies the Selector to the pod template, which the server cannot do.
+	ByPodTemplate bool
 	// Owner is the UID of the objects' controller; for Events, of their subject.
 	Owner types.UID
 	// Within is a selection that the reader found this object in. The query
 	// is then answered from that selection's watch.
 	Within *Query
-	// ArrivalsOnly spares the reader changes to objects that already matched.
-	ArrivalsOnly bool
+	// AddsOnly spares the reader changes to objects that already matched.
+	AddsOnly bool
 }
 
 // Answer is what is known about a Query. Its objects, and their list, must not be changed.
@@ -114,7 +114,7 @@ func (q *query[R]) answer() Answer {
 // matches assumes that the object has the query's name, if it has one.
 func (q *query[R]) matches(obj *unstructured.Unstructured) bool {
 	return obj != nil && (q.Namespace == "" || obj.GetNamespace() == q.Namespace) &&
-		(q.Owner == "" || ownerOf(obj) == q.Owner) && (q.Selector == "" || q.selector.Matches(labelsOf(obj, q.OfPods)))
+		(q.Owner == "" || ownerOf(obj) == q.Owner) && (q.Selector == "" || q.selector.Matches(labelsOf(obj, q.ByPodTemplate)))
 }
 
 // narrowKey is the least that the server can be asked for to answer q.
@@ -124,7 +124,7 @@ func narrowKey(q Query) feedKey {
 	}
 	key := feedKey{Collection: q.Collection, name: q.Name, Filter: kube.Filter{Labels: q.Selector}}
 	switch {
-	case q.OfPods:
+	case q.ByPodTemplate:
 		key.Labels = ""
 	case q.Name != "":
 		key.Fields = kube.ByName(q.Name).Fields
@@ -181,7 +181,7 @@ func (m *Cache[R]) place() {
 func (m *Cache[R]) pool(col kube.Collection) kube.Collection {
 	everywhere := col
 	everywhere.Namespace = ""
-	if m.Wide && col.Kind != "Pod" && col.Kind != "ReplicaSet" && !m.unshared[everywhere] {
+	if m.ClusterWide && col.Kind != "Pod" && col.Kind != "ReplicaSet" && !m.unshared[everywhere] {
 		return everywhere
 	}
 	return col

@@ -124,7 +124,7 @@ func (s *source) follow(ctx context.Context, version string) error {
 				return s.send(ctx, Update{event: event, objects: []*unstructured.Unstructured{obj}})
 			})
 			if err == nil && time.Since(began) < steadyWatch {
-				err = kube.ErrGarbled
+				err = kube.ErrMalformed
 			}
 			if err != nil {
 				ended <- err

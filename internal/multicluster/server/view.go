@@ -29,7 +29,7 @@ type view struct {
 	member *member
 	key    viewKey
 	// feed is nil if the member cannot be asked at all.
-	feed *metawatch.Feed
+	feed *metawatch.Watcher
 	stop context.CancelFunc
 
 	// The rest is guarded by the store's lock.
@@ -71,8 +71,8 @@ func (v *view) Change(c metawatch.Change) {
 func (v *view) Status(status metawatch.Status) bool {
 	v.store.mu.Lock()
 	turned := (v.result.Err != nil) != (status.Err != nil)
-	if v.result = status.Result; status.State != apis.Unknown && !status.Asked.IsZero() {
-		v.read = status.Asked
+	if v.result = status.Result; status.State != apis.Unknown && !status.RequestedAt.IsZero() {
+		v.read = status.RequestedAt
 	}
 	now := v.status()
 	close(v.answered)

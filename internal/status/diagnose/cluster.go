@@ -63,7 +63,7 @@ func (m *memo[K, V]) get(key K, work func() (V, error)) (V, error) {
 
 // builtIn is the collection of a kind that every cluster serves as v1.
 func builtIn(kind schema.GroupKind, namespace string) kube.Collection {
-	resource := kube.Guess(kind.WithVersion("v1"))
+	resource := kube.GuessResource(kind.WithVersion("v1"))
 	// With no rules, so that no rule can have a Secret's data fetched here.
 	return kube.Collection{Resource: resource, Kind: kind.Kind, Namespace: namespace, MetadataOnly: new(health.Rules).Method(kind).Data}
 }

@@ -54,9 +54,9 @@ func (q *inquiry) addOwned() {
 
 	// Most custom objects have no pods. A dump that lacks them is worth a warning only if it shows what would own some.
 	_, isDump := q.source.(Dump)
-	if err := set.Unread(core("Pod")); err != nil && (!isDump || ownsWorkload) {
+	if err := set.ListError(core("Pod")); err != nil && (!isDump || ownsWorkload) {
 		q.unread("the pods that it may own", err)
-	} else if err := set.Gap(); err != nil && len(findings) == 0 {
+	} else if err := set.Incomplete(); err != nil && len(findings) == 0 {
 		q.unread("some objects that it may own", err)
 	}
 	slices.SortStableFunc(findings, func(a, b finding) int {

@@ -51,11 +51,11 @@ func (l *look) listWorkloads(ctx context.Context, namespace string, set *object.
 			found, more, err := l.Conn.ListSome(ctx, builtIn(kind, namespace), kube.Filter{}, maxListed)
 			mu.Lock()
 			defer mu.Unlock()
-			set.Note(kind, described(err))
+			set.MarkListed(kind, described(err))
 			if err != nil {
-				set.Cut(described(err))
+				set.MarkIncomplete(described(err))
 			} else if more {
-				set.Cut(fmt.Errorf("there are more than %d %ss to look through", maxListed, kind.Kind))
+				set.MarkIncomplete(fmt.Errorf("there are more than %d %ss to look through", maxListed, kind.Kind))
 			}
 			set.Add(found...)
 			all = append(all, found...)
@@ -77,7 +77,7 @@ func (l *look) readOwners(ctx context.Context, objects []*unstructured.Unstructu
 			if len(wanted) < maxOwnersRead {
 				wanted[ref] = true
 			} else {
-				set.Cut(fmt.Errorf("there are more than %d owners to follow", maxOwnersRead))
+				set.MarkIncomplete(fmt.Errorf("there are more than %d owners to follow", maxOwnersRead))
 			}
 		}
 	}
@@ -92,7 +92,7 @@ func (l *look) readOwners(ctx context.Context, objects []*unstructured.Unstructu
 			if owner != nil {
 				found = append(found, owner)
 			} else if err != nil {
-				set.Cut(err)
+				set.MarkIncomplete(err)
 			}
 		})
 	}

@@ -31,7 +31,7 @@ func Dump(objects []*unstructured.Unstructured, set *object.Set) func(*unstructu
 		}
 	})
 	source := sourceFunc(func(q route.Query) ([]runtime.Object, error) {
-		if err := set.Unread(q.Kind); err != nil {
+		if err := set.ListError(q.Kind); err != nil {
 			return nil, unsaved{err}
 		}
 		if !namespaces[q.Namespace] {

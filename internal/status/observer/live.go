@@ -36,7 +36,7 @@ func (f *Failure) Error() string { return f.Message }
 // Live answers from a mirror, which then watches just what was asked for. It belongs to the mirror's goroutine.
 type Live[R comparable] struct {
 	mirror *watchcache.Cache[R]
-	kinds  *discovery.Kinds
+	kinds  *discovery.Tracker
 	// decoded spares converting a route as each of its links arrives, and a link for each of its routes.
 	decoded map[object.Ref]decoded
 	// sweepAt is the size at which decoded is rid of the objects that have gone.
@@ -59,7 +59,7 @@ type index struct {
 }
 
 // NewLive reads through the mirror, and through the kinds that the mirror has.
-func NewLive[R comparable](m *watchcache.Cache[R], kinds *discovery.Kinds) *Live[R] {
+func NewLive[R comparable](m *watchcache.Cache[R], kinds *discovery.Tracker) *Live[R] {
 	return &Live[R]{
 		mirror: m, kinds: kinds, decoded: map[object.Ref]decoded{}, indexes: map[kube.Collection]index{},
 		everywhere: map[kube.Collection]*watchcache.Query{},
@@ -126,9 +126,9 @@ func (l *Live[R]) find(reader R, q route.Query, oneOfAll bool) ([]runtime.Object
 		return nil, err
 	}
 	// A limited query is for a hint, which need not follow every change.
-	query := watchcache.Query{Collection: col, Name: q.Name, Selector: q.Labels.String(), ArrivalsOnly: q.Limit > 0}
+	query := watchcache.Query{Collection: col, Name: q.Name, Selector: q.Labels.String(), AddsOnly: q.Limit > 0}
 	if len(q.PodLabels) > 0 {
-		query.Selector, query.OfPods = q.PodLabels.String(), true
+		query.Selector, query.ByPodTemplate = q.PodLabels.String(), true
 	}
 	if col.Namespace = ""; oneOfAll && (col.Kind == "Service" || col.Kind == sliceKind) {
 		l.everywhere[col] = cmp.Or(l.everywhere[col], &watchcache.Query{Collection: col})
@@ -163,7 +163,7 @@ func optional(q route.Query) bool { return q.Kind.Group == gatewayv1.GroupName }
 
 func (l *Live[R]) collection(reader R, q route.Query, kind apis.Kind) (kube.Collection, error) {
 	col := kube.Collection{
-		Resource: kube.Guess(q.Kind.WithVersion("v1")), Kind: kind.Kind, Namespace: q.Namespace,
+		Resource: kube.GuessResource(q.Kind.WithVersion("v1")), Kind: kind.Kind, Namespace: q.Namespace,
 		MetadataOnly: kind.Kind == "Secret" || kind.Kind == "Namespace",
 	}
 	if !optional(q) {

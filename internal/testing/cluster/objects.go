@@ -120,7 +120,7 @@ func (c *Cluster) Delete(t testing.TB, namespace, document string) {
 
 // Resource is the client for a kind whose plural is regular.
 func (c *Cluster) Resource(kind schema.GroupVersionKind, namespace string) dynamic.ResourceInterface {
-	return c.Dynamic.Resource(kube.Guess(kind)).Namespace(namespace)
+	return c.Dynamic.Resource(kube.GuessResource(kind)).Namespace(namespace)
 }
 
 // Install applies a CRD, and returns once discovery lists its first version.

@@ -36,7 +36,7 @@ func ledgers() kube.Collection {
 func asLedger(obj *unstructured.Unstructured) (*ledger, error) {
 	l := &ledger{records: map[api.Key]api.Record{}}
 	if runtime.DefaultUnstructuredConverter.FromUnstructured(obj.Object, &l.AppliedWork) != nil {
-		return nil, kube.ErrGarbled
+		return nil, kube.ErrMalformed
 	}
 	for _, r := range l.Status.Objects {
 		l.records[r.Key()] = r
