@@ -3,6 +3,9 @@
 // A Client asks discovery directly, with a deadline, and keeps no cache. A
 // Tracker keeps its answers current. Neither ever reports Absent unless the
 // server said so: an outage, a refusal or a garbled answer is Unknown.
+//
+// Start with [Client.Check] for one answer, or [NewTracker] to follow changes.
+// The zero value of [State] is Unknown.
 package apis
 
 import (

@@ -3,6 +3,19 @@
 //
 // It sends nothing unless all of the input is usable. It never deletes an
 // object, except one that Options.Recreate names.
+//
+// Pass the objects from [manifest.Load] to [Run]:
+//
+//	set, err := manifest.Load(ctx, manifest.Input{Paths: []string{"deploy"}})
+//	if err != nil {
+//		return err
+//	}
+//	report, err := apply.Run(ctx, restConfig, set.Objects, apply.Options{
+//		Wait: wait.Options{Timeout: 5 * time.Minute, Settle: health.Settle{Duration: health.DefaultSettle}},
+//	})
+//
+// As in package [wait], a failed rollout or a timeout is in the report, and is
+// not an error.
 package apply
 
 import (

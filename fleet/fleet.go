@@ -4,6 +4,12 @@
 //
 // A member that cannot be asked delays no other and is never left out: it is
 // Unknown, and its objects are never reported as deleted. Nothing is written.
+//
+// [Contexts] and [Workspaces] find the members, and [Twins] finds those that are
+// the same cluster. [List] reads them once, [Watch] delivers each change and each
+// member's [Status], and [Each] runs a function on every member with bounded
+// concurrency. [Key] and [NewInformer] keep equal names apart in a client of
+// "upyet serve" or of kcp.
 package fleet
 
 import (

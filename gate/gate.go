@@ -4,6 +4,9 @@
 //
 // Only a definite answer from the API server starts or stops anything. An
 // outage or a refusal never does, and never reads as an empty list.
+//
+// Create the manager with [NewManager], and register each optional feature with
+// [Manager.When].
 package gate
 
 import (

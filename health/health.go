@@ -3,6 +3,9 @@
 // It judges from the object and from related objects that the caller holds.
 // It does no I/O, never reads the clock, and never calls an object Available
 // because it does not understand it.
+//
+// Start with [Judge], and add CEL rules for your own kinds with [Rules.Add].
+// The zero value of [State] is Unknown.
 package health
 
 import (

@@ -3,6 +3,8 @@
 //
 // It reads all of the input or none of it. It never talks to a cluster, and
 // its errors never quote a value, which could be a Secret's.
+//
+// [Load] reads objects, and [LoadRules] reads rules.
 package manifest
 
 import (

@@ -5,6 +5,9 @@
 //
 // It does no I/O and never reads the clock. A link that could not be read is
 // Unknown, never absent and never whole.
+//
+// Put what you have read into [Objects], and call [Judge]. [Endpoints] returns the
+// addresses of one Service port.
 package route
 
 import (

@@ -3,6 +3,17 @@
 //
 // It never writes to the cluster. It never declares success or failure from a
 // copy that may be stale: before it stops, it reads everything again.
+//
+// [Until] waits, [Look] checks once, [Saved] judges saved objects with no
+// cluster, and a [Monitor] follows objects until its context ends.
+//
+// A failed rollout or a timeout is not an error: it is in the [Report]. An error
+// means that the arguments were unusable, or that the context ended. A blocking
+// call returns with its goroutines gone. Nothing is printed; progress arrives
+// through Options.OnChange and Options.OnDrop.
+//
+// Unlike the command, the zero [Options] have no settle time. Set Options.Settle,
+// or a container with no readiness probe passes before its first crash.
 package wait
 
 import (

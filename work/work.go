@@ -4,6 +4,8 @@
 //
 // It never reports Available for what it could not find out, and never deletes
 // anything because a request failed.
+//
+// [Run] is the agent that "upyet agent" starts.
 package work
 
 import (
