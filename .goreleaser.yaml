@@ -21,7 +21,7 @@ archives:
     files:
       - LICENSE
       - README.md
-      - docs/*
+      - docs/**
       - src: scripts/kubectl_complete-upyet
         strip_parent: true
 

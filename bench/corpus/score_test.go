@@ -46,7 +46,7 @@ func TestFloors(t *testing.T) {
 
 func TestEachFalseReadyBuiltInCaseIsInTheDocs(t *testing.T) {
 	cases := read(t, corpus.BuiltInFile)
-	page, err := os.ReadFile(filepath.Join("..", "..", "docs", "accuracy.md"))
+	page, err := os.ReadFile("../../docs/project/benchmarks.md")
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -14,7 +14,7 @@ import (
 
 func publish(b *testing.B, rows table.Table, name string) {
 	b.ReportMetric(0, "ns/op")
-	rows.Publish(b, "benchmarks.md", name)
+	rows.Publish(b, name)
 }
 
 func median[T any, V cmp.Ordered](list []T, of func(T) V) V {

@@ -167,7 +167,7 @@ func TestOnARealNode(t *testing.T) {
 			}
 			results.Add(row...)
 		}
-		results.Publish(t, "real-node.md", "results")
+		results.Publish(t, "real-node")
 	})
 	for i, c := range all {
 		t.Run(c.name, func(t *testing.T) {

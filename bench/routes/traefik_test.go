@@ -14,7 +14,6 @@ import (
 	"net/netip"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -171,7 +170,7 @@ func TestAgreesWithTraefik(t *testing.T) {
 		return err
 	})
 
-	page, err := os.ReadFile(filepath.Join("..", "..", "docs", "probes.md"))
+	page, err := os.ReadFile("../../docs/project/benchmarks.md")
 	tc.Must(t, err)
 	probed, unprobed := s.look(trials, true), s.look(trials, false)
 	working, disagreements := 0, 0

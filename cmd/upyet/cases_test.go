@@ -16,10 +16,10 @@ import (
 // TestSavedCases judges testdata/cases/*.yaml. In a file's header, which is model-labelled, "expect" names an
 // object and its right states. "says" and "never says" are about that object's verdict and causes.
 func TestSavedCases(t *testing.T) {
-	for path, text := range pages(t, "cmd/upyet/testdata/cases/*.yaml") {
+	for path, text := range readFiles(t, `^cmd/upyet/testdata/cases/.*\.yaml$`) {
 		t.Run(filepath.Base(path), func(t *testing.T) {
 			header := func(key string) []string { return captured(`(?m)^# `+key+`: (.*)`, text) }
-			out, _ := exec.CommandContext(t.Context(), "upyet", "status", "--local", "-f", path, "-o", "json").Output()
+			out, _ := exec.CommandContext(t.Context(), "upyet", "status", "--local", "-f", filepath.Join("..", "..", path), "-o", "json").Output()
 			var report wait.Report
 			tc.Must(t, json.Unmarshal(out, &report))
 

@@ -1,9 +1,11 @@
 package main
 
 import (
+	"io/fs"
+	"maps"
 	"os"
 	"os/exec"
-	"path/filepath"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -12,32 +14,43 @@ import (
 	tc "github.com/upyet/upyet/internal/testing/cluster"
 )
 
-// pages reads the files of the checkout that match, by path.
-func pages(t *testing.T, patterns ...string) map[string]string {
+// checkout returns the files of the repository.
+func checkout(t *testing.T) fs.FS {
+	t.Helper()
 	root, err := tc.Root()
 	tc.Must(t, err)
-	texts := map[string]string{}
-	for _, pattern := range patterns {
-		paths, _ := filepath.Glob(filepath.Join(root, pattern))
-		if len(paths) == 0 {
-			t.Fatalf("no file is %s", pattern)
+	return os.DirFS(root)
+}
+
+// readFiles returns the text of each file in the repository whose path matches
+// the regular expression, by path. It fails the test if there is none.
+func readFiles(t *testing.T, pattern string) map[string]string {
+	t.Helper()
+	files, wanted, texts := checkout(t), regexp.MustCompile(pattern), map[string]string{}
+	tc.Must(t, fs.WalkDir(files, ".", func(name string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil:
+			return err
+		case entry.IsDir() && slices.Contains([]string{".git", "bin", "dist", "vendor"}, name):
+			return fs.SkipDir
+		case entry.IsDir() || !wanted.MatchString(name):
+			return nil
 		}
-		for _, path := range paths {
-			text, err := os.ReadFile(path)
-			tc.Must(t, err)
-			texts[path] = string(text)
-		}
+		text, err := fs.ReadFile(files, name)
+		texts[name] = string(text)
+		return err
+	}))
+	if len(texts) == 0 {
+		t.Fatalf("no file matches %s", pattern)
 	}
 	return texts
 }
 
-func joined(pages map[string]string) (all string) {
-	for _, text := range pages {
-		all += text
-	}
-	return all
+func joined(texts map[string]string) string {
+	return strings.Join(slices.Collect(maps.Values(texts)), "\n")
 }
 
+// captured returns the first group of each match.
 func captured(pattern, text string) (found []string) {
 	for _, match := range regexp.MustCompile(pattern).FindAllStringSubmatch(text, -1) {
 		found = append(found, match[1])
@@ -45,40 +58,83 @@ func captured(pattern, text string) (found []string) {
 	return found
 }
 
+// anchors returns the anchor that GitHub makes for each heading of a page.
+func anchors(page string) (found []string) {
+	prose := regexp.MustCompile("(?ms)^```.*?^```").ReplaceAllString(page, "")
+	punctuation := regexp.MustCompile(`[^-\w ]`)
+	for _, heading := range captured(`(?m)^#+ (.*)`, prose) {
+		found = append(found, strings.ReplaceAll(punctuation.ReplaceAllString(strings.ToLower(heading), ""), " ", "-"))
+	}
+	return found
+}
+
+// checkLink fails the test unless the file exists, and has a heading for the anchor if one is given.
+func checkLink(t *testing.T, files fs.FS, from, file, anchor string) {
+	t.Helper()
+	if _, err := fs.Stat(files, file); err != nil {
+		t.Errorf("%s refers to %s, which does not exist", from, file)
+		return
+	}
+	if anchor == "" {
+		return
+	}
+	page, err := fs.ReadFile(files, file)
+	tc.Must(t, err)
+	if !slices.Contains(anchors(string(page)), anchor) {
+		t.Errorf("%s refers to %s#%s, and that page has no such heading", from, file, anchor)
+	}
+}
+
 func TestLinksInTheDocsLeadSomewhere(t *testing.T) {
-	all, unspoken := pages(t, "*.md", "docs/*.md", "examples/*/README.md"), regexp.MustCompile(`[^-\w ]`)
-	for path, text := range all {
+	files := checkout(t)
+	for name, text := range readFiles(t, `\.md$`) {
 		for _, link := range captured(`\]\(([^):]+)\)`, text) {
 			file, anchor, _ := strings.Cut(link, "#")
-			target := filepath.Join(filepath.Dir(path), file)
 			if file == "" {
-				target = path
+				file = path.Base(name)
 			}
-			isAnchor := func(heading string) bool {
-				return strings.ReplaceAll(unspoken.ReplaceAllString(strings.ToLower(heading), ""), " ", "-") == anchor
-			}
-			if _, err := os.Stat(target); err != nil || anchor != "" && !slices.ContainsFunc(captured(`(?m)^#+ (.*)`, all[target]), isAnchor) {
-				t.Errorf("%s links to %s", path, link)
-			}
+			checkLink(t, files, name, path.Join(path.Dir(name), file), anchor)
+		}
+	}
+}
+
+// Code has to write such a path in one piece, as this test does not see through filepath.Join.
+func TestDocsPathsInTheCodeExist(t *testing.T) {
+	files := checkout(t)
+	for name, text := range readFiles(t, `\.(go|txtar)$|^(scripts|\.ci)/|^[^/]+\.yaml$`) {
+		for _, link := range captured(`(?:^|[^/\w]|\.\./)(docs/[-\w/]+\.\w+(?:#[-\w]+)?)`, text) {
+			file, anchor, _ := strings.Cut(link, "#")
+			checkLink(t, files, name, file, anchor)
+		}
+	}
+}
+
+func TestEveryPageIsLinkedFromTheREADME(t *testing.T) {
+	readme := joined(readFiles(t, `^README\.md$`))
+	for name := range readFiles(t, `^docs/.*\.md$`) {
+		if !strings.Contains(readme, "]("+name+")") {
+			t.Errorf("README.md has no link to %s", name)
 		}
 	}
 }
 
 func TestEveryReasonIsInTheReference(t *testing.T) {
-	reference := joined(pages(t, "docs/reasons.md"))
-	reasons := captured(`(?:Reason|Failure) += "(\w+)"\n`, joined(pages(t, "health/*.go", "route/*.go", "wait/*.go", "apply/*.go", "apis/*.go", "internal/kube/*.go", "internal/kube/discovery/*.go")))
+	const page = "docs/reference/reasons.md"
+	reference := joined(readFiles(t, page))
+	code := joined(readFiles(t, `^(apis|apply|health|route|wait|internal/(deploy|kube|status))/.*\.go$`))
+	reasons := captured(`(?:Reason|Failure) += "(\w+)"\n`, code)
 	if len(reasons) == 0 {
 		t.Fatal("the code has no reasons")
 	}
 	for _, reason := range reasons {
 		if !strings.Contains(reference, "`"+reason+"`") {
-			t.Errorf("docs/reasons.md lacks %s", reason)
+			t.Errorf("%s lacks %s", page, reason)
 		}
 	}
 }
 
 func TestEveryFlagIsInTheDocs(t *testing.T) {
-	docs := joined(pages(t, "docs/*.md"))
+	docs := joined(readFiles(t, `^docs/.*\.md$`))
 	for _, command := range []string{"apply", "wait", "status", "apis", "get", "serve", "agent", "rules"} {
 		help, err := exec.CommandContext(t.Context(), "upyet", command, "--help").Output()
 		tc.Must(t, err)

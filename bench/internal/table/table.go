@@ -13,14 +13,18 @@ import (
 
 var update = flag.Bool("update", false, "write the tables into the docs")
 
-// Table is Markdown, headed by its first row.
+// page holds every measured figure. Its path starts at the top of the checkout.
+const page = "docs/project/benchmarks.md"
+
+// Table is a Markdown table whose first row is the header.
 type Table [][]string
 
 // Add appends a row.
 func (t *Table) Add(cells ...string) { *t = append(*t, cells) }
 
-// Publish logs the table, and with -update puts it between the two comments of that name on a page of the docs.
-func (t Table) Publish(tb testing.TB, page, name string) {
+// Publish logs the table. With -update, it also writes it between the comments
+// <!-- name --> and <!-- /name --> on the benchmarks page.
+func (t Table) Publish(tb testing.TB, name string) {
 	var text strings.Builder
 	for i, row := range t {
 		text.WriteString("| " + strings.Join(row, " | ") + " |\n")
@@ -34,7 +38,7 @@ func (t Table) Publish(tb testing.TB, page, name string) {
 	}
 	root, err := tc.Root()
 	tc.Must(tb, err)
-	path := filepath.Join(root, "docs", page)
+	path := filepath.Join(root, page)
 	old, err := os.ReadFile(path)
 	tc.Must(tb, err)
 	opening, closing := "<!-- "+name+" -->\n", "<!-- /"+name+" -->\n"

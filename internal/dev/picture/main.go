@@ -60,7 +60,7 @@ func run(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	return os.WriteFile(filepath.Join(root, "docs", "run.svg"), animation(frames), 0o644)
+	return os.WriteFile(filepath.Join(root, "docs/run.svg"), animation(frames), 0o644)
 }
 
 // brokenShop copies the example, with an image for the web server that crashes.
