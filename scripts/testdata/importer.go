@@ -13,7 +13,6 @@ import (
 	"github.com/upyet/upyet/apis"
 	"github.com/upyet/upyet/gate"
 	"github.com/upyet/upyet/health"
-	"github.com/upyet/upyet/internal/kube/discovery"
 )
 
 func main() {
