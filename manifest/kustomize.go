@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
+	"unicode/utf8"
 
 	"sigs.k8s.io/kustomize/api/krusty"
 	"sigs.k8s.io/kustomize/kyaml/filesys"
@@ -90,8 +91,8 @@ func (c *checkedFiles) ReadFile(path string) ([]byte, error) {
 	case err != nil:
 		c.suspect = err
 	}
-	if text != nil && wideEncoding(data) != nil {
-		return text, nil
+	if text != nil && !utf8.Valid(data) {
+		return text, nil // It was UTF-16. Any other file may be a generator's data, and keeps its bytes.
 	}
 	return data, nil
 }

@@ -88,7 +88,7 @@ func TestShapesOfInput(t *testing.T) {
 
 func TestFilesAsPeopleSaveThemReadTheSame(t *testing.T) {
 	for _, clean := range []string{
-		configMap("a") + "data:\n  note: café ☕\n  script: |\n    one\n    two\n---\n" + configMap("b"),
+		configMap("a") + "data:\n  note: café ☕ 😀 \uFFFD\n  script: |\n    one\n    two\n---\n" + configMap("b"),
 		"[\n" + jsonConfigMap("a") + ",\n" + jsonConfigMap("b") + "\n]\n",
 	} {
 		want, err := load(clean)
@@ -97,20 +97,41 @@ func TestFilesAsPeopleSaveThemReadTheSame(t *testing.T) {
 		}
 		windows := strings.ReplaceAll(clean, "\n", "\r\n")
 		for name, text := range map[string]string{
-			"BOM":                "\uFEFF" + clean,
-			"CRLF":               windows,
-			"PowerShell":         encode(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM), windows),
-			"UTF-16BE":           encode(unicode.UTF16(unicode.BigEndian, unicode.UseBOM), clean),
-			"UTF-16 with no BOM": encode(unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM), clean),
-			"UTF-32":             encode(utf32.UTF32(utf32.LittleEndian, utf32.UseBOM), clean),
-			"joined with a BOM":  strings.Replace(clean, "---\n", "---\n\uFEFF", 1),
-			"Ctrl-Z":             clean + "\x1a",
-			"no last newline":    strings.TrimSuffix(clean, "\n"),
+			"BOM":               "\uFEFF" + clean,
+			"CRLF":              windows,
+			"PowerShell":        encode(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM), windows),
+			"UTF-16BE":          encode(unicode.UTF16(unicode.BigEndian, unicode.UseBOM), clean),
+			"joined UTF-16":     encode(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM), strings.Replace(clean, "---\n", "---\n\uFEFF", 1)),
+			"joined with a BOM": strings.Replace(clean, "---\n", "---\n\uFEFF", 1),
+			"Ctrl-Z":            clean + "\x1a",
+			"no last newline":   strings.TrimSuffix(clean, "\n"),
 		} {
 			if got, err := load(text); err != nil || !cmp.Equal(want, got) {
 				t.Errorf("%s: %v %s", name, err, cmp.Diff(want, got))
 			}
 		}
+	}
+}
+
+func TestUnsupportedEncodingsAreErrors(t *testing.T) {
+	const want = "a.yaml:1: this has a zero byte, as UTF-32 and UTF-16 with no byte order mark do; save the file as UTF-8"
+	for name, e := range map[string]encoding.Encoding{
+		"UTF-16LE with no BOM": unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM),
+		"UTF-16BE with no BOM": unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM),
+		"UTF-32LE":             utf32.UTF32(utf32.LittleEndian, utf32.UseBOM),
+		"UTF-32BE":             utf32.UTF32(utf32.BigEndian, utf32.UseBOM),
+		"UTF-32LE with no BOM": utf32.UTF32(utf32.LittleEndian, utf32.IgnoreBOM),
+	} {
+		t.Run(name, func(t *testing.T) {
+			for _, text := range []string{configMap("a") + "data: {note: café}\n", jsonConfigMap("a")} {
+				tree(t, map[string]string{"a.yaml": encode(e, text), "kustomization.yaml": "resources: [a.yaml]"})
+				for _, in := range []manifest.Input{{Paths: []string{"a.yaml"}}, {Kustomize: "."}} {
+					if _, err := manifest.Load(t.Context(), in); err == nil || !strings.HasSuffix(err.Error(), want) {
+						t.Errorf("%+v: got %v", in, err)
+					}
+				}
+			}
+		})
 	}
 }
 
@@ -142,7 +163,9 @@ func TestErrorsNameTheLineAndNeverAValue(t *testing.T) {
 		{"hunter2 is the password\n", ":1: expected an object"},
 		{"<!DOCTYPE html>", "HTML"},
 		{a + "data: {note: caf\xe9}\n", ":5: this is not UTF-8"},
+		{"\uFEFF" + a + "data: {note: caf\xe9}\n", ":5: this is not UTF-8"},
 		{"\xff\xfea\x00b", "damaged UTF-16"},
+		{"\xfe\xff\xff\xfd\xd8\x3d\x00a", "damaged UTF-16"}, // A real U+FFFD, then half a surrogate pair.
 		{"apiVersion: kustomize.config.k8s.io/v1beta1\nkind: Kustomization\n", "build it with -k"},
 		{bomb, "aliases expand over the limit of 64 MiB"},
 		{a + "x: &x " + strings.Repeat("a", 1<<20) + "\ny: [" + strings.Repeat("*x, ", 70) + "]", ":6: aliases expand over the limit"},

@@ -11,6 +11,8 @@ import (
 	"path/filepath"
 	"strings"
 
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/json"
 
@@ -67,10 +69,10 @@ func Read(path string) ([]Case, error) {
 	}
 	defer func() { _ = f.Close() }()
 	var cases []Case
-	lines := bufio.NewScanner(f)
+	lines := bufio.NewScanner(transform.NewReader(f, unicode.BOMOverride(transform.Nop)))
 	lines.Buffer(nil, maxLine)
 	for number := 1; lines.Scan(); number++ {
-		line := strings.TrimSpace(strings.TrimPrefix(lines.Text(), "\uFEFF"))
+		line := strings.TrimSpace(strings.TrimPrefix(lines.Text(), "\uFEFF")) // Joined files keep their marks.
 		if line == "" {
 			continue
 		}
