@@ -19,17 +19,17 @@ func (e *jsonSyntaxError) Error() string {
 	return "not valid JSON: look for a missing or trailing comma, a comment, or a wrong quote"
 }
 
-// A jsonReader builds the same tree as the YAML parser, with lines, so that
-// one piece of code makes objects of both.
+// A jsonReader builds the same node tree as the YAML parser, with line numbers,
+// so that one piece of code converts both formats.
 type jsonReader struct {
 	name    string
 	text    []byte
 	decoder *json.Decoder
-	// line is that of offset. Both only move forward, which keeps the cost linear.
+	// line is the line number at offset. Both only move forward, which keeps the cost linear.
 	offset, line int
 }
 
-// json reads one value after another, as jq writes them.
+// json parses a stream of JSON values, as jq writes them.
 func (f *file) json(text []byte) error {
 	r := &jsonReader{name: f.name, text: text, decoder: json.NewDecoder(bytes.NewReader(text)), line: 1}
 	r.decoder.UseNumber()
@@ -57,9 +57,10 @@ func (r *jsonReader) node(depth int) (*yaml.Node, error) {
 		n.Value, n.Style = token, yaml.DoubleQuotedStyle
 	case json.Delim:
 		if depth >= maxDepth {
-			return nil, tooDeep(Source{r.name, r.line})
+			return nil, tooDeepError(Source{r.name, r.line})
 		}
-		if n.Kind = yaml.SequenceNode; token == '{' {
+		n.Kind = yaml.SequenceNode
+		if token == '{' {
 			n.Kind = yaml.MappingNode
 		}
 		for r.decoder.More() {

@@ -15,7 +15,7 @@ const (
 	nodeBytes     = 32
 )
 
-// errLimit marks the errors that say a limit was passed.
+// errLimit is wrapped by every error for an exceeded limit.
 var errLimit = errors.New("over the limit")
 
 // A budget is what is left of the limits that span the whole input.

@@ -1,10 +1,13 @@
-// Package manifest reads Kubernetes objects from files, directories, stdin,
-// URLs and kustomizations, and the rules that judge them.
+// Package manifest reads Kubernetes objects, and the health rules that judge
+// them, from files, directories, stdin, URLs and kustomizations. Start with
+// [Load] for objects, and [LoadRules] for rules.
 //
-// It reads all of the input or none of it. It never talks to a cluster, and
-// its errors never quote a value, which could be a Secret's.
+// Input is YAML or JSON, in UTF-8 or in UTF-16 with a byte order mark. Any
+// other encoding is an error.
 //
-// [Load] reads objects, and [LoadRules] reads rules.
+// The package reads all of the input or none of it. It never talks to a cluster
+// and never prints. An [Error] names the file and the line, and never quotes a
+// value, which could be a Secret's.
 package manifest
 
 import (
@@ -28,14 +31,15 @@ type Input struct {
 	// Kustomize is a directory or URL to build with kustomize.
 	Kustomize string
 	Stdin     io.Reader
-	// Namespace is where objects that name none will go. It only serves to
-	// find duplicates: it is not filled in, as only a cluster knows which
-	// kinds have a namespace.
+	// Namespace is the default for objects that name none. It is only used to find
+	// duplicates. It is not filled in, as only a cluster knows which kinds are
+	// namespaced.
 	Namespace string
-	// Saved says that the objects come from a cluster, and will not be sent to
-	// one. All are kept: hooks, repeats, and those with odd or no metadata.
+	// Saved means that the objects were dumped from a cluster, and will not be
+	// applied. All are kept: hooks, duplicates, and those with invalid or no
+	// metadata.
 	Saved bool
-	// Client fetches URLs. If it is nil, the default client does.
+	// Client fetches URLs. The default is http.DefaultClient.
 	Client *http.Client
 }
 
@@ -58,7 +62,7 @@ type Object struct {
 	Source Source
 }
 
-// String gives the kind and the name, as in "Deployment shop/web".
+// String returns the kind and the name, as in "Deployment shop/web".
 func (o Object) String() string {
 	name := cmp.Or(o.GetName(), o.GetGenerateName())
 	if namespace := o.GetNamespace(); namespace != "" {
@@ -67,15 +71,15 @@ func (o Object) String() string {
 	return o.GetKind() + " " + name
 }
 
-// Set is what was read.
+// Set is the result of Load.
 type Set struct {
-	// Objects are in input order, with lists flattened and exact repeats dropped.
+	// Objects are in input order, with lists flattened and identical duplicates dropped.
 	Objects []Object
 	// Warnings name what was left out.
 	Warnings []string
 }
 
-// Error is a problem at a place in the input.
+// Error is an error at a location in the input.
 type Error struct {
 	Source Source
 	Err    error

@@ -32,8 +32,8 @@ func load(text string) (manifest.Set, error) {
 	return manifest.Load(context.Background(), manifest.Input{Paths: []string{"-"}, Stdin: strings.NewReader(text), Namespace: "default"})
 }
 
-// places lists each object as NAME@LINE.
-func places(set manifest.Set) string {
+// locations lists each object as NAME@LINE.
+func locations(set manifest.Set) string {
 	var out []string
 	for _, obj := range set.Objects {
 		out = append(out, fmt.Sprintf("%s%s@%d", obj.GetName(), obj.GetGenerateName(), obj.Source.Line))
@@ -41,8 +41,8 @@ func places(set manifest.Set) string {
 	return strings.Join(out, " ")
 }
 
-// tree makes the files in a new working directory.
-func tree(t *testing.T, files map[string]string) {
+// writeFiles creates the files in a new working directory.
+func writeFiles(t *testing.T, files map[string]string) {
 	t.Helper()
 	t.Chdir(t.TempDir())
 	for name, text := range files {
@@ -79,14 +79,14 @@ func TestShapesOfInput(t *testing.T) {
 		"an anchor and its alias": {"kind: List\nitems:\n- &a " + jsonConfigMap("a") + "\n- <<: *a\n  metadata: {name: b}\n", "a@3 b@4"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			if set, err := load(c.text); err != nil || places(set) != c.want {
-				t.Errorf("got %q and %v, want %q", places(set), err, c.want)
+			if set, err := load(c.text); err != nil || locations(set) != c.want {
+				t.Errorf("got %q and %v, want %q", locations(set), err, c.want)
 			}
 		})
 	}
 }
 
-func TestFilesAsPeopleSaveThemReadTheSame(t *testing.T) {
+func TestEncodingsAndLineEndingsReadTheSame(t *testing.T) {
 	for _, clean := range []string{
 		configMap("a") + "data:\n  note: café ☕ 😀 \uFFFD\n  script: |\n    one\n    two\n---\n" + configMap("b"),
 		"[\n" + jsonConfigMap("a") + ",\n" + jsonConfigMap("b") + "\n]\n",
@@ -124,7 +124,7 @@ func TestUnsupportedEncodingsAreErrors(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			for _, text := range []string{configMap("a") + "data: {note: café}\n", jsonConfigMap("a")} {
-				tree(t, map[string]string{"a.yaml": encode(e, text), "kustomization.yaml": "resources: [a.yaml]"})
+				writeFiles(t, map[string]string{"a.yaml": encode(e, text), "kustomization.yaml": "resources: [a.yaml]"})
 				for _, in := range []manifest.Input{{Paths: []string{"a.yaml"}}, {Kustomize: "."}} {
 					if _, err := manifest.Load(t.Context(), in); err == nil || !strings.HasSuffix(err.Error(), want) {
 						t.Errorf("%+v: got %v", in, err)
@@ -176,8 +176,8 @@ func TestErrorsNameTheLineAndNeverAValue(t *testing.T) {
 	} {
 		t.Run(c.want, func(t *testing.T) {
 			set, err := load(c.text)
-			var located *manifest.Error
-			if !errors.As(err, &located) || !strings.Contains(err.Error(), c.want) || strings.Contains(err.Error(), "hunter2") || set.Objects != nil {
+			var sourceErr *manifest.Error
+			if !errors.As(err, &sourceErr) || !strings.Contains(err.Error(), c.want) || strings.Contains(err.Error(), "hunter2") || set.Objects != nil {
 				t.Errorf("got %v", err)
 			}
 		})
@@ -185,7 +185,7 @@ func TestErrorsNameTheLineAndNeverAValue(t *testing.T) {
 }
 
 func TestDirectories(t *testing.T) {
-	tree(t, map[string]string{
+	writeFiles(t, map[string]string{
 		"app/b.YML": configMap("b"), "app/a.json": jsonConfigMap("a"), "app/empty.yaml": "", "app/README.md": "# no", "app/._b.YML": "\x00\x05",
 		"app/.git/x.yaml": "no", "app/sub/c.yaml": configMap("c"), "named.txt": configMap("d"), "only/deep/e.yaml": configMap("e"),
 		"cut.json": "{\n\"kind\": \"List\",\n\"items\": [", "large.yaml": "",
@@ -207,7 +207,7 @@ func TestDirectories(t *testing.T) {
 		{"large.yaml", false, "large.yaml: it is over the limit of 128 MiB; split it"},
 	} {
 		set, err := manifest.Load(t.Context(), manifest.Input{Paths: []string{c.path}, Recursive: c.recursive})
-		got := places(set)
+		got := locations(set)
 		if err != nil {
 			got = err.Error()
 		}
@@ -256,13 +256,13 @@ func TestOnlyHooksThatAnInstallWouldNotCreateAreLeftOut(t *testing.T) {
 		return configMap(name) + "  annotations: {helm.sh/hook: \"" + events + "\"}\n---\n"
 	}
 	set, err := load(hook("a", "test") + hook("a", "pre-install") + hook("b", "pre-delete, post-rollback") + hook("c", "post-upgrade,pre-rollback"))
-	if err != nil || places(set) != "a@7 c@19" || len(set.Warnings) != 2 || !strings.Contains(set.Warnings[0], "<stdin>:1: ConfigMap a is a Helm test hook") {
-		t.Errorf("got %s, %v and %v", places(set), set.Warnings, err)
+	if err != nil || locations(set) != "a@7 c@19" || len(set.Warnings) != 2 || !strings.Contains(set.Warnings[0], "<stdin>:1: ConfigMap a is a Helm test hook") {
+		t.Errorf("got %s, %v and %v", locations(set), set.Warnings, err)
 	}
 }
 
 func TestKustomize(t *testing.T) {
-	tree(t, map[string]string{
+	writeFiles(t, map[string]string{
 		"base/kustomization.yaml":    "resources: [both.yaml]",
 		"base/both.yaml":             encode(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM), configMap("a")+"---\n"+configMap("b")),
 		"prod/kustomization.yaml":    "resources: [../base]\nnamePrefix: prod-",
@@ -284,7 +284,7 @@ func TestKustomize(t *testing.T) {
 		"patch": "unable to parse SM or JSON patch", "gone": "failed to get the patch file from path(gone.yaml)",
 	} {
 		set, err := manifest.Load(t.Context(), manifest.Input{Kustomize: dir})
-		if got := fmt.Sprint(places(set), err); !strings.Contains(got, want) || strings.Contains(got, "hunter2") {
+		if got := fmt.Sprint(locations(set), err); !strings.Contains(got, want) || strings.Contains(got, "hunter2") {
 			t.Errorf("%s: got %s, want %s", dir, got, want)
 		}
 	}

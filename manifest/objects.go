@@ -14,13 +14,13 @@ import (
 
 func (f *file) document(root *yaml.Node) error {
 	value, err := f.value(root, position{})
-	if err != nil || f.take == nil {
+	if err != nil || f.visit == nil {
 		return err
 	}
-	return f.take(f, value, root)
+	return f.visit(f, value, root)
 }
 
-// collect takes the objects out of a value.
+// collect appends the objects in a value to f.objects.
 func (f *file) collect(value any, n *yaml.Node) error {
 	switch value := value.(type) {
 	case nil:
@@ -37,14 +37,15 @@ func (f *file) collect(value any, n *yaml.Node) error {
 			return nil
 		}
 		if items, isList := listItems(value); isList {
-			return f.collect(items, descend(n, "items"))
+			return f.collect(items, nodeAt(n, "items"))
 		}
 		return f.object(value, n)
 	}
 	return errorAt(f.at(n), "expected an object with apiVersion and kind, and found plain text; is a program's log mixed into the input?")
 }
 
-// listItems also fills in the kind, which the items of a typed list leave out.
+// listItems returns the items of a list, and whether the object is one. It
+// fills in the apiVersion and kind, which the items of a typed list leave out.
 func listItems(fields map[string]any) (any, bool) {
 	kind, _ := fields["kind"].(string)
 	itemKind, suffixed := strings.CutSuffix(kind, "List")
@@ -75,14 +76,15 @@ func (f *file) object(fields map[string]any, n *yaml.Node) error {
 	case fields["apiVersion"] == nil || fields["kind"] == nil:
 		return errorAt(obj.Source, "an object needs apiVersion and kind; add them, or take this out of the input")
 	case !apiVersionPattern.MatchString(obj.GetAPIVersion()):
-		return errorAt(f.at(descend(n, "apiVersion")), "apiVersion must look like v1 or apps/v1")
+		return errorAt(f.at(nodeAt(n, "apiVersion")), "apiVersion must look like v1 or apps/v1")
 	case !kindPattern.MatchString(obj.GetKind()):
-		return errorAt(f.at(descend(n, "kind")), "kind must be one word, such as Deployment")
+		return errorAt(f.at(nodeAt(n, "kind")), "kind must be one word, such as Deployment")
 	}
 	if err := f.checkMetadata(obj, n); err != nil && !f.saved {
 		return err
 	}
-	if f.budget.objects--; f.budget.objects < 0 {
+	f.budget.objects--
+	if f.budget.objects < 0 {
 		return errorAt(obj.Source, "the input is %w of %d objects; apply it in parts", errLimit, maxObjects)
 	}
 	f.objects = append(f.objects, obj)
@@ -94,11 +96,12 @@ func isKustomization(obj Object) bool {
 		obj.GetAPIVersion() == "" && strings.HasPrefix(strings.ToLower(filepath.Base(obj.Source.File)), "kustomization")
 }
 
-// checkMetadata matters because an Unstructured reads a field of the wrong type as empty.
+// checkMetadata checks the types in the metadata, as an Unstructured reads a
+// field of the wrong type as empty.
 func (f *file) checkMetadata(obj Object, n *yaml.Node) error {
 	metadata, _ := obj.Object["metadata"].(map[string]any)
 	for _, key := range []string{"name", "generateName", "namespace"} {
-		at := f.at(descend(n, "metadata", key))
+		at := f.at(nodeAt(n, "metadata", key))
 		name, isText := metadata[key].(string)
 		if !isText && metadata[key] != nil {
 			return errorAt(at, "metadata.%s must be text; put it in quotes", key)
@@ -113,22 +116,22 @@ func (f *file) checkMetadata(obj Object, n *yaml.Node) error {
 	for _, field := range []string{"labels", "annotations"} {
 		entries, isMap := metadata[field].(map[string]any)
 		if !isMap && metadata[field] != nil {
-			return errorAt(f.at(descend(n, "metadata", field)), "metadata.%s of %s must be a mapping", field, obj)
+			return errorAt(f.at(nodeAt(n, "metadata", field)), "metadata.%s of %s must be a mapping", field, obj)
 		}
 		for _, key := range slices.Sorted(maps.Keys(entries)) {
 			if _, isText := entries[key].(string); !isText && entries[key] != nil {
-				return errorAt(f.at(descend(n, "metadata", field, key)), "the value of %q in the %s of %s must be text; put it in quotes", key, field, obj)
+				return errorAt(f.at(nodeAt(n, "metadata", field, key)), "the value of %q in the %s of %s must be text; put it in quotes", key, field, obj)
 			}
 		}
 	}
 	return nil
 }
 
-// descend follows the keys as far as they go.
-func descend(n *yaml.Node, keys ...string) *yaml.Node {
+// nodeAt returns the node at the path of keys, or the deepest one on that path that exists.
+func nodeAt(n *yaml.Node, keys ...string) *yaml.Node {
 	for i := 0; len(keys) > 0 && n.Kind == yaml.MappingNode && i+1 < len(n.Content); i += 2 {
 		if n.Content[i].Value == keys[0] {
-			return descend(n.Content[i+1], keys[1:]...)
+			return nodeAt(n.Content[i+1], keys[1:]...)
 		}
 	}
 	return n

@@ -11,19 +11,19 @@ import (
 	"go.yaml.in/yaml/v4"
 )
 
-// A file is one source being turned into objects.
+// A file holds the state of parsing one source.
 type file struct {
 	name    string
 	budget  *budget
 	objects []Object
-	// take gets each document. If it is nil, only the syntax and the limits are checked.
-	take takeFunc
-	// saved takes objects as they are, with any metadata.
+	// visit is called for each document. If it is nil, only the syntax and the limits are checked.
+	visit visitFunc
+	// saved is Input.Saved: objects are accepted with any metadata.
 	saved bool
 }
 
-// A takeFunc finds what is wanted in a value. n is only used to find lines.
-type takeFunc func(f *file, value any, n *yaml.Node) error
+// A visitFunc collects objects or rules from a document's value. n is only used for line numbers.
+type visitFunc func(f *file, value any, n *yaml.Node) error
 
 func (f *file) at(n *yaml.Node) Source { return Source{File: f.name, Line: n.Line} }
 
@@ -45,7 +45,8 @@ func (f *file) parse(data []byte) ([]Object, error) {
 	// JSON is not quite a subset of YAML, and YAML can begin like JSON.
 	before := *b
 	var syntax *jsonSyntaxError
-	if err = f.json(text); !errors.As(err, &syntax) {
+	err = f.json(text)
+	if !errors.As(err, &syntax) {
 		return f.objects, err
 	}
 	f.objects, *b = nil, before
@@ -63,9 +64,11 @@ func (f *file) yaml(text []byte) error {
 	}
 	for {
 		var document yaml.Node
-		if err := documents.Load(&document); errors.Is(err, io.EOF) {
+		err := documents.Load(&document)
+		if errors.Is(err, io.EOF) {
 			return nil
-		} else if err != nil {
+		}
+		if err != nil {
 			return f.yamlError(text, err)
 		}
 		root := &document
@@ -79,18 +82,18 @@ func (f *file) yaml(text []byte) error {
 }
 
 func (f *file) yamlError(text []byte, err error) error {
-	var problem *yaml.LoadError
-	if !errors.As(err, &problem) {
+	var loadErr *yaml.LoadError
+	if !errors.As(err, &loadErr) {
 		return errorAt(Source{File: f.name}, "not valid YAML")
 	}
-	at, message := Source{File: f.name, Line: problem.Mark.Line}, problem.Message
+	at, message := Source{File: f.name, Line: loadErr.Mark.Line}, loadErr.Message
 	if at.Line == 0 {
-		at.Line = lineAt(text, problem.Mark.Index)
+		at.Line = lineAt(text, loadErr.Mark.Index)
 	}
-	// The parser's own words are kept unless they quote the input.
-	switch hint := slip(text, at.Line); {
+	// The parser's message is kept unless it quotes the input.
+	switch hint := syntaxHint(text, at.Line); {
 	case strings.Contains(message, "max depth"):
-		return tooDeep(at)
+		return tooDeepError(at)
 	case strings.Contains(message, "anchor '"):
 		message = "an alias names no anchor; quote a value that begins with *"
 	case strings.Contains(message, "cannot construct"):
@@ -99,19 +102,21 @@ func (f *file) yamlError(text []byte, err error) error {
 		message = "a tag is malformed; quote a value that begins with !"
 	case hint != "":
 		message = hint
-	case problem.ContextMark.Line > 0 && problem.ContextMark.Line != at.Line:
-		return errorAt(at, "not valid YAML: %s, %s that begins on line %d", message, problem.ContextMsg, problem.ContextMark.Line)
+	case loadErr.ContextMark.Line > 0 && loadErr.ContextMark.Line != at.Line:
+		return errorAt(at, "not valid YAML: %s, %s that begins on line %d", message, loadErr.ContextMsg, loadErr.ContextMark.Line)
 	}
 	return errorAt(at, "not valid YAML: %s", message)
 }
 
-// slip names a common mistake on the line where parsing failed, or on the one before.
-func slip(text []byte, failedAt int) (hint string) {
+// syntaxHint describes a common mistake on the line where parsing failed, or on the one before.
+func syntaxHint(text []byte, failedAt int) (hint string) {
 	number := 0
 	for raw := range bytes.Lines(text) {
-		if number++; number < failedAt-1 {
+		number++
+		if number < failedAt-1 {
 			continue
-		} else if number > failedAt {
+		}
+		if number > failedAt {
 			break
 		}
 		switch line := strings.TrimLeft(string(raw), " "); {
@@ -130,6 +135,6 @@ func slip(text []byte, failedAt int) (hint string) {
 	return hint
 }
 
-func tooDeep(at Source) error {
+func tooDeepError(at Source) error {
 	return errorAt(at, "values nest %w of %d levels", errLimit, maxDepth)
 }

@@ -19,7 +19,8 @@ const (
 
 // LoadRules reads and compiles the rules in the input's Paths. A file holds a
 // list of rules, one rule, or objects with spec.healthCheckExprs, such as a
-// Flux Kustomization. Other objects are passed over, but each path must hold a rule.
+// Flux Kustomization. Other objects are skipped, but each path must hold a
+// rule.
 func LoadRules(ctx context.Context, in Input) (*health.Rules, error) {
 	r := &ruleReader{rules: &health.Rules{}}
 	l := newLoader(in, r.collect)
@@ -56,11 +57,11 @@ func (r *ruleReader) collect(f *file, value any, n *yaml.Node) error {
 		switch items, isList := listItems(value); {
 		case value["current"] != nil:
 		case isList:
-			return r.collect(f, items, descend(n, "items"))
+			return r.collect(f, items, nodeAt(n, "items"))
 		case value[rulesKey] != nil:
-			return r.collect(f, value[rulesKey], descend(n, rulesKey))
+			return r.collect(f, value[rulesKey], nodeAt(n, rulesKey))
 		case spec != nil || value["metadata"] != nil || value["resources"] != nil || len(value) == 0:
-			return r.collect(f, spec[rulesKey], descend(n, "spec", rulesKey))
+			return r.collect(f, spec[rulesKey], nodeAt(n, "spec", rulesKey))
 		}
 		return r.add(f, value, n)
 	}
@@ -68,7 +69,8 @@ func (r *ruleReader) collect(f *file, value any, n *yaml.Node) error {
 }
 
 func (r *ruleReader) add(f *file, fields map[string]any, n *yaml.Node) error {
-	if r.count++; r.count > maxRules {
+	r.count++
+	if r.count > maxRules {
 		return errorAt(f.at(n), "the rules are %w of %d", errLimit, maxRules)
 	}
 	rule := health.Rule{Source: f.at(n).String()}
@@ -77,7 +79,7 @@ func (r *ruleReader) add(f *file, fields map[string]any, n *yaml.Node) error {
 		"inProgress": &rule.InProgress, "failed": &rule.Failed, "current": &rule.Current, "message": &rule.Message,
 	}
 	for _, key := range slices.Sorted(maps.Keys(fields)) {
-		part, at := parts[key], f.at(descend(n, key))
+		part, at := parts[key], f.at(nodeAt(n, key))
 		if part == nil {
 			return errorAt(at, "a rule has no field %q; it has apiVersion, kind, current, inProgress, failed, suspended and message", key)
 		}
@@ -96,7 +98,7 @@ func (r *ruleReader) add(f *file, fields map[string]any, n *yaml.Node) error {
 	if err := r.rules.Add(rule); !errors.As(err, &invalid) {
 		return err
 	}
-	where := descend(n, invalid.Field)
+	where := nodeAt(n, invalid.Field)
 	at := f.at(where)
 	switch {
 	case where.Style&yaml.LiteralStyle != 0:

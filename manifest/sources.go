@@ -16,21 +16,21 @@ import (
 )
 
 const (
-	stdinName  = "<stdin>"
-	fetchLimit = 2 * time.Minute
+	stdinName    = "<stdin>"
+	fetchTimeout = 2 * time.Minute
 )
 
 type loader struct {
 	Input
 	budget  budget
 	objects []Object
-	// passedOver is a directory that was not entered for want of Recursive.
-	passedOver string
-	take       takeFunc
+	// skippedDir is a subdirectory that was skipped because Recursive is not set.
+	skippedDir string
+	visit      visitFunc
 }
 
-func newLoader(in Input, take takeFunc) *loader {
-	return &loader{Input: in, take: take, budget: budget{bytes: maxTotalBytes, aliasBytes: maxAliasBytes, objects: maxObjects}}
+func newLoader(in Input, visit visitFunc) *loader {
+	return &loader{Input: in, visit: visit, budget: budget{bytes: maxTotalBytes, aliasBytes: maxAliasBytes, objects: maxObjects}}
 }
 
 func (l *loader) path(ctx context.Context, path string) error {
@@ -38,7 +38,7 @@ func (l *loader) path(ctx context.Context, path string) error {
 	case path == "-" && l.Stdin == nil:
 		return errorAt(Source{File: stdinName}, "there is no standard input")
 	case path == "-":
-		return l.read(stdinName, interruptible{ctx, l.Stdin})
+		return l.read(stdinName, contextReader{ctx, l.Stdin})
 	case path == "":
 		return errors.New("a path is empty; is a variable unset?")
 	case strings.HasPrefix(path, "http://"), strings.HasPrefix(path, "https://"):
@@ -54,7 +54,7 @@ func (l *loader) path(ctx context.Context, path string) error {
 	return l.file(ctx, path)
 }
 
-// directory follows links, but not back into a directory that it is inside of.
+// directory reads the manifests in dir. It follows symbolic links, except back to one of parents.
 func (l *loader) directory(ctx context.Context, dir string, parents []fs.FileInfo) error {
 	self, err := os.Stat(dir)
 	if err != nil {
@@ -79,7 +79,7 @@ func (l *loader) directory(ctx context.Context, dir string, parents []fs.FileInf
 		case isDir && l.Recursive:
 			err = l.directory(ctx, path, append(parents, self))
 		case isDir:
-			l.passedOver = path
+			l.skippedDir = path
 		case hasManifestExtension(path):
 			err = l.file(ctx, path)
 		default:
@@ -110,7 +110,7 @@ func (l *loader) file(ctx context.Context, path string) error {
 	}
 	defer func() { _ = f.Close() }()
 	if info, err := f.Stat(); err == nil && info.Size() > maxFileBytes {
-		return tooLarge(path)
+		return tooLargeError(path)
 	}
 	return l.read(path, f)
 }
@@ -125,7 +125,7 @@ func fileError(path string, err error) error {
 
 func (l *loader) url(ctx context.Context, address string) error {
 	at := Source{File: withoutCredentials(address)}
-	ctx, cancel := context.WithTimeout(ctx, fetchLimit)
+	ctx, cancel := context.WithTimeout(ctx, fetchTimeout)
 	defer cancel()
 	req, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
 	if err != nil {
@@ -149,7 +149,7 @@ func displayName(path string) string {
 	return withoutCredentials(path)
 }
 
-// withoutCredentials drops the user and the query, where tokens go.
+// withoutCredentials returns a URL without its user and its query, which may hold tokens.
 func withoutCredentials(address string) string {
 	if !strings.Contains(address, "://") {
 		return address
@@ -168,17 +168,18 @@ func (l *loader) read(name string, r io.Reader) error {
 		return fileError(name, err)
 	}
 	if len(data) > maxFileBytes {
-		return tooLarge(name)
+		return tooLargeError(name)
 	}
-	if l.budget.bytes -= len(data); l.budget.bytes < 0 {
+	l.budget.bytes -= len(data)
+	if l.budget.bytes < 0 {
 		return errorAt(Source{File: name}, "the input is %w of %d MiB in all; apply it in parts", errLimit, maxTotalBytes/mebibyte)
 	}
-	objects, err := (&file{name: name, budget: &l.budget, take: l.take, saved: l.Saved}).parse(data)
+	objects, err := (&file{name: name, budget: &l.budget, visit: l.visit, saved: l.Saved}).parse(data)
 	l.objects = append(l.objects, objects...)
 	return err
 }
 
-func tooLarge(name string) error {
+func tooLargeError(name string) error {
 	return errorAt(Source{File: name}, "it is %w of %d MiB; split it", errLimit, maxFileBytes/mebibyte)
 }
 
@@ -193,31 +194,31 @@ func (l *loader) emptyError(hooks int) error {
 	switch {
 	case hooks > 0:
 		return errorAt(at, "%w but Helm hooks that are left out", ErrEmpty)
-	case l.passedOver != "":
-		return errorAt(at, "%w; add -R to read directories such as %s", ErrEmpty, l.passedOver)
+	case l.skippedDir != "":
+		return errorAt(at, "%w; add -R to read directories such as %s", ErrEmpty, l.skippedDir)
 	}
 	return &Error{Source: at, Err: ErrEmpty}
 }
 
-// interruptible lets the end of a context break off a read from a terminal
-// or a stalled pipe. That read is abandoned: nothing can cancel it.
-type interruptible struct {
+// A contextReader returns from a blocked read of a terminal or a pipe when its
+// context ends. The underlying read is abandoned, as nothing can cancel it.
+type contextReader struct {
 	ctx context.Context
 	r   io.Reader
 }
 
-func (i interruptible) Read(p []byte) (int, error) {
+func (c contextReader) Read(p []byte) (int, error) {
 	var n int
 	done := make(chan error, 1)
 	go func() {
 		var err error
-		n, err = i.r.Read(p)
+		n, err = c.r.Read(p)
 		done <- err
 	}()
 	select {
 	case err := <-done:
 		return n, err
-	case <-i.ctx.Done():
-		return 0, fmt.Errorf("read: %w", i.ctx.Err())
+	case <-c.ctx.Done():
+		return 0, fmt.Errorf("read: %w", c.ctx.Err())
 	}
 }

@@ -20,10 +20,11 @@ type position struct {
 
 // value converts a node to the types that an Unstructured holds.
 func (f *file) value(n *yaml.Node, pos position) (any, error) {
-	if pos.depth++; pos.depth > maxDepth {
-		return nil, tooDeep(f.at(n))
+	pos.depth++
+	if pos.depth > maxDepth {
+		return nil, tooDeepError(f.at(n))
 	}
-	if err := f.charge(n, pos); err != nil {
+	if err := f.chargeAlias(n, pos); err != nil {
 		return nil, err
 	}
 	switch n.Kind {
@@ -37,10 +38,11 @@ func (f *file) value(n *yaml.Node, pos position) (any, error) {
 	case yaml.SequenceNode:
 		list := make([]any, len(n.Content))
 		for i, item := range n.Content {
-			var err error
-			if list[i], err = f.value(item, pos); err != nil {
+			value, err := f.value(item, pos)
+			if err != nil {
 				return nil, err
 			}
+			list[i] = value
 		}
 		return list, nil
 	default:
@@ -48,11 +50,13 @@ func (f *file) value(n *yaml.Node, pos position) (any, error) {
 	}
 }
 
-func (f *file) charge(n *yaml.Node, pos position) error {
+// chargeAlias counts a node against the budget if it is part of an alias's expansion.
+func (f *file) chargeAlias(n *yaml.Node, pos position) error {
 	if pos.alias == nil {
 		return nil
 	}
-	if f.budget.aliasBytes -= nodeBytes + len(n.Value); f.budget.aliasBytes < 0 {
+	f.budget.aliasBytes -= nodeBytes + len(n.Value)
+	if f.budget.aliasBytes < 0 {
 		return errorAt(f.at(pos.alias), "aliases expand %w of %d MiB", errLimit, maxAliasBytes/mebibyte)
 	}
 	return nil
@@ -69,7 +73,7 @@ func (f *file) mapping(n *yaml.Node, pos position) (map[string]any, error) {
 		if key.Kind != yaml.ScalarNode {
 			return nil, errorAt(f.at(key), "a key must be text; if this is a {{ template }}, render it first")
 		}
-		if err := f.charge(key, keyPos); err != nil {
+		if err := f.chargeAlias(key, keyPos); err != nil {
 			return nil, err
 		}
 		value, err := f.value(n.Content[i+1], pos)
@@ -122,7 +126,7 @@ func (f *file) scalar(n *yaml.Node) (any, error) {
 	} else if n.Style != 0 {
 		return n.Value, nil
 	}
-	value := plain(n.Value)
+	value := resolvePlain(n.Value)
 	if number, ok := value.(float64); ok && (math.IsInf(number, 0) || math.IsNaN(number)) {
 		return nil, errorAt(f.at(n), "JSON has no infinity or NaN; quote the value")
 	}
@@ -131,8 +135,8 @@ func (f *file) scalar(n *yaml.Node) (any, error) {
 
 var floatPattern = regexp.MustCompile(`^[-+]?(\.[0-9]+|[0-9]+(\.[0-9]*)?)([eE][-+]?[0-9]+)?$`)
 
-// plain reads an unquoted scalar by the rules of YAML 1.1, which kubectl follows.
-func plain(s string) any {
+// resolvePlain resolves an unquoted scalar by the rules of YAML 1.1, which kubectl follows.
+func resolvePlain(s string) any {
 	switch s {
 	case "", "~", "null", "Null", "NULL":
 		return nil

@@ -17,7 +17,7 @@ func TestMain(m *testing.M) {
 	os.Exit(m.Run())
 }
 
-// The peer is the conversion that kubectl makes.
+// The reference is kubectl's own conversion from YAML to JSON.
 func TestValuesReadAsInKubectl(t *testing.T) {
 	value := rapid.OneOf(
 		rapid.SampledFrom([]string{

@@ -7,9 +7,10 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 )
 
-// Unique drops exact repeats, and returns an error if two different objects
-// have one group, kind, namespace and name. namespaceOf says where an object
-// will go. An object with only a generateName repeats no other.
+// Unique drops identical duplicates, and returns an error if two different
+// objects have the same group, kind, namespace and name. namespaceOf returns
+// the namespace that an object will be applied to. An object with only a
+// generateName is never a duplicate.
 func Unique(objects []Object, namespaceOf func(Object) string) ([]Object, error) {
 	type identity struct {
 		kind            schema.GroupKind
