@@ -17,14 +17,14 @@ import (
 
 var seed = flag.Uint64("seed", 1, "the seed of the random steps")
 
-// A model is what a feature should be doing.
+// A model is the expected state of a feature.
 type model struct {
-	*worker
+	*testController
 	need   apis.Need
 	runs   bool
 	starts int64
-	// began holds the kinds that were served when the run began.
-	began []apis.Kind
+	// servedAtStart holds the kinds that were served when the run started.
+	servedAtStart []apis.Kind
 }
 
 type walk struct {
@@ -37,19 +37,19 @@ type walk struct {
 
 func TestWhatRunsMatchesWhatIsServedOver200RandomSteps(t *testing.T) {
 	t.Parallel()
-	s := siteOn(t, tc.Start(t, bare))
+	env := newTestEnvOn(t, tc.Start(t, apiServerOnly))
 	other := tc.NewCRD("Other")
-	w := &walk{operator: s.operator(), random: rand.New(rand.NewPCG(*seed, 0)), kinds: []tc.CRD{s.gadget, s.widget, other}, installed: map[string]bool{}}
+	w := &walk{operator: env.operator(), random: rand.New(rand.NewPCG(*seed, 0)), kinds: []tc.CRD{env.gadget, env.widget, other}, installed: map[string]bool{}}
 	feature := func(need apis.Need, watched ...client.Object) {
-		w.features = append(w.features, &model{worker: w.gated(need, watched...), need: need})
+		w.features = append(w.features, &model{testController: w.gated(need, watched...), need: need})
 	}
-	feature(kind(s.gadget), &gadget{}, &corev1.Secret{})
-	feature(apis.All(kind(s.gadget), kind(s.widget)), &gadget{}, &widget{})
-	feature(apis.Any(kind(s.widget), kind(other)), &widget{}, blank(other))
+	feature(kind(env.gadget), &gadget{}, &corev1.Secret{})
+	feature(apis.All(kind(env.gadget), kind(env.widget)), &gadget{}, &widget{})
+	feature(apis.Any(kind(env.widget), kind(other)), &widget{}, newUnstructured(other))
 	always := w.alwaysOn(&gadget{})
 	tc.Must(t, w.GetFieldIndexer().IndexField(t.Context(), &gadget{}, "colour", colour))
 	w.start()
-	goroutines, watches := w.atRest()
+	goroutines, watches := w.awaitIdle()
 
 	// Whatever the seed, there are 3 restarts, which take seconds each, and 40 outages.
 	rolls := w.random.Perm(200)
@@ -60,7 +60,7 @@ func TestWhatRunsMatchesWhatIsServedOver200RandomSteps(t *testing.T) {
 		switch {
 		case roll < 3:
 			t.Logf("%d: restart", step)
-			s.RestartAPIServer(t)
+			env.RestartAPIServer(t)
 		case roll < 43:
 			t.Logf("%d: outage", step)
 			w.outage()
@@ -76,22 +76,23 @@ func TestWhatRunsMatchesWhatIsServedOver200RandomSteps(t *testing.T) {
 			w.check()
 		}
 	}
-	s.Apply(t, s.ns, tc.ConfigMap("last"))
-	always.reconciles("last", 1)
-	w.returnsTo(goroutines, watches)
+	env.Apply(t, env.ns, tc.ConfigMap("last"))
+	always.awaitReconciles("last", 1)
+	w.awaitBaseline(goroutines, watches)
 }
 
 func (w *walk) toggle(d tc.CRD) {
 	w.installed[d.Kind] = !w.installed[d.Kind]
 	w.t.Logf("%s installed: %t", d.Kind, w.installed[d.Kind])
 	if w.installed[d.Kind] {
-		w.site.Install(w.t, d)
+		w.env.Install(w.t, d)
 	} else {
-		w.site.Uninstall(w.t, d)
+		w.env.Uninstall(w.t, d)
 	}
 }
 
-// outage may hide one change, which must have no effect until it is over.
+// outage injects a fault, and may toggle one CRD meanwhile, which must have no
+// effect until it is over.
 func (w *walk) outage() {
 	faults := []tc.Fault{tc.Status(401), tc.Status(403), tc.Status(404), tc.Status(429), tc.Status(500), tc.Status(503), tc.Body("<html>")}
 	if i := w.random.IntN(len(faults) + 2); i < len(faults) {
@@ -101,7 +102,7 @@ func (w *walk) outage() {
 		w.proxy.Refuse()
 	}
 	for _, d := range w.kinds {
-		w.sees(kind(d), apis.Unknown)
+		w.awaitState(kind(d), apis.Unknown)
 	}
 	if w.random.IntN(2) == 0 {
 		w.toggle(w.kinds[w.random.IntN(len(w.kinds))])
@@ -114,7 +115,8 @@ func (w *walk) outage() {
 	w.proxy.Heal()
 }
 
-// check also counts the setups, so that a stop and a start between two checks do not go unnoticed.
+// check compares each feature with its model. It also counts the setups, so
+// that a restart between two checks does not go unnoticed.
 func (w *walk) check() {
 	served := func(k apis.Kind) apis.State {
 		if w.installed[k.Kind] {
@@ -124,16 +126,17 @@ func (w *walk) check() {
 	}
 	absent := func(k apis.Kind) bool { return served(k) == apis.Absent }
 	for _, d := range w.kinds {
-		w.sees(kind(d), served(kind(d)))
+		w.awaitState(kind(d), served(kind(d)))
 	}
 	for _, f := range w.features {
 		was := f.runs
-		switch f.runs = f.need.State(served) == apis.Present; {
+		f.runs = f.need.State(served) == apis.Present
+		switch {
 		case !f.runs:
-			f.stops()
-		case !was || slices.ContainsFunc(f.began, absent):
+			f.awaitStopped()
+		case !was || slices.ContainsFunc(f.servedAtStart, absent):
 			f.starts++
-			f.began = slices.DeleteFunc(f.need.Kinds(), absent)
+			f.servedAtStart = slices.DeleteFunc(f.need.Kinds(), absent)
 			tc.Await(w.t, "a run that reconciles", func() bool { return f.lastToReconcile.Load() == f.starts && f.running.Load() == 1 })
 		}
 		if runs := f.running.Load() == 1; runs != f.runs || f.setups.Load() != f.starts {

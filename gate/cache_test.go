@@ -20,65 +20,66 @@ import (
 	tc "github.com/upyet/upyet/internal/testing/cluster"
 )
 
-func TestHandlerHearsOfObjectsThatWentUnseenAndMayReadMeanwhile(t *testing.T) {
-	s := newSite(t)
-	s.Install(t, s.gadget)
-	s.Apply(t, s.ns, s.gadget.Object("old"))
-	o := s.operator()
+func TestHandlerGetsDeletesMissedInAnOutageAndMayReadTheCache(t *testing.T) {
+	env := newTestEnv(t)
+	env.Install(t, env.gadget)
+	env.Apply(t, env.ns, env.gadget.Object("old"))
+	o := env.operator()
 	informer, err := o.GetCache().GetInformer(t.Context(), &gadget{})
 	tc.Must(t, err)
-	heard := make(chan string, 10)
-	hear := func(what string) func(any) {
+	events := make(chan string, 10)
+	record := func(what string) func(any) {
 		return func(obj any) {
 			_ = o.GetCache().List(t.Context(), &gadgets{})
 			key, _ := toolscache.DeletionHandlingMetaNamespaceKeyFunc(obj)
-			heard <- what + key
+			events <- what + key
 		}
 	}
-	_, err = informer.AddEventHandler(toolscache.ResourceEventHandlerFuncs{AddFunc: hear("+"), DeleteFunc: hear("-")})
+	_, err = informer.AddEventHandler(toolscache.ResourceEventHandlerFuncs{AddFunc: record("+"), DeleteFunc: record("-")})
 	tc.Must(t, err)
 	o.start()
-	got := <-heard
+	got := <-events
 
-	// It goes straight from one scope to the other, with no Absent between.
+	// The manager sees the kind change its scope, with no Absent in between.
 	o.proxy.Refuse()
-	s.Uninstall(t, s.gadget)
-	s.gadget.ClusterScoped = true
-	s.Install(t, s.gadget)
-	s.Apply(t, "", s.gadget.Object("new"))
+	env.Uninstall(t, env.gadget)
+	env.gadget.ClusterScoped = true
+	env.Install(t, env.gadget)
+	env.Apply(t, "", env.gadget.Object("new"))
 	o.proxy.Heal()
-	if got += " " + <-heard + " " + <-heard; got != "+"+s.ns+"/old -"+s.ns+"/old +new" {
+	got += " " + <-events + " " + <-events
+	if got != "+"+env.ns+"/old -"+env.ns+"/old +new" {
 		t.Errorf("got %s", got)
 	}
 }
 
-func TestInformerRunsUntilItsLastUserLetsGoAndKeepsItsIndexes(t *testing.T) {
-	s := newSite(t)
-	s.Install(t, s.gadget)
-	s.Install(t, s.widget)
-	o := s.operator()
-	w := o.gated(kind(s.widget), &gadget{})
+func TestInformerRunsUntilItsLastUserReleasesItAndKeepsItsIndexes(t *testing.T) {
+	env := newTestEnv(t)
+	env.Install(t, env.gadget)
+	env.Install(t, env.widget)
+	o := env.operator()
+	c := o.gated(kind(env.widget), &gadget{})
 	tc.Must(t, o.GetFieldIndexer().IndexField(t.Context(), &gadget{}, "colour", colour))
 	if err := o.GetFieldIndexer().IndexField(t.Context(), &gadget{}, "colour", colour); err == nil {
 		t.Error("one owner added an index twice")
 	}
 	o.start()
-	_, watches := o.atRest()
+	_, watches := o.awaitIdle()
 
 	tc.Must(t, o.GetCache().RemoveInformer(t.Context(), &gadget{}))
-	s.Apply(t, s.ns, s.gadget.Object("red", "colour: red"))
-	w.reconciles("red", 1)
-	s.Uninstall(t, s.widget)
+	env.Apply(t, env.ns, env.gadget.Object("red", "colour: red"))
+	c.awaitReconciles("red", 1)
+	env.Uninstall(t, env.widget)
 	tc.Await(t, "the feature's two informers to stop", func() bool { return o.proxy.Watches() == watches-2 })
-	o.lists("red", client.MatchingFields{"colour": "red"})
+	o.awaitGadgets("red", client.MatchingFields{"colour": "red"})
 	tc.Must(t, o.GetFieldIndexer().IndexField(t.Context(), &gadget{}, "colour", colour))
 }
 
-func TestSlowHandlerHearsOfEveryDeletion(t *testing.T) {
-	s := newSite(t)
-	s.Install(t, s.gadget)
-	s.Apply(t, s.ns, s.gadget.Object("a"), s.gadget.Object("b"), s.gadget.Object("c"))
-	o := s.operator()
+func TestSlowHandlerGetsEveryDeleteEvent(t *testing.T) {
+	env := newTestEnv(t)
+	env.Install(t, env.gadget)
+	env.Apply(t, env.ns, env.gadget.Object("a"), env.gadget.Object("b"), env.gadget.Object("c"))
+	o := env.operator()
 	informer, err := o.GetCache().GetInformer(t.Context(), &gadget{})
 	tc.Must(t, err)
 	var known atomic.Int64
@@ -90,48 +91,48 @@ func TestSlowHandlerHearsOfEveryDeletion(t *testing.T) {
 	tc.Must(t, err)
 	o.start()
 	tc.Await(t, "three objects", func() bool { return known.Load() == 3 })
-	s.Uninstall(t, s.gadget)
-	o.sees(kind(s.gadget), apis.Absent)
+	env.Uninstall(t, env.gadget)
+	o.awaitState(kind(env.gadget), apis.Absent)
 	o.proxy.Quiet(t, idle, nil)
 	close(release)
 	tc.Await(t, "three deletions", func() bool { return known.Load() == 0 })
 }
 
-func TestCacheThatCouldNotBeMadeIsUnknownAndIsTriedAgain(t *testing.T) {
-	s := newSite(t)
-	o := s.operator(func(_ *rest.Config, opts *ctrl.Options) {
+func TestCacheThatFailsToBuildIsUnknownAndIsRetried(t *testing.T) {
+	env := newTestEnv(t)
+	o := env.operator(func(_ *rest.Config, opts *ctrl.Options) {
 		opts.NewCache = func(cfg *rest.Config, opts cache.Options) (cache.Cache, error) {
 			opts.ByObject = map[client.Object]cache.ByObject{&gadget{}: {}}
 			return cache.New(cfg, opts)
 		}
 	})
-	w := o.alwaysOn()
+	c := o.alwaysOn()
 	o.start()
-	o.records("APIUnreadable", "ConfigMap")
+	o.awaitEvent("APIUnreadable", "ConfigMap")
 	if err := o.GetClient().List(t.Context(), &corev1.ConfigMapList{}); !errors.Is(err, gate.ErrUnknown) || meta.IsNoMatchError(err) {
 		t.Errorf("got %v", err)
 	}
-	s.Install(t, s.gadget)
-	w.reconciles("app", 1)
+	env.Install(t, env.gadget)
+	c.awaitReconciles("app", 1)
 }
 
-func TestCacheThatMayNoLongerListStopsAnswering(t *testing.T) {
-	s := newSite(t)
-	s.Install(t, s.gadget)
-	o := s.operator()
+func TestReadsFailOnceListIsForbidden(t *testing.T) {
+	env := newTestEnv(t)
+	env.Install(t, env.gadget)
+	o := env.operator()
 	o.start()
-	o.lists("")
-	o.proxy.Set(tc.Status(403).When(tc.Under("/apis/" + s.gadget.Group + "/v1/")))
+	o.awaitGadgets("")
+	o.proxy.Set(tc.Status(403).When(tc.Under("/apis/" + env.gadget.Group + "/v1/")))
 	o.proxy.CutStreams()
 	tc.Await(t, "reads to fail", func() bool { return errors.Is(o.GetClient().List(t.Context(), &gadgets{}), gate.ErrUnknown) })
 }
 
 func TestReconcilerThatAsksForAnInformerOfAnAbsentKindGetsNoMatch(t *testing.T) {
-	o := newSite(t).operator()
+	o := newTestEnv(t).operator()
 	got := make(chan error, 1)
 	tc.Must(t, ctrl.NewControllerManagedBy(o).Named(o.id).For(&corev1.ConfigMap{}).
 		Complete(reconcile.Func(func(ctx context.Context, _ reconcile.Request) (reconcile.Result, error) {
-			_, err := o.GetCache().GetInformer(ctx, blank(tc.NewCRD("Missing")))
+			_, err := o.GetCache().GetInformer(ctx, newUnstructured(tc.NewCRD("Missing")))
 			got <- err
 			return reconcile.Result{}, nil
 		})))

@@ -20,11 +20,11 @@ import (
 	tc "github.com/upyet/upyet/internal/testing/cluster"
 )
 
-// calls are the ways to touch a gadget.
+// calls makes every kind of client call for a gadget, and returns their errors by name.
 func (o *operator) calls(ctx context.Context) map[string]error {
-	c, key := o.GetClient(), client.ObjectKey{Namespace: o.site.ns, Name: "x"}
+	c, key := o.GetClient(), client.ObjectKey{Namespace: o.env.ns, Name: "x"}
 	obj := &gadget{ObjectMeta: metav1.ObjectMeta{Namespace: key.Namespace, Name: key.Name}}
-	untyped := tc.Parse(o.t, o.site.gadget.Object("x"))
+	untyped := tc.Parse(o.t, o.env.gadget.Object("x"))
 	partial := &metav1.PartialObjectMetadataList{TypeMeta: metav1.TypeMeta{APIVersion: untyped.GetAPIVersion(), Kind: "GadgetList"}}
 	_, mapping := o.GetRESTMapper().RESTMapping(untyped.GroupVersionKind().GroupKind())
 	return map[string]error{
@@ -35,13 +35,13 @@ func (o *operator) calls(ctx context.Context) map[string]error {
 }
 
 func TestAbsentKindIsNoMatchAndUnknownOneIsAnotherError(t *testing.T) {
-	s := newSite(t)
-	o := s.operator()
+	env := newTestEnv(t)
+	o := env.operator()
 	expect := func(when string, noMatch bool) {
 		t.Helper()
 		for call, err := range o.calls(t.Context()) {
 			if meta.IsNoMatchError(err) != noMatch || errors.Is(err, gate.ErrUnknown) == noMatch || apierrors.IsNotFound(err) {
-				t.Errorf("%s, %s gives %v", when, call, err)
+				t.Errorf("%s, %s returns %v", when, call, err)
 			}
 		}
 	}
@@ -50,24 +50,26 @@ func TestAbsentKindIsNoMatchAndUnknownOneIsAnotherError(t *testing.T) {
 	o.start()
 	expect("behind a proxy with no route", false)
 	o.proxy.Heal()
-	o.sees(kind(s.gadget), apis.Absent)
+	o.awaitState(kind(env.gadget), apis.Absent)
 	expect("while it is absent", true)
 	o.proxy.Refuse()
-	o.sees(kind(s.gadget), apis.Unknown)
+	o.awaitState(kind(env.gadget), apis.Unknown)
 	expect("in an outage after that", false)
 	o.proxy.Heal()
 }
 
-func TestKindThatNobodyDeclaredIsNeverAbsentByMistake(t *testing.T) {
-	s := newSite(t)
+func TestUndeclaredKindIsNeverAbsentByMistake(t *testing.T) {
+	env := newTestEnv(t)
 	broken, absent := tc.NewCRD("Metric"), tc.NewCRD("Missing")
-	s.Apply(t, "", tc.BrokenAPI(broken.Group))
-	o := s.operator()
-	key := client.ObjectKey{Namespace: s.ns, Name: "app"}
+	env.Apply(t, "", tc.BrokenAPI(broken.Group))
+	o := env.operator()
+	key := client.ObjectKey{Namespace: env.ns, Name: "app"}
 	o.proxy.Set(tc.Status(404))
 	errs := []error{o.GetAPIReader().Get(t.Context(), key, &corev1.ConfigMap{})}
 	o.proxy.Heal()
-	tc.Await(t, "the API to break", func() bool { return errors.Is(o.GetClient().Get(t.Context(), key, blank(broken)), gate.ErrUnknown) })
+	tc.Await(t, "the API to break", func() bool {
+		return errors.Is(o.GetClient().Get(t.Context(), key, newUnstructured(broken)), gate.ErrUnknown)
+	})
 	_, byKind := o.GetRESTMapper().RESTMapping(schema.GroupKind{Group: broken.Group, Kind: broken.Kind})
 	_, byResource := o.GetRESTMapper().KindFor(schema.GroupVersionResource{Group: broken.Group, Resource: broken.Plural()})
 	for _, err := range append(errs, byKind, byResource) {
@@ -75,15 +77,15 @@ func TestKindThatNobodyDeclaredIsNeverAbsentByMistake(t *testing.T) {
 			t.Errorf("got %v", err)
 		}
 	}
-	if err := o.GetClient().Get(t.Context(), key, blank(absent)); !meta.IsNoMatchError(err) {
+	if err := o.GetClient().Get(t.Context(), key, newUnstructured(absent)); !meta.IsNoMatchError(err) {
 		t.Errorf("got %v", err)
 	}
 }
 
 func TestCacheAndClientOptionsStillApply(t *testing.T) {
-	s := newSite(t)
-	s.Install(t, s.gadget)
-	o := s.operator(func(_ *rest.Config, opts *ctrl.Options) {
+	env := newTestEnv(t)
+	env.Install(t, env.gadget)
+	o := env.operator(func(_ *rest.Config, opts *ctrl.Options) {
 		opts.Cache.DefaultNamespaces, opts.Cache.ReaderFailOnMissingInformer = nil, true
 		opts.Client.Cache = &client.CacheOptions{EnableReadYourWritesConsistency: new(true)}
 		opts.NewCache = func(cfg *rest.Config, opts cache.Options) (cache.Cache, error) {
@@ -98,7 +100,7 @@ func TestCacheAndClientOptionsStillApply(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 
-	written, read := &gadget{ObjectMeta: metav1.ObjectMeta{Namespace: s.ns, Name: "mine"}}, &gadget{}
+	written, read := &gadget{ObjectMeta: metav1.ObjectMeta{Namespace: env.ns, Name: "mine"}}, &gadget{}
 	tc.Must(t, o.GetClient().Create(t.Context(), written))
 	tc.Must(t, o.GetClient().Get(t.Context(), client.ObjectKeyFromObject(written), read))
 	if read.GetUID() != written.GetUID() || read.GetManagedFields() != nil {
@@ -106,18 +108,18 @@ func TestCacheAndClientOptionsStillApply(t *testing.T) {
 	}
 }
 
-func TestRequiredKindThatChangesScopeUnseenWorks(t *testing.T) {
-	s := newSite(t)
+func TestRequiredKindThatChangesScopeInAnOutageWorks(t *testing.T) {
+	env := newTestEnv(t)
 	own := tc.NewCRD("Own")
-	s.Install(t, own)
-	o := s.operator(func(_ *rest.Config, opts *ctrl.Options) { opts.Cache.DefaultNamespaces = nil })
-	o.alwaysOn(blank(own))
+	env.Install(t, own)
+	o := env.operator(func(_ *rest.Config, opts *ctrl.Options) { opts.Cache.DefaultNamespaces = nil })
+	o.alwaysOn(newUnstructured(own))
 	o.start()
 	tc.Eventually(t, o.Ready)
 	o.proxy.Refuse()
-	s.Uninstall(t, own)
+	env.Uninstall(t, own)
 	own.ClusterScoped = true
-	s.Install(t, own)
+	env.Install(t, own)
 	o.proxy.Heal()
 	tc.Eventually(t, func() error { return o.GetClient().Create(t.Context(), tc.Parse(t, own.Object("global"))) })
 }

@@ -27,7 +27,7 @@ func newServiceMonitor() client.Object {
 	return obj
 }
 
-// setUpMonitoring stands for a reconciler's SetupWithManager.
+// setUpMonitoring takes the place of a reconciler's SetupWithManager.
 func setUpMonitoring(mgr ctrl.Manager) error {
 	return ctrl.NewControllerManagedBy(mgr).For(&corev1.Service{}).Owns(newServiceMonitor()).
 		Complete(reconcile.Func(func(context.Context, ctrl.Request) (ctrl.Result, error) { return ctrl.Result{}, nil }))

@@ -8,116 +8,138 @@ import (
 	"time"
 
 	"github.com/upyet/upyet/apis"
-	"github.com/upyet/upyet/gate/internal/announce"
-	"github.com/upyet/upyet/gate/internal/known"
+	"github.com/upyet/upyet/gate/internal/kindstate"
+	"github.com/upyet/upyet/gate/internal/recorder"
 	"github.com/upyet/upyet/internal/kube"
 )
 
 const (
-	firstRetry, longestRetry = 250 * time.Millisecond, time.Minute
-	// steadyRun is how long a run must last for an earlier failure to be forgotten.
-	steadyRun = time.Minute
+	initialBackoff, maxBackoff = 250 * time.Millisecond, time.Minute
+	// backoffResetAfter is how long a run must last for earlier failures to be forgotten.
+	backoffResetAfter = time.Minute
 )
 
+// A feature is a Setup and the kinds that it needs.
 type feature struct {
-	name        string
-	need        apis.Need
-	setup       Setup
-	atBoot, off bool
+	name  string
+	need  apis.Need
+	setup Setup
+	// needsRestart marks a feature that was added by RestartWhen.
+	needsRestart bool
+	disabled     bool
 
 	// current is nil between runs.
 	current atomic.Pointer[run]
-	// failing says that the last run ended in a failure.
-	failing atomic.Bool
-	hooks   webhooks
+	// failing is true if the last run ended with an error.
+	failing  atomic.Bool
+	webhooks webhookPaths
 }
 
-// follow starts and stops runs until ctx ends. Two never overlap.
-func (f *feature) follow(ctx context.Context, m *Manager) {
-	m.announcer.Dormant(f.name, announce.Waiting, f.need)
-	backoff := kube.Backoff{First: firstRetry, Longest: longestRetry}
+// supervise starts and stops the feature's runs until ctx ends. Runs never overlap.
+func (f *feature) supervise(ctx context.Context, m *Manager) {
+	m.recorder.NotRunning(f.name, recorder.Waiting, f.need)
+	backoff := kube.Backoff{First: initialBackoff, Longest: maxBackoff}
 	var lastFailure string
 	for {
-		var views []known.View
-		if !m.until(ctx, func() bool {
-			var state apis.State
-			state, views = m.kinds.Follow(f.need)
-			return state == apis.Present
-		}) {
+		statuses, ok := f.awaitPresent(ctx, m)
+		if !ok {
 			return
 		}
 
-		began := time.Now()
-		why, err := f.runOnce(ctx, m, views)
+		startedAt := time.Now()
+		reason, err := f.runOnce(ctx, m, statuses)
 		if ctx.Err() != nil {
 			return
 		}
 		f.failing.Store(err != nil)
-		if err == nil || time.Since(began) > steadyRun {
+		if err == nil || time.Since(startedAt) > backoffResetAfter {
 			backoff.Reset()
 			lastFailure = ""
 		}
 		if err != nil {
-			m.announcer.Failed(f.name, err, err.Error() == lastFailure)
+			m.recorder.Failed(f.name, err, err.Error() == lastFailure)
 			lastFailure = err.Error()
-			pause, cancel := context.WithTimeout(ctx, backoff.Next(nil))
-			m.until(pause, func() bool { why = f.reasonToStop(m, views); return why != "" })
+			backoffCtx, cancel := context.WithTimeout(ctx, backoff.Next(nil))
+			reason = f.awaitReasonToStop(backoffCtx, m, statuses)
 			cancel()
 		}
-		if why != "" {
-			m.announcer.Stopped(f.name, why)
+		if reason != "" {
+			m.recorder.Stopped(f.name, reason)
 		}
 	}
 }
 
-// runOnce returns when all of the run has stopped, with the reason or the failure.
-func (f *feature) runOnce(ctx context.Context, m *Manager, views []known.View) (why string, err error) {
+// runOnce sets up and starts a run, and blocks until it has fully stopped. It
+// returns the reason why the run was stopped, or the error with which it
+// failed.
+func (f *feature) runOnce(ctx context.Context, m *Manager, statuses []kindstate.Status) (reason string, err error) {
 	r := newRun(ctx, m, f)
 	defer r.stop()
 	f.current.Store(r)
 	defer f.current.Store(nil)
 
-	// Setup may block on the cache, which only the run's end would release.
-	watched := make(chan struct{})
+	// Setup may block on the cache until the run is canceled, so the kinds are watched meanwhile.
+	watcherDone := make(chan struct{})
 	go func() {
-		defer close(watched)
-		m.until(r.ctx, func() bool { why = f.reasonToStop(m, views); return why != "" })
+		defer close(watcherDone)
+		reason = f.awaitReasonToStop(r.ctx, m, statuses)
 		r.cancel()
 	}()
-	if err := guard(func() error { return f.setup(r) }); err != nil {
+	if err := recoverPanic(func() error { return f.setup(r) }); err != nil {
 		r.fail(fmt.Errorf("set up: %w", err))
 	} else if r.start() {
-		m.announcer.Started(f.name, f.need)
+		m.recorder.Started(f.name, f.need)
 	}
-	<-watched
-	if why != "" {
-		return why, nil // Whatever failed meanwhile had lost its API.
+	<-watcherDone
+	if reason != "" {
+		return reason, nil // Any error came from the loss of the API.
 	}
 	return "", r.failure()
 }
 
-// reasonToStop is empty while the kinds are as the run found them, or cannot be asked about.
-func (f *feature) reasonToStop(m *Manager, found []known.View) string {
-	state, views := m.kinds.Follow(f.need)
+// awaitPresent blocks until the need is Present, and returns the statuses of its
+// kinds at that moment. It returns false if ctx ends first.
+func (f *feature) awaitPresent(ctx context.Context, m *Manager) (statuses []kindstate.Status, ok bool) {
+	ok = m.waitFor(ctx, func() bool {
+		var state apis.State
+		state, statuses = m.kinds.Follow(f.need)
+		return state == apis.Present
+	})
+	return statuses, ok
+}
+
+// awaitReasonToStop blocks until there is a reason to stop. It returns "" if ctx ends first.
+func (f *feature) awaitReasonToStop(ctx context.Context, m *Manager, atStart []kindstate.Status) (reason string) {
+	m.waitFor(ctx, func() bool {
+		reason = f.reasonToStop(m, atStart)
+		return reason != ""
+	})
+	return reason
+}
+
+// reasonToStop returns why the run has to stop. It returns "" while the kinds
+// are as they were at its start, or are Unknown.
+func (f *feature) reasonToStop(m *Manager, atStart []kindstate.Status) string {
+	state, statuses := m.kinds.Follow(f.need)
 	var reasons []string
-	for i, v := range views {
+	for i, status := range statuses {
 		switch {
-		case v.Latest.State == apis.Absent && (state == apis.Absent || state == apis.Present && found[i].Believed.State == apis.Present):
-			// The second is a part of an Any that the setup may have chosen.
-			reasons = append(reasons, v.Latest.Message)
-		case state == apis.Present && v.Shape != found[i].Shape:
-			reasons = append(reasons, fmt.Sprintf("%s has another version, scope or plural", v.Kind))
+		case status.Latest.State == apis.Absent && (state == apis.Absent || state == apis.Present && atStart[i].LastKnown.State == apis.Present):
+			// In the second case an Any still holds, but the setup may have chosen this kind.
+			reasons = append(reasons, status.Latest.Message)
+		case state == apis.Present && status.MappingRevision != atStart[i].MappingRevision:
+			reasons = append(reasons, fmt.Sprintf("%s has another version, scope or plural", status.Kind))
 		}
 	}
 	return strings.Join(reasons, "; ")
 }
 
-// guard keeps a panic in one feature's setup from ending the operator.
-func guard(work func() error) (err error) {
+// recoverPanic turns a panic into an error, so that one feature's setup cannot end the operator.
+func recoverPanic(fn func() error) (err error) {
 	defer func() {
 		if p := recover(); p != nil {
 			err = fmt.Errorf("panic: %v; if it cannot run twice in one process, use RestartWhen", p)
 		}
 	}()
-	return work()
+	return fn()
 }

@@ -18,8 +18,9 @@ import (
 	tc "github.com/upyet/upyet/internal/testing/cluster"
 )
 
-// measures waits until the series with these label values, in the order of their names, has the value.
-func measures(t *testing.T, want float64, metric string, values ...string) {
+// awaitMetric waits until the series with these label values, in the order of
+// their names, has the value.
+func awaitMetric(t *testing.T, want float64, metric string, values ...string) {
 	t.Helper()
 	tc.Await(t, fmt.Sprint(metric, values, " to be ", want), func() bool {
 		families, err := ctrlmetrics.Registry.Gather()
@@ -39,30 +40,30 @@ func measures(t *testing.T, want float64, metric string, values ...string) {
 	})
 }
 
-func TestEveryChangeGivesALogLineAnEventAndAMetric(t *testing.T) {
-	s := newSite(t)
-	o := s.operator()
-	api := kind(s.gadget).String()
-	w := o.gated(kind(s.gadget), &gadget{})
+func TestEveryChangeRecordsALogLineAnEventAndAMetric(t *testing.T) {
+	env := newTestEnv(t)
+	o := env.operator()
+	api := kind(env.gadget).String()
+	c := o.gated(kind(env.gadget), &gadget{})
 	o.start()
-	measures(t, 1, "upyet_api_state", api, "Absent")
-	measures(t, 1, "upyet_feature_state", w.name, "Waiting")
-	s.Install(t, s.gadget)
-	measures(t, 1, "upyet_feature_state", w.name, "Running")
-	measures(t, 0, "upyet_api_state", api, "Absent")
-	s.Uninstall(t, s.gadget)
-	o.records("FeatureStopped", w.name+" stopped: the cluster does not serve Gadget")
+	awaitMetric(t, 1, "upyet_api_state", api, "Absent")
+	awaitMetric(t, 1, "upyet_feature_state", c.name, "Waiting")
+	env.Install(t, env.gadget)
+	awaitMetric(t, 1, "upyet_feature_state", c.name, "Running")
+	awaitMetric(t, 0, "upyet_api_state", api, "Absent")
+	env.Uninstall(t, env.gadget)
+	o.awaitEvent("FeatureStopped", c.name+" stopped: the cluster does not serve Gadget")
 
-	measures(t, 2, "upyet_api_changes_total", api, "Absent")
-	measures(t, 1, "upyet_feature_changes_total", w.name, "Running")
-	// The widget is Absent too. ConfigMaps are not worth an Event.
+	awaitMetric(t, 2, "upyet_api_changes_total", api, "Absent")
+	awaitMetric(t, 1, "upyet_feature_changes_total", c.name, "Running")
+	// The widget is Absent too. ConfigMaps are required and Present, so they get no Event.
 	for reason, want := range map[string]int{"APIAbsent": 3, "APIPresent": 1, "FeatureStarted": 1, "FeatureStopped": 1, "APIUnreadable": 0} {
 		if got := o.events(reason); len(got) != want {
 			t.Errorf("%s: got %q, want %d", reason, got, want)
 		}
 	}
 	for text, want := range map[string]int{"API changed": 4, "Feature started": 1, "Feature stopped": 1} {
-		if got := o.lines(text); len(got) != want {
+		if got := o.logLines(text); len(got) != want {
 			t.Errorf("got %q, want %d", got, want)
 		}
 	}
@@ -81,52 +82,52 @@ func TestOutageOfAnyKindStopsNothing(t *testing.T) {
 		"HTML":    func(p *tc.Proxy) { p.Set(tc.Body("<html>")) },
 	} {
 		t.Run(name, func(t *testing.T) {
-			s := newSite(t)
-			s.Install(t, s.gadget)
-			s.Apply(t, s.ns, s.gadget.Object("before"))
-			o := s.operator()
-			w := o.gated(kind(s.gadget), &gadget{})
+			env := newTestEnv(t)
+			env.Install(t, env.gadget)
+			env.Apply(t, env.ns, env.gadget.Object("before"))
+			o := env.operator()
+			c := o.gated(kind(env.gadget), &gadget{})
 			o.start()
-			w.reconciles("before", 1)
+			c.awaitReconciles("before", 1)
 			tc.Eventually(t, o.Ready)
 
 			begin(o.proxy)
 			o.proxy.CutStreams()
-			o.sees(kind(s.gadget), apis.Unknown)
-			o.lists("before")
+			o.awaitState(kind(env.gadget), apis.Unknown)
+			o.awaitGadgets("before")
 			tc.Must(t, o.Ready())
-			s.Apply(t, s.ns, s.gadget.Object("during"))
+			env.Apply(t, env.ns, env.gadget.Object("during"))
 			o.proxy.Heal()
-			w.reconciles("during", 1)
-			o.sees(kind(s.gadget), apis.Present)
-			w.wasSetUp(1)
+			c.awaitReconciles("during", 1)
+			o.awaitState(kind(env.gadget), apis.Present)
+			c.checkSetups(1)
 		})
 	}
 }
 
 func TestSignalDuringAnOutageStopsTheManager(t *testing.T) {
-	s := newSite(t)
+	env := newTestEnv(t)
 	for _, mode := range []func(*gate.Manager, string, apis.Need, gate.Setup) error{(*gate.Manager).When, (*gate.Manager).RestartWhen} {
-		o := s.operator()
+		o := env.operator()
 		o.proxy.Refuse()
 		o.alwaysOn()
 		tc.Must(t, o.GetFieldIndexer().IndexField(t.Context(), &corev1.ConfigMap{}, "name", name))
-		tc.Must(t, mode(o.Manager, "feature", kind(s.gadget), o.worker().SetupWithManager))
+		tc.Must(t, mode(o.Manager, "feature", kind(env.gadget), o.newController().SetupWithManager))
 		o.start()
-		tc.Await(t, "the outage to be logged", func() bool { return len(o.lines("Cannot tell")) > 0 })
+		tc.Await(t, "the outage to be logged", func() bool { return len(o.logLines("Cannot tell")) > 0 })
 		o.stop()
 		tc.Must(t, o.result())
 	}
 }
 
 func TestRunnableThatFailsRestartsOnlyItsFeature(t *testing.T) {
-	s := newSite(t)
-	s.Install(t, s.gadget)
-	o := s.operator()
-	other, w := o.gated(kind(s.gadget)), o.worker()
+	env := newTestEnv(t)
+	env.Install(t, env.gadget)
+	o := env.operator()
+	other, c := o.gated(kind(env.gadget)), o.newController()
 	crash := make(chan error)
-	tc.Must(t, o.When(w.name, kind(s.gadget), func(mgr ctrl.Manager) error {
-		return errors.Join(w.SetupWithManager(mgr), mgr.Add(manager.RunnableFunc(func(ctx context.Context) error {
+	tc.Must(t, o.When(c.name, kind(env.gadget), func(mgr ctrl.Manager) error {
+		return errors.Join(c.SetupWithManager(mgr), mgr.Add(manager.RunnableFunc(func(ctx context.Context) error {
 			select {
 			case err := <-crash:
 				return err
@@ -136,18 +137,18 @@ func TestRunnableThatFailsRestartsOnlyItsFeature(t *testing.T) {
 		})))
 	}))
 	o.start()
-	w.reconciles("app", 1)
+	c.awaitReconciles("app", 1)
 	crash <- errors.New("out of luck")
-	w.reconciles("app", 2)
-	o.records("FeatureFailed", "out of luck")
-	other.wasSetUp(1)
+	c.awaitReconciles("app", 2)
+	o.awaitEvent("FeatureFailed", "out of luck")
+	other.checkSetups(1)
 }
 
-func TestFeatureStartsAfreshInABetterVersion(t *testing.T) {
-	s := newSite(t)
-	s.Install(t, s.gadget)
-	o := s.operator()
-	need := apis.Kind{Group: s.gadget.Group, Kind: s.gadget.Kind, Versions: []string{"v2", "v1"}}
+func TestFeatureRestartsInABetterVersion(t *testing.T) {
+	env := newTestEnv(t)
+	env.Install(t, env.gadget)
+	o := env.operator()
+	need := apis.Kind{Group: env.gadget.Group, Kind: env.gadget.Kind, Versions: []string{"v2", "v1"}}
 	versions := make(chan string, 10)
 	tc.Must(t, o.When("versioned", need, func(ctrl.Manager) error {
 		versions <- o.Result(need).Resource.Version
@@ -155,36 +156,36 @@ func TestFeatureStartsAfreshInABetterVersion(t *testing.T) {
 	}))
 	o.start()
 	first := <-versions
-	s.gadget.Versions = []string{"v1", "v2"}
-	s.Apply(t, "", s.gadget.String())
+	env.gadget.Versions = []string{"v1", "v2"}
+	env.Apply(t, "", env.gadget.String())
 	if second := <-versions; first != "v1" || second != "v2" {
 		t.Errorf("it ran in %s, then in %s", first, second)
 	}
 }
 
-func TestFeatureThatIsOffIsNeverProbed(t *testing.T) {
-	s := newSite(t)
-	s.Install(t, s.gadget)
-	o := s.operator(byObject(&gadget{}, nil))
-	always, live, atBoot := o.alwaysOn(), o.gated(kind(s.gadget), &gadget{}), o.worker()
-	tc.Must(t, o.Disable(live.name, atBoot.name))
-	tc.Must(t, o.RestartWhen(atBoot.name, kind(s.widget), atBoot.SetupWithManager))
+func TestDisabledFeatureSendsNoRequest(t *testing.T) {
+	env := newTestEnv(t)
+	env.Install(t, env.gadget)
+	o := env.operator(byObject(&gadget{}, nil))
+	always, live, once := o.alwaysOn(), o.gated(kind(env.gadget), &gadget{}), o.newController()
+	tc.Must(t, o.Disable(live.name, once.name))
+	tc.Must(t, o.RestartWhen(once.name, kind(env.widget), once.SetupWithManager))
 	o.start()
-	always.reconciles("app", 1)
-	o.atRest()
-	if asked := o.proxy.Requests(tc.Under("/apis")); len(asked) > 0 {
-		t.Errorf("it sent %+v", asked)
+	always.awaitReconciles("app", 1)
+	o.awaitIdle()
+	if requests := o.proxy.Requests(tc.Under("/apis")); len(requests) > 0 {
+		t.Errorf("it sent %+v", requests)
 	}
-	live.wasSetUp(0)
-	measures(t, 1, "upyet_feature_state", live.name, "Off")
+	live.checkSetups(0)
+	awaitMetric(t, 1, "upyet_feature_state", live.name, "Off")
 }
 
 func TestFeatureThatKeepsFailingDoesNotFailReadiness(t *testing.T) {
-	s := newSite(t)
-	s.Install(t, s.gadget)
-	o := s.operator()
+	env := newTestEnv(t)
+	env.Install(t, env.gadget)
+	o := env.operator()
 	var runs atomic.Int64
-	tc.Must(t, o.When("flaky", kind(s.gadget), func(mgr ctrl.Manager) error {
+	tc.Must(t, o.When("flaky", kind(env.gadget), func(mgr ctrl.Manager) error {
 		return mgr.Add(manager.RunnableFunc(func(context.Context) error {
 			if err := o.Ready(); err != nil && strings.Contains(err.Error(), "flaky") && runs.Load() > 0 {
 				t.Errorf("a retry fails readiness: %v", err)
@@ -200,28 +201,28 @@ func TestFeatureThatKeepsFailingDoesNotFailReadiness(t *testing.T) {
 	}
 }
 
-func TestMistakesAreNamed(t *testing.T) {
-	s := newSite(t)
-	o := s.operator()
-	setup := o.worker().SetupWithManager
-	tc.Must(t, o.When("charts", kind(s.gadget), setup))
+func TestMisuseReturnsClearErrors(t *testing.T) {
+	env := newTestEnv(t)
+	o := env.operator()
+	setup := o.newController().SetupWithManager
+	tc.Must(t, o.When("charts", kind(env.gadget), setup))
 	tc.Must(t, o.Disable("chart"))
-	_, plural := gate.NewManager(s.Config(), ctrl.Options{}, apis.Kind{Group: "cert-manager.io", Kind: "certificates"})
+	_, plural := gate.NewManager(env.Config(), ctrl.Options{}, apis.Kind{Group: "cert-manager.io", Kind: "certificates"})
 	_, noConfig := gate.NewManager(nil, ctrl.Options{})
-	running := s.operator()
+	running := env.operator()
 	running.start()
 	tc.Eventually(t, running.Ready)
-	for says, err := range map[string]error{
-		"the name is taken":         o.RestartWhen("charts", kind(s.widget), setup),
+	for want, err := range map[string]error{
+		"the name is taken":         o.RestartWhen("charts", kind(env.widget), setup),
 		"a need and a setup":        o.When("nothing", nil, setup),
 		`"Issuer.x.io/v1" is not a`: o.Require(apis.Kind{Group: "x.io/v1", Kind: "Issuer"}),
 		`no feature "chart"`:        o.Start(t.Context()),
 		"is not a kind":             plural,
 		"no client configuration":   noConfig,
-		"the manager has started":   running.When("late", kind(s.gadget), setup),
+		"the manager has started":   running.When("late", kind(env.gadget), setup),
 	} {
-		if err == nil || !strings.Contains(err.Error(), says) {
-			t.Errorf("got %v, want %q", err, says)
+		if err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
 		}
 	}
 }

@@ -1,12 +1,19 @@
-// Package gate is a controller-runtime manager whose parts follow their APIs.
-// Controllers, watches and indexes start when the cluster serves their kinds,
-// stop when it no longer does, and start again, with no restart.
+// Package gate is a controller-runtime manager that runs controllers while
+// their APIs are served. Controllers, watches and indexes start when the
+// cluster serves their kinds, stop when it no longer does, and start again,
+// with no restart of the process.
+//
+// Start with [NewManager], in place of manager.New, and pass the setup of each
+// optional controller to [Manager.When]. A setup and the kinds that it needs
+// are called a feature, and each start of it is a run.
 //
 // Only a definite answer from the API server starts or stops anything. An
-// outage or a refusal never does, and never reads as an empty list.
+// outage or a denied request makes a kind's state Unknown, which is the zero
+// value, and never reads as an empty list.
 //
-// Create the manager with [NewManager], and register each optional feature with
-// [Manager.When].
+// [Manager.Start] blocks, and returns with its goroutines gone. The package
+// never prints: it reports changes through the manager's logger, Events and
+// metrics.
 package gate
 
 import (
@@ -29,58 +36,62 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 
 	"github.com/upyet/upyet/apis"
-	"github.com/upyet/upyet/gate/internal/announce"
-	"github.com/upyet/upyet/gate/internal/known"
+	"github.com/upyet/upyet/gate/internal/kindstate"
 	"github.com/upyet/upyet/gate/internal/livecache"
 	"github.com/upyet/upyet/gate/internal/liveclient"
+	"github.com/upyet/upyet/gate/internal/recorder"
 	"github.com/upyet/upyet/internal/kube"
 )
 
 var (
-	// ErrUnknown is in the error of a read or a write for which it is not known
+	// ErrUnknown is wrapped by the error of a read or a write when it is not known
 	// whether the kind is served, or what its objects are. For a kind that is
-	// Absent, the error is one for meta.IsNoMatchError instead.
-	ErrUnknown = known.ErrUnknown
-	// ErrRestart is in the error from Start when a need given to RestartWhen has come to be served.
+	// Absent, the error satisfies meta.IsNoMatchError instead.
+	ErrUnknown = kindstate.ErrUnknown
+	// ErrRestart is wrapped by the error from Start when a need passed to
+	// RestartWhen has become Present.
 	ErrRestart = errors.New("restart to pick up a new API")
 )
 
-// stock keeps the inner manager's field unexported: started by itself, it would never hear of an API.
-type stock = manager.Manager
+// delegate is an alias that keeps the embedded manager's field unexported. If
+// it were started directly, no API would be tracked.
+type delegate = manager.Manager
 
 // Manager is a manager.Manager, and can be passed wherever one is wanted. Set
 // its fields, and call When, RestartWhen, Require and Disable, before Start.
 type Manager struct {
-	stock
+	delegate
 
-	// Poll is the longest gap between two looks at an optional kind, where RBAC
-	// forbids watching CRDs. The default is 5s.
+	// Poll is the longest interval between two discovery requests for an optional
+	// kind, where RBAC forbids watching CRDs. The default is 5s.
 	Poll time.Duration
-	// EventSubject is what Events are about. The default is this pod, by
-	// POD_NAME, POD_NAMESPACE and POD_UID, or else by host name and service account.
+	// EventSubject is the involved object of Events. The default is this pod, from
+	// POD_NAME, POD_NAMESPACE and POD_UID, or else from the host name and the
+	// service account.
 	EventSubject corev1.ObjectReference
 
-	conn      *kube.Conn
-	kinds     *known.Kinds
-	cache     *livecache.Cache
-	alwaysOn  *livecache.Scope
-	reader    client.Reader
-	announcer *announce.Announcer
-	electing  bool
-	// began is when the runnables were started.
-	began atomic.Pointer[time.Time]
+	conn           *kube.Conn
+	kinds          *kindstate.Store
+	cache          *livecache.Cache
+	alwaysOn       *livecache.Scope
+	reader         client.Reader
+	recorder       *recorder.Recorder
+	leaderElection bool
+	// startedAt is when the runnables were started.
+	startedAt atomic.Pointer[time.Time]
 
-	mu      sync.Mutex
-	started bool
-	plan    plan
+	mu       sync.Mutex
+	started  bool
+	registry registry
 }
 
-// NewManager is manager.New, for an operator that can do without the optional
-// kinds. It sends no request, and nor do IndexField and the builder, so the API
-// server may be down. Every kind that When or RestartWhen names is optional too.
+// NewManager is like manager.New, for an operator that can run without the
+// optional kinds. It sends no request, and nor do IndexField and the builder,
+// so the API server may be down. Every kind that When or RestartWhen names is
+// optional too.
 //
-// A controller waits for any other kind for as long as it takes, while the
-// readiness check "gate" fails, unless the options set a CacheSyncTimeout.
+// A controller waits for any other kind without a timeout, unless the options
+// set a CacheSyncTimeout. The readiness check "gate" fails meanwhile.
 func NewManager(cfg *rest.Config, opts manager.Options, optional ...apis.Kind) (*Manager, error) {
 	m, err := newManager(cfg, opts, optional)
 	if err != nil {
@@ -102,16 +113,18 @@ func newManager(cfg *rest.Config, opts manager.Options, optional []apis.Kind) (*
 		return nil, err
 	}
 	m := &Manager{
-		EventSubject: announce.ThisPod(opts.LeaderElectionNamespace),
-		conn:         conn, kinds: known.New(discovery), electing: opts.LeaderElection,
-		plan: plan{optional: slices.Clone(optional)},
+		EventSubject: recorder.ThisPod(opts.LeaderElectionNamespace),
+		conn:         conn, kinds: kindstate.New(discovery), leaderElection: opts.LeaderElection,
+		registry: registry{optional: slices.Clone(optional)},
 	}
 	m.markOptional(optional)
-	if m.stock, err = manager.New(cfg, m.hook(opts)); err != nil {
+	m.delegate, err = manager.New(cfg, m.wrapOptions(opts))
+	if err != nil {
 		return nil, err
 	}
 	m.alwaysOn = m.cache.NewScope("an always-on controller")
-	if m.announcer, err = announce.New(conn, m.GetLogger().WithName("gate")); err != nil {
+	m.recorder, err = recorder.New(conn, m.GetLogger().WithName("gate"))
+	if err != nil {
 		return nil, err
 	}
 	m.reader, err = liveclient.New(m.kinds, func() (client.Client, error) {
@@ -123,8 +136,9 @@ func newManager(cfg *rest.Config, opts manager.Options, optional []apis.Kind) (*
 	return m, errors.Join(m.AddReadyzCheck("gate", m.ready), m.AddHealthzCheck("gate", m.healthy))
 }
 
-// hook puts the live mapper, cache and client around those that the options ask for.
-func (m *Manager) hook(opts manager.Options) manager.Options {
+// wrapOptions wraps the options' RESTMapper, cache and client in those that
+// follow the kinds' states.
+func (m *Manager) wrapOptions(opts manager.Options) manager.Options {
 	newMapper, newCache, newClient := opts.MapperProvider, opts.NewCache, opts.NewClient
 	if newMapper == nil {
 		newMapper = apiutil.NewDynamicRESTMapper
@@ -140,7 +154,7 @@ func (m *Manager) hook(opts manager.Options) manager.Options {
 	}
 	opts.NewCache = func(cfg *rest.Config, opts cache.Options) (_ cache.Cache, err error) {
 		m.cache, err = livecache.New(cfg, m.kinds, livecache.Options{
-			Options: opts, NewCache: newCache, OnTrouble: func(kind apis.Kind, err error) { m.announcer.Trouble(kind, err) },
+			Options: opts, NewCache: newCache, OnUnreadable: func(kind apis.Kind, err error) { m.recorder.Unreadable(kind, err) },
 		})
 		return m.cache, err
 	}
@@ -151,12 +165,13 @@ func (m *Manager) hook(opts manager.Options) manager.Options {
 		opts.Client.Cache = new(*opts.Client.Cache) // The manager writes its cache into this.
 	}
 	if opts.Controller.CacheSyncTimeout == 0 {
-		opts.Controller.CacheSyncTimeout = math.MaxInt64 // The stock two minutes would end the process in an outage.
+		opts.Controller.CacheSyncTimeout = math.MaxInt64 // The default of two minutes would end the process in an outage.
 	}
 	return opts
 }
 
-// namespaces are those in which the operator may be expected to list. The last stands for all.
+// namespaces returns the namespaces in which the operator may be allowed to
+// list. The last is cache.AllNamespaces.
 func namespaces(opts cache.Options) []string {
 	names := slices.Collect(maps.Keys(opts.DefaultNamespaces))
 	for _, settings := range opts.ByObject {
@@ -166,11 +181,11 @@ func namespaces(opts cache.Options) []string {
 	return append(slices.DeleteFunc(slices.Compact(names), func(name string) bool { return name == cache.AllNamespaces }), cache.AllNamespaces)
 }
 
-// GetCache gives the cache of the always-on controllers.
+// GetCache returns the cache of the always-on controllers: those that belong to no feature.
 func (m *Manager) GetCache() cache.Cache { return m.alwaysOn }
 
-// GetFieldIndexer gives an indexer that takes kinds which are not served yet.
+// GetFieldIndexer returns an indexer that accepts kinds which are not served yet.
 func (m *Manager) GetFieldIndexer() client.FieldIndexer { return m.alwaysOn }
 
-// GetAPIReader gives a reader that uses no cache.
+// GetAPIReader returns a reader that uses no cache.
 func (m *Manager) GetAPIReader() client.Reader { return m.reader }

@@ -19,8 +19,9 @@ import (
 	"github.com/upyet/upyet/gate/internal/livecache"
 )
 
-// A run is the manager that a feature's setup gets. It keeps what is added to
-// it, as a real manager cannot give anything back.
+// A run is the manager that is passed to a feature's setup. It owns the
+// runnables, checks and informers that are added to it, as a real manager
+// cannot remove any.
 type run struct {
 	manager.Manager
 	feature *feature
@@ -28,15 +29,15 @@ type run struct {
 	ctx     context.Context
 	cancel  context.CancelFunc
 	running sync.WaitGroup
-	// webhooks is lazy, as asking for the server starts it.
+	// webhooks is lazy, as GetWebhookServer makes the manager start the server.
 	webhooks func() featureServer
 
 	mu sync.Mutex
-	// began is zero until setup has succeeded. Until then runnables are held.
-	began  time.Time
-	held   []manager.Runnable
-	err    error
-	checks map[probe]map[string]healthz.Checker
+	// startTime is zero until setup has succeeded. Until then runnables are queued.
+	startTime time.Time
+	queued    []manager.Runnable
+	err       error
+	checks    map[probe]map[string]healthz.Checker
 }
 
 type probe int
@@ -51,7 +52,7 @@ func newRun(ctx context.Context, m *Manager, f *feature) *run {
 		Manager: m, feature: f, scope: m.cache.NewScope("the feature " + f.name),
 		checks: map[probe]map[string]healthz.Checker{readiness: {}, liveness: {}},
 	}
-	r.webhooks = sync.OnceValue(func() featureServer { return f.hooks.serverForRun(m.GetWebhookServer()) })
+	r.webhooks = sync.OnceValue(func() featureServer { return f.webhooks.serverForRun(m.GetWebhookServer()) })
 	r.ctx, r.cancel = context.WithCancel(ctx)
 	return r
 }
@@ -59,7 +60,8 @@ func newRun(ctx context.Context, m *Manager, f *feature) *run {
 func (r *run) GetCache() cache.Cache                { return r.scope }
 func (r *run) GetFieldIndexer() client.FieldIndexer { return r.scope }
 
-// GetControllerOptions lets each run use the controller names of the one before, which stay taken in the process.
+// GetControllerOptions skips name validation. Controller names stay registered
+// in the process, and each run reuses those of the previous one.
 func (r *run) GetControllerOptions() config.Controller {
 	opts := r.Manager.GetControllerOptions()
 	opts.SkipNameValidation = new(true)
@@ -83,7 +85,7 @@ func (r *run) addCheck(p probe, name string, check healthz.Checker) error {
 	return nil
 }
 
-// check gives the run's own checks that fail.
+// check runs the checks that were added to the run, and returns a message for each failure.
 func (r *run) check(p probe, req *http.Request) (failures []string) {
 	r.mu.Lock()
 	checks := maps.Clone(r.checks[p])
@@ -110,33 +112,33 @@ func (r *run) Add(runnable manager.Runnable) error {
 	switch {
 	case r.ctx.Err() != nil:
 		return fmt.Errorf("the feature %s has stopped", r.feature.name)
-	case r.began.IsZero():
-		r.held = append(r.held, runnable)
+	case r.startTime.IsZero():
+		r.queued = append(r.queued, runnable)
 	default:
 		r.launch(runnable)
 	}
 	return nil
 }
 
-// start reports false if the run ended while it was set up.
+// start launches the queued runnables. It returns false if the run was canceled during its setup.
 func (r *run) start() bool {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.ctx.Err() != nil {
 		return false
 	}
-	r.began = time.Now()
-	for _, runnable := range r.held {
+	r.startTime = time.Now()
+	for _, runnable := range r.queued {
 		r.launch(runnable)
 	}
-	r.held = nil
+	r.queued = nil
 	return true
 }
 
 func (r *run) startedAt() time.Time {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	return r.began
+	return r.startTime
 }
 
 func (r *run) launch(runnable manager.Runnable) {
@@ -155,7 +157,7 @@ func (r *run) launch(runnable manager.Runnable) {
 	})
 }
 
-// needsLeader sorts runnables as the manager does.
+// needsLeader reports whether the runnable needs leader election, by the manager's own rules.
 func needsLeader(runnable manager.Runnable) bool {
 	switch runnable := runnable.(type) {
 	case interface{ GetCache() cache.Cache }:
@@ -166,7 +168,7 @@ func needsLeader(runnable manager.Runnable) bool {
 	return true
 }
 
-// fail ends the run with its first error. What fails while it stops does not count.
+// fail cancels the run, and keeps its first error. Errors after the cancellation are ignored.
 func (r *run) fail(err error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -182,7 +184,8 @@ func (r *run) failure() error {
 	return r.err
 }
 
-// stop returns when the runnables have. Their informers go last, as a reconciler may still be reading.
+// stop cancels the run and waits for its runnables. It stops their informers
+// last, as a reconciler may still be reading.
 func (r *run) stop() {
 	r.mu.Lock()
 	r.cancel()

@@ -17,22 +17,22 @@ import (
 	"github.com/upyet/upyet/internal/kube"
 )
 
-// State is the need's state by the latest look, with no I/O. It is Unknown
-// before the first answer, and during an outage.
+// State returns the need's state from the latest discovery result, with no I/O.
+// It is Unknown before the first result, and during an outage.
 func (m *Manager) State(need apis.Need) apis.State {
 	state, _ := m.kinds.Follow(need)
 	return state
 }
 
-// Result is State for one kind, with the reason and the best served version.
+// Result is like State for one kind, and adds the reason and the best served version.
 func (m *Manager) Result(kind apis.Kind) apis.Result {
-	_, views := m.kinds.Follow(kind)
-	return views[0].Latest
+	_, statuses := m.kinds.Follow(kind)
+	return statuses[0].Latest
 }
 
-// Requeue is a source for WatchesRawSource. Whenever the Result of one of the
-// need's kinds changes, it enqueues every object of the list's type. It
-// reads them from the cache, so give the list in the form that the controller
+// Requeue returns a source for WatchesRawSource. Whenever the Result of one of
+// the need's kinds changes, it enqueues every object of the list's type. It
+// reads them from the cache, so pass the list in the form that the controller
 // watches: typed, unstructured or metadata only.
 func (m *Manager) Requeue(need apis.Need, list client.ObjectList) source.Source {
 	return requeue{m, need, list}
@@ -46,7 +46,8 @@ type requeue struct {
 
 func (r requeue) String() string { return fmt.Sprintf("changes of %s", r.need) }
 
-// Start notes the revision before any worker runs, so that no change after a reconciler's query is missed.
+// Start reads the revision before any worker runs, so that no change after a
+// reconciler's call of State is missed.
 func (r requeue) Start(ctx context.Context, queue workqueue.TypedRateLimitingInterface[reconcile.Request]) error {
 	if r.need == nil || r.list == nil {
 		return errors.New("a Requeue takes a need and a list")
@@ -58,8 +59,8 @@ func (r requeue) Start(ctx context.Context, queue workqueue.TypedRateLimitingInt
 	go func() {
 		backoff := kube.Backoff{Longest: 10 * time.Second}
 		var failing kube.FailureTimer
-		for r.manager.until(ctx, func() bool { return r.revision() != seen }) {
-			now := r.revision()
+		for r.manager.waitFor(ctx, func() bool { return r.revision() != seen }) {
+			current := r.revision()
 			err := r.enqueue(ctx, queue)
 			failed := err != nil && !meta.IsNoMatchError(err)
 			if failing.Expired(failed) {
@@ -69,7 +70,7 @@ func (r requeue) Start(ctx context.Context, queue workqueue.TypedRateLimitingInt
 				kube.Sleep(ctx, backoff.Next(err), nil)
 				continue
 			}
-			seen = now
+			seen = current
 			backoff.Reset()
 		}
 	}()
@@ -77,9 +78,9 @@ func (r requeue) Start(ctx context.Context, queue workqueue.TypedRateLimitingInt
 }
 
 func (r requeue) revision() (sum int) {
-	_, views := r.manager.kinds.Follow(r.need)
-	for _, v := range views {
-		sum += v.Revision
+	_, statuses := r.manager.kinds.Follow(r.need)
+	for _, status := range statuses {
+		sum += status.Revision
 	}
 	return sum
 }
@@ -98,11 +99,12 @@ func (r requeue) enqueue(ctx context.Context, queue workqueue.TypedRateLimitingI
 	})
 }
 
-// until tries again whenever what is known changes. It reports false once ctx has ended.
-func (m *Manager) until(ctx context.Context, holds func() bool) bool {
+// waitFor blocks until the condition is true, and evaluates it whenever a
+// kind's status changes. It returns false if ctx ends first.
+func (m *Manager) waitFor(ctx context.Context, condition func() bool) bool {
 	for ctx.Err() == nil {
 		changed := m.kinds.Changed()
-		if holds() {
+		if condition() {
 			return true
 		}
 		select {

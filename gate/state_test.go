@@ -14,16 +14,16 @@ import (
 )
 
 func TestReconcilerIsRequeuedWhenAStateChanges(t *testing.T) {
-	s := newSite(t)
-	o := s.operator()
+	env := newTestEnv(t)
+	o := env.operator()
 	var mu sync.Mutex
 	var last apis.State
 	tc.Must(t, ctrl.NewControllerManagedBy(o).Named(o.id).For(&corev1.ConfigMap{}).
-		WatchesRawSource(o.Requeue(kind(s.gadget), &corev1.ConfigMapList{})).
+		WatchesRawSource(o.Requeue(kind(env.gadget), &corev1.ConfigMapList{})).
 		Complete(reconcile.Func(func(context.Context, reconcile.Request) (reconcile.Result, error) {
 			mu.Lock()
 			defer mu.Unlock()
-			last = o.State(kind(s.gadget))
+			last = o.State(kind(env.gadget))
 			return reconcile.Result{}, nil
 		})))
 	saw := func(state apis.State) {
@@ -36,12 +36,12 @@ func TestReconcilerIsRequeuedWhenAStateChanges(t *testing.T) {
 	}
 	o.start()
 	saw(apis.Absent)
-	s.Install(t, s.gadget)
+	env.Install(t, env.gadget)
 	saw(apis.Present)
-	o.atRest()
+	o.awaitIdle()
 	before := len(o.proxy.Requests(nil))
 	for range 100 {
-		o.State(kind(s.gadget))
+		o.State(kind(env.gadget))
 	}
 	if extra := o.proxy.Requests(nil)[before:]; len(extra) > 0 {
 		t.Errorf("asking for the state sent %+v", extra)
@@ -49,6 +49,6 @@ func TestReconcilerIsRequeuedWhenAStateChanges(t *testing.T) {
 	o.proxy.Refuse()
 	saw(apis.Unknown)
 	o.proxy.Heal()
-	s.Uninstall(t, s.gadget)
+	env.Uninstall(t, env.gadget)
 	saw(apis.Absent)
 }

@@ -35,51 +35,54 @@ import (
 	tc "github.com/upyet/upyet/internal/testing/cluster"
 )
 
-// idle is longer than any gap between two looks of a manager that is still asking.
+// idle is longer than any gap between two requests of a manager that is still polling.
 const idle = 3 * time.Second
 
 var (
-	bare     = tc.Options{NoControllers: true, NoNode: true}
-	shared   = tc.Shared(bare)
-	launched atomic.Pointer[tc.Cluster]
+	apiServerOnly = tc.Options{NoControllers: true, NoNode: true}
+	shared        = tc.Shared(apiServerOnly)
+	sharedCluster atomic.Pointer[tc.Cluster]
 )
 
-// TestMain checks for leaks after all tests. Each also checks its own manager's goroutines, which it tells apart by a label.
+// TestMain checks for leaks after all tests. Each test also checks its own
+// manager's goroutines, which carry a pprof label.
 func TestMain(m *testing.M) {
 	ctrl.SetLogger(logr.Discard())
 	klog.SetLogger(logr.Discard())
-	goleak.VerifyTestMain(closing{m})
+	goleak.VerifyTestMain(clusterCloser{m})
 }
 
-type closing struct{ *testing.M }
+// A clusterCloser stops the shared cluster before the leak check.
+type clusterCloser struct{ *testing.M }
 
-func (m closing) Run() int {
+func (m clusterCloser) Run() int {
 	code := m.M.Run()
-	if c := launched.Load(); c != nil && c.Close() != nil {
+	if c := sharedCluster.Load(); c != nil && c.Close() != nil {
 		return 1
 	}
 	return code
 }
 
-// A site is a test's part of a cluster: a namespace with the ConfigMap "app", and two kinds that are not installed.
-type site struct {
+// A testEnv is a test's part of a cluster: a namespace with the ConfigMap
+// "app", and two kinds that are not installed.
+type testEnv struct {
 	*tc.Cluster
 	t              *testing.T
 	ns             string
 	gadget, widget tc.CRD
 }
 
-func newSite(t *testing.T) *site {
+func newTestEnv(t *testing.T) *testEnv {
 	t.Parallel()
-	launched.Store(shared(t))
-	return siteOn(t, shared(t))
+	sharedCluster.Store(shared(t))
+	return newTestEnvOn(t, shared(t))
 }
 
-func siteOn(t *testing.T, c *tc.Cluster) *site {
-	s := &site{Cluster: c, t: t, ns: c.Namespace(t), gadget: tc.NewCRD("Gadget")}
-	s.widget = tc.CRD{Group: s.gadget.Group, Kind: "Widget"}
-	c.Apply(t, s.ns, tc.ConfigMap("app"))
-	return s
+func newTestEnvOn(t *testing.T, c *tc.Cluster) *testEnv {
+	env := &testEnv{Cluster: c, t: t, ns: c.Namespace(t), gadget: tc.NewCRD("Gadget")}
+	env.widget = tc.CRD{Group: env.gadget.Group, Kind: "Widget"}
+	c.Apply(t, env.ns, tc.ConfigMap("app"))
+	return env
 }
 
 func kind(d tc.CRD) apis.Kind {
@@ -89,7 +92,7 @@ func kind(d tc.CRD) apis.Kind {
 // An operator is a manager behind a proxy of its own.
 type operator struct {
 	*gate.Manager
-	site  *site
+	env   *testEnv
 	t     *testing.T
 	proxy *tc.Proxy
 	id    string
@@ -101,37 +104,38 @@ type operator struct {
 	log []string
 }
 
-// A tweak changes how an operator is made.
-type tweak func(*rest.Config, *ctrl.Options)
+// An option changes how an operator is created.
+type option func(*rest.Config, *ctrl.Options)
 
-func as(user *rest.Config) tweak {
+func impersonate(user *rest.Config) option {
 	return func(cfg *rest.Config, _ *ctrl.Options) { cfg.Impersonate = user.Impersonate }
 }
 
-// operator has both of the site's kinds as optional ones, and caches only its namespace.
-func (s *site) operator(tweaks ...tweak) *operator {
-	s.t.Helper()
-	o := &operator{site: s, t: s.t, proxy: s.Proxy(s.t), id: tc.Unique(), ended: make(chan struct{})}
+// operator returns an operator for which both kinds are optional, and which
+// caches only the test's namespace.
+func (env *testEnv) operator(options ...option) *operator {
+	env.t.Helper()
+	o := &operator{env: env, t: env.t, proxy: env.Proxy(env.t), id: tc.Unique(), ended: make(chan struct{})}
 	scheme := runtime.NewScheme()
-	tc.Must(s.t, corev1.AddToScheme(scheme))
-	register[gadgetKind](scheme, s.gadget.Group, s.gadget.Kind)
-	register[widgetKind](scheme, s.widget.Group, s.widget.Kind)
+	tc.Must(env.t, corev1.AddToScheme(scheme))
+	register[gadgetKind](scheme, env.gadget.Group, env.gadget.Kind)
+	register[widgetKind](scheme, env.widget.Group, env.widget.Kind)
 	cfg, opts := o.proxy.Config(), ctrl.Options{
-		Scheme: scheme, Metrics: metricsserver.Options{BindAddress: "0"}, LeaderElectionNamespace: s.ns,
-		Cache: cache.Options{DefaultNamespaces: map[string]cache.Config{s.ns: {}}},
+		Scheme: scheme, Metrics: metricsserver.Options{BindAddress: "0"}, LeaderElectionNamespace: env.ns,
+		Cache: cache.Options{DefaultNamespaces: map[string]cache.Config{env.ns: {}}},
 		Logger: funcr.New(func(_, line string) {
 			o.mu.Lock()
 			defer o.mu.Unlock()
 			o.log = append(o.log, line)
 		}, funcr.Options{}),
 	}
-	for _, apply := range tweaks {
+	for _, apply := range options {
 		apply(cfg, &opts)
 	}
 	var err error
-	o.Manager, err = gate.NewManager(cfg, opts, kind(s.gadget), kind(s.widget))
-	tc.Must(s.t, err)
-	o.Poll, o.EventSubject = 300*time.Millisecond, corev1.ObjectReference{APIVersion: "v1", Kind: "Pod", Namespace: s.ns, Name: o.id}
+	o.Manager, err = gate.NewManager(cfg, opts, kind(env.gadget), kind(env.widget))
+	tc.Must(env.t, err)
+	o.Poll, o.EventSubject = 300*time.Millisecond, corev1.ObjectReference{APIVersion: "v1", Kind: "Pod", Namespace: env.ns, Name: o.id}
 	return o
 }
 
@@ -148,14 +152,14 @@ func (o *operator) start() {
 			o.t.Errorf("Start returned %v", err)
 		}
 		if o.t.Failed() {
-			o.t.Log(strings.Join(o.lines(""), "\n"))
+			o.t.Log(strings.Join(o.logLines(""), "\n"))
 			return
 		}
-		o.goroutinesReturnTo(0)
+		o.awaitGoroutines(0)
 	})
 }
 
-// result waits for Start to return, and takes its error.
+// result waits for Start to return, and returns its error once.
 func (o *operator) result() (err error) {
 	o.t.Helper()
 	select {
@@ -167,7 +171,7 @@ func (o *operator) result() (err error) {
 	return err
 }
 
-// goroutines counts those that descend from Start, but for the HTTP connections'.
+// goroutines counts those that descend from Start, except the HTTP connections'.
 func (o *operator) goroutines() (n int, stacks string) {
 	var profile bytes.Buffer
 	tc.Must(o.t, pprof.Lookup("goroutine").WriteTo(&profile, 1))
@@ -181,7 +185,7 @@ func (o *operator) goroutines() (n int, stacks string) {
 	return n, stacks
 }
 
-func (o *operator) goroutinesReturnTo(want int) {
+func (o *operator) awaitGoroutines(want int) {
 	o.t.Helper()
 	tc.Eventually(o.t, func() error {
 		if got, stacks := o.goroutines(); got != want {
@@ -191,8 +195,8 @@ func (o *operator) goroutinesReturnTo(want int) {
 	})
 }
 
-// atRest gives the goroutines and the watches once requests have ceased.
-func (o *operator) atRest() (goroutines, watches int) {
+// awaitIdle waits until requests have ceased, and returns the numbers of goroutines and watches.
+func (o *operator) awaitIdle() (goroutines, watches int) {
 	o.t.Helper()
 	tc.Eventually(o.t, o.Ready)
 	o.proxy.Quiet(o.t, idle, func(r tc.Request) bool { return !strings.Contains(r.Path, "/leases") })
@@ -200,26 +204,26 @@ func (o *operator) atRest() (goroutines, watches int) {
 	return goroutines, o.proxy.Watches()
 }
 
-func (o *operator) returnsTo(goroutines, watches int) {
+func (o *operator) awaitBaseline(goroutines, watches int) {
 	o.t.Helper()
 	tc.Await(o.t, fmt.Sprint(watches, " watches"), func() bool { return o.proxy.Watches() == watches })
-	o.goroutinesReturnTo(goroutines)
+	o.awaitGoroutines(goroutines)
 }
 
-func (o *operator) lines(containing string) []string {
+func (o *operator) logLines(containing string) []string {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	return slices.DeleteFunc(slices.Clone(o.log), func(line string) bool { return !strings.Contains(line, containing) })
 }
 
-func (o *operator) sees(need apis.Need, state apis.State) {
+func (o *operator) awaitState(need apis.Need, state apis.State) {
 	o.t.Helper()
 	tc.Await(o.t, fmt.Sprintf("%s to be %s", need, state), func() bool { return o.State(need) == state })
 }
 
-// events gives the messages of the operator's Events with the reason.
+// events returns the messages of the operator's Events with the reason.
 func (o *operator) events(reason string) (messages []string) {
-	list, err := o.site.Client.CoreV1().Events(o.site.ns).List(o.t.Context(), metav1.ListOptions{FieldSelector: "reason=" + reason + ",involvedObject.name=" + o.id})
+	list, err := o.env.Client.CoreV1().Events(o.env.ns).List(o.t.Context(), metav1.ListOptions{FieldSelector: "reason=" + reason + ",involvedObject.name=" + o.id})
 	tc.Must(o.t, err)
 	for _, e := range list.Items {
 		messages = append(messages, e.Message)
@@ -227,97 +231,97 @@ func (o *operator) events(reason string) (messages []string) {
 	return messages
 }
 
-func (o *operator) records(reason, text string) {
+func (o *operator) awaitEvent(reason, text string) {
 	o.t.Helper()
 	tc.Await(o.t, fmt.Sprintf("the Event %s with %q", reason, text), func() bool { return strings.Contains(strings.Join(o.events(reason), "\n"), text) })
 }
 
-func (o *operator) notReady(why string) {
+func (o *operator) awaitNotReady(message string) {
 	o.t.Helper()
 	tc.Eventually(o.t, func() error {
-		if err := o.Ready(); err == nil || !strings.Contains(err.Error(), why) {
-			return errors.Join(fmt.Errorf("readiness does not fail with %q", why), err)
+		if err := o.Ready(); err == nil || !strings.Contains(err.Error(), message) {
+			return errors.Join(fmt.Errorf("readiness does not fail with %q", message), err)
 		}
 		return nil
 	})
 }
 
-// A worker is a controller of ConfigMaps and of some other kinds, which notes what it does.
-type worker struct {
+// A testController watches ConfigMaps and some other kinds, and counts its setups and reconciles.
+type testController struct {
 	t       *testing.T
 	name    string
 	watched []client.Object
 
-	// lastToReconcile is the number of the setup whose controller did.
+	// lastToReconcile is the number of the setup whose controller reconciled last.
 	setups, running, lastToReconcile atomic.Int64
 	mu                               sync.Mutex
 	reconciled                       map[string]int
 }
 
-func (o *operator) worker(watched ...client.Object) *worker {
-	return &worker{t: o.t, name: tc.Unique(), watched: watched, reconciled: map[string]int{}}
+func (o *operator) newController(watched ...client.Object) *testController {
+	return &testController{t: o.t, name: tc.Unique(), watched: watched, reconciled: map[string]int{}}
 }
 
-func (o *operator) alwaysOn(watched ...client.Object) *worker {
-	w := o.worker(watched...)
-	tc.Must(o.t, w.SetupWithManager(o.Manager))
-	return w
+func (o *operator) alwaysOn(watched ...client.Object) *testController {
+	c := o.newController(watched...)
+	tc.Must(o.t, c.SetupWithManager(o.Manager))
+	return c
 }
 
-func (o *operator) gated(need apis.Need, watched ...client.Object) *worker {
-	w := o.worker(watched...)
-	tc.Must(o.t, o.When(w.name, need, w.SetupWithManager))
-	return w
+func (o *operator) gated(need apis.Need, watched ...client.Object) *testController {
+	c := o.newController(watched...)
+	tc.Must(o.t, o.When(c.name, need, c.SetupWithManager))
+	return c
 }
 
-func (w *worker) SetupWithManager(mgr ctrl.Manager) error {
-	setup := w.setups.Add(1)
+func (c *testController) SetupWithManager(mgr ctrl.Manager) error {
+	setup := c.setups.Add(1)
 	reconciler := reconcile.Func(func(_ context.Context, req reconcile.Request) (reconcile.Result, error) {
-		w.mu.Lock()
-		defer w.mu.Unlock()
-		w.reconciled[req.Name]++
-		w.lastToReconcile.Store(setup)
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		c.reconciled[req.Name]++
+		c.lastToReconcile.Store(setup)
 		return reconcile.Result{}, nil
 	})
-	b := ctrl.NewControllerManagedBy(mgr).Named(w.name).For(&corev1.ConfigMap{})
-	for _, obj := range w.watched {
+	b := ctrl.NewControllerManagedBy(mgr).Named(c.name).For(&corev1.ConfigMap{})
+	for _, obj := range c.watched {
 		b = b.Watches(obj, &handler.EnqueueRequestForObject{})
 	}
 	return errors.Join(b.Complete(reconciler), mgr.Add(manager.RunnableFunc(func(ctx context.Context) error {
-		if w.running.Add(1) > 1 {
-			w.t.Error("two runs overlap")
+		if c.running.Add(1) > 1 {
+			c.t.Error("two runs overlap")
 		}
-		defer w.running.Add(-1)
+		defer c.running.Add(-1)
 		<-ctx.Done()
 		return nil
 	})))
 }
 
-func (w *worker) count(name string) int {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	return w.reconciled[name]
+func (c *testController) count(name string) int {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.reconciled[name]
 }
 
-func (w *worker) reconciles(name string, times int) {
-	w.t.Helper()
-	tc.Await(w.t, fmt.Sprintf("%d reconciles of %s", times, name), func() bool { return w.count(name) >= times })
+func (c *testController) awaitReconciles(name string, times int) {
+	c.t.Helper()
+	tc.Await(c.t, fmt.Sprintf("%d reconciles of %s", times, name), func() bool { return c.count(name) >= times })
 }
 
-func (w *worker) stops() {
-	w.t.Helper()
-	tc.Await(w.t, "the feature to stop", func() bool { return w.running.Load() == 0 })
+func (c *testController) awaitStopped() {
+	c.t.Helper()
+	tc.Await(c.t, "the feature to stop", func() bool { return c.running.Load() == 0 })
 }
 
-func (w *worker) wasSetUp(times int64) {
-	w.t.Helper()
-	if got := w.setups.Load(); got != times {
-		w.t.Errorf("it was set up %d times, want %d", got, times)
+func (c *testController) checkSetups(times int64) {
+	c.t.Helper()
+	if got := c.setups.Load(); got != times {
+		c.t.Errorf("it was set up %d times, want %d", got, times)
 	}
 }
 
-// lists waits until a list of gadgets gives these names.
-func (o *operator) lists(want string, opts ...client.ListOption) {
+// awaitGadgets waits until a list of gadgets returns these names.
+func (o *operator) awaitGadgets(want string, opts ...client.ListOption) {
 	o.t.Helper()
 	tc.Eventually(o.t, func() error {
 		var list gadgets
@@ -328,7 +332,8 @@ func (o *operator) lists(want string, opts ...client.ListOption) {
 		for _, item := range list.Items {
 			names = append(names, item.Name)
 		}
-		if slices.Sort(names); strings.Join(names, " ") != want {
+		slices.Sort(names)
+		if strings.Join(names, " ") != want {
 			return fmt.Errorf("got %v, want %s", names, want)
 		}
 		return nil

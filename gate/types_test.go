@@ -7,8 +7,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 )
 
-// A thing is a custom object. The parameter gives each kind a Go type of its own.
-type thing[K any] struct {
+// An object is a custom resource. The type parameter makes a distinct Go type for each kind.
+type object[K any] struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata"`
 	Spec              struct {
@@ -16,31 +16,31 @@ type thing[K any] struct {
 	} `json:"spec"`
 }
 
-type things[K any] struct {
+type objectList[K any] struct {
 	metav1.TypeMeta `json:",inline"`
 	metav1.ListMeta `json:"metadata"`
-	Items           []thing[K] `json:"items"`
+	Items           []object[K] `json:"items"`
 }
 
 type (
 	gadgetKind struct{}
 	widgetKind struct{}
 
-	gadget  = thing[gadgetKind]
-	gadgets = things[gadgetKind]
-	widget  = thing[widgetKind]
+	gadget  = object[gadgetKind]
+	gadgets = objectList[gadgetKind]
+	widget  = object[widgetKind]
 )
 
-func (t *thing[K]) clone() *thing[K] {
-	out := *t
-	t.DeepCopyInto(&out.ObjectMeta)
+func (o *object[K]) clone() *object[K] {
+	out := *o
+	o.DeepCopyInto(&out.ObjectMeta)
 	return &out
 }
 
-func (t *thing[K]) DeepCopyObject() runtime.Object { return t.clone() }
+func (o *object[K]) DeepCopyObject() runtime.Object { return o.clone() }
 
-func (l *things[K]) DeepCopyObject() runtime.Object {
-	out := &things[K]{TypeMeta: l.TypeMeta, ListMeta: *l.DeepCopy()}
+func (l *objectList[K]) DeepCopyObject() runtime.Object {
+	out := &objectList[K]{TypeMeta: l.TypeMeta, ListMeta: *l.DeepCopy()}
 	for i := range l.Items {
 		out.Items = append(out.Items, *l.Items[i].clone())
 	}
@@ -49,8 +49,8 @@ func (l *things[K]) DeepCopyObject() runtime.Object {
 
 func register[K any](scheme *runtime.Scheme, group, kind string) {
 	version := schema.GroupVersion{Group: group, Version: "v1"}
-	scheme.AddKnownTypeWithName(version.WithKind(kind), &thing[K]{})
-	scheme.AddKnownTypeWithName(version.WithKind(kind+"List"), &things[K]{})
+	scheme.AddKnownTypeWithName(version.WithKind(kind), &object[K]{})
+	scheme.AddKnownTypeWithName(version.WithKind(kind+"List"), &objectList[K]{})
 	metav1.AddToGroupVersion(scheme, version)
 }
 

@@ -9,65 +9,67 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/webhook"
 )
 
-// webhooks are the paths that a feature has registered. A server cannot drop a
-// path, and panics on a repeated one, so a later run only replaces the handler.
-type webhooks struct {
+// webhookPaths holds the paths that a feature has registered. A webhook server
+// cannot remove a path, and panics on a duplicate, so a later run only swaps
+// the handler.
+type webhookPaths struct {
 	mu    sync.Mutex
-	paths map[string]*replaceable
+	paths map[string]*swappableHandler
 }
 
-type replaceable struct{ atomic.Pointer[http.Handler] }
+type swappableHandler struct{ atomic.Pointer[http.Handler] }
 
-func (r *replaceable) ServeHTTP(w http.ResponseWriter, req *http.Request) {
+func (r *swappableHandler) ServeHTTP(w http.ResponseWriter, req *http.Request) {
 	(*r.Load()).ServeHTTP(w, req)
 }
 
-// A featureServer is the webhook server as one run sees it.
+// A featureServer wraps the webhook server for one run.
 type featureServer struct {
 	webhook.Server
-	hooks *webhooks
-	// own holds the paths of a later run. The builder skips a path that it finds
-	// in the mux, so the real one would keep it from replacing a handler.
-	own *http.ServeMux
+	webhooks *webhookPaths
+	// runMux holds the paths of a run after the first. The builder skips a path
+	// that it finds in the mux, so the server's own would keep it from replacing a
+	// handler.
+	runMux *http.ServeMux
 }
 
-func (w *webhooks) serverForRun(server webhook.Server) featureServer {
+func (w *webhookPaths) serverForRun(server webhook.Server) featureServer {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	s := featureServer{Server: server, hooks: w}
+	s := featureServer{Server: server, webhooks: w}
 	if len(w.paths) > 0 {
-		s.own = http.NewServeMux()
+		s.runMux = http.NewServeMux()
 	}
 	return s
 }
 
 func (s featureServer) WebhookMux() *http.ServeMux {
-	if s.own != nil {
-		return s.own
+	if s.runMux != nil {
+		return s.runMux
 	}
 	return s.Server.WebhookMux()
 }
 
 func (s featureServer) Register(path string, handler http.Handler) {
-	s.hooks.mu.Lock()
-	defer s.hooks.mu.Unlock()
-	if s.own != nil {
-		s.own.Handle(path, handler)
+	s.webhooks.mu.Lock()
+	defer s.webhooks.mu.Unlock()
+	if s.runMux != nil {
+		s.runMux.Handle(path, handler)
 	}
-	if hook := s.hooks.paths[path]; hook != nil {
+	if hook := s.webhooks.paths[path]; hook != nil {
 		hook.Store(&handler)
 		return
 	}
-	if s.own != nil {
+	if s.runMux != nil {
 		if _, taken := s.Server.WebhookMux().Handler(&http.Request{URL: &url.URL{Path: path}}); taken == path {
-			return // It is shared, as /convert is, and the builder would have skipped it.
+			return // The path is shared, as /convert is, and the builder would have skipped it.
 		}
 	}
-	hook := &replaceable{}
+	hook := &swappableHandler{}
 	hook.Store(&handler)
 	s.Server.Register(path, hook)
-	if s.hooks.paths == nil {
-		s.hooks.paths = map[string]*replaceable{}
+	if s.webhooks.paths == nil {
+		s.webhooks.paths = map[string]*swappableHandler{}
 	}
-	s.hooks.paths[path] = hook
+	s.webhooks.paths[path] = hook
 }

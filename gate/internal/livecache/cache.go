@@ -1,9 +1,10 @@
-// Package livecache is a controller-runtime cache whose informers come and go
-// with their kinds. Each informer is a placeholder that keeps its indexes and
-// handlers, in front of a disposable cache for one life of one kind.
+// Package livecache is a controller-runtime cache whose informers start and
+// stop as their kinds are installed and removed. Each informer keeps its
+// indexes and event handlers, and delegates to an instance: a real cache of
+// that one kind, which is replaced whenever the kind is reinstalled.
 //
-// It never answers a read with an empty list that the server did not give,
-// and one informer never waits for another.
+// A read never returns an empty list that did not come from the server, and one
+// informer never waits for another.
 package livecache
 
 import (
@@ -25,27 +26,28 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client/apiutil"
 
 	"github.com/upyet/upyet/apis"
-	"github.com/upyet/upyet/gate/internal/known"
+	"github.com/upyet/upyet/gate/internal/kindstate"
 )
 
 // Options configure a Cache.
 type Options struct {
 	// Options are complete, as a manager passes them to NewCache.
 	cache.Options
-	// NewCache makes the disposable caches.
+	// NewCache creates the real cache of each instance.
 	NewCache cache.NewCacheFunc
-	// OnTrouble hears when the server starts to withhold a served kind's objects, and nil when that ends.
-	OnTrouble func(apis.Kind, error)
+	// OnUnreadable is called with an error when a served kind can no longer be
+	// listed or watched, and with nil when it can again.
+	OnUnreadable func(apis.Kind, error)
 }
 
-// Cache is what the manager itself holds: it starts the informers, and serves
-// the client's reads. Controllers reach it through a Scope of their own.
+// Cache is the manager's own cache: it runs the informers, and serves the
+// client's reads. Controllers use it through a Scope of their own.
 type Cache struct {
 	*Scope
 	cfg      *rest.Config
 	opts     Options
 	byObject map[schema.GroupVersionKind]cache.ByObject
-	kinds    *known.Kinds
+	kinds    *kindstate.Store
 
 	// started is closed once ctx is set.
 	started chan struct{}
@@ -57,22 +59,22 @@ type Cache struct {
 	stopped   bool
 }
 
-// A form is one of the three ways to hold a kind's objects. Each has its own informer.
-type form int
+// A representation is one of the three Go forms of a kind's objects. Each has its own informer.
+type representation int
 
 const (
-	typed form = iota
-	untyped
-	metadataOnly
+	asTyped representation = iota
+	asUnstructured
+	asMetadata
 )
 
 type key struct {
 	schema.GroupVersionKind
-	form form
+	representation representation
 }
 
-// New sends nothing, whatever kinds the options name.
-func New(cfg *rest.Config, kinds *known.Kinds, opts Options) (*Cache, error) {
+// New returns a Cache. It sends no request, whatever kinds the options name.
+func New(cfg *rest.Config, kinds *kindstate.Store, opts Options) (*Cache, error) {
 	c := &Cache{
 		cfg: cfg, opts: opts, kinds: kinds, started: make(chan struct{}),
 		byObject: map[schema.GroupVersionKind]cache.ByObject{}, informers: map[key]*informer{},
@@ -112,11 +114,12 @@ func (c *Cache) Start(ctx context.Context) error {
 	return nil
 }
 
-// WaitForCacheSync waits for no informer. A manager cannot be stopped while it
-// waits here, so it would hang on a signal during an outage.
-func (c *Cache) WaitForCacheSync(ctx context.Context) bool { return closes(ctx, c.started) }
+// WaitForCacheSync waits only for Start, and for no informer. A manager cannot
+// be stopped while it waits here, so it would ignore a signal during an outage.
+func (c *Cache) WaitForCacheSync(ctx context.Context) bool { return waitClosed(ctx, c.started) }
 
-// spawn runs work until the cache stops. It reports false before Start and after its end.
+// spawn runs work in a goroutine that Start waits for. It returns false, and
+// runs nothing, if the cache is not running.
 func (c *Cache) spawn(work func(context.Context)) bool {
 	c.mu.RLock()
 	defer c.mu.RUnlock()
@@ -127,7 +130,7 @@ func (c *Cache) spawn(work func(context.Context)) bool {
 	return true
 }
 
-// informerFor takes an object or a list.
+// informerFor returns the informer for an object or a list.
 func (c *Cache) informerFor(obj runtime.Object) (*informer, error) {
 	gvk, err := apiutil.GVKForObject(obj, c.opts.Scheme)
 	if err != nil {
@@ -136,9 +139,9 @@ func (c *Cache) informerFor(obj runtime.Object) (*informer, error) {
 	k := key{GroupVersionKind: gvk}
 	switch obj.(type) {
 	case runtime.Unstructured:
-		k.form = untyped
+		k.representation = asUnstructured
 	case *metav1.PartialObjectMetadata, *metav1.PartialObjectMetadataList:
-		k.form = metadataOnly
+		k.representation = asMetadata
 	}
 	// An object's own kind may end in List too.
 	if _, isObject := obj.(client.Object); !isObject {
@@ -154,48 +157,50 @@ func (c *Cache) informer(k key) (*informer, error) {
 	if i != nil {
 		return i, nil
 	}
-	example, err := c.example(k)
+	prototype, err := c.prototype(k)
 	if err != nil {
 		return nil, err
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.informers[k] == nil {
-		c.informers[k] = newInformer(c, k.GroupVersionKind, example)
+		c.informers[k] = newInformer(c, k.GroupVersionKind, prototype)
 	}
 	return c.informers[k], nil
 }
 
-func (c *Cache) example(k key) (client.Object, error) {
+func (c *Cache) prototype(k key) (client.Object, error) {
 	var obj client.Object
-	switch k.form {
-	case untyped:
+	switch k.representation {
+	case asUnstructured:
 		obj = &unstructured.Unstructured{}
-	case metadataOnly:
+	case asMetadata:
 		obj = &metav1.PartialObjectMetadata{}
-	case typed:
-		made, err := c.opts.Scheme.New(k.GroupVersionKind)
+	case asTyped:
+		created, err := c.opts.Scheme.New(k.GroupVersionKind)
 		if err != nil {
 			return nil, err
 		}
-		var ok bool
-		if obj, ok = made.(client.Object); !ok {
-			return nil, fmt.Errorf("%T has no object metadata, so it cannot be cached", made)
+		typed, ok := created.(client.Object)
+		if !ok {
+			return nil, fmt.Errorf("%T has no object metadata, so it cannot be cached", created)
 		}
+		obj = typed
 	}
 	obj.GetObjectKind().SetGroupVersionKind(k.GroupVersionKind)
 	return obj, nil
 }
 
-func closes(ctx context.Context, done <-chan struct{}) bool {
+// waitClosed blocks until done is closed or ctx ends, and reports whether done is closed.
+func waitClosed(ctx context.Context, done <-chan struct{}) bool {
 	select {
 	case <-done:
 	case <-ctx.Done():
 	}
-	return closed(done)
+	return isClosed(done)
 }
 
-func closed(done <-chan struct{}) bool {
+func isClosed(done <-chan struct{}) bool {
 	select {
 	case <-done:
 		return true

@@ -13,179 +13,184 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/upyet/upyet/apis"
-	"github.com/upyet/upyet/gate/internal/known"
+	"github.com/upyet/upyet/gate/internal/kindstate"
 )
 
-// rebuildAfter is the pause before a cache that could not be made is tried again.
-const rebuildAfter = 2 * time.Second
+// rebuildDelay is the delay before an instance that failed to build is built again.
+const rebuildDelay = 2 * time.Second
 
-// An informer is the placeholder for one form of one kind.
+// An informer holds the handlers and indexes of one representation of one kind,
+// across its instances.
 type informer struct {
-	cache   *Cache
-	gvk     schema.GroupVersionKind
-	kind    apis.Kind
-	example client.Object
+	cache     *Cache
+	gvk       schema.GroupVersionKind
+	kind      apis.Kind
+	prototype client.Object
 
 	mu            sync.RWMutex
-	following     bool
+	running       bool
 	registrations map[*registration]struct{}
 	indexes       map[string]index
-	life          *life
-	// quiet is closed when handlers have had the last event of every earlier life.
-	quiet   chan struct{}
+	instance      *instance
+	// drained is closed when the handlers have received the last event of every earlier instance.
+	drained chan struct{}
 	changed chan struct{}
-	// reported says that OnTrouble last heard of an error.
-	reported bool
+	// reportedUnreadable is true if OnUnreadable was last called with an error.
+	reportedUnreadable bool
 }
 
 type index struct {
-	owner *use
-	build func(*life) error
+	owner *handle
+	build func(*instance) error
 }
 
-func newInformer(c *Cache, gvk schema.GroupVersionKind, example client.Object) *informer {
+func newInformer(c *Cache, gvk schema.GroupVersionKind, prototype client.Object) *informer {
 	i := &informer{
-		cache: c, gvk: gvk, kind: known.Exactly(gvk), example: example,
+		cache: c, gvk: gvk, kind: kindstate.FromGVK(gvk), prototype: prototype,
 		registrations: map[*registration]struct{}{}, indexes: map[string]index{},
-		quiet: make(chan struct{}), changed: make(chan struct{}),
+		drained: make(chan struct{}), changed: make(chan struct{}),
 	}
-	close(i.quiet)
+	close(i.drained)
 	return i
 }
 
-// A glance is an informer's state at one moment.
-type glance struct {
-	used bool
-	life int
-	// reader is nil until the life has synced.
+// A snapshot is an informer's state at one moment.
+type snapshot struct {
+	used       bool
+	generation int
+	// reader is nil until the instance has synced.
 	reader  client.Reader
-	trouble trouble
+	errs    readErrors
 	changed <-chan struct{}
 }
 
-func (i *informer) glance() glance {
+func (i *informer) snapshot() snapshot {
 	i.mu.RLock()
 	defer i.mu.RUnlock()
-	g := glance{used: len(i.registrations) > 0, changed: i.changed}
-	if l := i.life; l != nil {
-		g.life, g.trouble = l.number, l.trouble()
-		if l.synced {
-			g.reader = l.cache
+	snap := snapshot{used: len(i.registrations) > 0, changed: i.changed}
+	if inst := i.instance; inst != nil {
+		snap.generation, snap.errs = inst.generation, inst.readErrors()
+		if inst.synced {
+			snap.reader = inst.cache
 		}
 	}
-	return g
+	return snap
 }
 
-// pending says what keeps the informer from being ready, if anything does.
+// pending returns why the informer is not ready, or "" if it is.
 func (i *informer) pending() string {
-	view, now, optional := i.cache.kinds.View(i.kind), i.glance(), i.cache.kinds.Optional(i.kind)
+	status, snap, optional := i.cache.kinds.Get(i.kind), i.snapshot(), i.cache.kinds.Optional(i.kind)
 	switch {
-	case view.Revision == 0:
+	case status.Revision == 0:
 		return "not asked yet"
-	case optional && excused(view, now.life, now.trouble):
+	case optional && nothingToSync(status, snap.generation, snap.errs):
 		return ""
-	case view.Err() != nil:
-		return view.Latest.Message
-	case now.life == view.Life && now.reader != nil:
+	case status.Err() != nil:
+		return status.Latest.Message
+	case snap.generation == status.Generation && snap.reader != nil:
 		return ""
-	case now.trouble.latest != nil:
-		return known.Describe(now.trouble.latest)
+	case snap.errs.latest != nil:
+		return kindstate.Describe(snap.errs.latest)
 	}
 	return "its cache is syncing"
 }
 
-// excused reports that no sync is under way which would be worth waiting for.
-func excused(view known.View, life int, t trouble) bool {
-	return view.Revision > 0 && view.Believed.State != apis.Present || life == view.Life && t.stuck != nil
+// nothingToSync reports whether there is no sync to wait for: the kind is
+// Absent or Unknown, or its requests keep failing.
+func nothingToSync(status kindstate.Status, generation int, errs readErrors) bool {
+	return status.Revision > 0 && status.LastKnown.State != apis.Present || generation == status.Generation && errs.persistent != nil
 }
 
-func (i *informer) announce() {
+// notify wakes whoever waits on changed. The caller holds the lock.
+func (i *informer) notify() {
 	close(i.changed)
 	i.changed = make(chan struct{})
 }
 
-func (i *informer) join(s *Scope) *use {
-	u := &use{scope: s, informer: i}
-	u.synced = newRegistration(u, nil, toolscache.HandlerOptions{})
-	i.cache.kinds.View(i.kind)
-	_ = i.register(u.synced) // Only a handler can be refused.
+func (i *informer) acquire(s *Scope) *handle {
+	h := &handle{scope: s, informer: i}
+	h.synced = newRegistration(h, nil, toolscache.HandlerOptions{})
+	i.cache.kinds.Get(i.kind)
+	_ = i.register(h.synced) // It can fail only for a registration with a handler.
 	i.start()
-	return u
+	return h
 }
 
-func (i *informer) release(u *use) {
-	i.unregister(u.synced) // From here on it takes no new handler.
-	for _, r := range i.registrationsOf(u) {
+func (i *informer) release(h *handle) {
+	i.unregister(h.synced) // From here on, h accepts no new handler.
+	for _, r := range i.registrationsOf(h) {
 		i.unregister(r)
 	}
 }
 
-func (i *informer) registrationsOf(u *use) []*registration {
+func (i *informer) registrationsOf(h *handle) []*registration {
 	i.mu.RLock()
 	defer i.mu.RUnlock()
-	return slices.DeleteFunc(slices.Collect(maps.Keys(i.registrations)), func(r *registration) bool { return r.use != u })
+	return slices.DeleteFunc(slices.Collect(maps.Keys(i.registrations)), func(r *registration) bool { return r.handle != h })
 }
 
 func (i *informer) register(r *registration) error {
 	i.mu.Lock()
 	defer i.mu.Unlock()
-	if closed(r.use.synced.removed) {
+	if isClosed(r.handle.synced.removed) {
 		return fmt.Errorf("the informer of %s has stopped", i.kind)
 	}
-	if i.life.works() {
-		if err := i.life.attach(r); err != nil {
+	if i.instance.usable() {
+		if err := i.instance.attach(r); err != nil {
 			return err
 		}
 	}
 	i.registrations[r] = struct{}{}
-	i.announce()
+	i.notify()
 	return nil
 }
 
 func (i *informer) unregister(r *registration) {
 	i.mu.Lock()
 	defer i.mu.Unlock()
-	if closed(r.removed) {
+	if isClosed(r.removed) {
 		return
 	}
 	close(r.removed)
 	delete(i.registrations, r)
-	if i.life != nil {
-		i.life.detach(r)
+	if i.instance != nil {
+		i.instance.detach(r)
 	}
-	i.announce()
+	i.notify()
 }
 
-// addIndex lets an owner repeat an index in its next run, or after RemoveInformer.
-// The first function stays, as a running informer cannot drop an index.
-func (i *informer) addIndex(u *use, name string, build func(*life) error) error {
+// addIndex adds an index. Its owner may add it again in its next run, or after
+// RemoveInformer. A running instance keeps the first function, as it cannot
+// drop an index.
+func (i *informer) addIndex(h *handle, name string, build func(*instance) error) error {
 	i.mu.Lock()
 	defer i.mu.Unlock()
 	if old, ok := i.indexes[name]; ok {
-		if old.owner == u || old.owner.scope.owner != u.scope.owner {
+		if old.owner == h || old.owner.scope.owner != h.scope.owner {
 			return fmt.Errorf("indexer conflict: %s has added the index %s of %s already", old.owner.scope.owner, name, i.kind)
 		}
-	} else if i.life.works() {
-		if err := build(i.life); err != nil {
+	} else if i.instance.usable() {
+		if err := build(i.instance); err != nil {
 			return err
 		}
 	}
-	i.indexes[name] = index{owner: u, build: build}
+	i.indexes[name] = index{owner: h, build: build}
 	return nil
 }
 
-// start makes sure that follow runs, once the cache does.
+// start starts run, unless it is running or the cache is not.
 func (i *informer) start() {
 	i.mu.Lock()
 	defer i.mu.Unlock()
-	i.following = i.following || i.cache.spawn(i.follow)
+	i.running = i.running || i.cache.spawn(i.run)
 }
 
-// follow keeps a life going while the kind is believed to be Present. It ends with the last use.
-func (i *informer) follow(ctx context.Context) {
+// run keeps an instance running while the kind is last known to be Present. It
+// returns when the last handle is released.
+func (i *informer) run(ctx context.Context) {
 	for {
 		kindChanged := i.cache.kinds.Changed()
-		changed, retry, again := i.adjust(ctx)
+		changed, retry, again := i.reconcile(ctx)
 		if !again {
 			return
 		}
@@ -198,40 +203,46 @@ func (i *informer) follow(ctx context.Context) {
 	}
 }
 
-func (i *informer) adjust(ctx context.Context) (changed <-chan struct{}, retry <-chan time.Time, again bool) {
+// reconcile stops or starts an instance to match the kind's status. It returns
+// the channels on which to wait before the next call, and whether there should
+// be one.
+func (i *informer) reconcile(ctx context.Context) (changed <-chan struct{}, retry <-chan time.Time, again bool) {
 	i.mu.Lock()
 	defer i.mu.Unlock()
 	if ctx.Err() != nil {
-		return nil, nil, false // The life ends with ctx. It is kept for webhooks, which stop after the cache.
+		return nil, nil, false // The instance stops with ctx. It stays readable for webhooks, which stop after the cache.
 	}
-	view := i.cache.kinds.View(i.kind)
-	i.following = len(i.registrations) > 0
-	wanted := i.following && view.Believed.State == apis.Present
-	if l := i.life; l != nil && (!wanted || l.number != view.Life || !l.works() && time.Since(l.began) >= rebuildAfter) {
-		l.end()
-		i.life = nil
-		i.announce()
+	status := i.cache.kinds.Get(i.kind)
+	i.running = len(i.registrations) > 0
+	wanted := i.running && status.LastKnown.State == apis.Present
+	if inst := i.instance; inst != nil && (!wanted || inst.generation != status.Generation || !inst.usable() && time.Since(inst.startedAt) >= rebuildDelay) {
+		inst.stop()
+		i.instance = nil
+		i.notify()
 	}
-	if i.life == nil && wanted {
-		i.life = i.begin(ctx, view)
-		i.announce()
+	if i.instance == nil && wanted {
+		i.instance = i.startInstance(ctx, status)
+		i.notify()
 	}
 
-	var t trouble
-	if i.life != nil {
-		if t = i.life.trouble(); !i.life.works() {
-			retry = time.After(rebuildAfter)
+	var errs readErrors
+	if i.instance != nil {
+		errs = i.instance.readErrors()
+		if !i.instance.usable() {
+			retry = time.After(rebuildDelay)
 		}
 	}
-	if i.cache.kinds.Optional(i.kind) && excused(view, view.Life, t) {
+	if i.cache.kinds.Optional(i.kind) && nothingToSync(status, status.Generation, errs) {
 		for r := range i.registrations {
 			r.markSynced()
 		}
 	}
-	// Another kind of failure, such as an outage, does not show that the first has ended.
-	if began, ended := !i.reported && t.withheld != nil, i.reported && t.latest == nil; began || ended {
-		i.reported = began
-		i.cache.opts.OnTrouble(i.kind, t.withheld)
+	// Another failure, such as an outage, does not show that the kind is readable again.
+	becameUnreadable := !i.reportedUnreadable && errs.unreadable != nil
+	becameReadable := i.reportedUnreadable && errs.latest == nil
+	if becameUnreadable || becameReadable {
+		i.reportedUnreadable = becameUnreadable
+		i.cache.opts.OnUnreadable(i.kind, errs.unreadable)
 	}
-	return i.changed, retry, i.following
+	return i.changed, retry, i.running
 }

@@ -17,62 +17,64 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller"
 
-	"github.com/upyet/upyet/gate/internal/known"
+	"github.com/upyet/upyet/gate/internal/kindstate"
 )
 
-// sourceRetry is a little more than the pause after which a source asks again for its informer, for ever.
-const sourceRetry = 12 * time.Second
+// sourceRetryPeriod is a little more than the interval at which a source
+// retries a failed GetInformer.
+const sourceRetryPeriod = 12 * time.Second
 
-// Scope is the cache as one owner sees it. An informer runs while any Scope
-// uses it, and Close takes back all that the owner added.
+// Scope is one owner's view of the cache. An informer runs while any Scope uses
+// it, and Close removes the handlers that the owner added.
 type Scope struct {
 	cache *Cache
 	owner string
 
-	mu     sync.Mutex
-	closed bool
-	uses   map[*informer]*use
-	// unusable holds when each reason that an informer could not be made was last seen.
-	unusable map[string]time.Time
+	mu      sync.Mutex
+	closed  bool
+	handles map[*informer]*handle
+	// informerErrors holds when GetInformer last failed with each message.
+	informerErrors map[string]time.Time
 }
 
 var _ cache.Cache = (*Scope)(nil)
 
-// NewScope gives a Scope. One with the name of an earlier one may repeat its indexes.
+// NewScope returns a Scope. One with the owner of an earlier one may add the same indexes again.
 func (c *Cache) NewScope(owner string) *Scope {
-	return &Scope{cache: c, owner: owner, uses: map[*informer]*use{}, unusable: map[string]time.Time{}}
+	return &Scope{cache: c, owner: owner, handles: map[*informer]*handle{}, informerErrors: map[string]time.Time{}}
 }
 
 // Close removes the Scope's handlers, and stops the informers that no other uses.
 func (s *Scope) Close() {
 	s.mu.Lock()
-	uses := s.uses
-	s.closed, s.uses = true, nil
+	handles := s.handles
+	s.closed, s.handles = true, nil
 	s.mu.Unlock()
-	for i, u := range uses {
-		i.release(u)
+	for i, h := range handles {
+		i.release(h)
 	}
 }
 
-func (s *Scope) use(i *informer) (*use, error) {
+// handle returns the Scope's handle on the informer, and acquires one if it has none.
+func (s *Scope) handle(i *informer) (*handle, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.closed {
 		return nil, fmt.Errorf("%s has stopped, and its cache with it", s.owner)
 	}
-	if s.uses[i] == nil {
-		s.uses[i] = i.join(s)
+	if s.handles[i] == nil {
+		s.handles[i] = i.acquire(s)
 	}
-	return s.uses[i], nil
+	return s.handles[i], nil
 }
 
-func (s *Scope) allUses() []*use {
+func (s *Scope) allHandles() []*handle {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return slices.Collect(maps.Values(s.uses))
+	return slices.Collect(maps.Values(s.handles))
 }
 
-// Get fails with a no-match error if the kind is Absent, and with known.ErrUnknown if it cannot tell.
+// Get returns a no-match error if the kind is Absent, and kindstate.ErrUnknown if it cannot tell.
 func (s *Scope) Get(ctx context.Context, key client.ObjectKey, obj client.Object, opts ...client.GetOption) error {
 	reader, err := s.reader(ctx, obj)
 	if err != nil {
@@ -81,7 +83,7 @@ func (s *Scope) Get(ctx context.Context, key client.ObjectKey, obj client.Object
 	return reader.Get(ctx, key, obj, opts...)
 }
 
-// List fails as Get does.
+// List returns the same errors as Get.
 func (s *Scope) List(ctx context.Context, list client.ObjectList, opts ...client.ListOption) error {
 	reader, err := s.reader(ctx, list)
 	if err != nil {
@@ -90,6 +92,8 @@ func (s *Scope) List(ctx context.Context, list client.ObjectList, opts ...client
 	return reader.List(ctx, list, opts...)
 }
 
+// reader returns the synced cache of the object's kind. It blocks until there
+// is one, or until it is known why there is none.
 func (s *Scope) reader(ctx context.Context, obj runtime.Object) (client.Reader, error) {
 	c := s.cache
 	i, err := c.informerFor(obj)
@@ -98,59 +102,62 @@ func (s *Scope) reader(ctx context.Context, obj runtime.Object) (client.Reader, 
 	}
 	for {
 		kindChanged := c.kinds.Changed()
-		now := i.glance()
-		if !now.used {
+		snap := i.snapshot()
+		if !snap.used {
 			// A read keeps an informer running only if it had to start it.
 			if c.opts.ReaderFailOnMissingInformer {
 				return nil, &cache.ErrResourceNotCached{GVK: i.gvk}
 			}
-			if _, err := s.use(i); err != nil {
+			if _, err := s.handle(i); err != nil {
 				return nil, err
 			}
 		}
-		if !closed(c.started) {
+		if !isClosed(c.started) {
 			return nil, &cache.ErrCacheNotStarted{}
 		}
-		switch view := c.kinds.View(i.kind); {
-		case view.Revision == 0:
-		case view.Err() != nil:
-			return nil, view.Err()
-		case now.life != view.Life:
-		case now.trouble.revoked != nil:
-			return nil, known.Unknown(i.kind, now.trouble.revoked)
-		case now.reader != nil:
-			return now.reader, nil
-		case now.trouble.latest != nil:
-			return nil, known.Unknown(i.kind, now.trouble.latest)
+		switch status := c.kinds.Get(i.kind); {
+		case status.Revision == 0:
+			// Wait for the first discovery result.
+		case status.Err() != nil:
+			return nil, status.Err()
+		case snap.generation != status.Generation:
+			// Wait for the instance of this generation.
+		case snap.errs.revoked != nil:
+			return nil, kindstate.ReadError(i.kind, snap.errs.revoked)
+		case snap.reader != nil:
+			return snap.reader, nil
+		case snap.errs.latest != nil:
+			return nil, kindstate.ReadError(i.kind, snap.errs.latest)
 		}
 		select {
 		case <-kindChanged:
-		case <-now.changed:
+		case <-snap.changed:
 		case <-ctx.Done():
-			return nil, known.Unknown(i.kind, ctx.Err())
+			return nil, kindstate.ReadError(i.kind, ctx.Err())
 		case <-c.ctx.Done():
-			return nil, known.Unknown(i.kind, errors.New("the cache has stopped"))
+			return nil, kindstate.ReadError(i.kind, errors.New("the cache has stopped"))
 		}
 	}
 }
 
 // GetInformer blocks until the first sync. For an optional kind it blocks only
-// while that sync is under way: not if the kind is Absent, Unknown or withheld.
-// Any other kind that is not served is an error within a reconcile, and is waited for elsewhere.
+// while that sync is in progress: not if the kind is Absent, Unknown or
+// unreadable. For a required kind that is not served, it returns an error
+// within a reconcile, and waits elsewhere.
 func (s *Scope) GetInformer(ctx context.Context, obj client.Object, opts ...cache.InformerGetOption) (cache.Informer, error) {
 	i, err := s.cache.informerFor(obj)
 	if err == nil {
 		return s.informer(ctx, i, opts)
 	}
-	if !reconciling(ctx) {
+	if !inReconcile(ctx) {
 		s.mu.Lock()
 		defer s.mu.Unlock()
-		s.unusable[fmt.Sprintf("cannot watch %T: %v", obj, err)] = time.Now()
+		s.informerErrors[fmt.Sprintf("cannot watch %T: %v", obj, err)] = time.Now()
 	}
 	return nil, err
 }
 
-func reconciling(ctx context.Context) bool { return controller.ReconcileIDFromContext(ctx) != "" }
+func inReconcile(ctx context.Context) bool { return controller.ReconcileIDFromContext(ctx) != "" }
 
 // GetInformerForKind is GetInformer for the kind's Go type.
 func (s *Scope) GetInformerForKind(ctx context.Context, gvk schema.GroupVersionKind, opts ...cache.InformerGetOption) (cache.Informer, error) {
@@ -167,44 +174,46 @@ func (s *Scope) informer(ctx context.Context, i *informer, opts []cache.Informer
 		apply(&options)
 	}
 	kinds := s.cache.kinds
-	if reconciling(ctx) && !kinds.Optional(i.kind) {
-		if view, err := kinds.Answered(ctx, i.kind); err != nil || view.Err() != nil {
-			return nil, cmp.Or(err, view.Err())
+	if inReconcile(ctx) && !kinds.Optional(i.kind) {
+		status, err := kinds.Await(ctx, i.kind)
+		if err != nil || status.Err() != nil {
+			return nil, cmp.Or(err, status.Err())
 		}
 	}
-	u, err := s.use(i)
+	h, err := s.handle(i)
 	if err != nil {
 		return nil, err
 	}
-	u.waiting.Add(1)
-	defer u.waiting.Add(-1)
-	if ptr.Deref(options.BlockUntilSynced, true) && closed(s.cache.started) && !u.synced.wait(ctx) {
-		if view := kinds.View(i.kind); view.Revision > 0 && view.Err() != nil {
-			return nil, view.Err()
+	h.waiting.Add(1)
+	defer h.waiting.Add(-1)
+	if ptr.Deref(options.BlockUntilSynced, true) && isClosed(s.cache.started) && !h.synced.wait(ctx) {
+		if status := kinds.Get(i.kind); status.Revision > 0 && status.Err() != nil {
+			return nil, status.Err()
 		}
-		return nil, known.Unknown(i.kind, errors.New("its informer has not synced"))
+		return nil, kindstate.ReadError(i.kind, errors.New("its informer has not synced"))
 	}
-	u.needed.Store(true)
-	u.handedOut.Store(true)
-	return u, nil
+	h.watched.Store(true)
+	h.returned.Store(true)
+	return h, nil
 }
 
-// IndexField sends nothing. The index is built whenever the kind is served.
+// IndexField sends no request. The index is built whenever the kind is served.
 func (s *Scope) IndexField(ctx context.Context, obj client.Object, field string, extract client.IndexerFunc) error {
 	i, err := s.cache.informerFor(obj)
 	if err != nil {
 		return err
 	}
-	u, err := s.use(i)
+	h, err := s.handle(i)
 	if err != nil {
 		return err
 	}
-	u.needed.Store(true)
+	h.watched.Store(true)
 	ctx = context.WithoutCancel(ctx)
-	return i.addIndex(u, "field:"+field, func(l *life) error { return l.cache.IndexField(ctx, i.example, field, extract) })
+	return i.addIndex(h, "field:"+field, func(inst *instance) error { return inst.cache.IndexField(ctx, i.prototype, field, extract) })
 }
 
-// RemoveInformer ends this Scope's use of the informer, and the client's. Others' go on, and its indexes are kept.
+// RemoveInformer releases this Scope's handle on the informer, and the
+// client's. Other Scopes keep theirs, and the indexes are kept.
 func (s *Scope) RemoveInformer(_ context.Context, obj client.Object) error {
 	i, err := s.cache.informerFor(obj)
 	if err != nil {
@@ -212,11 +221,11 @@ func (s *Scope) RemoveInformer(_ context.Context, obj client.Object) error {
 	}
 	for _, scope := range []*Scope{s, s.cache.Scope} {
 		scope.mu.Lock()
-		u := scope.uses[i]
-		delete(scope.uses, i)
+		h := scope.handles[i]
+		delete(scope.handles, i)
 		scope.mu.Unlock()
-		if u != nil {
-			i.release(u)
+		if h != nil {
+			i.release(h)
 		}
 	}
 	return nil
@@ -228,15 +237,16 @@ func (s *Scope) Start(ctx context.Context) error {
 	return nil
 }
 
-// WaitForCacheSync waits for the informers that the Scope has handed out, and
-// for their handlers. One that a controller is still waiting for holds up no other.
+// WaitForCacheSync waits for the informers that the Scope's GetInformer has
+// returned, and for their handlers. One that a controller is still waiting for
+// blocks no other controller.
 func (s *Scope) WaitForCacheSync(ctx context.Context) bool {
-	if !closes(ctx, s.cache.started) {
+	if !waitClosed(ctx, s.cache.started) {
 		return false
 	}
-	for _, u := range s.allUses() {
-		if u.handedOut.Load() {
-			for _, r := range u.informer.registrationsOf(u) {
+	for _, h := range s.allHandles() {
+		if h.returned.Load() {
+			for _, r := range h.informer.registrationsOf(h) {
 				r.wait(ctx)
 			}
 		}
@@ -244,16 +254,16 @@ func (s *Scope) WaitForCacheSync(ctx context.Context) bool {
 	return ctx.Err() == nil
 }
 
-// Unsynced says what the Scope's watches and indexes still wait for.
+// Unsynced returns a message for each of the Scope's watches and indexes that has not synced.
 func (s *Scope) Unsynced() []string {
 	var pending []string
-	for _, u := range s.allUses() {
-		if why := u.informer.pending(); why != "" && (u.waiting.Load() > 0 || u.needed.Load()) {
-			pending = append(pending, fmt.Sprintf("%s: %s", u.informer.kind, why))
+	for _, h := range s.allHandles() {
+		if reason := h.informer.pending(); reason != "" && (h.waiting.Load() > 0 || h.watched.Load()) {
+			pending = append(pending, fmt.Sprintf("%s: %s", h.informer.kind, reason))
 		}
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	maps.DeleteFunc(s.unusable, func(_ string, seen time.Time) bool { return time.Since(seen) > sourceRetry })
-	return slices.AppendSeq(pending, maps.Keys(s.unusable))
+	maps.DeleteFunc(s.informerErrors, func(_ string, seen time.Time) bool { return time.Since(seen) > sourceRetryPeriod })
+	return slices.AppendSeq(pending, maps.Keys(s.informerErrors))
 }

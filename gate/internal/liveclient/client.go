@@ -1,7 +1,7 @@
-// Package liveclient is a controller-runtime client and RESTMapper that know
-// when a kind has gone, or has come back with another scope or plural. The
-// stock ones never forget what they first saw. It never reports a kind that
-// it could not ask about as one with no match.
+// Package liveclient is a controller-runtime client and RESTMapper that notice
+// when a kind is removed, or is reinstalled with another scope or plural. The
+// default ones cache the first mapping for good. It never returns a no-match
+// error for a kind whose discovery failed.
 package liveclient
 
 import (
@@ -15,72 +15,74 @@ import (
 	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/upyet/upyet/gate/internal/known"
+	"github.com/upyet/upyet/gate/internal/kindstate"
 )
 
 type liveClient struct {
-	// first serves every kind that has not changed its shape.
-	first client.Client
-	kinds *known.Kinds
-	build func() (client.Client, error)
+	// initial serves every kind whose REST mapping has not changed.
+	initial   client.Client
+	kinds     *kindstate.Store
+	newClient func() (client.Client, error)
 
 	mu       sync.Mutex
-	reshaped map[schema.GroupVersionKind]shaped
+	remapped map[schema.GroupVersionKind]remappedClient
 }
 
-type shaped struct {
+type remappedClient struct {
 	client.Client
-	shape int
+	mappingRevision int
 }
 
-// New calls build now, and again whenever a kind changes its shape.
-func New(kinds *known.Kinds, build func() (client.Client, error)) (client.Client, error) {
-	first, err := build()
+// New returns a client. It calls newClient now, and again whenever a kind's REST mapping changes.
+func New(kinds *kindstate.Store, newClient func() (client.Client, error)) (client.Client, error) {
+	initial, err := newClient()
 	if err != nil {
 		return nil, err
 	}
-	return &liveClient{first: first, kinds: kinds, build: build, reshaped: map[schema.GroupVersionKind]shaped{}}, nil
+	return &liveClient{initial: initial, kinds: kinds, newClient: newClient, remapped: map[schema.GroupVersionKind]remappedClient{}}, nil
 }
 
-// with makes a call through the client for the kind, if that is served.
-func (c *liveClient) with(ctx context.Context, gvk schema.GroupVersionKind, call func(client.Client) error) error {
-	kind := known.Exactly(gvk)
+// do makes a call through the client for the kind. It returns an error if the
+// kind is not known to be served.
+func (c *liveClient) do(ctx context.Context, gvk schema.GroupVersionKind, call func(client.Client) error) error {
+	kind := kindstate.FromGVK(gvk)
 	if gvk.Version == "" || !c.kinds.Covers(kind) {
-		return call(c.first)
+		return call(c.initial)
 	}
-	view, err := c.kinds.Answered(ctx, kind)
+	status, err := c.kinds.Await(ctx, kind)
 	if err != nil {
 		return err
 	}
-	if err := view.Err(); err != nil {
+	if err := status.Err(); err != nil {
 		return err
 	}
-	current, err := c.inShape(gvk, view.Shape)
+	current, err := c.clientFor(gvk, status.MappingRevision)
 	if err != nil {
 		return err
 	}
 	return call(current)
 }
 
-func (c *liveClient) inShape(gvk schema.GroupVersionKind, shape int) (client.Client, error) {
-	if shape == 0 {
-		return c.first, nil
+func (c *liveClient) clientFor(gvk schema.GroupVersionKind, mappingRevision int) (client.Client, error) {
+	if mappingRevision == 0 {
+		return c.initial, nil
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.reshaped[gvk].shape < shape {
-		fresh, err := c.build()
+	if c.remapped[gvk].mappingRevision < mappingRevision {
+		fresh, err := c.newClient()
 		if err != nil {
 			return nil, err
 		}
-		c.reshaped[gvk] = shaped{fresh, shape}
+		c.remapped[gvk] = remappedClient{fresh, mappingRevision}
 	}
-	return c.reshaped[gvk].Client, nil
+	return c.remapped[gvk].Client, nil
 }
 
-// kindOf is empty for what the scheme does not know, which the stock client then reports.
+// kindOf returns the object's GVK. It is empty for a type that is not in the
+// scheme, which the underlying client then reports.
 func (c *liveClient) kindOf(obj runtime.Object) schema.GroupVersionKind {
-	gvk, _ := c.first.GroupVersionKindFor(obj)
+	gvk, _ := c.initial.GroupVersionKindFor(obj)
 	return gvk
 }
 
@@ -98,48 +100,48 @@ func (c *liveClient) kindOfApplied(obj runtime.ApplyConfiguration) schema.GroupV
 }
 
 func (c *liveClient) Get(ctx context.Context, key client.ObjectKey, obj client.Object, opts ...client.GetOption) error {
-	return c.with(ctx, c.kindOf(obj), func(c client.Client) error { return c.Get(ctx, key, obj, opts...) })
+	return c.do(ctx, c.kindOf(obj), func(c client.Client) error { return c.Get(ctx, key, obj, opts...) })
 }
 
 func (c *liveClient) List(ctx context.Context, list client.ObjectList, opts ...client.ListOption) error {
 	gvk := c.kindOf(list)
 	gvk.Kind = strings.TrimSuffix(gvk.Kind, "List")
-	return c.with(ctx, gvk, func(c client.Client) error { return c.List(ctx, list, opts...) })
+	return c.do(ctx, gvk, func(c client.Client) error { return c.List(ctx, list, opts...) })
 }
 
 func (c *liveClient) Apply(ctx context.Context, obj runtime.ApplyConfiguration, opts ...client.ApplyOption) error {
-	return c.with(ctx, c.kindOfApplied(obj), func(c client.Client) error { return c.Apply(ctx, obj, opts...) })
+	return c.do(ctx, c.kindOfApplied(obj), func(c client.Client) error { return c.Apply(ctx, obj, opts...) })
 }
 
 func (c *liveClient) Create(ctx context.Context, obj client.Object, opts ...client.CreateOption) error {
-	return c.with(ctx, c.kindOf(obj), func(c client.Client) error { return c.Create(ctx, obj, opts...) })
+	return c.do(ctx, c.kindOf(obj), func(c client.Client) error { return c.Create(ctx, obj, opts...) })
 }
 
 func (c *liveClient) Delete(ctx context.Context, obj client.Object, opts ...client.DeleteOption) error {
-	return c.with(ctx, c.kindOf(obj), func(c client.Client) error { return c.Delete(ctx, obj, opts...) })
+	return c.do(ctx, c.kindOf(obj), func(c client.Client) error { return c.Delete(ctx, obj, opts...) })
 }
 
 func (c *liveClient) Update(ctx context.Context, obj client.Object, opts ...client.UpdateOption) error {
-	return c.with(ctx, c.kindOf(obj), func(c client.Client) error { return c.Update(ctx, obj, opts...) })
+	return c.do(ctx, c.kindOf(obj), func(c client.Client) error { return c.Update(ctx, obj, opts...) })
 }
 
 func (c *liveClient) Patch(ctx context.Context, obj client.Object, patch client.Patch, opts ...client.PatchOption) error {
-	return c.with(ctx, c.kindOf(obj), func(c client.Client) error { return c.Patch(ctx, obj, patch, opts...) })
+	return c.do(ctx, c.kindOf(obj), func(c client.Client) error { return c.Patch(ctx, obj, patch, opts...) })
 }
 
 func (c *liveClient) DeleteAllOf(ctx context.Context, obj client.Object, opts ...client.DeleteAllOfOption) error {
-	return c.with(ctx, c.kindOf(obj), func(c client.Client) error { return c.DeleteAllOf(ctx, obj, opts...) })
+	return c.do(ctx, c.kindOf(obj), func(c client.Client) error { return c.DeleteAllOf(ctx, obj, opts...) })
 }
 
-func (c *liveClient) Scheme() *runtime.Scheme     { return c.first.Scheme() }
-func (c *liveClient) RESTMapper() meta.RESTMapper { return c.first.RESTMapper() }
+func (c *liveClient) Scheme() *runtime.Scheme     { return c.initial.Scheme() }
+func (c *liveClient) RESTMapper() meta.RESTMapper { return c.initial.RESTMapper() }
 
 func (c *liveClient) GroupVersionKindFor(obj runtime.Object) (schema.GroupVersionKind, error) {
-	return c.first.GroupVersionKindFor(obj)
+	return c.initial.GroupVersionKindFor(obj)
 }
 
 func (c *liveClient) IsObjectNamespaced(obj runtime.Object) (bool, error) {
-	return c.first.IsObjectNamespaced(obj)
+	return c.initial.IsObjectNamespaced(obj)
 }
 
 func (c *liveClient) Status() client.SubResourceWriter { return c.SubResource("status") }
@@ -152,26 +154,26 @@ type subResource struct {
 }
 
 func (s subResource) Get(ctx context.Context, obj, sub client.Object, opts ...client.SubResourceGetOption) error {
-	return s.with(ctx, s.kindOf(obj), func(c client.Client) error { return c.SubResource(s.name).Get(ctx, obj, sub, opts...) })
+	return s.do(ctx, s.kindOf(obj), func(c client.Client) error { return c.SubResource(s.name).Get(ctx, obj, sub, opts...) })
 }
 
 func (s subResource) Create(ctx context.Context, obj, sub client.Object, opts ...client.SubResourceCreateOption) error {
-	return s.with(ctx, s.kindOf(obj), func(c client.Client) error { return s.writer(c).Create(ctx, obj, sub, opts...) })
+	return s.do(ctx, s.kindOf(obj), func(c client.Client) error { return s.writer(c).Create(ctx, obj, sub, opts...) })
 }
 
 func (s subResource) Update(ctx context.Context, obj client.Object, opts ...client.SubResourceUpdateOption) error {
-	return s.with(ctx, s.kindOf(obj), func(c client.Client) error { return s.writer(c).Update(ctx, obj, opts...) })
+	return s.do(ctx, s.kindOf(obj), func(c client.Client) error { return s.writer(c).Update(ctx, obj, opts...) })
 }
 
 func (s subResource) Patch(ctx context.Context, obj client.Object, patch client.Patch, opts ...client.SubResourcePatchOption) error {
-	return s.with(ctx, s.kindOf(obj), func(c client.Client) error { return s.writer(c).Patch(ctx, obj, patch, opts...) })
+	return s.do(ctx, s.kindOf(obj), func(c client.Client) error { return s.writer(c).Patch(ctx, obj, patch, opts...) })
 }
 
 func (s subResource) Apply(ctx context.Context, obj runtime.ApplyConfiguration, opts ...client.SubResourceApplyOption) error {
-	return s.with(ctx, s.kindOfApplied(obj), func(c client.Client) error { return s.writer(c).Apply(ctx, obj, opts...) })
+	return s.do(ctx, s.kindOfApplied(obj), func(c client.Client) error { return s.writer(c).Apply(ctx, obj, opts...) })
 }
 
-// writer goes through Status, which a caller's own client may have overridden.
+// writer calls Status for the status subresource, as a caller's own client may have overridden it.
 func (s subResource) writer(c client.Client) client.SubResourceWriter {
 	if s.name == "status" {
 		return c.Status()

@@ -10,116 +10,127 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/upyet/upyet/apis"
-	"github.com/upyet/upyet/gate/internal/known"
+	"github.com/upyet/upyet/gate/internal/kindstate"
 )
 
 type mapper struct {
-	kinds *known.Kinds
-	build func() (meta.RESTMapper, error)
+	kinds     *kindstate.Store
+	newMapper func() (meta.RESTMapper, error)
 
-	mu     sync.Mutex
-	stock  meta.RESTMapper
-	losses int
+	mu           sync.Mutex
+	delegate     meta.RESTMapper
+	mappingsLost int
 }
 
-// NewMapper answers from what is known for optional kinds and those in the
-// cache. It leaves the rest to a mapper from build, replaced whenever a kind has gone.
-func NewMapper(kinds *known.Kinds, build func() (meta.RESTMapper, error)) (meta.RESTMapper, error) {
-	stock, err := build()
+// NewMapper returns a RESTMapper that answers from the store for optional kinds
+// and those in the cache. It delegates the rest to one from newMapper, which it
+// replaces whenever a kind is removed or changes its mapping.
+func NewMapper(kinds *kindstate.Store, newMapper func() (meta.RESTMapper, error)) (meta.RESTMapper, error) {
+	delegate, err := newMapper()
 	if err != nil {
 		return nil, err
 	}
-	return &mapper{kinds: kinds, build: build, stock: stock}, nil
+	return &mapper{kinds: kinds, newMapper: newMapper, delegate: delegate}, nil
 }
 
-// ask checks the stock mapper's failures against discovery. That mapper gives a
-// no-match for a broken aggregated API, and a NotFound for a proxy with no route.
-func ask[T any](m *mapper, kind apis.Kind, question func(meta.RESTMapper) (T, error)) (answer T, err error) {
-	stock, err := m.current()
+// withDelegate queries the delegate, and verifies a failure against discovery.
+// The default mapper returns a no-match error for a broken aggregated API, and
+// NotFound for a proxy with no route.
+func withDelegate[T any](m *mapper, kind apis.Kind, query func(meta.RESTMapper) (T, error)) (result T, err error) {
+	delegate, err := m.current()
 	if err != nil {
-		return answer, err
+		return result, err
 	}
-	if answer, err = question(stock); err == nil || meta.IsAmbiguousError(err) {
-		return answer, err
+	result, err = query(delegate)
+	if err == nil || meta.IsAmbiguousError(err) {
+		return result, err
 	}
-	switch view := m.kinds.Look(context.Background(), kind); {
-	case view.Latest.State == apis.Unknown:
-		return answer, view.Err()
-	case view.Latest.State == apis.Absent && meta.IsNoMatchError(err):
-		return answer, err
-	case view.Latest.State == apis.Absent:
-		return answer, view.Err()
+	status := m.kinds.Check(context.Background(), kind)
+	switch {
+	case status.Latest.State == apis.Unknown:
+		return result, status.Err()
+	case status.Latest.State == apis.Absent && meta.IsNoMatchError(err):
+		return result, err
+	case status.Latest.State == apis.Absent:
+		return result, status.Err()
 	}
-	// The stock mapper has missed a kind that is served, and looks again after a miss.
-	if answer, err = question(stock); err != nil {
-		err = known.Unknown(kind, err)
+	// The delegate has missed a kind that is served. It reloads after a miss, so query it again.
+	result, err = query(delegate)
+	if err != nil {
+		err = kindstate.ReadError(kind, err)
 	}
-	return answer, err
+	return result, err
 }
 
 func (m *mapper) current() (meta.RESTMapper, error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if losses := m.kinds.Losses(); losses != m.losses {
-		fresh, err := m.build()
+	if mappingsLost := m.kinds.MappingsLost(); mappingsLost != m.mappingsLost {
+		fresh, err := m.newMapper()
 		if err != nil {
 			return nil, err
 		}
-		m.stock, m.losses = fresh, losses
+		m.delegate, m.mappingsLost = fresh, mappingsLost
 	}
-	return m.stock, nil
+	return m.delegate, nil
 }
 
-func named(group, name string, versions ...string) apis.Kind {
+func newKind(group, name string, versions ...string) apis.Kind {
 	return apis.Kind{Group: group, Kind: name, Versions: slices.DeleteFunc(slices.Clone(versions), func(v string) bool { return v == "" })}
 }
 
-// question also takes the kind of a list, as the stock mapper does. It reports false for a kind that is left to that one.
-func (m *mapper) question(gk schema.GroupKind, versions []string) (apis.Kind, bool) {
-	kind := named(gk.Group, gk.Kind, versions...)
+// coveredKind returns the kind to look up in the store, or false if it is left
+// to the delegate. Like the default mapper, it accepts the kind of a list.
+func (m *mapper) coveredKind(gk schema.GroupKind, versions []string) (apis.Kind, bool) {
+	kind := newKind(gk.Group, gk.Kind, versions...)
 	if m.kinds.Covers(kind) {
 		return kind, true
 	}
-	if item := named(gk.Group, strings.TrimSuffix(gk.Kind, "List"), versions...); m.kinds.Covers(item) {
+	if item := newKind(gk.Group, strings.TrimSuffix(gk.Kind, "List"), versions...); m.kinds.Covers(item) {
 		return item, true
 	}
 	return kind, false
 }
 
-// view takes no context, as a RESTMapper has none to give. A first answer comes within a request's deadline.
-func (m *mapper) view(kind apis.Kind) (known.View, error) {
-	view, err := m.kinds.Answered(context.Background(), kind)
+// status waits for the kind's first result. A RESTMapper has no context to
+// pass, but that result comes within a request's timeout.
+func (m *mapper) status(kind apis.Kind) (kindstate.Status, error) {
+	status, err := m.kinds.Await(context.Background(), kind)
 	if err != nil {
-		return view, err
+		return status, err
 	}
-	return view, view.Err()
+	return status, status.Err()
 }
 
 func (m *mapper) RESTMapping(gk schema.GroupKind, versions ...string) (*meta.RESTMapping, error) {
-	kind, covered := m.question(gk, versions)
+	kind, covered := m.coveredKind(gk, versions)
 	if !covered {
-		return ask(m, kind, func(stock meta.RESTMapper) (*meta.RESTMapping, error) { return stock.RESTMapping(gk, versions...) })
+		return withDelegate(m, kind, func(delegate meta.RESTMapper) (*meta.RESTMapping, error) {
+			return delegate.RESTMapping(gk, versions...)
+		})
 	}
-	view, err := m.view(kind)
+	status, err := m.status(kind)
 	if err != nil {
 		return nil, err
 	}
-	return view.Mapping(), nil
+	return status.Mapping(), nil
 }
 
 func (m *mapper) RESTMappings(gk schema.GroupKind, versions ...string) ([]*meta.RESTMapping, error) {
-	kind, covered := m.question(gk, versions)
+	kind, covered := m.coveredKind(gk, versions)
 	if !covered {
-		return ask(m, kind, func(stock meta.RESTMapper) ([]*meta.RESTMapping, error) { return stock.RESTMappings(gk, versions...) })
+		return withDelegate(m, kind, func(delegate meta.RESTMapper) ([]*meta.RESTMapping, error) {
+			return delegate.RESTMappings(gk, versions...)
+		})
 	}
-	view, err := m.view(kind)
+	status, err := m.status(kind)
 	if err != nil {
 		return nil, err
 	}
 	var mappings []*meta.RESTMapping
-	for _, version := range view.Believed.Versions {
+	for _, version := range status.LastKnown.Versions {
 		if len(kind.Versions) == 0 || slices.Contains(kind.Versions, version) {
-			mapping := view.Mapping()
+			mapping := status.Mapping()
 			mapping.Resource.Version, mapping.GroupVersionKind.Version = version, version
 			mappings = append(mappings, mapping)
 		}
@@ -128,25 +139,25 @@ func (m *mapper) RESTMappings(gk schema.GroupKind, versions ...string) ([]*meta.
 }
 
 func (m *mapper) KindFor(r schema.GroupVersionResource) (schema.GroupVersionKind, error) {
-	return ask(m, named(r.Group, r.Resource, r.Version), func(stock meta.RESTMapper) (schema.GroupVersionKind, error) { return stock.KindFor(r) })
+	return withDelegate(m, newKind(r.Group, r.Resource, r.Version), func(delegate meta.RESTMapper) (schema.GroupVersionKind, error) { return delegate.KindFor(r) })
 }
 
 func (m *mapper) KindsFor(r schema.GroupVersionResource) ([]schema.GroupVersionKind, error) {
-	return ask(m, named(r.Group, r.Resource, r.Version), func(stock meta.RESTMapper) ([]schema.GroupVersionKind, error) { return stock.KindsFor(r) })
+	return withDelegate(m, newKind(r.Group, r.Resource, r.Version), func(delegate meta.RESTMapper) ([]schema.GroupVersionKind, error) { return delegate.KindsFor(r) })
 }
 
 func (m *mapper) ResourceFor(r schema.GroupVersionResource) (schema.GroupVersionResource, error) {
-	return ask(m, named(r.Group, r.Resource, r.Version), func(stock meta.RESTMapper) (schema.GroupVersionResource, error) { return stock.ResourceFor(r) })
+	return withDelegate(m, newKind(r.Group, r.Resource, r.Version), func(delegate meta.RESTMapper) (schema.GroupVersionResource, error) { return delegate.ResourceFor(r) })
 }
 
 func (m *mapper) ResourcesFor(r schema.GroupVersionResource) ([]schema.GroupVersionResource, error) {
-	return ask(m, named(r.Group, r.Resource, r.Version), func(stock meta.RESTMapper) ([]schema.GroupVersionResource, error) { return stock.ResourcesFor(r) })
+	return withDelegate(m, newKind(r.Group, r.Resource, r.Version), func(delegate meta.RESTMapper) ([]schema.GroupVersionResource, error) { return delegate.ResourcesFor(r) })
 }
 
 func (m *mapper) ResourceSingularizer(resource string) (string, error) {
-	stock, err := m.current()
+	delegate, err := m.current()
 	if err != nil {
 		return "", err
 	}
-	return stock.ResourceSingularizer(resource)
+	return delegate.ResourceSingularizer(resource)
 }

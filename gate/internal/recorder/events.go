@@ -1,4 +1,4 @@
-package announce
+package recorder
 
 import (
 	"cmp"
@@ -22,19 +22,19 @@ import (
 )
 
 const (
-	// maxQueued is how many Events wait out an outage. Past that the oldest are dropped.
+	// maxQueued is how many Events are buffered during an outage. Beyond that the oldest are dropped.
 	maxQueued = 256
-	// maxMessage is the most that the events.k8s.io API takes for a note.
+	// maxMessage is the events.k8s.io API's limit for a note, in bytes.
 	maxMessage = 1024
-	// flushLimit is how long the end of a manager waits for its last Events.
-	flushLimit = 5 * time.Second
-	// sendLimit is how long one try may take.
-	sendLimit = 10 * time.Second
+	// flushTimeout is how long a stopping manager waits for its last Events to be sent.
+	flushTimeout = 5 * time.Second
+	// sendTimeout bounds one attempt to create an Event.
+	sendTimeout = 10 * time.Second
 
 	namespaceFile = "/var/run/secrets/kubernetes.io/serviceaccount/namespace"
 )
 
-// A sender stands in for client-go's recorder, which loses what is queued when
+// A sender replaces client-go's event broadcaster, which loses its queue when
 // the process ends. The Event that explains a restart has to arrive.
 type sender struct {
 	conn   *kube.Conn
@@ -46,7 +46,7 @@ func newSender(conn *kube.Conn, log logr.Logger) *sender {
 	return &sender{conn: conn, log: log, events: make(chan corev1.Event, maxQueued)}
 }
 
-// ThisPod is the pod that this process runs in, as far as it can tell.
+// ThisPod returns a best-effort reference to the pod that this process runs in.
 func ThisPod(fallbackNamespace string) corev1.ObjectReference {
 	host, _ := os.Hostname()
 	mounted, _ := os.ReadFile(namespaceFile)
@@ -57,7 +57,7 @@ func ThisPod(fallbackNamespace string) corev1.ObjectReference {
 	}
 }
 
-func (s *sender) queue(eventType, reason, message string) {
+func (s *sender) enqueue(eventType, reason, message string) {
 	if len(message) > maxMessage {
 		message = strings.ToValidUTF8(message[:maxMessage], "")
 	}
@@ -82,22 +82,23 @@ func (s *sender) queue(eventType, reason, message string) {
 	}
 }
 
-// Send creates the Events in order, until ctx ends and those still queued have had their chance.
-// They get none if it ends with a cause: a leader that has lost its lease must not linger.
+// Send creates the queued Events in order until ctx ends, and then flushes the
+// queue for up to flushTimeout. It skips the flush if ctx ends with an error as
+// its cause: a leader that has lost its lease must exit at once.
 func (s *sender) Send(ctx context.Context, subject corev1.ObjectReference) {
-	sending, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	sendCtx, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	defer cancel()
 	go func() {
 		<-ctx.Done()
 		if errors.Is(context.Cause(ctx), context.Canceled) {
-			kube.Sleep(sending, flushLimit, nil)
+			kube.Sleep(sendCtx, flushTimeout, nil)
 		}
 		cancel()
 	}()
 
-	var refusals kube.FailureTimer
+	var rejections kube.FailureTimer
 	warned := false
-	for sending.Err() == nil {
+	for sendCtx.Err() == nil {
 		var event corev1.Event
 		select {
 		case event = <-s.events:
@@ -108,7 +109,7 @@ func (s *sender) Send(ctx context.Context, subject corev1.ObjectReference) {
 			continue
 		}
 		event.InvolvedObject, event.Namespace = subject, cmp.Or(subject.Namespace, metav1.NamespaceDefault)
-		err := s.deliver(sending, &event, &refusals, ctx.Done())
+		err := s.create(sendCtx, &event, &rejections, ctx.Done())
 		if err != nil && !warned {
 			s.log.Error(errors.New(kube.Describe(err)), "Cannot record Events; changes are still logged", "namespace", event.Namespace)
 		}
@@ -116,8 +117,9 @@ func (s *sender) Send(ctx context.Context, subject corev1.ObjectReference) {
 	}
 }
 
-// deliver retries until the Event is stored, or is refused for longer than a starting server would.
-func (s *sender) deliver(ctx context.Context, event *corev1.Event, refusals *kube.FailureTimer, ending <-chan struct{}) error {
+// create retries until the Event is stored, or has been rejected for longer
+// than a starting API server would reject it.
+func (s *sender) create(ctx context.Context, event *corev1.Event, rejections *kube.FailureTimer, stopping <-chan struct{}) error {
 	fields, err := runtime.DefaultUnstructuredConverter.ToUnstructured(event)
 	if err != nil {
 		return err
@@ -125,20 +127,20 @@ func (s *sender) deliver(ctx context.Context, event *corev1.Event, refusals *kub
 	col := kube.Collection{Resource: corev1.SchemeGroupVersion.WithResource("events"), Namespace: event.Namespace}
 	var backoff kube.Backoff
 	for {
-		try, cancel := context.WithTimeout(ctx, sendLimit)
-		_, err := s.conn.Create(try, col, &unstructured.Unstructured{Object: fields}, kube.WriteOptions{})
+		attemptCtx, cancel := context.WithTimeout(ctx, sendTimeout)
+		_, err := s.conn.Create(attemptCtx, col, &unstructured.Unstructured{Object: fields}, kube.WriteOptions{})
 		cancel()
-		refused := err != nil && (kube.Classify(err).IsPermanent() || apierrors.IsNotFound(err) || apierrors.IsInvalid(err))
-		hopeless := refusals.Expired(refused)
+		rejected := err != nil && (kube.Classify(err).IsPermanent() || apierrors.IsNotFound(err) || apierrors.IsInvalid(err))
+		giveUp := rejections.Expired(rejected)
 		if err == nil || apierrors.IsAlreadyExists(err) {
 			return nil
 		}
 		select {
-		case <-ending:
-			hopeless = refused
+		case <-stopping:
+			giveUp = rejected
 		default:
 		}
-		if hopeless || !kube.Sleep(ctx, backoff.Next(err), nil) {
+		if giveUp || !kube.Sleep(ctx, backoff.Next(err), nil) {
 			return err
 		}
 	}

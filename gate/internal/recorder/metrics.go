@@ -1,4 +1,4 @@
-package announce
+package recorder
 
 import (
 	"errors"
@@ -14,26 +14,26 @@ type metrics struct {
 	unreadable     *prometheus.GaugeVec
 }
 
-// A stateSet has one series for each state of each subject, of which one is 1.
+// A stateSet has one series for each state of each subject. That of the current state is 1.
 type stateSet struct {
 	states  []string
 	current *prometheus.GaugeVec
 	changes *prometheus.CounterVec
 }
 
-func (s stateSet) show(subject, now string) {
+func (s stateSet) setState(subject, current string) {
 	for _, state := range s.states {
 		value := 0.0
-		if state == now {
+		if state == current {
 			value = 1
 		}
 		s.current.WithLabelValues(subject, state).Set(value)
 	}
 }
 
-func (s stateSet) set(subject, now string) {
-	s.show(subject, now)
-	s.changes.WithLabelValues(subject, now).Inc()
+func (s stateSet) transition(subject, current string) {
+	s.setState(subject, current)
+	s.changes.WithLabelValues(subject, current).Inc()
 }
 
 func register() (metrics, error) {
@@ -42,10 +42,10 @@ func register() (metrics, error) {
 		labels := []string{subject, "state"}
 		return stateSet{
 			states: names,
-			current: shared(&errs, prometheus.NewGaugeVec(prometheus.GaugeOpts{
+			current: registerOrReuse(&errs, prometheus.NewGaugeVec(prometheus.GaugeOpts{
 				Name: "upyet_" + subject + "_state", Help: "1 for the state that " + what + " is in, and 0 for the others.",
 			}, labels)),
-			changes: shared(&errs, prometheus.NewCounterVec(prometheus.CounterOpts{
+			changes: registerOrReuse(&errs, prometheus.NewCounterVec(prometheus.CounterOpts{
 				Name: "upyet_" + subject + "_changes_total", Help: "Changes of " + what + ", by the state that they led to.",
 			}, labels)),
 		}
@@ -53,19 +53,21 @@ func register() (metrics, error) {
 	m := metrics{
 		apis:     states("api", "an API", apis.Unknown.String(), apis.Present.String(), apis.Absent.String()),
 		features: states("feature", "a feature", string(Waiting), string(Running), string(Failed), string(Off)),
-		unreadable: shared(&errs, prometheus.NewGaugeVec(prometheus.GaugeOpts{
+		unreadable: registerOrReuse(&errs, prometheus.NewGaugeVec(prometheus.GaugeOpts{
 			Name: "upyet_api_unreadable", Help: "Informers of a served API whose list or watch the server refuses.",
 		}, []string{"api"})),
 	}
 	return m, errors.Join(errs...)
 }
 
-// shared lets the managers of one process use the same series, as their controllers do.
-func shared[C prometheus.Collector](errs *[]error, collector C) C {
+// registerOrReuse registers the collector, or returns the one that is
+// registered already. So the managers of one process share their series, as
+// their controllers do.
+func registerOrReuse[C prometheus.Collector](errs *[]error, collector C) C {
 	err := ctrlmetrics.Registry.Register(collector)
-	var taken prometheus.AlreadyRegisteredError
-	if errors.As(err, &taken) {
-		if existing, ok := taken.ExistingCollector.(C); ok {
+	var duplicate prometheus.AlreadyRegisteredError
+	if errors.As(err, &duplicate) {
+		if existing, ok := duplicate.ExistingCollector.(C); ok {
 			return existing
 		}
 	}
