@@ -71,7 +71,7 @@ func TestShapesOfInput(t *testing.T) {
 		"a stream of JSON":        {jsonConfigMap("a") + "\n\n\t" + jsonConfigMap("b"), "a@1 b@3"},
 		"a JSON array":            {"[\n" + jsonConfigMap("a") + "]", "a@2"},
 		"JSON between ---":        {jsonConfigMap("a") + "\n---\n" + jsonConfigMap("b"), "a@1 b@3"},
-		"JSON that YAML refuses":  {`{"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "a"}, "data": {"k": "\ud83d\ude00"}}`, "a@1"},
+		"JSON that YAML rejects":  {`{"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "a"}, "data": {"k": "\ud83d\ude00"}}`, "a@1"},
 		"an exact repeat":         {configMap("a") + "---\n" + configMap("a") + "  namespace: default\n", "a@1"},
 		"a name in two places":    {configMap("a") + "---\n" + configMap("a") + "  namespace: other\n", "a@1 a@6"},
 		"generateName twice":      {generated + "---\n" + generated, "run-@1 run-@3"},

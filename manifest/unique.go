@@ -4,7 +4,7 @@ import (
 	"maps"
 	"reflect"
 
-	"k8s.io/apimachinery/pkg/runtime/schema"
+	"github.com/upyet/upyet/internal/object"
 )
 
 // Unique drops identical duplicates, and returns an error if two different
@@ -12,18 +12,14 @@ import (
 // the namespace that an object will be applied to. An object with only a
 // generateName is never a duplicate.
 func Unique(objects []Object, namespaceOf func(Object) string) ([]Object, error) {
-	type identity struct {
-		kind            schema.GroupKind
-		namespace, name string
-	}
-	seen := make(map[identity]Object, len(objects))
+	seen := make(map[object.Ref]Object, len(objects))
 	unique := make([]Object, 0, len(objects))
 	for _, obj := range objects {
-		id := identity{obj.GroupVersionKind().GroupKind(), namespaceOf(obj), obj.GetName()}
-		first, repeated := seen[id]
+		ref := object.Ref{Kind: obj.GroupVersionKind().GroupKind(), Namespace: namespaceOf(obj), Name: obj.GetName()}
+		first, duplicate := seen[ref]
 		switch {
-		case !repeated || id.name == "":
-			seen[id] = obj
+		case !duplicate || ref.Name == "":
+			seen[ref] = obj
 			unique = append(unique, obj)
 		case !reflect.DeepEqual(withoutNamespace(first), withoutNamespace(obj)):
 			return nil, errorAt(obj.Source, "%s is also defined, differently, at %s; remove or rename one", obj, first.Source)

@@ -31,7 +31,7 @@ func TestValuesReadAsInKubectl(t *testing.T) {
 		var want unstructured.Unstructured
 		data, err := yaml.YAMLToJSON([]byte(text))
 		if err != nil || want.UnmarshalJSON(data) != nil {
-			t.Skip("kubectl refuses it")
+			t.Skip("kubectl rejects it")
 		}
 		set, err := load(text)
 		if err != nil {
