@@ -22,11 +22,14 @@ import (
 	"github.com/upyet/upyet/route"
 )
 
-// writeLimit bounds one round of status writes, so that a silent server does not hold up the next table.
-const writeLimit = 20 * time.Second
+// writeTimeout bounds the status writes of one reconcile, so that a hung server
+// does not block the next table.
+const writeTimeout = 20 * time.Second
 
-// rebuildOn makes a controller whose one request stands for its whole table. The queue folds a burst of changes into one.
-func rebuildOn(mgr ctrl.Manager, name string, kinds ...client.Object) *builder.Builder {
+// newTableController returns a builder for a controller that rebuilds its whole
+// table on any event. All events map to one request, so the workqueue coalesces
+// a burst of them.
+func newTableController(mgr ctrl.Manager, name string, kinds ...client.Object) *builder.Builder {
 	b := ctrl.NewControllerManagedBy(mgr).Named(name)
 	for _, kind := range append(kinds, &corev1.Service{}, &discoveryv1.EndpointSlice{}) {
 		b = b.Watches(kind, handler.EnqueueRequestsFromMapFunc(func(context.Context, client.Object) []ctrl.Request { return []ctrl.Request{{}} }))
@@ -34,27 +37,30 @@ func rebuildOn(mgr ctrl.Manager, name string, kinds ...client.Object) *builder.B
 	return b
 }
 
-// read fills the lists from the cache, and gives them to package route along with all Services and slices.
-func read(ctx context.Context, c client.Client, lists ...client.ObjectList) (*route.Objects, error) {
+// listObjects fills the lists from the cache, and returns their objects for
+// package route, along with all Services and EndpointSlices.
+func listObjects(ctx context.Context, c client.Client, lists ...client.ObjectList) (*route.Objects, error) {
 	objects := &route.Objects{}
 	// A proxy does not care why a Service has no endpoints, so pods are not read.
 	objects.Note(schema.GroupKind{Kind: "Pod"}, route.ErrLeftOut)
 	for _, list := range append(lists, &corev1.ServiceList{}, &discoveryv1.EndpointSliceList{}) {
-		if err := add(ctx, c, objects, list); err != nil {
+		if err := addList(ctx, c, objects, list); err != nil {
 			return nil, err
 		}
 	}
 	return objects, nil
 }
 
-// add tells route about one kind: its objects, that it is not served, or that there is no telling.
-func add(ctx context.Context, c client.Client, objects *route.Objects, list client.ObjectList) error {
+// addList lists one kind and adds the outcome to objects: the items, that the
+// kind is not served, or the error.
+func addList(ctx context.Context, c client.Client, objects *route.Objects, list client.ObjectList) error {
 	gvk, err := c.GroupVersionKindFor(list)
 	if err != nil {
 		return err
 	}
 	kind := schema.GroupKind{Group: gvk.Group, Kind: strings.TrimSuffix(gvk.Kind, "List")}
-	if err = c.List(ctx, list, client.UnsafeDisableDeepCopy); meta.IsNoMatchError(err) {
+	err = c.List(ctx, list, client.UnsafeDisableDeepCopy)
+	if meta.IsNoMatchError(err) {
 		err = route.ErrNotServed
 	}
 	objects.Note(kind, err)
@@ -62,7 +68,7 @@ func add(ctx context.Context, c client.Client, objects *route.Objects, list clie
 	return err
 }
 
-// oldestFirst gives pointers to a list's items, in the order in which they win a tie.
+// oldestFirst returns pointers to a list's items, in the order in which they win a conflict.
 func oldestFirst[T any, P interface {
 	*T
 	client.Object
@@ -78,23 +84,25 @@ func oldestFirst[T any, P interface {
 	return sorted
 }
 
-// changes are objects with a new status.
-type changes []client.Object
+// statusUpdates are objects whose new status has to be written.
+type statusUpdates []client.Object
 
-func (c *changes) note(before, after client.Object) {
+func (u *statusUpdates) addIfChanged(before, after client.Object) {
 	if !equality.Semantic.DeepEqual(before, after) {
-		*c = append(*c, after)
+		*u = append(*u, after)
 	}
 }
 
-// write passes over an object that has changed or gone since it was read, as that brings another round.
-func (c changes) write(ctx context.Context, to client.Client) (failed error) {
-	ctx, cancel := context.WithTimeout(ctx, writeLimit)
+// write updates each status, and returns the first error. It ignores Conflict
+// and NotFound, as the change behind them triggers another reconcile.
+func (u statusUpdates) write(ctx context.Context, c client.Client) (firstErr error) {
+	ctx, cancel := context.WithTimeout(ctx, writeTimeout)
 	defer cancel()
-	for _, obj := range c {
-		if err := to.Status().Update(ctx, obj); err != nil && !apierrors.IsConflict(err) && !apierrors.IsNotFound(err) && failed == nil {
-			failed = fmt.Errorf("write the status of %T %s: %w", obj, client.ObjectKeyFromObject(obj), err)
+	for _, obj := range u {
+		err := c.Status().Update(ctx, obj)
+		if err != nil && !apierrors.IsConflict(err) && !apierrors.IsNotFound(err) && firstErr == nil {
+			firstErr = fmt.Errorf("write the status of %T %s: %w", obj, client.ObjectKeyFromObject(obj), err)
 		}
 	}
-	return failed
+	return firstErr
 }

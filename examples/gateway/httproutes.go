@@ -30,14 +30,15 @@ type httpRoutes struct {
 
 func (r *httpRoutes) SetupWithManager(mgr ctrl.Manager, g *gate.Manager) error {
 	return errors.Join(
-		rebuildOn(mgr, "httproutes", &gatewayv1.GatewayClass{}, &gatewayv1.Gateway{}, &gatewayv1.HTTPRoute{}, &gatewayv1beta1.ReferenceGrant{}, &corev1.Namespace{}).
+		newTableController(mgr, "httproutes", &gatewayv1.GatewayClass{}, &gatewayv1.Gateway{}, &gatewayv1.HTTPRoute{}, &gatewayv1beta1.ReferenceGrant{}, &corev1.Namespace{}).
 			WatchesRawSource(g.Requeue(grants(), &gatewayv1.GatewayClassList{})).Complete(r),
 		mgr.AddReadyzCheck("httproutes", r.table.ready),
 	)
 }
 
-// A served Gateway is one of our class, with the number of routes on each listener.
-type served struct {
+// A managedGateway is a Gateway of this controller's class, with the number of
+// routes attached to each listener.
+type managedGateway struct {
 	*gatewayv1.Gateway
 	attached map[gatewayv1.SectionName]int32
 }
@@ -48,56 +49,56 @@ func (r *httpRoutes) Reconcile(ctx context.Context, _ ctrl.Request) (next ctrl.R
 		gateways gatewayv1.GatewayList
 		routes   gatewayv1.HTTPRouteList
 	)
-	objects, err := read(ctx, r.Client, &classes, &gateways, &routes, &corev1.NamespaceList{})
+	objects, err := listObjects(ctx, r.Client, &classes, &gateways, &routes, &corev1.NamespaceList{})
 	if err != nil {
 		return next, err // The table stays as it is.
 	}
-	// Without grants, route lets no reference leave its namespace, and the rest goes on.
-	if err := add(ctx, r.Client, objects, &gatewayv1beta1.ReferenceGrantList{}); err != nil && !errors.Is(err, route.ErrNotServed) {
+	// Without ReferenceGrants, route denies every cross-namespace reference, and the rest still works.
+	if err := addList(ctx, r.Client, objects, &gatewayv1beta1.ReferenceGrantList{}); err != nil && !errors.Is(err, route.ErrNotServed) {
 		next.RequeueAfter = 5 * time.Second
 	}
 
-	var changed changes
-	ours := map[types.NamespacedName]served{}
+	var updates statusUpdates
+	managed := map[types.NamespacedName]managedGateway{}
 	for _, class := range oldestFirst(classes.Items) {
 		if class.Spec.ControllerName != controllerName {
 			continue
 		}
-		changed.note(class, classStatus(class))
+		updates.addIfChanged(class, classStatus(class))
 		for _, g := range oldestFirst(gateways.Items) {
 			if string(g.Spec.GatewayClassName) == class.Name {
-				ours[client.ObjectKeyFromObject(g)] = served{g, map[gatewayv1.SectionName]int32{}}
+				managed[client.ObjectKeyFromObject(g)] = managedGateway{g, map[gatewayv1.SectionName]int32{}}
 			}
 		}
 	}
 	var rules []*rule
-	var routesChanged changes
+	var routeUpdates statusUpdates
 	for _, hr := range oldestFirst(routes.Items) {
-		more, after := r.serve(hr, route.Judge(hr, objects), ours)
+		more, after := r.serve(hr, route.Judge(hr, objects), managed)
 		rules = append(rules, more...)
-		routesChanged.note(hr, after)
+		routeUpdates.addIfChanged(hr, after)
 	}
-	for _, g := range ours {
-		changed.note(g.Gateway, r.gatewayStatus(g))
+	for _, g := range managed {
+		updates.addIfChanged(g.Gateway, r.gatewayStatus(g))
 	}
 	r.table.store(rules)
-	if err := append(changed, routesChanged...).write(ctx, r.Client); err != nil {
+	if err := append(updates, routeUpdates...).write(ctx, r.Client); err != nil {
 		return ctrl.Result{}, err
 	}
 	return next, nil
 }
 
-// serve gives a route's rules for our Gateways, and the route with its new status.
-func (r *httpRoutes) serve(hr *gatewayv1.HTTPRoute, result route.Result, ours map[types.NamespacedName]served) (rules []*rule, after *gatewayv1.HTTPRoute) {
+// serve returns a route's rules for the managed Gateways, and the route with its new status.
+func (r *httpRoutes) serve(hr *gatewayv1.HTTPRoute, result route.Result, managed map[types.NamespacedName]managedGateway) (rules []*rule, after *gatewayv1.HTTPRoute) {
 	var statuses []gatewayv1.RouteParentStatus
 	for i, parent := range result.Parents {
-		g, isOurs := ours[types.NamespacedName{Namespace: string(*parent.Ref.Namespace), Name: string(parent.Ref.Name)}]
-		if !isOurs || *parent.Ref.Kind != "Gateway" || *parent.Ref.Group != gatewayv1.GroupName {
+		g, isManaged := managed[types.NamespacedName{Namespace: string(*parent.Ref.Namespace), Name: string(parent.Ref.Name)}]
+		if !isManaged || *parent.Ref.Kind != "Gateway" || *parent.Ref.Group != gatewayv1.GroupName {
 			continue
 		}
-		parent.Listeners = slices.DeleteFunc(parent.Listeners, func(l route.Listener) bool { return r.refuseListener(g.Gateway, l.Protocol, l.Port) != "" })
-		acceptance := acceptanceOf(parent, unsupported(hr))
-		statuses = append(statuses, parentStatus(hr, hr.Spec.ParentRefs[i], acceptance, resolution(result.Rules)))
+		parent.Listeners = slices.DeleteFunc(parent.Listeners, func(l route.Listener) bool { return r.listenerRejection(g.Gateway, l.Protocol, l.Port) != "" })
+		acceptance := acceptedCondition(parent, unsupported(hr))
+		statuses = append(statuses, parentStatus(hr, hr.Spec.ParentRefs[i], acceptance, resolvedRefsCondition(result.Rules)))
 		if !isTrue(acceptance) {
 			continue
 		}
@@ -111,7 +112,7 @@ func (r *httpRoutes) serve(hr *gatewayv1.HTTPRoute, result route.Result, ours ma
 	return rules, withParents(hr, statuses)
 }
 
-func routeRules(hr *gatewayv1.HTTPRoute, judged []route.Rule, host string) (rules []*rule) {
+func routeRules(hr *gatewayv1.HTTPRoute, verdicts []route.Rule, host string) (rules []*rule) {
 	for i, spec := range hr.Spec.Rules {
 		matches := spec.Matches
 		if len(matches) == 0 {
@@ -119,13 +120,14 @@ func routeRules(hr *gatewayv1.HTTPRoute, judged []route.Rule, host string) (rule
 		}
 		for _, m := range matches {
 			path := ptr.Deref(m.Path, gatewayv1.HTTPPathMatch{})
-			rules = append(rules, &rule{host, route.MatchesHostname, ptr.Deref(path.Value, "/"), ptr.Deref(path.Type, "") == gatewayv1.PathMatchExact, judged[i]})
+			rules = append(rules, &rule{host, route.MatchesHostname, ptr.Deref(path.Value, "/"), ptr.Deref(path.Type, "") == gatewayv1.PathMatchExact, verdicts[i]})
 		}
 	}
 	return rules
 }
 
-// unsupported names the first thing that a route needs beyond hosts, paths and weights.
+// unsupported describes the first thing that a route needs beyond hosts, paths
+// and weights, or returns "".
 func unsupported(hr *gatewayv1.HTTPRoute) string {
 	for i, spec := range hr.Spec.Rules {
 		need := ""

@@ -17,7 +17,7 @@ import (
 	"github.com/upyet/upyet/route"
 )
 
-// The errors of an Ingress that is refused. A port's error is the only place that its status has for one.
+// The errors of an Ingress that is rejected. Its status has no field for one but a port's error.
 const (
 	needsTLS     = "example.com/TLSNotSupported"
 	needsBackend = "example.com/BackendNotSupported"
@@ -32,41 +32,41 @@ type ingresses struct {
 
 func (r *ingresses) SetupWithManager(mgr ctrl.Manager) error {
 	return errors.Join(
-		rebuildOn(mgr, "ingresses", &networkingv1.Ingress{}, &networkingv1.IngressClass{}).Complete(r),
+		newTableController(mgr, "ingresses", &networkingv1.Ingress{}, &networkingv1.IngressClass{}).Complete(r),
 		mgr.AddReadyzCheck("ingresses", r.table.ready),
 	)
 }
 
 func (r *ingresses) Reconcile(ctx context.Context, _ ctrl.Request) (ctrl.Result, error) {
 	var all networkingv1.IngressList
-	objects, err := read(ctx, r.Client, &all, &networkingv1.IngressClassList{})
+	objects, err := listObjects(ctx, r.Client, &all, &networkingv1.IngressClassList{})
 	if err != nil {
 		return ctrl.Result{}, err // The table stays as it is.
 	}
 	var rules []*rule
-	var changed changes
+	var updates statusUpdates
 	for _, ing := range oldestFirst(all.Items) {
 		result, after := route.Judge(ing, objects), ing.DeepCopy()
 		published := &after.Status.LoadBalancer.Ingress
-		switch refusal := refuseIngress(ing, result); {
+		switch rejection := ingressRejection(ing, result); {
 		case result.Class != r.class:
-			// It may have been ours. What another controller has published stays.
+			// It may have had this class before. Remove only the entries that this controller published.
 			*published = slices.DeleteFunc(*published, func(e networkingv1.IngressLoadBalancerIngress) bool {
 				return slices.ContainsFunc([]string{"", needsTLS, needsBackend}, func(s string) bool { return equality.Semantic.DeepEqual(e, r.entry(s)) })
 			})
-		case refusal == "":
+		case rejection == "":
 			rules = append(rules, ingressRules(ing, result.Rules)...)
 			fallthrough
 		default:
-			*published = []networkingv1.IngressLoadBalancerIngress{r.entry(refusal)}
+			*published = []networkingv1.IngressLoadBalancerIngress{r.entry(rejection)}
 		}
-		changed.note(ing, after)
+		updates.addIfChanged(ing, after)
 	}
 	r.table.store(rules)
-	return ctrl.Result{}, changed.write(ctx, r.Client)
+	return ctrl.Result{}, updates.write(ctx, r.Client)
 }
 
-func refuseIngress(ing *networkingv1.Ingress, result route.Result) string {
+func ingressRejection(ing *networkingv1.Ingress, result route.Result) string {
 	if len(ing.Spec.TLS) > 0 {
 		return needsTLS
 	}
@@ -78,12 +78,12 @@ func refuseIngress(ing *networkingv1.Ingress, result route.Result) string {
 	return ""
 }
 
-// entry has the address, or the refusal in its place.
-func (r *ingresses) entry(refusal string) (e networkingv1.IngressLoadBalancerIngress) {
+// entry returns the status entry with the gateway's address, or with the rejection in its place.
+func (r *ingresses) entry(rejection string) (e networkingv1.IngressLoadBalancerIngress) {
 	e.Ports = []networkingv1.IngressPortStatus{{Port: int32(r.port), Protocol: corev1.ProtocolTCP}}
 	switch {
-	case refusal != "":
-		e.Ports[0].Error = &refusal
+	case rejection != "":
+		e.Ports[0].Error = &rejection
 	case r.addressIsIP():
 		e.IP = r.address
 	default:
@@ -92,16 +92,17 @@ func (r *ingresses) entry(refusal string) (e networkingv1.IngressLoadBalancerIng
 	return e
 }
 
-// ingressRules pairs each path with its verdict. An implementation-specific path is a prefix here.
-func ingressRules(ing *networkingv1.Ingress, judged []route.Rule) (rules []*rule) {
+// ingressRules pairs each path with its verdict. An ImplementationSpecific path
+// is treated as a prefix.
+func ingressRules(ing *networkingv1.Ingress, verdicts []route.Rule) (rules []*rule) {
 	for _, spec := range ing.Spec.Rules {
 		for _, p := range ptr.Deref(spec.HTTP, networkingv1.HTTPIngressRuleValue{}).Paths {
 			exact := ptr.Deref(p.PathType, "") == networkingv1.PathTypeExact
-			rules = append(rules, &rule{spec.Host, route.MatchesIngressHost, cmp.Or(p.Path, "/"), exact, judged[len(rules)]})
+			rules = append(rules, &rule{spec.Host, route.MatchesIngressHost, cmp.Or(p.Path, "/"), exact, verdicts[len(rules)]})
 		}
 	}
 	if ing.Spec.DefaultBackend != nil {
-		rules = append(rules, &rule{matchesHost: route.MatchesIngressHost, Rule: judged[len(rules)]})
+		rules = append(rules, &rule{matchesHost: route.MatchesIngressHost, Rule: verdicts[len(rules)]})
 	}
 	return rules
 }

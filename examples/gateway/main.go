@@ -69,7 +69,8 @@ func gatewayKind(kind, version string) apis.Kind {
 	return apis.Kind{Group: gatewayv1.GroupName, Kind: kind, Versions: []string{version}}
 }
 
-// grants is not part of the feature's need. Its version is the one that every release of Gateway API serves.
+// grants returns the kind of ReferenceGrants, which is not part of the
+// feature's need. Every release of Gateway API serves this version.
 func grants() apis.Kind { return gatewayKind("ReferenceGrant", "v1beta1") }
 
 func run(ctx context.Context, s settings) error {
@@ -112,11 +113,13 @@ func run(ctx context.Context, s settings) error {
 	if s.gatewayAPI {
 		need := apis.All(gatewayKind("GatewayClass", "v1"), gatewayKind("Gateway", "v1"), gatewayKind("HTTPRoute", "v1"))
 		err = errors.Join(err, mgr.When("httproutes", need, func(run manager.Manager) error {
-			// Each run has a table of its own, so that its routes go when it does. On the way out, they stay for the last requests.
+			// Each run has a table of its own, so that its routes are removed when it
+			// stops. During a shutdown they stay, for the last requests.
 			r := &httpRoutes{Client: run.GetClient(), settings: s, table: &table{}}
 			p.routes.Store(r.table)
-			return errors.Join(r.SetupWithManager(run, mgr), run.Add(manager.RunnableFunc(func(running context.Context) error {
-				if <-running.Done(); ctx.Err() == nil {
+			return errors.Join(r.SetupWithManager(run, mgr), run.Add(manager.RunnableFunc(func(runCtx context.Context) error {
+				<-runCtx.Done()
+				if ctx.Err() == nil {
 					p.routes.CompareAndSwap(r.table, nil)
 				}
 				return nil

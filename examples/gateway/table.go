@@ -29,14 +29,25 @@ func (r *rule) matches(host, path string) bool {
 	return r.matchesHost(r.host, host) && (path == r.path || !r.exact && (path == prefix || strings.HasPrefix(path, prefix+"/")))
 }
 
-// precedence puts a precise host before a wildcard, an exact path before a prefix, and the longer of each first.
+// precedence sorts a precise host before a wildcard, an exact path before a
+// prefix, and the longer of each first.
 func precedence(a, b *rule) int {
-	first := func(a, b bool) int { return slices.Index([]bool{a && !b, a == b, true}, true) - 1 }
 	precise := func(r *rule) bool { return r.host != "" && !strings.HasPrefix(r.host, "*") }
-	return cmp.Or(first(precise(a), precise(b)), len(b.host)-len(a.host), first(a.exact, b.exact), len(b.path)-len(a.path))
+	return cmp.Or(trueFirst(precise(a), precise(b)), len(b.host)-len(a.host), trueFirst(a.exact, b.exact), len(b.path)-len(a.path))
 }
 
-// pick gives an address, or the status to answer with. A broken backend keeps its share of the requests, as Gateway API asks.
+func trueFirst(a, b bool) int {
+	switch {
+	case a == b:
+		return 0
+	case a:
+		return -1
+	}
+	return 1
+}
+
+// pick returns a backend's address, or the HTTP status to answer with. A broken
+// backend keeps its share of the requests, as Gateway API requires.
 func (r *rule) pick() (netip.AddrPort, int) {
 	if r.Weight == 0 {
 		return netip.AddrPort{}, http.StatusInternalServerError
@@ -54,7 +65,7 @@ func (r *rule) pick() (netip.AddrPort, int) {
 	return netip.AddrPort{}, http.StatusInternalServerError
 }
 
-// resolves reports a reference that leads to a Service port, with endpoints or without.
+// resolves reports whether the reference leads to a Service port, with endpoints or without.
 func resolves(b route.Backend) bool {
 	return b.State != health.Unknown && b.State != health.Untrackable &&
 		!slices.Contains([]health.Reason{route.BackendNotFound, route.PortNotFound, route.RefNotPermitted, health.Deleting}, b.Reason)
@@ -63,7 +74,7 @@ func resolves(b route.Backend) bool {
 // A table is replaced whole, so that requests take no lock and need no API server.
 type table struct{ rules atomic.Pointer[[]*rule] }
 
-// store takes rules with those of the oldest object first, which wins a tie.
+// store replaces the rules. Those of the oldest object must come first, as they win a tie.
 func (t *table) store(rules []*rule) {
 	slices.SortStableFunc(rules, precedence)
 	t.rules.Store(&rules)

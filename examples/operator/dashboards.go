@@ -24,15 +24,17 @@ func dashboard() apis.Kind  { return persesKind("PersesDashboard") }
 func datasource() apis.Kind { return persesKind("PersesDatasource") }
 func perses() apis.Need     { return apis.All(dashboard(), datasource()) }
 
-// blank is unstructured, which spares the operator a dependency on Perses. Go types work the same way.
-func blank(kind apis.Kind) *unstructured.Unstructured {
+// newUnstructured returns an empty object of the kind. Unstructured objects
+// spare the operator a dependency on Perses. Go types work the same way.
+func newUnstructured(kind apis.Kind) *unstructured.Unstructured {
 	obj := &unstructured.Unstructured{}
 	obj.SetGroupVersionKind(schema.GroupVersionKind{Group: kind.Group, Version: kind.Versions[0], Kind: kind.Kind})
 	return obj
 }
 
-// A dashboardReconciler is an ordinary one. It needs the gate only for restart
-// mode, where it goes on running after one of its kinds has gone.
+// A dashboardReconciler is an ordinary reconciler. It needs the gate.Manager
+// only in restart mode, where it keeps running after one of its kinds has been
+// removed.
 type dashboardReconciler struct {
 	client.Client
 	gate *gate.Manager
@@ -40,25 +42,26 @@ type dashboardReconciler struct {
 
 func (r *dashboardReconciler) SetupWithManager(mgr ctrl.Manager) error {
 	return ctrl.NewControllerManagedBy(mgr).Named(dashboardsFeature).
-		For(&Monitor{}).Owns(blank(dashboard())).Owns(blank(datasource())).
+		For(&Monitor{}).Owns(newUnstructured(dashboard())).Owns(newUnstructured(datasource())).
 		WatchesRawSource(r.gate.Requeue(perses(), &MonitorList{})).
 		Complete(r)
 }
 
 func (r *dashboardReconciler) Reconcile(ctx context.Context, req ctrl.Request) (ctrl.Result, error) {
 	m := &Monitor{}
-	if err := r.Get(ctx, req.NamespacedName, m); err != nil || !m.DeletionTimestamp.IsZero() || r.gate.State(perses()) == apis.Absent {
+	err := r.Get(ctx, req.NamespacedName, m)
+	if err != nil || !m.DeletionTimestamp.IsZero() || r.gate.State(perses()) == apis.Absent {
 		return ctrl.Result{}, client.IgnoreNotFound(err)
 	}
-	return ctrl.Result{}, errors.Join(r.keepConfig(ctx, m, datasource(), datasourceConfig(m)), r.keepConfig(ctx, m, dashboard(), dashboardConfig(m)))
+	return ctrl.Result{}, errors.Join(r.ensureConfig(ctx, m, datasource(), datasourceConfig(m)), r.ensureConfig(ctx, m, dashboard(), dashboardConfig(m)))
 }
 
 // fields is a part of an unstructured object.
 type fields = map[string]any
 
-func (r *dashboardReconciler) keepConfig(ctx context.Context, m *Monitor, kind apis.Kind, config fields) error {
-	obj := blank(kind)
-	if err := keep(ctx, r.Client, m, obj, func() { obj.Object["spec"] = fields{"config": config} }); err != nil {
+func (r *dashboardReconciler) ensureConfig(ctx context.Context, m *Monitor, kind apis.Kind, config fields) error {
+	obj := newUnstructured(kind)
+	if err := ensure(ctx, r.Client, m, obj, func() { obj.Object["spec"] = fields{"config": config} }); err != nil {
 		return fmt.Errorf("keep the %s: %w", kind.Kind, err)
 	}
 	return nil
@@ -76,9 +79,9 @@ func dashboardConfig(m *Monitor) fields {
 		"datasource": fields{"kind": "PrometheusDatasource", "name": m.Name},
 	})})
 	panel := plugin("Panel", fields{"display": fields{"name": "Targets up"}, "plugin": plugin("TimeSeriesChart", fields{}), "queries": []any{query}})
-	place := fields{"x": int64(0), "y": int64(0), "width": int64(24), "height": int64(8), "content": fields{"$ref": "#/spec/panels/up"}}
+	gridItem := fields{"x": int64(0), "y": int64(0), "width": int64(24), "height": int64(8), "content": fields{"$ref": "#/spec/panels/up"}}
 	return fields{
 		"display": fields{"name": m.Name}, "duration": "1h",
-		"panels": fields{"up": panel}, "layouts": []any{plugin("Grid", fields{"items": []any{place}})},
+		"panels": fields{"up": panel}, "layouts": []any{plugin("Grid", fields{"items": []any{gridItem}})},
 	}
 }

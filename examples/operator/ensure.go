@@ -15,8 +15,9 @@ const (
 	managedBy    = "app.kubernetes.io/managed-by"
 )
 
-// keep creates or repairs the Monitor's object of one kind. It leaves someone else's object of that name alone.
-func keep(ctx context.Context, c client.Client, m *Monitor, obj client.Object, fill func()) error {
+// ensure creates or updates the Monitor's object of one kind. It returns an
+// error if someone else's object has that name.
+func ensure(ctx context.Context, c client.Client, m *Monitor, obj client.Object, mutate func()) error {
 	obj.SetNamespace(m.Namespace)
 	obj.SetName(m.Name)
 	_, err := controllerutil.CreateOrUpdate(ctx, c, obj, func() error {
@@ -24,7 +25,7 @@ func keep(ctx context.Context, c client.Client, m *Monitor, obj client.Object, f
 			return fmt.Errorf("%s exists, and was not made by this operator; delete it, or rename the Monitor", client.ObjectKeyFromObject(obj))
 		}
 		obj.SetLabels(labels.Merge(obj.GetLabels(), labels.Set{managedBy: operatorName}))
-		fill()
+		mutate()
 		return controllerutil.SetControllerReference(m, obj, c.Scheme(), controllerutil.WithBlockOwnerDeletion(false))
 	})
 	return err

@@ -44,7 +44,8 @@ func main() {
 	ctrl.SetLogger(log)
 	klog.SetLogger(log)
 
-	switch err := run(ctrl.SetupSignalHandler(), s); {
+	err := run(ctrl.SetupSignalHandler(), s)
+	switch {
 	case errors.Is(err, gate.ErrRestart):
 		log.Info("Exiting, to be started again by the Deployment", "reason", err.Error())
 	case err != nil:
@@ -67,10 +68,10 @@ func run(ctx context.Context, s settings) error {
 		return err
 	}
 
-	ours := cache.ByObject{Label: labels.SelectorFromSet(labels.Set{managedBy: operatorName})}
+	managed := cache.ByObject{Label: labels.SelectorFromSet(labels.Set{managedBy: operatorName})}
 	mgr, err := gate.NewManager(cfg, ctrl.Options{
 		Scheme: scheme,
-		Cache:  cache.Options{ByObject: map[client.Object]cache.ByObject{&corev1.ConfigMap{}: ours, blank(dashboard()): ours, blank(datasource()): ours}},
+		Cache:  cache.Options{ByObject: map[client.Object]cache.ByObject{&corev1.ConfigMap{}: managed, newUnstructured(dashboard()): managed, newUnstructured(datasource()): managed}},
 		// An object that has lost its label has left the cache, and still has to be repaired.
 		Client:                 client.Options{Cache: &client.CacheOptions{DisableFor: []client.Object{&corev1.ConfigMap{}}}},
 		Metrics:                metricsserver.Options{BindAddress: s.metrics},
@@ -86,13 +87,14 @@ func run(ctx context.Context, s settings) error {
 	if s.mode == "restart" {
 		when = mgr.RestartWhen
 	}
-	off := strings.Split(s.disable, ",")
-	if err := errors.Join(
-		newMonitorReconciler(mgr, off).SetupWithManager(mgr),
+	disabled := strings.Split(s.disable, ",")
+	err = errors.Join(
+		newMonitorReconciler(mgr, disabled).SetupWithManager(mgr),
 		when(dashboardsFeature, perses(), (&dashboardReconciler{mgr.GetClient(), mgr}).SetupWithManager),
-		mgr.Disable(off...),
+		mgr.Disable(disabled...),
 		mgr.AddHealthzCheck("ping", healthz.Ping),
-	); err != nil {
+	)
+	if err != nil {
 		return err
 	}
 	return mgr.Start(ctx)

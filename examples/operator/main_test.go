@@ -33,40 +33,40 @@ var (
 	datasourceCRD = tc.CRD{Group: "perses.dev", Kind: "PersesDatasource", Versions: []string{"v1alpha2"}}
 )
 
-// A stage is a cluster with deploy/ and a Monitor applied.
-type stage struct {
+// A testEnv is a cluster with deploy/ and a Monitor applied.
+type testEnv struct {
 	*tc.Cluster
 	t *testing.T
-	// kubeconfig has the token of the operator's service account, and no other right.
+	// kubeconfig has the token of the operator's service account, and no other permission.
 	kubeconfig string
 }
 
-func newStage(t *testing.T, extra ...string) *stage {
+func newTestEnv(t *testing.T, extra ...string) *testEnv {
 	if runtime.GOOS == "windows" {
 		t.Skip("a process cannot send another an interrupt on Windows")
 	}
 	t.Parallel()
-	s := &stage{Cluster: tc.Start(t, tc.Options{NoControllers: true, NoNode: true}), t: t}
-	s.apply(append([]string{"deploy", "deployment.yaml", "monitor.yaml"}, extra...)...)
-	s.kubeconfig = s.AccountKubeconfig(t, operatorName)
-	return s
+	env := &testEnv{Cluster: tc.Start(t, tc.Options{NoControllers: true, NoNode: true}), t: t}
+	env.apply(append([]string{"deploy", "deployment.yaml", "monitor.yaml"}, extra...)...)
+	env.kubeconfig = env.AccountKubeconfig(t, operatorName)
+	return env
 }
 
-func (s *stage) apply(paths ...string) {
-	s.t.Helper()
-	set, err := manifest.Load(s.t.Context(), manifest.Input{Paths: paths})
-	tc.Must(s.t, err)
-	report, err := apply.Run(s.t.Context(), s.Config(), set.Objects, apply.Options{Wait: wait.Options{Once: true}})
+func (env *testEnv) apply(paths ...string) {
+	env.t.Helper()
+	set, err := manifest.Load(env.t.Context(), manifest.Input{Paths: paths})
+	tc.Must(env.t, err)
+	report, err := apply.Run(env.t.Context(), env.Config(), set.Objects, apply.Options{Wait: wait.Options{Once: true}})
 	if err != nil || report.State == health.Failed || report.State == health.Unknown {
-		s.t.Fatalf("got %+v and %v", report, err)
+		env.t.Fatalf("got %+v and %v", report, err)
 	}
 }
 
-// holds waits until an object's field reads as the text.
-func (s *stage) holds(document, text string, path ...string) {
-	s.t.Helper()
-	tc.Eventually(s.t, func() error {
-		obj, err := s.Get(s.t, "default", document)
+// awaitField waits until an object's field contains the text.
+func (env *testEnv) awaitField(document, text string, path ...string) {
+	env.t.Helper()
+	tc.Eventually(env.t, func() error {
+		obj, err := env.Get(env.t, "default", document)
 		if err != nil {
 			return err
 		}
@@ -77,32 +77,36 @@ func (s *stage) holds(document, text string, path ...string) {
 	})
 }
 
-func (s *stage) says(reason string) { s.t.Helper(); s.holds(monitor, "reason:"+reason, "status") }
-
-func (s *stage) hasDashboard() {
-	s.t.Helper()
-	s.holds(dashboardCRD.Object("web"), `up{job="default/web"}`, "spec", "config", "panels")
-	s.holds(datasourceCRD.Object("web"), "prometheus.monitoring", "spec", "config", "plugin")
+func (env *testEnv) awaitReason(reason string) {
+	env.t.Helper()
+	env.awaitField(monitor, "reason:"+reason, "status")
 }
 
-func (s *stage) events(reason string) int {
-	list, err := s.Client.CoreV1().Events(operatorName).List(s.t.Context(), metav1.ListOptions{FieldSelector: "reason=" + reason})
-	tc.Must(s.t, err)
+func (env *testEnv) awaitDashboard() {
+	env.t.Helper()
+	env.awaitField(dashboardCRD.Object("web"), `up{job="default/web"}`, "spec", "config", "panels")
+	env.awaitField(datasourceCRD.Object("web"), "prometheus.monitoring", "spec", "config", "plugin")
+}
+
+func (env *testEnv) events(reason string) int {
+	list, err := env.Client.CoreV1().Events(operatorName).List(env.t.Context(), metav1.ListOptions{FieldSelector: "reason=" + reason})
+	tc.Must(env.t, err)
 	return len(list.Items)
 }
 
-// halfOfPerses installs one of its CRDs and an unrelated one, and checks that nothing comes of it.
-func (s *stage) halfOfPerses(p *process) {
-	s.t.Helper()
-	s.says("PersesNotServed")
-	s.Install(s.t, tc.NewCRD("Unrelated"))
-	s.Install(s.t, dashboardCRD)
-	tc.Await(s.t, "the operator to notice", func() bool { return s.events("APIPresent") == 1 })
-	s.Patch(s.t, "default", monitor, "{spec: {targets: [other:80]}}")
-	s.holds(tc.ConfigMap("web"), "other:80", "data")
-	p.serves("/readyz", "ok")
-	if _, err := s.Get(s.t, "default", dashboardCRD.Object("web")); err == nil || s.events("FeatureStarted")+s.events("Restarting") > 0 {
-		s.t.Fatal("one of the two CRDs was enough")
+// installHalfOfPerses installs one of its CRDs and an unrelated one, and checks
+// that the feature does not start.
+func (env *testEnv) installHalfOfPerses(p *process) {
+	env.t.Helper()
+	env.awaitReason("PersesNotServed")
+	env.Install(env.t, tc.NewCRD("Unrelated"))
+	env.Install(env.t, dashboardCRD)
+	tc.Await(env.t, "the operator to notice", func() bool { return env.events("APIPresent") == 1 })
+	env.Patch(env.t, "default", monitor, "{spec: {targets: [other:80]}}")
+	env.awaitField(tc.ConfigMap("web"), "other:80", "data")
+	p.awaitResponse("/readyz", "ok")
+	if _, err := env.Get(env.t, "default", dashboardCRD.Object("web")); err == nil || env.events("FeatureStarted")+env.events("Restarting") > 0 {
+		env.t.Fatal("one of the two CRDs was enough")
 	}
 }
 
@@ -113,21 +117,22 @@ type process struct {
 	probes, metrics string
 }
 
-func (s *stage) start(flags ...string) *process {
-	p := &process{t: s.t, probes: tc.FreeAddress(s.t).String(), metrics: tc.FreeAddress(s.t).String()}
-	p.cmd = exec.CommandContext(s.t.Context(), "operator", append(flags,
-		"--kubeconfig", s.kubeconfig, "--health-probe-bind-address", p.probes, "--metrics-bind-address", p.metrics)...)
+func (env *testEnv) start(flags ...string) *process {
+	p := &process{t: env.t, probes: tc.FreeAddress(env.t).String(), metrics: tc.FreeAddress(env.t).String()}
+	p.cmd = exec.CommandContext(env.t.Context(), "operator", append(flags,
+		"--kubeconfig", env.kubeconfig, "--health-probe-bind-address", p.probes, "--metrics-bind-address", p.metrics)...)
 	p.cmd.Env, p.cmd.Stderr = append(os.Environ(), "POD_NAMESPACE="+operatorName), &p.log
-	tc.Must(s.t, p.cmd.Start())
-	s.t.Cleanup(func() {
-		if _ = p.cmd.Wait(); s.t.Failed() {
-			s.t.Log(&p.log)
+	tc.Must(env.t, p.cmd.Start())
+	env.t.Cleanup(func() {
+		_ = p.cmd.Wait()
+		if env.t.Failed() {
+			env.t.Log(&p.log)
 		}
 	})
 	return p
 }
 
-func (p *process) serves(path, text string) {
+func (p *process) awaitResponse(path, text string) {
 	p.t.Helper()
 	address := p.probes
 	if path == "/metrics" {
@@ -150,31 +155,31 @@ func (p *process) serves(path, text string) {
 // stop fails if the process has ended already.
 func (p *process) stop() {
 	p.t.Helper()
-	p.serves("/healthz", "ok")
+	p.awaitResponse("/healthz", "ok")
 	tc.Must(p.t, p.cmd.Process.Signal(os.Interrupt))
 	tc.Must(p.t, p.cmd.Wait())
 }
 
-func TestLiveModeTakesUpPersesAndRepairsItsObjects(t *testing.T) {
-	s := newStage(t)
-	p := s.start("--leader-elect")
-	s.halfOfPerses(p)
-	s.Install(t, datasourceCRD)
-	s.hasDashboard()
-	s.says("PersesServed")
-	p.serves("/metrics", `upyet_feature_state{feature="dashboards",state="Running"} 1`)
+func TestLiveModeDetectsPersesAndRepairsItsObjects(t *testing.T) {
+	env := newTestEnv(t)
+	p := env.start("--leader-elect")
+	env.installHalfOfPerses(p)
+	env.Install(t, datasourceCRD)
+	env.awaitDashboard()
+	env.awaitReason("PersesServed")
+	p.awaitResponse("/metrics", `upyet_feature_state{feature="dashboards",state="Running"} 1`)
 
-	s.Patch(t, "default", dashboardCRD.Object("web"), "{metadata: {labels: null}, spec: {config: {panels: null}}}")
-	s.Patch(t, "default", datasourceCRD.Object("web"), "{metadata: {ownerReferences: null}, spec: {config: {plugin: null}}}")
-	s.hasDashboard()
-	s.Delete(t, "default", dashboardCRD.Object("web"))
-	s.hasDashboard()
+	env.Patch(t, "default", dashboardCRD.Object("web"), "{metadata: {labels: null}, spec: {config: {panels: null}}}")
+	env.Patch(t, "default", datasourceCRD.Object("web"), "{metadata: {ownerReferences: null}, spec: {config: {plugin: null}}}")
+	env.awaitDashboard()
+	env.Delete(t, "default", dashboardCRD.Object("web"))
+	env.awaitDashboard()
 
-	s.Uninstall(t, dashboardCRD)
-	s.says("PersesNotServed")
-	p.serves("/metrics", `upyet_feature_state{feature="dashboards",state="Waiting"} 1`)
-	s.Install(t, dashboardCRD)
-	s.hasDashboard()
+	env.Uninstall(t, dashboardCRD)
+	env.awaitReason("PersesNotServed")
+	p.awaitResponse("/metrics", `upyet_feature_state{feature="dashboards",state="Waiting"} 1`)
+	env.Install(t, dashboardCRD)
+	env.awaitDashboard()
 	p.stop()
 	for line := range strings.Lines(p.log.String()) {
 		if strings.Contains(line, "is forbidden: User") {
@@ -184,20 +189,20 @@ func TestLiveModeTakesUpPersesAndRepairsItsObjects(t *testing.T) {
 }
 
 func TestRestartModeExitsOnceAndThenKeepsTheDashboard(t *testing.T) {
-	s := newStage(t, "watch-crds.yaml")
-	p := s.start("--mode=restart")
-	s.halfOfPerses(p)
-	s.Install(t, datasourceCRD)
+	env := newTestEnv(t, "watch-crds.yaml")
+	p := env.start("--mode=restart")
+	env.installHalfOfPerses(p)
+	env.Install(t, datasourceCRD)
 	tc.Must(t, p.cmd.Wait())
 
-	p = s.start("--mode=restart")
-	s.hasDashboard()
-	s.Uninstall(t, dashboardCRD)
-	s.says("PersesNotServed")
-	s.Install(t, dashboardCRD)
-	s.hasDashboard()
+	p = env.start("--mode=restart")
+	env.awaitDashboard()
+	env.Uninstall(t, dashboardCRD)
+	env.awaitReason("PersesNotServed")
+	env.Install(t, dashboardCRD)
+	env.awaitDashboard()
 	p.stop()
-	if n := s.events("Restarting"); n != 1 {
+	if n := env.events("Restarting"); n != 1 {
 		t.Errorf("%d Events for one restart", n)
 	}
 }
@@ -205,30 +210,30 @@ func TestRestartModeExitsOnceAndThenKeepsTheDashboard(t *testing.T) {
 func TestBootDuringAnOutageEndsWithEveryFeature(t *testing.T) {
 	for _, mode := range []string{"live", "restart"} {
 		t.Run(mode, func(t *testing.T) {
-			s := newStage(t, "perses-stand-ins.yaml")
-			s.StopAPIServer(t)
-			p := s.start("--mode=" + mode)
+			env := newTestEnv(t, "perses-stubs.yaml")
+			env.StopAPIServer(t)
+			p := env.start("--mode=" + mode)
 			if mode == "live" {
-				p.serves("/readyz/gate", "cannot reach the API server")
+				p.awaitResponse("/readyz/gate", "cannot reach the API server")
 			}
-			s.StartAPIServer(t)
-			s.hasDashboard()
-			p.serves("/readyz", "ok")
+			env.StartAPIServer(t)
+			env.awaitDashboard()
+			p.awaitResponse("/readyz", "ok")
 			p.stop()
 		})
 	}
 }
 
-func TestDisabledFeatureMakesNothingAndOthersObjectsAreLeftAlone(t *testing.T) {
-	s := newStage(t, "perses-stand-ins.yaml")
-	s.Apply(t, "default", tc.ConfigMap("web", "mine: precious"))
-	p := s.start("--disable=dashboards")
-	s.says("TurnedOff")
-	s.says("NotConfigured")
-	p.serves("/readyz", "ok")
+func TestDisabledFeatureCreatesNothingAndForeignObjectsAreLeftAlone(t *testing.T) {
+	env := newTestEnv(t, "perses-stubs.yaml")
+	env.Apply(t, "default", tc.ConfigMap("web", "mine: precious"))
+	p := env.start("--disable=dashboards")
+	env.awaitReason("TurnedOff")
+	env.awaitReason("NotConfigured")
+	p.awaitResponse("/readyz", "ok")
 	p.stop()
-	s.holds(tc.ConfigMap("web"), "precious", "data")
-	if _, err := s.Get(t, "default", dashboardCRD.Object("web")); err == nil || strings.Contains(p.log.String(), "API changed") {
-		t.Error("it has looked for Perses")
+	env.awaitField(tc.ConfigMap("web"), "precious", "data")
+	if _, err := env.Get(t, "default", dashboardCRD.Object("web")); err == nil || strings.Contains(p.log.String(), "API changed") {
+		t.Error("it has asked discovery about Perses")
 	}
 }

@@ -17,15 +17,16 @@ import (
 	"github.com/upyet/upyet/gate"
 )
 
-// A monitorReconciler always runs. It also tells each Monitor's owner whether to expect a dashboard.
+// A monitorReconciler always runs. It also reports in each Monitor's status
+// whether to expect a dashboard.
 type monitorReconciler struct {
 	client.Client
 	gate       *gate.Manager
 	dashboards bool
 }
 
-func newMonitorReconciler(mgr *gate.Manager, off []string) *monitorReconciler {
-	return &monitorReconciler{Client: mgr.GetClient(), gate: mgr, dashboards: !slices.Contains(off, dashboardsFeature)}
+func newMonitorReconciler(mgr *gate.Manager, disabled []string) *monitorReconciler {
+	return &monitorReconciler{Client: mgr.GetClient(), gate: mgr, dashboards: !slices.Contains(disabled, dashboardsFeature)}
 }
 
 func (r *monitorReconciler) SetupWithManager(mgr ctrl.Manager) error {
@@ -38,11 +39,12 @@ func (r *monitorReconciler) SetupWithManager(mgr ctrl.Manager) error {
 
 func (r *monitorReconciler) Reconcile(ctx context.Context, req ctrl.Request) (ctrl.Result, error) {
 	m := &Monitor{}
-	if err := r.Get(ctx, req.NamespacedName, m); err != nil || !m.DeletionTimestamp.IsZero() {
+	err := r.Get(ctx, req.NamespacedName, m)
+	if err != nil || !m.DeletionTimestamp.IsZero() {
 		return ctrl.Result{}, client.IgnoreNotFound(err)
 	}
 	ready := metav1.Condition{Type: "Ready", Status: metav1.ConditionTrue, Reason: "Configured", Message: "the scrape configuration is in the ConfigMap " + m.Name}
-	err := r.keepScrapeConfig(ctx, m)
+	err = r.ensureScrapeConfig(ctx, m)
 	if err != nil {
 		ready.Status, ready.Reason, ready.Message = metav1.ConditionFalse, "NotConfigured", err.Error()
 	}
@@ -58,7 +60,7 @@ func (r *monitorReconciler) Reconcile(ctx context.Context, req ctrl.Request) (ct
 	return ctrl.Result{}, err
 }
 
-func (r *monitorReconciler) keepScrapeConfig(ctx context.Context, m *Monitor) error {
+func (r *monitorReconciler) ensureScrapeConfig(ctx context.Context, m *Monitor) error {
 	type targets struct {
 		Targets []string `json:"targets"`
 	}
@@ -71,7 +73,7 @@ func (r *monitorReconciler) keepScrapeConfig(ctx context.Context, m *Monitor) er
 		return err
 	}
 	config := &corev1.ConfigMap{}
-	if err := keep(ctx, r.Client, m, config, func() { config.Data = map[string]string{"scrape.yaml": string(text)} }); err != nil {
+	if err := ensure(ctx, r.Client, m, config, func() { config.Data = map[string]string{"scrape.yaml": string(text)} }); err != nil {
 		return fmt.Errorf("keep the ConfigMap: %w", err)
 	}
 	return nil

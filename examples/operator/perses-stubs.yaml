@@ -1,5 +1,5 @@
-# CRDs with the names of Perses' own, and no schema, for trying the operator on a
-# sandbox. Do not apply them to a cluster that has Perses.
+# Stubs of Perses' CRDs, with their names and no schema, for trying the operator on
+# a sandbox. Do not apply them to a cluster that has Perses.
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:

@@ -47,10 +47,10 @@ func (m *Monitor) clone() *Monitor {
 	return &out
 }
 
-// DeepCopyObject makes it a runtime.Object.
+// DeepCopyObject implements runtime.Object.
 func (m *Monitor) DeepCopyObject() runtime.Object { return m.clone() }
 
-// DeepCopyObject makes it a runtime.Object.
+// DeepCopyObject implements runtime.Object.
 func (l *MonitorList) DeepCopyObject() runtime.Object {
 	out := &MonitorList{TypeMeta: l.TypeMeta, ListMeta: *l.DeepCopy()}
 	for i := range l.Items {

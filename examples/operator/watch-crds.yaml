@@ -1,5 +1,5 @@
 # Optional. With this the operator notices Perses at once and sends no request
-# while idle. Without it, it asks discovery every few seconds.
+# while idle. Without it, it polls discovery every few seconds.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:

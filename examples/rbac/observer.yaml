@@ -1,4 +1,4 @@
-# The least that "upyet wait" and "upyet status" need for the workloads and
+# The least RBAC that "upyet wait" and "upyet status" need for the workloads and
 # Services of one namespace, with causes and logs. Apply it with -n.
 apiVersion: v1
 kind: ServiceAccount

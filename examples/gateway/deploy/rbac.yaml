@@ -1,4 +1,4 @@
-# The least that the gateway needs. RBAC may name kinds that are not installed.
+# The least RBAC that the gateway needs. It may name kinds that are not installed.
 apiVersion: v1
 kind: Namespace
 metadata:

@@ -1,4 +1,4 @@
-# The least that the operator needs. RBAC may name kinds that are not installed.
+# The least RBAC that the operator needs. It may name kinds that are not installed.
 apiVersion: v1
 kind: Namespace
 metadata:
