@@ -13,11 +13,11 @@ import (
 	"k8s.io/client-go/util/retry"
 )
 
-// apiServerIP ends the range of the pods' addresses, and is as made up as they are.
+// apiServerIP is the last address of the pod range. Nothing listens on it.
 const apiServerIP = "198.19.255.254"
 
-// publishAPIServer gives the Service "kubernetes" an endpoint, unless it has
-// its slice. An API server on loopback cannot publish its own.
+// publishAPIServer creates an EndpointSlice for the Service "kubernetes",
+// unless it has one. An API server on loopback cannot publish its own.
 func (s *simulator) publishAPIServer(ctx context.Context) error {
 	const name = "kubernetes"
 	slice := &discoveryv1.EndpointSlice{

@@ -10,8 +10,9 @@ import (
 	"k8s.io/utils/ptr"
 )
 
-// absent gives the kubelet's words for a required object that does not exist, or cannot be read.
-func (s *simulator) absent(ctx context.Context, namespace, kind, name string, optional *bool) string {
+// missingObject returns the kubelet's message for a required object that does
+// not exist or cannot be read, or "".
+func (s *simulator) missingObject(ctx context.Context, namespace, kind, name string, optional *bool) string {
 	if ptr.Deref(optional, false) {
 		return ""
 	}
@@ -25,14 +26,15 @@ func (s *simulator) absent(ctx context.Context, namespace, kind, name string, op
 	return ""
 }
 
-// missingVolume names the first ConfigMap or Secret that the pod mounts and that does not exist.
+// missingVolume returns the message for the first ConfigMap or Secret that the
+// pod mounts and that does not exist, or "".
 func (s *simulator) missingVolume(ctx context.Context, pod *corev1.Pod) string {
 	for _, v := range pod.Spec.Volumes {
 		var missing string
 		if v.ConfigMap != nil {
-			missing = s.absent(ctx, pod.Namespace, "configmap", v.ConfigMap.Name, v.ConfigMap.Optional)
+			missing = s.missingObject(ctx, pod.Namespace, "configmap", v.ConfigMap.Name, v.ConfigMap.Optional)
 		} else if v.Secret != nil {
-			missing = s.absent(ctx, pod.Namespace, "secret", v.Secret.SecretName, v.Secret.Optional)
+			missing = s.missingObject(ctx, pod.Namespace, "secret", v.Secret.SecretName, v.Secret.Optional)
 		}
 		if missing != "" {
 			return fmt.Sprintf("MountVolume.SetUp failed for volume %q : %s", v.Name, missing)
@@ -41,11 +43,12 @@ func (s *simulator) missingVolume(ctx context.Context, pod *corev1.Pod) string {
 	return ""
 }
 
-// missingConfig names the first ConfigMap or Secret that the container's environment needs and that does not exist.
+// missingConfig returns the message for the first ConfigMap or Secret that the
+// container's environment needs and that does not exist, or "".
 func (s *simulator) missingConfig(ctx context.Context, namespace string, c *corev1.Container) string {
 	var missing string
 	need := func(kind, name string, optional *bool) {
-		missing = cmp.Or(missing, s.absent(ctx, namespace, kind, name, optional))
+		missing = cmp.Or(missing, s.missingObject(ctx, namespace, kind, name, optional))
 	}
 	for _, from := range c.EnvFrom {
 		if ref := from.ConfigMapRef; ref != nil {

@@ -16,21 +16,23 @@ const (
 	sidecar
 )
 
-// A step is where a container stands, and so what it does when it is next due.
+// A step is a state of the container's state machine. It decides what happens
+// when the container is next due.
 type step int
 
 const (
 	creating   step = iota // tries to start a run
-	pullFailed             // goes into the pull's back-off
-	pulling                // has its image
+	pullFailed             // enters ImagePullBackOff
+	pulling                // finishes the pull
 	running                // is probed, becomes ready or exits
-	exited                 // restarts, or goes into the back-off
+	exited                 // restarts, or enters CrashLoopBackOff
 	stopped                // does nothing more
 )
 
-// A container takes one step at a time, and counts the time to the next from
-// when it took it. So a node that is late delays a status, and never skips one.
-// Copies share what the pointers refer to, which is replaced and never changed.
+// A container is a state machine that takes one step at a time, and schedules
+// the next from when it took it. So a slow node delays a status, and never
+// skips one. Copies share what the pointers refer to, which is replaced and
+// never modified.
 type container struct {
 	spec   *corev1.Container
 	kind   containerKind
@@ -41,12 +43,13 @@ type container struct {
 	// due is zero if nothing more will happen by itself.
 	due time.Time
 
-	// run is the present one, or else the last. probedUntil is an age of it.
+	// run is the current one, or else the last. Its probes have been reported up to
+	// the age probedUntil.
 	run         run
 	probedUntil time.Duration
-	// finishedAt is the last exit, to better than the whole second that a status can store.
+	// finishedAt is the time of the last exit, more precise than the whole second in a status.
 	finishedAt time.Time
-	// backOff comes before the next restart, and pullBackOff after the last pull.
+	// backOff is the delay before the next restart, and pullBackOff that before the next pull.
 	backOff, pullBackOff time.Duration
 	pulled               bool
 }
@@ -62,9 +65,9 @@ func newContainer(pod *corev1.Pod, spec *corev1.Container, kind containerKind, n
 	}
 	c.status.Name, c.status.Image = spec.Name, spec.Image
 	if len(pod.Spec.InitContainers) > 0 {
-		c.wait("PodInitializing", "")
+		c.setWaiting("PodInitializing", "")
 	} else {
-		c.wait("ContainerCreating", "")
+		c.setWaiting("ContainerCreating", "")
 	}
 	return c
 }
@@ -81,7 +84,7 @@ func (c *container) advance(s *podSync) {
 	case creating:
 		c.create(s)
 	case pullFailed:
-		c.backOffPull(s)
+		c.enterPullBackOff(s)
 	case pulling:
 		c.finishPull(s)
 	case running:
@@ -101,15 +104,15 @@ func (c *container) observe(s *podSync) {
 	c.status.Started, c.status.Ready = new(age >= c.run.startedAfter), age >= c.run.readyAfter
 	c.reportProbes(s, age)
 	if next := c.run.nextChange(age); next == never {
-		c.then(running, time.Time{})
+		c.setStep(running, time.Time{})
 	} else {
-		c.then(running, c.run.startedAt.Add(next))
+		c.setStep(running, c.run.startedAt.Add(next))
 	}
 }
 
-func (c *container) then(next step, due time.Time) { c.step, c.due = next, due }
+func (c *container) setStep(next step, due time.Time) { c.step, c.due = next, due }
 
-// setState makes a run that has ended the last state.
+// setState sets the state, and moves a terminated one to LastTerminationState.
 func (c *container) setState(state corev1.ContainerState) {
 	if c.status.State.Terminated != nil {
 		c.status.LastTerminationState = c.status.State
@@ -117,7 +120,7 @@ func (c *container) setState(state corev1.ContainerState) {
 	c.status.State, c.status.Ready, c.status.Started = state, false, new(false)
 }
 
-func (c *container) wait(reason, message string) {
+func (c *container) setWaiting(reason, message string) {
 	c.setState(corev1.ContainerState{Waiting: &corev1.ContainerStateWaiting{Reason: reason, Message: message}})
 }
 

@@ -10,10 +10,10 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
-// An event is what makes two Events of a pod the same.
-type event struct{ kind, reason, fieldPath, message string }
+// An event is the key by which a pod's Events are aggregated.
+type event struct{ eventType, reason, fieldPath, message string }
 
-// A series is how often an event has happened.
+// A series counts the occurrences of an event.
 type series struct {
 	count       int32
 	first, last time.Time
@@ -31,11 +31,11 @@ func (s *podSync) record(at time.Time, e event) {
 	s.events = append(s.events, e)
 }
 
-func (c *container) warn(s *podSync, reason, message string) {
+func (c *container) recordWarning(s *podSync, reason, message string) {
 	s.record(s.now, event{corev1.EventTypeWarning, reason, c.fieldPath(), message})
 }
 
-func (c *container) inform(s *podSync, reason, message string) {
+func (c *container) recordNormal(s *podSync, reason, message string) {
 	s.record(s.now, event{corev1.EventTypeNormal, reason, c.fieldPath(), message})
 }
 
@@ -46,9 +46,10 @@ func (c *container) fieldPath() string {
 	return "spec.initContainers{" + c.spec.Name + "}"
 }
 
-// object has the same name for a whole series, so a repeat raises the count
-// of one Event, and a step that is taken again adds none.
-func (s *podSync) object(e event) *corev1.Event {
+// newEvent returns the API object for an event. Its name is the same for a
+// whole series, so a repeat raises the count of one Event, and a retried step
+// adds none.
+func (s *podSync) newEvent(e event) *corev1.Event {
 	pod, seen := s.pod, s.series[e]
 	id := sha256.Sum256(fmt.Append(nil, pod.UID, e))
 	return &corev1.Event{
@@ -56,17 +57,17 @@ func (s *podSync) object(e event) *corev1.Event {
 		InvolvedObject: corev1.ObjectReference{
 			APIVersion: "v1", Kind: "Pod", Namespace: pod.Namespace, Name: pod.Name, UID: pod.UID, FieldPath: e.fieldPath,
 		},
-		Type: e.kind, Reason: e.reason, Message: e.message,
-		Count: seen.count, FirstTimestamp: stamp(seen.first), LastTimestamp: stamp(seen.last),
+		Type: e.eventType, Reason: e.reason, Message: e.message,
+		Count: seen.count, FirstTimestamp: apiTime(seen.first), LastTimestamp: apiTime(seen.last),
 		Source:              corev1.EventSource{Component: "kubelet", Host: pod.Spec.NodeName},
 		ReportingController: "kubelet", ReportingInstance: pod.Spec.NodeName,
 	}
 }
 
-// sendEvents ignores errors, as the kubelet drops Events too.
-func (s *simulator) sendEvents(ctx context.Context, pass *podSync) {
-	for _, e := range pass.events {
+// sendEvents writes the Events of a sync. It ignores errors, as the kubelet drops Events too.
+func (s *simulator) sendEvents(ctx context.Context, ps *podSync) {
+	for _, e := range ps.events {
 		// An update creates a missing Event.
-		_, _ = s.client.CoreV1().Events(pass.pod.Namespace).Update(ctx, pass.object(e), metav1.UpdateOptions{})
+		_, _ = s.client.CoreV1().Events(ps.pod.Namespace).Update(ctx, ps.newEvent(e), metav1.UpdateOptions{})
 	}
 }

@@ -31,12 +31,12 @@ func TestEvents(t *testing.T) {
 		{"a failed hook", app("bad-hook"), nil, 0, `
 			0 Warning FailedPostStartHook x1 spec.containers{app}: PostStartHook failed
 			0 Normal Killing x1 spec.containers{app}: FailedPostStartHook`},
-		{"only Events tell of a second pull", app("throttled:40s"), func(p *testPod) { p.runUntil(0).events = nil }, 999, `
+		{"only Events show a second pull", app("throttled:40s"), func(p *testPod) { p.runUntil(0).events = nil }, 999, `
 			5 Normal BackOff x1 spec.containers{app}: Back-off pulling image "throttled:40s"
 			5 Warning Failed x1 spec.containers{app}: Error: ImagePullBackOff
 			10 Normal Pulling x2 spec.containers{app}: Pulling image "throttled:40s"
 			50 Normal Pulled x1 spec.containers{app}: Successfully pulled image "throttled:40s" in 40s`},
-		{"what is missing is told once", app("needs-config"), func(p *testPod) { p.volumeAt, p.configAt = time.Second, 2*time.Second }, 999, `
+		{"what is missing is reported once", app("needs-config"), func(p *testPod) { p.volumeAt, p.configAt = time.Second, 2*time.Second }, 999, `
 			0 Warning FailedMount x1 : no volume
 			1 Warning Failed x1 spec.containers{app}: Error: no secret`},
 	} {

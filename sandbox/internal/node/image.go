@@ -6,8 +6,9 @@ import (
 	"time"
 )
 
-// A behaviour is the last part of an image's name. Any other name is a
-// container that works: it is ready, and if it is meant to finish, it completes.
+// A behaviour is the last path element of an image's name, and decides what its
+// container does. Any other name is a container that works: it becomes ready,
+// and completes if it is meant to finish.
 type behaviour string
 
 const (
@@ -17,11 +18,11 @@ const (
 	imageUnhealthy   behaviour = "unhealthy"    // fails the probes that its container declares
 	imageCrash       behaviour = "crash"        // exits with code 1 after the duration
 	imageFail        behaviour = "fail"         // exits with code 2 after the duration
-	imageOOM         behaviour = "oom"          // is killed for want of memory after the duration
+	imageOOM         behaviour = "oom"          // is OOMKilled after the duration
 	imageComplete    behaviour = "complete"     // exits with code 0 after the duration
 	imageFlaky       behaviour = "flaky"        // crashes at once until the pod is as old as the duration
 	imageUnpullable  behaviour = "unpullable"   // is not found
-	imageThrottled   behaviour = "throttled"    // is refused with a 429; with a duration, the second pull takes that long and succeeds
+	imageThrottled   behaviour = "throttled"    // gets a 429; with a duration, the second pull takes that long and succeeds
 	imageBadHook     behaviour = "bad-hook"     // fails a postStart hook, declared or not
 	imageBadCommand  behaviour = "bad-command"  // names a program that does not exist
 	imageNeedsConfig behaviour = "needs-config" // starts once the ConfigMaps and Secrets in its environment and the pod's volumes exist

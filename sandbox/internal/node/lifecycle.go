@@ -9,21 +9,21 @@ import (
 	corev1 "k8s.io/api/core/v1"
 )
 
-// A podState is what the node knows of a pod that it has taken.
+// A podState is the node's own state of a pod that it has admitted.
 type podState struct {
 	ip string
-	// startTime is to better than the whole second that a status can store.
+	// startTime is more precise than the whole second in a status.
 	startTime time.Time
 	// containers are in the spec's order, the init containers first.
 	containers []container
 	// mountError is the last one that was reported.
 	mountError string
-	// stopAt is when the sidecars are stopped, once the rest is over.
+	// stopAt is when the sidecars are stopped, once the other containers are done.
 	stopAt time.Time
 	ended  bool
 	series map[event]series
-	// replaced is the resourceVersion that the node's last write replaced.
-	replaced string
+	// staleVersion is the pod's resourceVersion before the node's last write.
+	staleVersion string
 }
 
 func newPodState(pod *corev1.Pod, ip string, now time.Time) podState {
@@ -37,25 +37,26 @@ func newPodState(pod *corev1.Pod, ip string, now time.Time) podState {
 	return p
 }
 
-// surroundings are what a pod depends on, besides its spec and its past.
-type surroundings struct {
+// syncInputs are what a sync depends on, besides the pod's spec and state.
+type syncInputs struct {
 	now           time.Time
-	pace          pace
+	timing        timing
 	missingConfig func(*corev1.Container) string
 	missingVolume func() string
 }
 
-// A podSync is one pass over a pod. It works on a copy of the state, to be
-// kept only once the status is written: a step that nobody saw is taken again.
+// A podSync is one sync of a pod. It works on a copy of the state, which is
+// committed only once the status is written, so a step whose write failed is
+// retried.
 type podSync struct {
 	podState
-	surroundings
+	syncInputs
 	pod *corev1.Pod
 	// events are those to send.
 	events []event
 }
 
-func newPodSync(pod *corev1.Pod, state podState, around surroundings) *podSync {
+func newPodSync(pod *corev1.Pod, state podState, inputs syncInputs) *podSync {
 	state.containers, state.series = slices.Clone(state.containers), maps.Clone(state.series)
 	inits := len(pod.Spec.InitContainers)
 	for i := range state.containers {
@@ -65,10 +66,10 @@ func newPodSync(pod *corev1.Pod, state podState, around surroundings) *podSync {
 			state.containers[i].spec = &pod.Spec.Containers[i-inits]
 		}
 	}
-	return &podSync{podState: state, surroundings: around, pod: pod}
+	return &podSync{podState: state, syncInputs: inputs, pod: pod}
 }
 
-// advance lets each container take a step, and says when the next is due: zero for never.
+// advance lets each container take a step, and returns when the next is due, or zero for never.
 func (s *podSync) advance() (next time.Time) {
 	if !s.stopAt.IsZero() {
 		if s.now.Before(s.stopAt) {
@@ -78,7 +79,7 @@ func (s *podSync) advance() (next time.Time) {
 		return time.Time{}
 	}
 	if !s.mount() {
-		return s.now.Add(retryEvery)
+		return s.now.Add(retryPeriod)
 	}
 	for i := range s.containers {
 		c := &s.containers[i]
@@ -86,22 +87,23 @@ func (s *podSync) advance() (next time.Time) {
 		if next.IsZero() || !c.due.IsZero() && c.due.Before(next) {
 			next = c.due
 		}
-		if s.holdsBack(i) {
+		if s.blocksLater(i) {
 			break
 		}
 	}
-	if !s.over() {
+	if !s.containersDone() {
 		return next
 	}
 	if slices.ContainsFunc(s.containers, func(c container) bool { return c.kind == sidecar && c.hasRun() }) {
-		s.stopAt = s.now.Add(s.pace.lag())
+		s.stopAt = s.now.Add(s.timing.syncDelay())
 		return s.stopAt
 	}
 	s.stop()
 	return time.Time{}
 }
 
-// mount reports whether the volumes are there. Only a pod with a needs-config container asks for them.
+// mount reports whether the volumes can be mounted. They are checked only for a
+// pod with a needs-config container.
 func (s *podSync) mount() bool {
 	needsConfig := func(c container) bool { return parseImage(c.spec.Image).behaviour == imageNeedsConfig }
 	if anyHasRun(s.containers) || !slices.ContainsFunc(s.containers, needsConfig) {
@@ -115,8 +117,8 @@ func (s *podSync) mount() bool {
 	return missing == ""
 }
 
-// holdsBack reports whether the containers after the ith must wait for it.
-func (p *podState) holdsBack(i int) bool {
+// blocksLater reports whether the containers after the ith must wait for it.
+func (p *podState) blocksLater(i int) bool {
 	switch c := &p.containers[i]; c.kind {
 	case initContainer:
 		return !c.succeeded()
@@ -126,14 +128,15 @@ func (p *podState) holdsBack(i int) bool {
 	return false
 }
 
-// over reports whether an init container has failed for good, or every main container has ended for good.
-func (p *podState) over() bool {
+// containersDone reports whether an init container has failed, or every main
+// container has terminated, with no restart to come.
+func (p *podState) containersDone() bool {
 	failedInit := func(c container) bool { return c.kind == initContainer && c.step == stopped && !c.succeeded() }
 	unfinished := func(c container) bool { return c.kind == mainContainer && c.step != stopped }
 	return slices.ContainsFunc(p.containers, failedInit) || !slices.ContainsFunc(p.containers, unfinished)
 }
 
-// stop ends every container, which gives the pod its final phase.
+// stop terminates every container, which puts the pod in a terminal phase.
 func (s *podSync) stop() {
 	for i := range s.containers {
 		s.containers[i].stop(s)
@@ -141,7 +144,7 @@ func (s *podSync) stop() {
 	s.ended = true
 }
 
-// podName is the pod as the kubelet's messages name it.
+// podName returns the pod's name in the format of the kubelet's messages.
 func (s *podSync) podName() string {
 	return fmt.Sprintf("%s_%s(%s)", s.pod.Name, s.pod.Namespace, s.pod.UID)
 }

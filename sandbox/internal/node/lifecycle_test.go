@@ -47,7 +47,7 @@ func TestSequences(t *testing.T) {
 			13 Running Ready [2 running after Error:1]
 			13.5 Running [2 Error:1 after Error:1]
 			14.5 Running [2 CrashLoopBackOff after Error:1]`},
-		{"the pace leaves the Ready moment alone", app("crash"), func(p *testPod) { p.pace = pace(250 * time.Millisecond) }, 2, `
+		{"a shorter back-off does not shorten a run", app("crash"), func(p *testPod) { p.timing = timing(250 * time.Millisecond) }, 2, `
 			0 Running Ready [0 running]
 			0.5 Running [0 Error:1]
 			0.525 Running Ready [1 running after Error:1]
@@ -202,7 +202,8 @@ func TestBackOffDoublesUpToItsCap(t *testing.T) {
 	for _, first := range []time.Duration{DefaultBackOff, 250 * time.Millisecond} {
 		var backOff time.Duration
 		for _, factor := range []time.Duration{1, 2, 4, 8, 16, 30, 30} {
-			if backOff = pace(first).grow(backOff); backOff != factor*first {
+			backOff = timing(first).nextBackOff(backOff)
+			if backOff != factor*first {
 				t.Fatalf("got %v, want %v", backOff, factor*first)
 			}
 		}
@@ -211,7 +212,7 @@ func TestBackOffDoublesUpToItsCap(t *testing.T) {
 
 func TestStepThatWasNotWrittenIsTakenAgain(t *testing.T) {
 	p := newTestPod(t, app("bad-hook")).runUntil(0)
-	p.pass(time.Second).advance()
+	p.newSync(time.Second).advance()
 	p.writes, p.events = nil, nil
 	p.syncAt(5 * time.Second)
 	wantLines(t, p.writes, "5 Running [1 PostStartHookError after Completed:0]")
@@ -240,19 +241,19 @@ func TestDeletedPodGetsAFinalPhase(t *testing.T) {
 	} {
 		p := newTestPod(t, app(image)).runUntil(5 * time.Second)
 		p.writes = nil
-		s := p.pass(6 * time.Second)
+		s := p.newSync(6 * time.Second)
 		s.stop()
-		p.keep(s)
+		p.commit(s)
 		wantLines(t, p.writes, want)
 	}
 }
 
-func TestResumedPodCarriesOn(t *testing.T) {
+func TestResumedPodContinues(t *testing.T) {
 	for _, spec := range []string{app("crash:2s"), app("unhealthy", liveProbe), withInit("slow") + app("slow"), noRestart + withSidecar + app("fail:9s")} {
 		want := newTestPod(t, spec).runUntil(20 * time.Second).summary()
 		for age := time.Duration(0); age < 9*time.Second; age += time.Second {
 			p := newTestPod(t, spec).runUntil(age)
-			p.state = resumePod(p.Pod, p.pace)
+			p.state = resumePod(p.Pod, p.timing)
 			p.syncAt(age)
 			if got := p.runUntil(20 * time.Second).summary(); got != want {
 				t.Errorf("%s, resumed at %v: got %q, want %q", spec, age, got, want)

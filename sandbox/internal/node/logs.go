@@ -72,7 +72,9 @@ func (s *simulator) writeLog(w http.ResponseWriter, r *http.Request) {
 	_, _ = io.WriteString(w, strings.Join(lines, ""))
 }
 
-// logOf picks a run as the kubelet does: a container that waits to be restarted shows its last run either way.
+// logOf returns a container's log. It picks the run as the kubelet does: a
+// container that waits to be restarted shows its last run, with or without
+// previous.
 func logOf(pod *corev1.Pod, name string, previous bool) (string, error) {
 	statuses := slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses)
 	i := slices.IndexFunc(statuses, func(c corev1.ContainerStatus) bool { return c.Name == name })
@@ -88,13 +90,13 @@ func logOf(pod *corev1.Pod, name string, previous bool) (string, error) {
 	case previous, state.Waiting != nil && last != nil:
 		return runLog(pod, statuses[i], last), nil
 	case state.Waiting != nil:
-		return "", fmt.Errorf("container %q in pod %q is waiting to start: %s", name, pod.Name, whyWaiting(state.Waiting.Reason))
+		return "", fmt.Errorf("container %q in pod %q is waiting to start: %s", name, pod.Name, waitingMessage(state.Waiting.Reason))
 	default:
 		return runLog(pod, statuses[i], state.Terminated), nil
 	}
 }
 
-func whyWaiting(reason string) string {
+func waitingMessage(reason string) string {
 	switch reason {
 	case "ErrImagePull":
 		return "image can't be pulled"
@@ -104,7 +106,7 @@ func whyWaiting(reason string) string {
 	return reason
 }
 
-// runLog is what a run has logged. ended is nil while it lasts.
+// runLog returns what a run has logged. ended is nil while it is running.
 func runLog(pod *corev1.Pod, status corev1.ContainerStatus, ended *corev1.ContainerStateTerminated) string {
 	if ended != nil && ended.Reason == reasonStartError {
 		return ""

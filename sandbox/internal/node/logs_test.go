@@ -34,7 +34,8 @@ func TestLogsComeFromTheRunThatTheKubeletPicks(t *testing.T) {
 			if err != nil {
 				got = "error: " + err.Error()
 			}
-			if got = id.ReplaceAllString(got, "ID"); got != want {
+			got = id.ReplaceAllString(got, "ID")
+			if got != want {
 				t.Errorf("%s, previous %t: got %q, want %q", p.summary(), previous, got, want)
 			}
 		}

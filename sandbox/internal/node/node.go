@@ -1,6 +1,6 @@
-// Package node stands in for the scheduler, the kubelet and a volume
-// provisioner. It never runs a container: the names of a pod's images decide
-// which of the kubelet's sequences its status goes through.
+// Package node simulates the scheduler, the kubelet and a volume provisioner.
+// It never runs a container: the names of a pod's images decide which of the
+// kubelet's sequences its status goes through.
 package node
 
 import (
@@ -33,41 +33,41 @@ const (
 	workers = 8
 )
 
-type subject int
+type resourceKind int
 
 const (
-	podSubject subject = iota
-	nodeSubject
-	claimSubject
+	podKind resourceKind = iota
+	nodeKind
+	claimKind
 )
 
-type task struct {
-	subject subject
+type queueKey struct {
+	kind resourceKind
 	cache.ObjectName
 }
 
 type simulator struct {
 	client  kubernetes.Interface
-	queue   workqueue.TypedRateLimitingInterface[task]
+	queue   workqueue.TypedRateLimitingInterface[queueKey]
 	pods    corelisters.PodLister
 	nodes   corelisters.NodeLister
 	claims  corelisters.PersistentVolumeClaimLister
 	classes storagelisters.StorageClassLister
 	states  store
-	pace    pace
+	timing  timing
 	// logPort is where the API server asks for logs.
 	logPort int32
 }
 
 // Options choose how the node behaves.
 type Options struct {
-	// BackOff is the first step of the back-off, DefaultBackOff if zero. Its
-	// cap and the node's own delays scale with it.
+	// BackOff is the initial back-off, DefaultBackOff if zero. The maximum and the
+	// node's own delays scale with it.
 	BackOff time.Duration
 }
 
-// Start registers the node and returns once it takes pods. The channel closes
-// when it has stopped, after ctx ends.
+// Start registers the node and returns once it accepts pods. The channel is
+// closed when it has stopped, after ctx ends.
 func Start(ctx context.Context, cfg *rest.Config, opts Options) (<-chan struct{}, error) {
 	cfg = rest.CopyConfig(cfg)
 	cfg.QPS, cfg.ContentType, cfg.UserAgent = -1, runtime.ContentTypeProtobuf, "upyet-sandbox-node"
@@ -79,8 +79,8 @@ func Start(ctx context.Context, cfg *rest.Config, opts Options) (<-chan struct{}
 	core := factory.Core().V1()
 	s := &simulator{
 		client:  client,
-		pace:    pace(cmp.Or(opts.BackOff, DefaultBackOff)),
-		queue:   workqueue.NewTypedRateLimitingQueue(workqueue.NewTypedItemExponentialFailureRateLimiter[task](10*time.Millisecond, time.Second)),
+		timing:  timing(cmp.Or(opts.BackOff, DefaultBackOff)),
+		queue:   workqueue.NewTypedRateLimitingQueue(workqueue.NewTypedItemExponentialFailureRateLimiter[queueKey](10*time.Millisecond, time.Second)),
 		pods:    core.Pods().Lister(),
 		nodes:   core.Nodes().Lister(),
 		claims:  core.PersistentVolumeClaims().Lister(),
@@ -92,15 +92,15 @@ func Start(ctx context.Context, cfg *rest.Config, opts Options) (<-chan struct{}
 	if err := s.register(ctx); err != nil {
 		return nil, err
 	}
-	if err := s.offerStorage(ctx); err != nil {
+	if err := s.ensureDefaultStorageClass(ctx); err != nil {
 		return nil, err
 	}
-	for subject, informer := range map[subject]cache.SharedIndexInformer{
-		podSubject:   core.Pods().Informer(),
-		nodeSubject:  core.Nodes().Informer(),
-		claimSubject: core.PersistentVolumeClaims().Informer(),
+	for kind, informer := range map[resourceKind]cache.SharedIndexInformer{
+		podKind:   core.Pods().Informer(),
+		nodeKind:  core.Nodes().Informer(),
+		claimKind: core.PersistentVolumeClaims().Informer(),
 	} {
-		if _, err := informer.AddEventHandler(s.enqueue(subject)); err != nil {
+		if _, err := informer.AddEventHandler(s.enqueue(kind)); err != nil {
 			return nil, err
 		}
 	}
@@ -110,13 +110,13 @@ func Start(ctx context.Context, cfg *rest.Config, opts Options) (<-chan struct{}
 		return nil, err
 	}
 	pods, _ := s.pods.List(labels.Everything())
-	s.states.resume(pods, s.pace)
+	s.states.resume(pods, s.timing)
 
 	var running sync.WaitGroup
 	for range workers {
-		running.Go(func() { s.work(ctx) })
+		running.Go(func() { s.runWorker(ctx) })
 	}
-	running.Go(func() { s.heartbeat(ctx) })
+	running.Go(func() { s.renewLeases(ctx) })
 	stopped := make(chan struct{})
 	go func() {
 		<-ctx.Done()
@@ -127,10 +127,10 @@ func Start(ctx context.Context, cfg *rest.Config, opts Options) (<-chan struct{}
 	return stopped, nil
 }
 
-func (s *simulator) enqueue(subject subject) cache.ResourceEventHandler {
+func (s *simulator) enqueue(kind resourceKind) cache.ResourceEventHandler {
 	add := func(obj any) {
 		if name, err := cache.DeletionHandlingObjectToName(obj); err == nil {
-			s.queue.Add(task{subject, name})
+			s.queue.Add(queueKey{kind, name})
 		}
 	}
 	return cache.ResourceEventHandlerFuncs{
@@ -144,29 +144,29 @@ func (s *simulator) enqueue(subject subject) cache.ResourceEventHandler {
 	}
 }
 
-func (s *simulator) work(ctx context.Context) {
+func (s *simulator) runWorker(ctx context.Context) {
 	for {
-		t, shutdown := s.queue.Get()
+		key, shutdown := s.queue.Get()
 		if shutdown {
 			return
 		}
-		if err := s.sync(ctx, t); err != nil && !apierrors.IsNotFound(err) {
-			s.queue.AddRateLimited(t)
+		if err := s.sync(ctx, key); err != nil && !apierrors.IsNotFound(err) {
+			s.queue.AddRateLimited(key)
 		} else {
-			s.queue.Forget(t)
+			s.queue.Forget(key)
 		}
-		s.queue.Done(t)
+		s.queue.Done(key)
 	}
 }
 
-func (s *simulator) sync(ctx context.Context, t task) error {
-	switch t.subject {
-	case podSubject:
-		return s.syncPod(ctx, t)
-	case nodeSubject:
-		return s.syncNode(ctx, t.Name)
-	case claimSubject:
-		return s.syncClaim(ctx, t.ObjectName)
+func (s *simulator) sync(ctx context.Context, key queueKey) error {
+	switch key.kind {
+	case podKind:
+		return s.syncPod(ctx, key)
+	case nodeKind:
+		return s.syncNode(ctx, key.Name)
+	case claimKind:
+		return s.syncClaim(ctx, key.ObjectName)
 	}
-	return fmt.Errorf("unknown subject %d", t.subject)
+	return fmt.Errorf("unknown resource kind %d", key.kind)
 }

@@ -10,11 +10,11 @@ import (
 	"k8s.io/utils/ptr"
 )
 
-// retryEvery is how often a pod that lacks a node, a volume or its configuration is tried again.
-const retryEvery = 250 * time.Millisecond
+// retryPeriod is how often a pod that lacks a node, a volume or its configuration is retried.
+const retryPeriod = 250 * time.Millisecond
 
-func (s *simulator) syncPod(ctx context.Context, t task) error {
-	pod, err := s.pods.Pods(t.Namespace).Get(t.Name)
+func (s *simulator) syncPod(ctx context.Context, key queueKey) error {
+	pod, err := s.pods.Pods(key.Namespace).Get(key.Name)
 	if err != nil {
 		return err
 	}
@@ -24,7 +24,7 @@ func (s *simulator) syncPod(ctx context.Context, t task) error {
 		}
 		bound, err := s.schedule(ctx, pod)
 		if !bound {
-			s.queue.AddAfter(t, retryEvery)
+			s.queue.AddAfter(key, retryPeriod)
 		}
 		return err
 	}
@@ -32,51 +32,51 @@ func (s *simulator) syncPod(ctx context.Context, t task) error {
 		return err
 	}
 	switch deleted := pod.DeletionTimestamp != nil; {
-	case deleted && (finished(pod) || len(pod.Finalizers) == 0):
-		return s.remove(ctx, pod)
-	case finished(pod):
+	case deleted && (isTerminal(pod) || len(pod.Finalizers) == 0):
+		return s.deletePod(ctx, pod)
+	case isTerminal(pod):
 		return nil
 	}
-	return s.runPod(ctx, t, pod)
+	return s.runPod(ctx, key, pod)
 }
 
-// runPod takes the pod's next step, and keeps it if its status could be written.
-func (s *simulator) runPod(ctx context.Context, t task, pod *corev1.Pod) error {
+// runPod takes the pod's next step, and commits it if its status could be written.
+func (s *simulator) runPod(ctx context.Context, key queueKey, pod *corev1.Pod) error {
 	now := time.Now()
 	state := s.states.acquire(pod, now)
-	if state.replaced == pod.ResourceVersion {
-		return nil // The cache is behind, and the watch will bring the pod back.
+	if state.staleVersion == pod.ResourceVersion {
+		return nil // The cache is stale, and the watch event will requeue the pod.
 	}
-	pass := newPodSync(pod, state, surroundings{
-		now: now, pace: s.pace,
+	ps := newPodSync(pod, state, syncInputs{
+		now: now, timing: s.timing,
 		missingConfig: func(c *corev1.Container) string { return s.missingConfig(ctx, pod.Namespace, c) },
 		missingVolume: func() string { return s.missingVolume(ctx, pod) },
 	})
 	var next time.Time
 	if pod.DeletionTimestamp == nil {
-		next = pass.advance()
+		next = ps.advance()
 	} else {
-		pass.stop() // The Job controller keeps its finalizer on a pod until it has a final phase.
+		ps.stop() // The Job controller keeps its finalizer on a pod until its phase is terminal.
 	}
 
-	// Whoever sees the status finds the Events that explain it.
-	s.sendEvents(ctx, pass)
-	written, err := s.writeStatus(ctx, pod, pass.status())
+	// Events go first, so that whoever sees the status finds those that explain it.
+	s.sendEvents(ctx, ps)
+	written, err := s.writeStatus(ctx, pod, ps.status())
 	if err != nil {
 		return err
 	}
 	if written.ResourceVersion != pod.ResourceVersion {
-		pass.replaced = pod.ResourceVersion
+		ps.staleVersion = pod.ResourceVersion
 	}
-	s.states.keep(pod.UID, pass.podState)
+	s.states.commit(pod.UID, ps.podState)
 	if !next.IsZero() {
-		s.queue.AddAfter(t, time.Until(next))
+		s.queue.AddAfter(key, time.Until(next))
 	}
 	return nil
 }
 
-// remove ends a deleted pod's grace period.
-func (s *simulator) remove(ctx context.Context, pod *corev1.Pod) error {
+// deletePod ends a terminating pod's grace period.
+func (s *simulator) deletePod(ctx context.Context, pod *corev1.Pod) error {
 	if ptr.Deref(pod.DeletionGracePeriodSeconds, 0) == 0 {
 		return nil
 	}
@@ -95,6 +95,6 @@ func (s *simulator) writeStatus(ctx context.Context, pod *corev1.Pod, status *co
 	return s.client.CoreV1().Pods(pod.Namespace).UpdateStatus(ctx, pod, metav1.UpdateOptions{})
 }
 
-func finished(pod *corev1.Pod) bool {
+func isTerminal(pod *corev1.Pod) bool {
 	return pod.Status.Phase == corev1.PodSucceeded || pod.Status.Phase == corev1.PodFailed
 }

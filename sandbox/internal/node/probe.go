@@ -18,7 +18,7 @@ const (
 	startup   probeKind = "Startup"
 )
 
-// A probe fails on every try. Its times are the spec's, whatever the pace.
+// A probe is one that always fails. Its times are the spec's, and do not scale with the back-off.
 type probe struct {
 	kind          probeKind
 	handler       corev1.ProbeHandler
@@ -26,7 +26,7 @@ type probe struct {
 	threshold     int
 }
 
-// newProbe takes the API's defaults for what spec leaves out. It may be nil.
+// newProbe returns a probe with the API's defaults for what spec leaves out. spec may be nil.
 func newProbe(kind probeKind, spec *corev1.Probe) probe {
 	s := ptr.Deref(spec, corev1.Probe{})
 	return probe{
@@ -37,9 +37,9 @@ func newProbe(kind probeKind, spec *corev1.Probe) probe {
 	}
 }
 
-// probesThatRun are those that the kubelet tries on a container that passes
-// none: a startup probe holds the others back.
-func probesThatRun(c *corev1.Container) (probes []probe) {
+// activeProbes returns the probes that the kubelet runs on a container that
+// passes none. A startup probe blocks the others.
+func activeProbes(c *corev1.Container) (probes []probe) {
 	if c.StartupProbe != nil {
 		return []probe{newProbe(startup, c.StartupProbe)}
 	}
@@ -54,10 +54,10 @@ func probesThatRun(c *corev1.Container) (probes []probe) {
 
 func (p probe) kills() bool { return p.kind != readiness }
 
-// exitAfter gives the container one period to stop, after the failure that kills it.
+// exitAfter returns the run's age at its exit: one period after the failure that kills it.
 func (p probe) exitAfter() time.Duration { return p.delay + time.Duration(p.threshold)*p.period }
 
-// failures counts those of a run of the given age.
+// failures returns how often the probe has failed in a run of the given age.
 func (p probe) failures(age time.Duration) int {
 	if age < p.delay {
 		return 0
@@ -69,8 +69,8 @@ func (p probe) failures(age time.Duration) int {
 	return n
 }
 
-// failure gives the run's age at the nth failure, counting from 1.
-func (p probe) failure(n int) time.Duration {
+// failureAge returns the run's age at the nth failure, counting from 1.
+func (p probe) failureAge(n int) time.Duration {
 	if p.kills() && n > p.threshold {
 		return never
 	}
@@ -89,15 +89,16 @@ func (p probe) output(podIP string) string {
 	return "HTTP probe failed with statuscode: 503"
 }
 
-// reportProbes records the failures since the last look. They bear the time
-// at which they were due, so that a late node still puts them inside the run.
+// reportProbes records Events for the failures since the last sync. They carry
+// the time at which they were due, so that a slow node still dates them inside
+// the run.
 func (c *container) reportProbes(s *podSync, age time.Duration) {
 	for _, p := range c.run.failing {
 		n := p.failures(age)
 		if n == p.failures(c.probedUntil) {
 			continue
 		}
-		at := c.run.startedAt.Add(p.failure(n))
+		at := c.run.startedAt.Add(p.failureAge(n))
 		s.record(at, event{corev1.EventTypeWarning, "Unhealthy", c.fieldPath(), fmt.Sprintf("%s probe failed: %s", p.kind, p.output(s.ip))})
 		if !p.kills() || n < p.threshold {
 			continue

@@ -6,14 +6,15 @@ import (
 	"time"
 )
 
-// pull reports whether the image is there. If not, it has set the container's next step.
+// pull simulates an image pull, and reports whether the image is present. If
+// not, it has set the container's next step.
 func (c *container) pull(s *podSync) bool {
 	name := c.spec.Image
 	img := parseImage(name)
 	if !img.validName() {
-		c.wait("InvalidImageName", fmt.Sprintf("Failed to apply default image tag %q: couldn't parse image name %[1]q: "+
+		c.setWaiting("InvalidImageName", fmt.Sprintf("Failed to apply default image tag %q: couldn't parse image name %[1]q: "+
 			"invalid reference format: repository name must be lowercase", name))
-		c.then(creating, time.Time{})
+		c.setStep(creating, time.Time{})
 		return false
 	}
 	failure := pullError(name)
@@ -21,35 +22,35 @@ func (c *container) pull(s *podSync) bool {
 		return true
 	}
 
-	c.inform(s, "Pulling", fmt.Sprintf("Pulling image %q", name))
+	c.recordNormal(s, "Pulling", fmt.Sprintf("Pulling image %q", name))
 	if img.behaviour == imageThrottled && img.duration > 0 && c.pullBackOff > 0 {
 		// The kubelet writes no status during a pull, so the old error stays.
-		c.then(pulling, s.now.Add(img.duration))
+		c.setStep(pulling, s.now.Add(img.duration))
 		return false
 	}
-	c.warn(s, "Failed", fmt.Sprintf("Failed to pull image %q: %s", name, failure))
-	c.warn(s, "Failed", "Error: ErrImagePull")
-	c.wait("ErrImagePull", failure)
-	c.pullBackOff = s.pace.grow(c.pullBackOff)
-	c.then(pullFailed, s.now.Add(s.pace.pullLag()))
+	c.recordWarning(s, "Failed", fmt.Sprintf("Failed to pull image %q: %s", name, failure))
+	c.recordWarning(s, "Failed", "Error: ErrImagePull")
+	c.setWaiting("ErrImagePull", failure)
+	c.pullBackOff = s.timing.nextBackOff(c.pullBackOff)
+	c.setStep(pullFailed, s.now.Add(s.timing.pullBackOffDelay()))
 	return false
 }
 
-func (c *container) backOffPull(s *podSync) {
+func (c *container) enterPullBackOff(s *podSync) {
 	message := fmt.Sprintf("Back-off pulling image %q", c.spec.Image)
-	c.inform(s, "BackOff", message)
-	c.warn(s, "Failed", "Error: ImagePullBackOff")
-	c.wait("ImagePullBackOff", message+": ErrImagePull: "+pullError(c.spec.Image))
-	c.then(creating, s.now.Add(c.pullBackOff-s.pace.pullLag()))
+	c.recordNormal(s, "BackOff", message)
+	c.recordWarning(s, "Failed", "Error: ImagePullBackOff")
+	c.setWaiting("ImagePullBackOff", message+": ErrImagePull: "+pullError(c.spec.Image))
+	c.setStep(creating, s.now.Add(c.pullBackOff-s.timing.pullBackOffDelay()))
 }
 
 func (c *container) finishPull(s *podSync) {
-	c.inform(s, "Pulled", fmt.Sprintf("Successfully pulled image %q in %v", c.spec.Image, parseImage(c.spec.Image).duration))
+	c.recordNormal(s, "Pulled", fmt.Sprintf("Successfully pulled image %q in %v", c.spec.Image, parseImage(c.spec.Image).duration))
 	c.pulled = true
 	c.create(s)
 }
 
-// pullError gives containerd's words for an image whose first pull fails.
+// pullError returns containerd's message for an image whose first pull fails, or "".
 func pullError(name string) string {
 	switch b := parseImage(name).behaviour; b {
 	case imageUnpullable:

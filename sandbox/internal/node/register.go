@@ -39,7 +39,7 @@ func (s *simulator) register(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		return s.makeReady(ctx, node)
+		return s.ensureNodeReady(ctx, node)
 	})
 }
 
@@ -48,10 +48,10 @@ func (s *simulator) syncNode(ctx context.Context, name string) error {
 	if err != nil || !simulated(node) {
 		return err
 	}
-	return s.makeReady(ctx, node.DeepCopy())
+	return s.ensureNodeReady(ctx, node.DeepCopy())
 }
 
-func (s *simulator) makeReady(ctx context.Context, node *corev1.Node) error {
+func (s *simulator) ensureNodeReady(ctx context.Context, node *corev1.Node) error {
 	nodes := s.client.CoreV1().Nodes()
 	if !ready(node) || node.Status.DaemonEndpoints.KubeletEndpoint.Port != s.logPort {
 		node.Status.DaemonEndpoints.KubeletEndpoint.Port = s.logPort
@@ -69,12 +69,13 @@ func (s *simulator) makeReady(ctx context.Context, node *corev1.Node) error {
 			LastHeartbeatTime: metav1.Now(), LastTransitionTime: metav1.Now(),
 		}}
 		var err error
-		if node, err = nodes.UpdateStatus(ctx, node, metav1.UpdateOptions{}); err != nil {
+		node, err = nodes.UpdateStatus(ctx, node, metav1.UpdateOptions{})
+		if err != nil {
 			return err
 		}
 	}
-	// Admission taints every new Node, and the controller that would lift
-	// the taint may not be running.
+	// Admission taints every new Node, and the controller that would remove the
+	// taint may not be running.
 	notReady := func(t corev1.Taint) bool { return t.Key == corev1.TaintNodeNotReady }
 	if !slices.ContainsFunc(node.Spec.Taints, notReady) {
 		return nil
@@ -84,9 +85,9 @@ func (s *simulator) makeReady(ctx context.Context, node *corev1.Node) error {
 	return err
 }
 
-// heartbeat keeps a joined control plane's node lifecycle controller from
-// declaring the nodes dead. A missed beat is made up for by the next.
-func (s *simulator) heartbeat(ctx context.Context) {
+// renewLeases keeps a joined control plane's node lifecycle controller from
+// marking the nodes as not ready. A failed renewal is made up for by the next.
+func (s *simulator) renewLeases(ctx context.Context) {
 	leases := s.client.CoordinationV1().Leases(corev1.NamespaceNodeLease)
 	for {
 		for _, node := range s.simulatedNodes() {

@@ -9,8 +9,8 @@ import (
 )
 
 // resumePod rebuilds the state of a pod that an earlier process of the node
-// started. Runs and restart counts carry on; pulls start over.
-func resumePod(pod *corev1.Pod, pace pace) podState {
+// started. Runs and restart counts continue, and pulls start over.
+func resumePod(pod *corev1.Pod, timing timing) podState {
 	p := newPodState(pod, pod.Status.PodIP, pod.Status.StartTime.Time)
 	statuses := slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses)
 	for i := range p.containers {
@@ -23,7 +23,7 @@ func resumePod(pod *corev1.Pod, pace pace) podState {
 		// A real kubelet reports the image under another name, which is no change to the spec.
 		c.status.Image, c.status.Started = c.spec.Image, cmp.Or(c.status.Started, new(false))
 		for range c.status.RestartCount {
-			c.backOff = pace.grow(c.backOff)
+			c.backOff = timing.nextBackOff(c.backOff)
 		}
 		state := c.status.State
 		if ended := cmp.Or(state.Terminated, c.status.LastTerminationState.Terminated); ended != nil {
@@ -33,7 +33,7 @@ func resumePod(pod *corev1.Pod, pace pace) podState {
 		case state.Running != nil:
 			c.step, c.run = running, c.planRun(pod, p.startTime, state.Running.StartedAt.Time)
 		case state.Terminated != nil && !c.restarts(state.Terminated.ExitCode):
-			c.then(stopped, time.Time{})
+			c.setStep(stopped, time.Time{})
 		default:
 			c.step = exited
 		}

@@ -11,18 +11,18 @@ import (
 const (
 	// never is an age that no run reaches.
 	never = time.Duration(math.MaxInt64)
-	// shortestRun is long enough for a Deployment to become Available. It does
-	// not follow the pace, as the controllers do not.
-	shortestRun = 500 * time.Millisecond
-	// workTime is how long a working container takes to do a Job.
-	workTime = 500 * time.Millisecond
+	// minRunDuration is long enough for a Deployment to become Available. It does
+	// not scale with the back-off, as the controllers' speed does not.
+	minRunDuration = 500 * time.Millisecond
+	// jobDuration is how long a working container takes to complete.
+	jobDuration = 500 * time.Millisecond
 
 	codeStartError = 128
 	codeSIGKILL    = 137
 	codeSIGTERM    = 143
 )
 
-// A run is what a container does from one start to its exit. The durations are ages of the run.
+// A run is what a container does from one start to its exit. The durations count from startedAt.
 type run struct {
 	startedAt time.Time
 	// startedAfter is when its startup probe passes.
@@ -40,7 +40,7 @@ func (c *container) planRun(pod *corev1.Pod, podStart, startedAt time.Time) run 
 	case c.kind == initContainer:
 		r.length = 0
 	case c.policy != corev1.RestartPolicyAlways && img.behaviour != imageReady:
-		r.length = workTime
+		r.length = jobDuration
 	}
 
 	exit := func(code int32, after time.Duration) {
@@ -51,8 +51,8 @@ func (c *container) planRun(pod *corev1.Pod, podStart, startedAt time.Time) run 
 		if after == 0 && c.spec.ReadinessProbe != nil {
 			r.readyAfter = never
 		}
-		if c.kind != initContainer && !ofJob(pod) && (code != 0 || c.restarts(code)) {
-			r.length = max(after, shortestRun)
+		if c.kind != initContainer && !ownedByJob(pod) && (code != 0 || c.restarts(code)) {
+			r.length = max(after, minRunDuration)
 		}
 	}
 	switch img.behaviour {
@@ -81,7 +81,7 @@ func (c *container) planRun(pod *corev1.Pod, podStart, startedAt time.Time) run 
 		r.length = never
 		r.fail(newProbe(readiness, c.spec.ReadinessProbe))
 	case imageUnhealthy:
-		for _, p := range probesThatRun(c.spec) {
+		for _, p := range activeProbes(c.spec) {
 			r.fail(p)
 		}
 	}
@@ -109,7 +109,8 @@ func (r *run) fail(p probe) {
 // killed reports whether the kubelet ends the run, for a probe that fails.
 func (r run) killed() bool { return r.exitCode == codeSIGKILL && !r.oomKilled }
 
-// nextChange gives the first age after the given one at which something happens, the exit at the latest.
+// nextChange returns the first age after the given one at which something
+// happens, the exit at the latest.
 func (r run) nextChange(age time.Duration) time.Duration {
 	next := r.length
 	for _, change := range []time.Duration{r.startedAfter, r.readyAfter} {
@@ -118,12 +119,12 @@ func (r run) nextChange(age time.Duration) time.Duration {
 		}
 	}
 	for _, p := range r.failing {
-		next = min(next, p.failure(p.failures(age)+1))
+		next = min(next, p.failureAge(p.failures(age)+1))
 	}
 	return next
 }
 
-func ofJob(pod *corev1.Pod) bool {
+func ownedByJob(pod *corev1.Pod) bool {
 	owner := metav1.GetControllerOfNoCopy(pod)
 	return owner != nil && owner.Kind == "Job"
 }

@@ -13,41 +13,42 @@ import (
 	"k8s.io/klog/v2"
 )
 
-// schedule binds the pod to the first simulated node that fits, or says why none does.
+// schedule binds the pod to the first simulated node that fits, or marks it Unschedulable.
 func (s *simulator) schedule(ctx context.Context, pod *corev1.Pod) (bound bool, err error) {
 	nodes := s.simulatedNodes()
 	slices.SortFunc(nodes, func(a, b *corev1.Node) int { return strings.Compare(a.Name, b.Name) })
-	var obstacles []string
+	var reasons []string
 	for _, node := range nodes {
-		obstacle := misfit(pod, node)
-		if obstacle == "" {
+		reason := filter(pod, node)
+		if reason == "" {
 			var provisioning bool
-			if obstacle, provisioning, err = s.claimVolumes(ctx, pod, node); err != nil || provisioning {
+			reason, provisioning, err = s.bindVolumes(ctx, pod, node)
+			if err != nil || provisioning {
 				return false, err
 			}
 		}
-		if obstacle == "" {
+		if reason == "" {
 			return true, s.client.CoreV1().Pods(pod.Namespace).Bind(ctx, &corev1.Binding{
 				ObjectMeta: metav1.ObjectMeta{Name: pod.Name, UID: pod.UID},
 				Target:     corev1.ObjectReference{Kind: "Node", Name: node.Name},
 			}, metav1.CreateOptions{})
 		}
-		obstacles = append(obstacles, obstacle)
+		reasons = append(reasons, reason)
 	}
-	slices.Sort(obstacles)
+	slices.Sort(reasons)
 	status := pod.Status.DeepCopy()
 	setCondition(status, corev1.PodCondition{
 		Type: corev1.PodScheduled, Status: corev1.ConditionFalse, Reason: corev1.PodReasonUnschedulable,
-		Message:            fmt.Sprintf("0/%d nodes are available: %s", len(nodes), strings.Join(slices.Compact(obstacles), ", ")),
+		Message:            fmt.Sprintf("0/%d nodes are available: %s", len(nodes), strings.Join(slices.Compact(reasons), ", ")),
 		LastTransitionTime: metav1.Now(),
 	})
 	_, err = s.writeStatus(ctx, pod, status)
 	return false, err
 }
 
-// misfit says why the pod cannot run on the node. Pods are weighed one by
-// one, so a node never fills up.
-func misfit(pod *corev1.Pod, node *corev1.Node) string {
+// filter returns why the pod cannot run on the node, or "" if it can. Other
+// pods' requests are not counted, so a node never fills up.
+func filter(pod *corev1.Pod, node *corev1.Node) string {
 	if !ready(node) {
 		return "node is not ready"
 	}

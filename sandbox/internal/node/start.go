@@ -14,14 +14,17 @@ const reasonStartError = "StartError"
 
 // create tries to start a run, in the kubelet's order: image, environment, process, hook.
 func (c *container) create(s *podSync) {
-	if !c.pull(s) || !c.configure(s) {
+	if !c.pull(s) {
+		return
+	}
+	if !c.resolveEnv(s) {
 		return
 	}
 	if c.hasRun() {
 		c.status.RestartCount++
 	}
 	c.status.ContainerID = fmt.Sprintf("containerd://%x", sha256.Sum256(fmt.Append(nil, s.pod.UID, c.spec.Name, c.status.RestartCount)))
-	c.setState(corev1.ContainerState{Running: &corev1.ContainerStateRunning{StartedAt: stamp(s.now)}})
+	c.setState(corev1.ContainerState{Running: &corev1.ContainerStateRunning{StartedAt: apiTime(s.now)}})
 	c.run, c.probedUntil = c.planRun(s.pod, s.startTime, s.now), -1
 
 	switch parseImage(c.spec.Image).behaviour {
@@ -31,15 +34,16 @@ func (c *container) create(s *podSync) {
 		c.failHook(s)
 	default:
 		c.observe(s)
-		// Only a run that succeeds at once, and for good, takes no status of its own.
+		// Only a run that succeeds at once, and is not restarted, is never reported as running.
 		if c.run.length == 0 && c.run.exitCode == 0 && !c.restarts(0) {
 			c.endRun(s)
 		}
 	}
 }
 
-// configure reports whether the container's environment can be made. If not, it has set the next step.
-func (c *container) configure(s *podSync) bool {
+// resolveEnv reports whether all that the container's environment refers to
+// exists. If not, it has set the next step.
+func (c *container) resolveEnv(s *podSync) bool {
 	if parseImage(c.spec.Image).behaviour != imageNeedsConfig {
 		return true
 	}
@@ -48,10 +52,10 @@ func (c *container) configure(s *podSync) bool {
 		return true
 	}
 	if waiting := c.status.State.Waiting; waiting == nil || waiting.Message != missing {
-		c.warn(s, "Failed", "Error: "+missing)
+		c.recordWarning(s, "Failed", "Error: "+missing)
 	}
-	c.wait("CreateContainerConfigError", missing)
-	c.then(creating, s.now.Add(retryEvery))
+	c.setWaiting("CreateContainerConfigError", missing)
+	c.setStep(creating, s.now.Add(retryPeriod))
 	return false
 }
 
@@ -62,13 +66,13 @@ func (c *container) failCommand(s *podSync) {
 	}
 	message := fmt.Sprintf("failed to create containerd task: failed to create shim task: OCI runtime create failed: runc create failed: "+
 		"unable to start container process: exec: %q: stat %[1]s: no such file or directory: unknown", program)
-	c.warn(s, "Failed", "Error: "+message)
+	c.recordWarning(s, "Failed", "Error: "+message)
 	ended := c.termination(s, codeStartError)
-	// containerd gives the epoch for a process that never started.
+	// containerd reports the epoch for a process that never started.
 	ended.Reason, ended.Message, ended.StartedAt = reasonStartError, message, metav1.NewTime(time.Unix(0, 0))
 	c.exit(s, ended)
 	if c.step == exited {
-		c.wait("RunContainerError", message)
+		c.setWaiting("RunContainerError", message)
 	}
 }
 
@@ -77,16 +81,17 @@ func (c *container) failHook(s *podSync) {
 	if l := c.spec.Lifecycle; l != nil && l.PostStart != nil && l.PostStart.Exec != nil {
 		command = strings.Join(l.PostStart.Exec.Command, " ")
 	}
-	c.warn(s, "FailedPostStartHook", "PostStartHook failed")
-	c.inform(s, "Killing", "FailedPostStartHook")
-	// A server shuts down cleanly when it is told to stop. Work that is cut short must not count as done.
+	c.recordWarning(s, "FailedPostStartHook", "PostStartHook failed")
+	c.recordNormal(s, "Killing", "FailedPostStartHook")
+	// A server exits with 0 when it is stopped. A Job's container must not, or it
+	// would count as completed.
 	var code int32
 	if !c.restarts(0) {
 		code = codeSIGKILL
 	}
 	c.exit(s, c.termination(s, code))
 	if c.step == exited {
-		c.wait("PostStartHookError", fmt.Sprintf("Exec lifecycle hook ([%s]) for Container %q in Pod %q failed - "+
+		c.setWaiting("PostStartHookError", fmt.Sprintf("Exec lifecycle hook ([%s]) for Container %q in Pod %q failed - "+
 			"error: command '%[1]s' exited with 1: , message: %[4]q", command, c.spec.Name, s.podName(), "hook broke\n"))
 	}
 }

@@ -10,11 +10,11 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
-// status gives the pod's status, as the kubelet derives it from the containers'.
+// status returns the pod's status, as the kubelet derives it from the containers'.
 func (s *podSync) status() *corev1.PodStatus {
 	status := s.pod.Status.DeepCopy()
 	status.ObservedGeneration = s.pod.Generation
-	status.StartTime = new(stamp(s.startTime))
+	status.StartTime = new(apiTime(s.startTime))
 	status.HostIP, status.HostIPs = hostIP, []corev1.HostIP{{IP: hostIP}}
 	status.PodIP, status.PodIPs = s.ip, []corev1.PodIP{{IP: s.ip}}
 	status.InitContainerStatuses, status.ContainerStatuses = nil, nil
@@ -27,12 +27,12 @@ func (s *podSync) status() *corev1.PodStatus {
 	}
 
 	status.Phase = s.phase()
-	set := func(kind corev1.PodConditionType, c corev1.PodCondition) {
-		c.Type, c.ObservedGeneration, c.LastTransitionTime = kind, s.pod.Generation, stamp(s.now)
+	set := func(conditionType corev1.PodConditionType, c corev1.PodCondition) {
+		c.Type, c.ObservedGeneration, c.LastTransitionTime = conditionType, s.pod.Generation, apiTime(s.now)
 		setCondition(status, c)
 	}
 	containersReady := s.containersReady(status.Phase)
-	set(corev1.PodScheduled, holds(""))
+	set(corev1.PodScheduled, trueCondition(""))
 	set(corev1.PodInitialized, s.initialized(status.Phase))
 	set(corev1.ContainersReady, containersReady)
 	if containersReady.Status == corev1.ConditionTrue {
@@ -60,17 +60,17 @@ func (p *podState) phase() corev1.PodPhase {
 func (p *podState) initialized(phase corev1.PodPhase) corev1.PodCondition {
 	var incomplete []string
 	for i, c := range p.containers {
-		if p.holdsBack(i) {
+		if p.blocksLater(i) {
 			incomplete = append(incomplete, c.spec.Name)
 		}
 	}
 	switch {
 	case phase == corev1.PodSucceeded:
-		return holds("PodCompleted")
+		return trueCondition("PodCompleted")
 	case len(incomplete) > 0:
-		return fails("ContainersNotInitialized", fmt.Sprint("containers with incomplete status: ", incomplete))
+		return falseCondition("ContainersNotInitialized", fmt.Sprint("containers with incomplete status: ", incomplete))
 	}
-	return holds("")
+	return trueCondition("")
 }
 
 func (p *podState) containersReady(phase corev1.PodPhase) corev1.PodCondition {
@@ -82,59 +82,59 @@ func (p *podState) containersReady(phase corev1.PodPhase) corev1.PodCondition {
 	}
 	switch {
 	case phase == corev1.PodSucceeded:
-		return fails("PodCompleted", "")
+		return falseCondition("PodCompleted", "")
 	case phase == corev1.PodFailed:
-		return fails("PodFailed", "")
+		return falseCondition("PodFailed", "")
 	case len(unready) > 0:
-		return fails("ContainersNotReady", fmt.Sprint("containers with unready status: ", unready))
+		return falseCondition("ContainersNotReady", fmt.Sprint("containers with unready status: ", unready))
 	}
-	return holds("")
+	return trueCondition("")
 }
 
 func readinessGates(pod *corev1.Pod) corev1.PodCondition {
-	var closed []string
+	var messages []string
 	for _, gate := range pod.Spec.ReadinessGates {
 		switch c := findCondition(&pod.Status, gate.ConditionType); {
 		case c == nil:
-			closed = append(closed, fmt.Sprintf("corresponding condition of pod readiness gate %q does not exist.", gate.ConditionType))
+			messages = append(messages, fmt.Sprintf("corresponding condition of pod readiness gate %q does not exist.", gate.ConditionType))
 		case c.Status != corev1.ConditionTrue:
-			closed = append(closed, fmt.Sprintf(`the status of pod readiness gate %q is not "True", but %s`, gate.ConditionType, c.Status))
+			messages = append(messages, fmt.Sprintf(`the status of pod readiness gate %q is not "True", but %s`, gate.ConditionType, c.Status))
 		}
 	}
-	if len(closed) > 0 {
-		return fails("ReadinessGatesNotReady", strings.Join(closed, ", "))
+	if len(messages) > 0 {
+		return falseCondition("ReadinessGatesNotReady", strings.Join(messages, ", "))
 	}
-	return holds("")
+	return trueCondition("")
 }
 
-func holds(reason string) corev1.PodCondition {
+func trueCondition(reason string) corev1.PodCondition {
 	return corev1.PodCondition{Status: corev1.ConditionTrue, Reason: reason}
 }
 
-func fails(reason, message string) corev1.PodCondition {
+func falseCondition(reason, message string) corev1.PodCondition {
 	return corev1.PodCondition{Status: corev1.ConditionFalse, Reason: reason, Message: message}
 }
 
-func findCondition(status *corev1.PodStatus, kind corev1.PodConditionType) *corev1.PodCondition {
-	i := slices.IndexFunc(status.Conditions, func(c corev1.PodCondition) bool { return c.Type == kind })
+func findCondition(status *corev1.PodStatus, conditionType corev1.PodConditionType) *corev1.PodCondition {
+	i := slices.IndexFunc(status.Conditions, func(c corev1.PodCondition) bool { return c.Type == conditionType })
 	if i < 0 {
 		return nil
 	}
 	return &status.Conditions[i]
 }
 
-// setCondition keeps the time of the last transition, unless the status changes.
+// setCondition sets a condition. It keeps LastTransitionTime unless the status changes.
 func setCondition(status *corev1.PodStatus, c corev1.PodCondition) {
-	have := findCondition(status, c.Type)
-	if have == nil {
+	existing := findCondition(status, c.Type)
+	if existing == nil {
 		status.Conditions = append(status.Conditions, c)
 		return
 	}
-	if have.Status == c.Status {
-		c.LastTransitionTime = have.LastTransitionTime
+	if existing.Status == c.Status {
+		c.LastTransitionTime = existing.LastTransitionTime
 	}
-	*have = c
+	*existing = c
 }
 
-// stamp rounds as the API server does, so that an unchanged status compares equal.
-func stamp(t time.Time) metav1.Time { return metav1.NewTime(t.Truncate(time.Second)) }
+// apiTime truncates to seconds as the API server does, so that an unchanged status compares equal.
+func apiTime(t time.Time) metav1.Time { return metav1.NewTime(t.Truncate(time.Second)) }

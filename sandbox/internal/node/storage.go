@@ -19,8 +19,8 @@ const (
 	defaultAnnotation = "storageclass.kubernetes.io/is-default-class"
 )
 
-// offerStorage adds a default StorageClass, unless the cluster has one.
-func (s *simulator) offerStorage(ctx context.Context) error {
+// ensureDefaultStorageClass creates a default StorageClass, unless the cluster has one.
+func (s *simulator) ensureDefaultStorageClass(ctx context.Context) error {
 	classes, err := s.client.StorageV1().StorageClasses().List(ctx, metav1.ListOptions{})
 	if err != nil {
 		return fmt.Errorf("list StorageClasses: %w", err)
@@ -35,12 +35,13 @@ func (s *simulator) offerStorage(ctx context.Context) error {
 		Provisioner:       provisioner,
 		VolumeBindingMode: new(storagev1.VolumeBindingWaitForFirstConsumer),
 	}, metav1.CreateOptions{})
-	return ignoreExists(err)
+	return ignoreAlreadyExists(err)
 }
 
-// claimVolumes tells the pod's unbound claims which node was chosen, as the
-// scheduler does for a class that waits for its first consumer.
-func (s *simulator) claimVolumes(ctx context.Context, pod *corev1.Pod, node *corev1.Node) (obstacle string, provisioning bool, err error) {
+// bindVolumes sets the selected node on the pod's unbound claims, as the
+// scheduler does for WaitForFirstConsumer. It returns why the pod cannot be
+// scheduled, or whether it has to wait for provisioning.
+func (s *simulator) bindVolumes(ctx context.Context, pod *corev1.Pod, node *corev1.Node) (reason string, provisioning bool, err error) {
 	for _, v := range pod.Spec.Volumes {
 		var name string
 		switch {
@@ -73,7 +74,8 @@ func (s *simulator) claimVolumes(ctx context.Context, pod *corev1.Pod, node *cor
 	return "", provisioning, nil
 }
 
-// syncClaim makes a volume for a claim that the real binder has handed to this provisioner.
+// syncClaim creates a volume for a claim that the PersistentVolume controller
+// has assigned to this provisioner.
 func (s *simulator) syncClaim(ctx context.Context, name cache.ObjectName) error {
 	claim, err := s.claims.PersistentVolumeClaims(name.Namespace).Get(name.Name)
 	if err != nil || claim.Spec.VolumeName != "" || claim.Annotations[volume.AnnStorageProvisioner] != provisioner {
@@ -92,10 +94,10 @@ func (s *simulator) syncClaim(ctx context.Context, name cache.ObjectName) error 
 			},
 		},
 	}, metav1.CreateOptions{})
-	return ignoreExists(err)
+	return ignoreAlreadyExists(err)
 }
 
-func ignoreExists(err error) error {
+func ignoreAlreadyExists(err error) error {
 	if apierrors.IsAlreadyExists(err) {
 		return nil
 	}

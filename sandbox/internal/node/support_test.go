@@ -19,8 +19,8 @@ type testPod struct {
 	*corev1.Pod
 	state       podState
 	start, next time.Time
-	pace        pace
-	// late is added to every wait.
+	timing      timing
+	// late is added to every wait, to simulate a slow node.
 	late time.Duration
 	// configAt and volumeAt are the pod's ages at which those come to exist.
 	configAt, volumeAt time.Duration
@@ -28,7 +28,7 @@ type testPod struct {
 	writes, events []string
 }
 
-// newTestPod takes the fields of a pod's spec, in YAML's flow style.
+// newTestPod returns a pod with the given fields of a spec, in YAML's flow style.
 func newTestPod(t *testing.T, spec string) *testPod {
 	t.Helper()
 	pod := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Namespace: "shop", Name: "web", UID: "1"}}
@@ -37,7 +37,7 @@ func newTestPod(t *testing.T, spec string) *testPod {
 	}
 	pod.Spec.RestartPolicy = cmp.Or(pod.Spec.RestartPolicy, corev1.RestartPolicyAlways)
 	start := time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC)
-	return &testPod{Pod: pod, state: newPodState(pod, firstIP, start), start: start, next: start, pace: pace(DefaultBackOff)}
+	return &testPod{Pod: pod, state: newPodState(pod, firstIP, start), start: start, next: start, timing: timing(DefaultBackOff)}
 }
 
 func app(image string, fields ...string) string {
@@ -48,23 +48,23 @@ func (p *testPod) ownByJob() {
 	p.OwnerReferences = []metav1.OwnerReference{{Kind: "Job", Controller: new(true)}}
 }
 
-func (p *testPod) pass(age time.Duration) *podSync {
+func (p *testPod) newSync(age time.Duration) *podSync {
 	missing := func(until time.Duration, message string) string {
 		if age < until {
 			return message
 		}
 		return ""
 	}
-	return newPodSync(p.Pod, p.state, surroundings{
-		now: p.start.Add(age), pace: p.pace,
+	return newPodSync(p.Pod, p.state, syncInputs{
+		now: p.start.Add(age), timing: p.timing,
 		missingConfig: func(*corev1.Container) string { return missing(p.configAt, "no secret") },
 		missingVolume: func() string { return missing(p.volumeAt, "no volume") },
 	})
 }
 
-func (p *testPod) keep(s *podSync) {
+func (p *testPod) commit(s *podSync) {
 	for _, e := range s.events {
-		o := s.object(e)
+		o := s.newEvent(e)
 		p.events = append(p.events, fmt.Sprintf("%s %s %s x%d %s: %s", p.age(o.LastTimestamp.Time), o.Type, o.Reason, o.Count, o.InvolvedObject.FieldPath, o.Message))
 	}
 	if status := s.status(); !equality.Semantic.DeepEqual(status, &p.Status) {
@@ -75,11 +75,12 @@ func (p *testPod) keep(s *podSync) {
 }
 
 func (p *testPod) syncAt(age time.Duration) {
-	s := p.pass(age)
-	if p.next = s.advance(); !p.next.IsZero() {
+	s := p.newSync(age)
+	p.next = s.advance()
+	if !p.next.IsZero() {
 		p.next = slices.MaxFunc([]time.Time{p.next, s.now}, time.Time.Compare).Add(p.late)
 	}
-	p.keep(s)
+	p.commit(s)
 }
 
 func (p *testPod) runUntil(age time.Duration) *testPod {
@@ -91,7 +92,8 @@ func (p *testPod) runUntil(age time.Duration) *testPod {
 
 func (p *testPod) age(t time.Time) string { return fmt.Sprint(t.Sub(p.start).Seconds()) }
 
-// summary gives the phase, whether the pod is Ready, and each container's restart count, state and last state.
+// summary returns the phase, whether the pod is Ready, and each container's
+// restart count, state and last state.
 func (p *testPod) summary() string {
 	text := string(p.Status.Phase)
 	if findCondition(&p.Status, corev1.PodReady).Status == corev1.ConditionTrue {
