@@ -32,13 +32,13 @@ func BenchmarkTenTimesTheMembers(b *testing.B) {
 		run  func(members []fleet.Member) (items int, err error)
 	}{
 		{"status", func(members []fleet.Member) (int, error) {
-			v, err := rollout.Plan{Members: members}.Judge(b.Context(), rollout.Question{
+			report, err := rollout.Runner{Members: members}.Run(b.Context(), rollout.Operation{
 				Options: wait.Options{Once: true},
-				Ask: func(ctx context.Context, m fleet.Member, opts wait.Options) (wait.Report, error) {
+				Do: func(ctx context.Context, m fleet.Member, opts wait.Options) (wait.Report, error) {
 					return wait.Look(ctx, m.Config, []wait.Target{wait.Selection(query.Types, namespace, nil)}, opts)
 				},
 			})
-			return len(v.Items), err
+			return len(report.Items), err
 		}},
 		{"list", func(members []fleet.Member) (int, error) {
 			listing, err := fleet.List(b.Context(), members, query, fleet.Options{})

@@ -65,7 +65,8 @@ func (a *app) agent(ctx context.Context, f agentFlags) error {
 		return err
 	}
 	hub.Timeout, hub.UserAgent = member.Config.Timeout, member.Config.UserAgent
-	if f.opts.Rules, err = a.loadRules(ctx, f.rules); err != nil {
+	f.opts.Rules, err = a.loadRules(ctx, f.rules)
+	if err != nil {
 		return err
 	}
 	f.opts.Logger = logr.FromSlogHandler(slog.NewTextHandler(a.Err, nil))

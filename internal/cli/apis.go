@@ -33,9 +33,9 @@ func (a *app) apisCommand() *cobra.Command {
 	}
 	cmd.Flags().BoolVar(&f.opts.Wait, "wait", false, "Wait until all of them are served")
 	cmd.Flags().DurationVar(&f.opts.Timeout, "timeout", defaultTimeout, "How long to wait; with 0, look once")
-	f.fleet.bindQuorum(cmd.Flags())
+	f.fleet.bindAtLeast(cmd.Flags())
 	f.output.bind(cmd.Flags(), jsonlFormat)
-	a.reportsToCI(cmd)
+	a.enableCIReport(cmd)
 	return cmd
 }
 
@@ -46,42 +46,49 @@ func (a *app) apis(ctx context.Context, f apisFlags, args []string) error {
 	kinds := make([]apis.Kind, len(args))
 	for i, arg := range args {
 		var err error
-		if kinds[i], err = apis.ParseKind(arg); err != nil {
+		kinds[i], err = apis.ParseKind(arg)
+		if err != nil {
 			return err
 		}
 	}
-	plan, err := a.plan(ctx, f.fleet)
+	runner, err := a.newRunner(ctx, f.fleet)
 	if err != nil {
 		return err
 	}
 	f.opts.OnChange = func(rollout.APIItem) {}
-	// end gives the time to show, which is none for a look.
-	end := func() time.Duration { return 0 }
-	// A listing tells of nothing but trouble on the way, so its verdicts are written at the end.
+	// stopProgress returns the elapsed time to show, which is zero without --wait.
+	stopProgress := func() time.Duration { return 0 }
+	// With no kinds, only failures are reported along the way, so the verdicts are written at the end.
 	streamed := f.opts.Wait && len(kinds) > 0
 	if f.opts.Wait {
-		began, p := time.Now(), a.showProgress(ctx, &plan, f.fleet.given(), printer.Text{}, f.output)
-		f.opts.OnChange, end = p.apiListener(), func() time.Duration { p.end(); return time.Since(began) }
+		started := time.Now()
+		p := a.startProgress(ctx, &runner, f.fleet.isSet(), printer.Text{}, f.output)
+		f.opts.OnChange = p.apiListener()
+		stopProgress = func() time.Duration {
+			p.stop()
+			return time.Since(started)
+		}
 	}
 
-	if f.fleet.given() {
-		endTwins := a.pointOutTwins(ctx, plan.Members)
-		r, err := plan.AskAPIs(ctx, kinds, f.opts)
-		text := printer.Text{Elapsed: end()}
-		if endTwins(); err != nil {
+	if f.fleet.isSet() {
+		stopDuplicateCheck := a.checkDuplicates(ctx, runner.Members)
+		r, err := runner.CheckAPIs(ctx, kinds, f.opts)
+		text := printer.Text{Elapsed: stopProgress()}
+		stopDuplicateCheck()
+		if err != nil {
 			return err
 		}
-		result[rollout.APIs, rollout.APIItem]{
-			report: r, items: r.Items, code: wait.ExitCode(r.ExitCode), text: fleetText(plan, f.fleet, text).WriteAPIs, streamed: streamed,
+		result[rollout.FleetAPIReport, rollout.APIItem]{
+			report: r, items: r.Items, code: wait.ExitCode(r.ExitCode), text: fleetText(runner, f.fleet, text).WriteAPIs, streamed: streamed,
 			findings: func() []printer.Finding { return printer.APIFindings(r.Items) },
-		}.deliver(a, f.output)
+		}.print(a, f.output)
 		return nil
 	}
 
-	m := plan.Members[0]
+	m := runner.Members[0]
 	f.opts.Cluster, f.opts.Namespace = m.Name, m.Namespace
-	r, err := rollout.AskAPIs(ctx, m.Config, kinds, f.opts)
-	elapsed := end()
+	r, err := rollout.CheckAPIs(ctx, m.Config, kinds, f.opts)
+	elapsed := stopProgress()
 	if err != nil {
 		return err
 	}
@@ -94,6 +101,6 @@ func (a *app) apis(ctx context.Context, f apisFlags, args []string) error {
 		report: r, items: r.Items, code: code, streamed: streamed,
 		text:     func(w io.Writer, r rollout.APIReport) error { return printer.APIs(w, r, elapsed) },
 		findings: func() []printer.Finding { return printer.APIFindings(r.Items) },
-	}.deliver(a, f.output)
+	}.print(a, f.output)
 	return nil
 }

@@ -12,7 +12,6 @@ import (
 
 	"github.com/upyet/upyet/apply"
 	"github.com/upyet/upyet/fleet"
-	"github.com/upyet/upyet/internal/cli/printer"
 	"github.com/upyet/upyet/wait"
 )
 
@@ -37,7 +36,7 @@ func (a *app) applyCommand() *cobra.Command {
 	}
 	flags := cmd.Flags()
 	f.files.bind(flags)
-	f.fleet.bindQuorum(flags)
+	f.fleet.bindAtLeast(flags)
 	f.fleet.bindWaves(flags)
 	f.verdicts.bind(flags, "How long applying and waiting may take; with 0, everything is sent and looked at once")
 	f.verdicts.bindSettle(flags)
@@ -45,7 +44,7 @@ func (a *app) applyCommand() *cobra.Command {
 	flags.Lookup("dry-run").NoOptDefVal = "server"
 	flags.BoolVar(&f.opts.ForceConflicts, "force-conflicts", false, "Take fields over from other managers")
 	flags.Var((*patterns)(&f.opts.Recreate), "recreate", "Objects to delete and create again if an immutable field has changed; repeats")
-	a.reportsToCI(cmd)
+	a.enableCIReport(cmd)
 	return cmd
 }
 
@@ -53,33 +52,32 @@ func (a *app) apply(ctx context.Context, f applyFlags, args []string) error {
 	switch {
 	case len(args) > 0:
 		return fmt.Errorf("unexpected argument %q; each file needs its own -f", args[0])
-	case !f.files.given():
+	case !f.files.isSet():
 		return errors.New("name the manifests with -f PATH or -k DIR")
 	case f.dryRun != "none" && f.dryRun != "server":
 		return fmt.Errorf("--dry-run=%s is not supported; use server or none", f.dryRun)
 	}
-	// A reader that goes away, such as head, must not end a deploy half way.
+	// A reader that exits early, such as head, must not kill a deploy halfway through.
 	brokenPipes := make(chan os.Signal, 1)
 	signal.Notify(brokenPipes, syscall.SIGPIPE)
 	defer signal.Stop(brokenPipes)
 
 	f.opts.DryRun = f.dryRun == "server"
-	j := judgement{fleet: f.fleet, output: f.verdicts.output, text: printer.Text{DryRun: f.opts.DryRun}, timed: true, live: !f.opts.DryRun}
-	var err error
-	if j.plan, err = a.plan(ctx, f.fleet); err != nil {
+	inv, err := a.newInvocation(ctx, f.fleet, f.verdicts, f.files)
+	if err != nil {
 		return err
 	}
-	if j.Options, err = a.options(ctx, f.verdicts, f.files); err != nil {
+	inv.Objects, err = a.loadManifests(ctx, f.files, commonNamespace(inv.runner.Members))
+	if err != nil {
 		return err
 	}
-	if j.Applies, err = a.read(ctx, f.files, commonNamespace(j.plan.Members)); err != nil {
-		return err
-	}
-	j.Options.Once = j.Options.Once || f.opts.DryRun
-	j.Ask = func(ctx context.Context, m fleet.Member, waitOpts wait.Options) (wait.Report, error) {
+	inv.text.DryRun = f.opts.DryRun
+	inv.showElapsed, inv.showProgress = true, !f.opts.DryRun
+	inv.Options.Once = inv.Options.Once || f.opts.DryRun
+	inv.Do = func(ctx context.Context, m fleet.Member, waitOpts wait.Options) (wait.Report, error) {
 		opts := f.opts
 		opts.Namespace, opts.Wait = m.Namespace, waitOpts
-		return apply.Run(ctx, m.Config, j.Applies, opts)
+		return apply.Run(ctx, m.Config, inv.Objects, opts)
 	}
-	return a.judge(ctx, j)
+	return a.execute(ctx, inv)
 }

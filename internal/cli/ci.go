@@ -14,22 +14,22 @@ import (
 	"github.com/upyet/upyet/manifest"
 )
 
-// ciState is what a run needs to report to CI, which only the commands that give verdicts do.
+// ciState holds what is needed to report to a CI system. Only commands that print verdicts use it.
 type ciState struct {
 	// command is empty until such a command runs.
 	command string
-	began   time.Time
+	started time.Time
 	junit   string
-	// input is what the manifests held.
+	// input holds the objects read from manifests, so that findings can point at their source.
 	input []manifest.Object
 }
 
-// reportsToCI gives the command --junit.
-func (a *app) reportsToCI(cmd *cobra.Command) {
+// enableCIReport adds the --junit flag to cmd, and makes it report to GitHub Actions when run there.
+func (a *app) enableCIReport(cmd *cobra.Command) {
 	var path string
 	cmd.Flags().StringVar(&path, "junit", "", "Also write a JUnit report to this `FILE`")
 	cmd.PreRunE = func(cmd *cobra.Command, _ []string) error {
-		a.ci.command, a.ci.began = cmd.CommandPath(), time.Now()
+		a.ci.command, a.ci.started = cmd.CommandPath(), time.Now()
 		if !cmd.Flags().Changed("junit") {
 			return nil
 		}
@@ -43,14 +43,14 @@ func (a *app) reportsToCI(cmd *cobra.Command) {
 
 func onGitHub() bool { return os.Getenv("GITHUB_ACTIONS") == "true" }
 
-func (a *app) ciWanted() bool { return a.ci.command != "" && (a.ci.junit != "" || onGitHub()) }
+func (a *app) ciEnabled() bool { return a.ci.command != "" && (a.ci.junit != "" || onGitHub()) }
 
-// tellCI follows the exit code's being set.
-func (a *app) tellCI(summary string, findings []printer.Finding) {
-	o := printer.Outcome{Command: a.ci.command, ExitCode: a.code, Elapsed: time.Since(a.ci.began), Summary: summary, Findings: findings}
+// reportToCI writes the JUnit report, annotations and job summary. The exit code must already be set.
+func (a *app) reportToCI(summary string, findings []printer.Finding) {
+	o := printer.Outcome{Command: a.ci.command, ExitCode: a.code, Elapsed: time.Since(a.ci.started), Summary: summary, Findings: findings}
 	if a.ci.junit != "" {
 		if err := ci.WriteJUnit(a.ci.junit, o); err != nil {
-			a.exit(a.code, fmt.Errorf("--junit %s: %w", a.ci.junit, err))
+			a.setExitCode(a.code, fmt.Errorf("--junit %s: %w", a.ci.junit, err))
 			o.ExitCode = a.code
 		}
 	}
@@ -60,18 +60,19 @@ func (a *app) tellCI(summary string, findings []printer.Finding) {
 	_, _ = io.WriteString(a.Err, ci.Annotations(o, os.Getenv("GITHUB_WORKSPACE")))
 	if path := os.Getenv("GITHUB_STEP_SUMMARY"); path != "" {
 		if err := ci.AppendSummary(path, o); err != nil {
-			a.say(fmt.Sprintf("warning: write the job summary %s: %v", path, err))
+			a.log(fmt.Sprintf("warning: write the job summary %s: %v", path, err))
 		}
 	}
 }
 
-func (a *app) tellCIOfError(err error, message string) {
-	if !a.ciWanted() {
+// reportErrorToCI reports a usage or input error as the run's only finding.
+func (a *app) reportErrorToCI(err error, message string) {
+	if !a.ciEnabled() {
 		return
 	}
-	f := printer.Finding{Kind: "upyet", Name: a.ci.command, Grade: printer.Untold, Mark: "✗", State: "Unknown", Reason: "BadInput", Message: message}
-	if located := (*manifest.Error)(nil); errors.As(err, &located) {
-		f.Source = located.Source
+	f := printer.Finding{Kind: "upyet", Name: a.ci.command, Severity: printer.SeverityUnknown, Mark: "✗", State: "Unknown", Reason: "BadInput", Message: message}
+	if manifestErr := (*manifest.Error)(nil); errors.As(err, &manifestErr) {
+		f.Source = manifestErr.Source
 	}
-	a.tellCI("nothing was sent", []printer.Finding{f})
+	a.reportToCI("nothing was sent", []printer.Finding{f})
 }

@@ -36,8 +36,8 @@ func (f *clusterFlags) rules() *clientcmd.ClientConfigLoadingRules {
 	return rules
 }
 
-// load follows kubectl's rules, except that with no configuration at all it
-// says so, where kubectl would try localhost:8080.
+// load returns the configured cluster. It follows kubectl's rules, except that having no
+// configuration is an error, where kubectl would try localhost:8080.
 func (f *clusterFlags) load() (fleet.Member, error) {
 	loader := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(f.rules(), &f.overrides)
 	config, err := loader.ClientConfig()
@@ -55,10 +55,11 @@ func (f *clusterFlags) load() (fleet.Member, error) {
 		return fleet.Member{}, fmt.Errorf("read the kubeconfig: %w", err)
 	}
 	members := []fleet.Member{{Config: config, Namespace: namespace, Name: cmp.Or(f.overrides.CurrentContext, raw.CurrentContext)}}
-	return members[0], f.finish(members, namespace)
+	return members[0], f.applyOverrides(members, namespace)
 }
 
-// loadFile reads the named kubeconfig alone. In a pod, load would take an empty file for the pod's own cluster.
+// loadFile reads only the named kubeconfig. In a pod, load would fall back to the in-cluster
+// configuration if the file were empty.
 func (f *clusterFlags) loadFile() (*rest.Config, error) {
 	rules := f.rules()
 	file, err := rules.Load()
@@ -72,8 +73,8 @@ func (f *clusterFlags) loadFile() (*rest.Config, error) {
 	return config, err
 }
 
-// finish applies the flags that client-go does not, and checks the namespace that they lead to.
-func (f *clusterFlags) finish(members []fleet.Member, namespace string) error {
+// applyOverrides validates the namespace, and applies the flags that client-go does not.
+func (f *clusterFlags) applyOverrides(members []fleet.Member, namespace string) error {
 	if problems := rest.IsValidPathSegmentName(namespace); len(problems) > 0 {
 		return fmt.Errorf("the namespace %q %s", namespace, problems[0])
 	}
@@ -94,6 +95,7 @@ func (f *clusterFlags) finish(members []fleet.Member, namespace string) error {
 	return nil
 }
 
+// contexts returns the members that --contexts selects.
 func (f *clusterFlags) contexts(patterns []string) ([]fleet.Member, error) {
 	if o := f.overrides; o.CurrentContext+o.Context.Cluster+o.ClusterInfo.Server != "" {
 		return nil, errors.New("--context, --cluster and --server name one cluster, so they cannot go with --contexts")
@@ -112,9 +114,10 @@ func (f *clusterFlags) contexts(patterns []string) ([]fleet.Member, error) {
 	if err != nil {
 		return nil, fmt.Errorf("--contexts: %w", err)
 	}
-	return members, f.finish(members, f.overrides.Context.Namespace)
+	return members, f.applyOverrides(members, f.overrides.Context.Namespace)
 }
 
+// workspaces returns the members that --workspaces selects.
 func (f *clusterFlags) workspaces(ctx context.Context, path string) ([]fleet.Member, error) {
 	kcp, err := f.load()
 	if err != nil {

@@ -18,40 +18,41 @@ import (
 )
 
 const (
-	// completionLimit is how long a person waits at the prompt for a cluster.
-	completionLimit = 2 * time.Second
-	maxCompletions  = 2000
+	// completionTimeout bounds how long the shell prompt waits for a cluster.
+	completionTimeout = 2 * time.Second
+	maxCompletions    = 2000
 )
 
-// A suggester gives candidates for what has been typed. It gives none if it cannot ask.
-type suggester func(ctx context.Context, typed string) []string
+// A completer returns shell completions for a partial word. It returns none if the cluster cannot be reached.
+type completer func(ctx context.Context, toComplete string) []string
 
 func (a *app) addCompletions(root *cobra.Command) {
-	byFlag := map[string]suggester{
+	byFlag := map[string]completer{
 		"context":   a.fromKubeconfig(func(c *clientcmdapi.Config) []string { return slices.Collect(maps.Keys(c.Contexts)) }),
 		"cluster":   a.fromKubeconfig(func(c *clientcmdapi.Config) []string { return slices.Collect(maps.Keys(c.Clusters)) }),
 		"user":      a.fromKubeconfig(func(c *clientcmdapi.Config) []string { return slices.Collect(maps.Keys(c.AuthInfos)) }),
-		"namespace": a.suggestNamespaces, "skip": a.suggestObjects, "recreate": a.suggestObjects,
+		"namespace": a.completeNamespaces, "skip": a.completeObjects, "recreate": a.completeObjects,
 		"for": oneOf("available", "deleted"), "dry-run": oneOf("server", "none"),
 	}
-	byFlag["contexts"] = afterCommas(byFlag["context"])
-	objects := func(ctx context.Context, typed string) []string {
-		if strings.Contains(typed, "/") { // Only types make a list.
-			return a.suggestObjects(ctx, typed)
+	byFlag["contexts"] = commaSeparated(byFlag["context"])
+	objects := func(ctx context.Context, toComplete string) []string {
+		if strings.Contains(toComplete, "/") { // Only types can be comma-separated.
+			return a.completeObjects(ctx, toComplete)
 		}
-		return afterCommas(a.suggestObjects)(ctx, typed)
+		return commaSeparated(a.completeObjects)(ctx, toComplete)
 	}
-	byCommand := map[string]suggester{"wait": objects, "status": objects, "get": objects, "apis": a.suggestKinds, "rules": suggestRules}
+	byCommand := map[string]completer{"wait": objects, "status": objects, "get": objects, "apis": a.completeKinds, "rules": completeRules}
 
 	eachCommand(root, func(cmd *cobra.Command) {
 		if !cmd.HasSubCommands() && cmd.ValidArgs == nil {
-			if cmd.ValidArgsFunction = cobra.NoFileCompletions; byCommand[cmd.Name()] != nil {
-				cmd.ValidArgsFunction = byCommand[cmd.Name()].complete
+			cmd.ValidArgsFunction = cobra.NoFileCompletions
+			if c, ok := byCommand[cmd.Name()]; ok {
+				cmd.ValidArgsFunction = c.complete
 			}
 		}
-		// An error says that the command lacks the flag, or that its parent has done this.
-		for name, suggest := range byFlag {
-			_ = cmd.RegisterFlagCompletionFunc(name, suggest.complete)
+		// An error means that the command lacks the flag, or that its parent has already registered it.
+		for name, c := range byFlag {
+			_ = cmd.RegisterFlagCompletionFunc(name, c.complete)
 		}
 		_ = cmd.MarkFlagDirname("kustomize")
 		if flag := cmd.Flags().Lookup("output"); flag != nil {
@@ -62,18 +63,18 @@ func (a *app) addCompletions(root *cobra.Command) {
 	})
 }
 
-func (s suggester) complete(cmd *cobra.Command, _ []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
-	ctx, cancel := context.WithTimeout(cmd.Context(), completionLimit)
+func (c completer) complete(cmd *cobra.Command, _ []string, toComplete string) ([]cobra.Completion, cobra.ShellCompDirective) {
+	ctx, cancel := context.WithTimeout(cmd.Context(), completionTimeout)
 	defer cancel()
-	// Some shells expand what they are offered, and RBAC's names can be almost anything.
-	words := slices.DeleteFunc(s(ctx, typed), func(word string) bool {
-		return !strings.HasPrefix(word, typed) || word != sanitize.Line(word) || strings.ContainsAny(word, "$`\\\"'<>()|;&*?[]{}!")
+	// Some shells expand completions, and the names of RBAC objects can contain almost anything.
+	words := slices.DeleteFunc(c(ctx, toComplete), func(word string) bool {
+		return !strings.HasPrefix(word, toComplete) || word != sanitize.Line(word) || strings.ContainsAny(word, "$`\\\"'<>()|;&*?[]{}!")
 	})
 	slices.Sort(words)
 	return slices.Compact(words), cobra.ShellCompDirectiveNoFileComp
 }
 
-func oneOf(words ...string) suggester {
+func oneOf(words ...string) completer {
 	return func(context.Context, string) []string { return slices.Clone(words) }
 }
 
@@ -84,15 +85,15 @@ func prefixed(prefix string, words []string) []string {
 	return words
 }
 
-// afterCommas completes the last word of a list.
-func afterCommas(s suggester) suggester {
-	return func(ctx context.Context, typed string) []string {
-		last := strings.LastIndexByte(typed, ',') + 1
-		return prefixed(typed[:last], s(ctx, typed[last:]))
+// commaSeparated completes the last word of a comma-separated list.
+func commaSeparated(c completer) completer {
+	return func(ctx context.Context, toComplete string) []string {
+		last := strings.LastIndexByte(toComplete, ',') + 1
+		return prefixed(toComplete[:last], c(ctx, toComplete[last:]))
 	}
 }
 
-func (a *app) fromKubeconfig(names func(*clientcmdapi.Config) []string) suggester {
+func (a *app) fromKubeconfig(names func(*clientcmdapi.Config) []string) completer {
 	return func(context.Context, string) []string {
 		config, err := a.cluster.rules().Load()
 		if err != nil {
@@ -102,8 +103,9 @@ func (a *app) fromKubeconfig(names func(*clientcmdapi.Config) []string) suggeste
 	}
 }
 
-// askCluster gives nothing if no cluster is configured.
-func (a *app) askCluster(ask func(conn *kube.Conn, client *apis.Client, namespace string) []string) []string {
+// fromCluster connects to the configured cluster and calls list. It returns nil if there is no
+// usable configuration.
+func (a *app) fromCluster(list func(conn *kube.Conn, client *apis.Client, namespace string) []string) []string {
 	m, err := a.cluster.load()
 	if err != nil {
 		return nil
@@ -117,10 +119,10 @@ func (a *app) askCluster(ask func(conn *kube.Conn, client *apis.Client, namespac
 	if err != nil {
 		return nil
 	}
-	return ask(conn, client, m.Namespace)
+	return list(conn, client, m.Namespace)
 }
 
-func namesIn(ctx context.Context, conn *kube.Conn, col kube.Collection) (names []string) {
+func listNames(ctx context.Context, conn *kube.Conn, col kube.Collection) (names []string) {
 	col.MetadataOnly = true
 	objects, _, _ := conn.ListSome(ctx, col, kube.Filter{}, maxCompletions)
 	for _, obj := range objects {
@@ -129,52 +131,52 @@ func namesIn(ctx context.Context, conn *kube.Conn, col kube.Collection) (names [
 	return names
 }
 
-func (a *app) suggestNamespaces(ctx context.Context, _ string) []string {
-	return a.askCluster(func(conn *kube.Conn, _ *apis.Client, _ string) []string {
-		return namesIn(ctx, conn, kube.Collection{Resource: corev1.SchemeGroupVersion.WithResource("namespaces"), Kind: "Namespace"})
+func (a *app) completeNamespaces(ctx context.Context, _ string) []string {
+	return a.fromCluster(func(conn *kube.Conn, _ *apis.Client, _ string) []string {
+		return listNames(ctx, conn, kube.Collection{Resource: corev1.SchemeGroupVersion.WithResource("namespaces"), Kind: "Namespace"})
 	})
 }
 
-// eachServed spells each resource that is served.
-func (a *app) eachServed(ctx context.Context, spell func(apis.Resource) []string) []string {
-	return a.askCluster(func(_ *kube.Conn, client *apis.Client, _ string) (words []string) {
+// fromDiscovery returns the names that namesOf finds for each served resource.
+func (a *app) fromDiscovery(ctx context.Context, namesOf func(apis.Resource) []string) []string {
+	return a.fromCluster(func(_ *kube.Conn, client *apis.Client, _ string) (words []string) {
 		entries, _ := client.List(ctx)
 		for _, e := range entries {
 			if e.State == apis.Present {
-				words = append(words, spell(e.Resource)...)
+				words = append(words, namesOf(e.Resource)...)
 			}
 		}
 		return words
 	})
 }
 
-func inGroup(name, group string) string { return strings.TrimSuffix(name+"."+group, ".") }
+func qualify(name, group string) string { return strings.TrimSuffix(name+"."+group, ".") }
 
-func (a *app) suggestKinds(ctx context.Context, typed string) []string {
-	return a.eachServed(ctx, func(r apis.Resource) []string {
-		if typed != "" && typed == strings.ToLower(typed) {
-			return []string{inGroup(r.Plural, r.Group)}
+func (a *app) completeKinds(ctx context.Context, toComplete string) []string {
+	return a.fromDiscovery(ctx, func(r apis.Resource) []string {
+		if toComplete != "" && toComplete == strings.ToLower(toComplete) {
+			return []string{qualify(r.Plural, r.Group)}
 		}
-		return []string{inGroup(r.Kind, r.Group)}
+		return []string{qualify(r.Kind, r.Group)}
 	})
 }
 
-// suggestObjects gives types, and after a slash the names of that type.
-func (a *app) suggestObjects(ctx context.Context, typed string) []string {
-	name, _, named := strings.Cut(typed, "/")
-	if !named {
-		return a.eachServed(ctx, func(r apis.Resource) []string {
+// completeObjects completes types and, after a slash, the names of objects of that type.
+func (a *app) completeObjects(ctx context.Context, toComplete string) []string {
+	name, _, hasName := strings.Cut(toComplete, "/")
+	if !hasName {
+		return a.fromDiscovery(ctx, func(r apis.Resource) []string {
 			if !r.Listable {
 				return nil
 			}
-			return []string{inGroup(r.Plural, r.Group)}
+			return []string{qualify(r.Plural, r.Group)}
 		})
 	}
 	t, err := apis.ParseType(name)
 	if err != nil {
 		return nil
 	}
-	return a.askCluster(func(conn *kube.Conn, client *apis.Client, namespace string) []string {
+	return a.fromCluster(func(conn *kube.Conn, client *apis.Client, namespace string) []string {
 		found, err := client.Find(ctx, t)
 		if err != nil || len(found[0].Resources) != 1 {
 			return nil
@@ -183,14 +185,14 @@ func (a *app) suggestObjects(ctx context.Context, typed string) []string {
 		if !r.Namespaced {
 			namespace = ""
 		}
-		return prefixed(name+"/", namesIn(ctx, conn, kube.Collection{Resource: r.GroupVersionResource(), Kind: r.Kind, Namespace: namespace}))
+		return prefixed(name+"/", listNames(ctx, conn, kube.Collection{Resource: r.GroupVersionResource(), Kind: r.Kind, Namespace: namespace}))
 	})
 }
 
-func suggestRules(context.Context, string) (kinds []string) {
+func completeRules(context.Context, string) (kinds []string) {
 	for _, m := range new(health.Rules).Methods() {
 		if m.Kind != "" {
-			kinds = append(kinds, inGroup(m.Kind, m.Group))
+			kinds = append(kinds, qualify(m.Kind, m.Group))
 		}
 	}
 	return kinds

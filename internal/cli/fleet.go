@@ -16,15 +16,15 @@ import (
 	"github.com/upyet/upyet/internal/multicluster/rollout"
 )
 
-// twinGrace is how long a finished run waits to hear which of its members are one cluster.
-const twinGrace = 250 * time.Millisecond
+// duplicateCheckGrace is how long a finished run waits for the check for duplicate members.
+const duplicateCheckGrace = 250 * time.Millisecond
 
-// fleetFlags name the members, and say how many must be up.
+// fleetFlags select the members of a fleet, and set how many of them must succeed.
 type fleetFlags struct {
 	flags      *pflag.FlagSet
 	contexts   []string
 	workspaces string
-	plan       rollout.Plan
+	runner     rollout.Runner
 }
 
 func (f *fleetFlags) bind(flags *pflag.FlagSet) {
@@ -33,59 +33,61 @@ func (f *fleetFlags) bind(flags *pflag.FlagSet) {
 	flags.StringVar(&f.workspaces, "workspaces", "", "Run on the kcp workspace at this `PATH`, and on all below it")
 }
 
-func (f *fleetFlags) bindQuorum(flags *pflag.FlagSet) {
+func (f *fleetFlags) bindAtLeast(flags *pflag.FlagSet) {
 	f.bind(flags)
 	flags.Func("at-least", "Succeed once `N|P%` of the clusters are up (default all)", func(value string) (err error) {
-		f.plan.AtLeast, err = rollout.ParseCount(value)
+		f.runner.AtLeast, err = rollout.ParseCount(value)
 		return err
 	})
 }
 
 func (f *fleetFlags) bindWaves(flags *pflag.FlagSet) {
 	flags.Func("waves", "Go through the clusters in waves that reach these `COUNTS`, such as 1,25%,100%", func(value string) (err error) {
-		f.plan.Waves, err = rollout.ParseWaves(value)
+		f.runner.Waves, err = rollout.ParseWaves(value)
 		return err
 	})
 }
 
-// given keeps an unset variable in --contexts "$ALL" from meaning the current context.
-func (f *fleetFlags) given() bool {
+// isSet reports whether a fleet was requested. It tests for the flag and not for its value, so that
+// an unset variable in --contexts "$ALL" does not select the current context.
+func (f *fleetFlags) isSet() bool {
 	return f.flags.Changed("contexts") || f.flags.Changed("workspaces")
 }
 
-// plan has the one cluster of kubectl's flags as its member, unless a fleet is given.
-func (a *app) plan(ctx context.Context, f fleetFlags) (plan rollout.Plan, err error) {
-	plan = f.plan
+// newRunner returns a Runner for the selected fleet. Without one, its only member is the cluster
+// that kubectl's flags select.
+func (a *app) newRunner(ctx context.Context, f fleetFlags) (runner rollout.Runner, err error) {
+	runner = f.runner
 	switch {
 	case f.flags.Changed("contexts") && f.flags.Changed("workspaces"):
-		return plan, errors.New("give --contexts or --workspaces, not both")
+		return runner, errors.New("give --contexts or --workspaces, not both")
 	case f.flags.Changed("contexts"):
-		plan.Members, err = a.cluster.contexts(f.contexts)
+		runner.Members, err = a.cluster.contexts(f.contexts)
 	case f.flags.Changed("workspaces"):
-		plan.Members, err = a.cluster.workspaces(ctx, f.workspaces)
-		if slices.ContainsFunc(plan.Members, func(m fleet.Member) bool { return m.Err != nil }) {
-			return plan, err // There may be more below that one, so no count is known to be too high.
+		runner.Members, err = a.cluster.workspaces(ctx, f.workspaces)
+		if slices.ContainsFunc(runner.Members, func(m fleet.Member) bool { return m.Err != nil }) {
+			return runner, err // More workspaces may be hidden below it, so --at-least cannot be validated.
 		}
 	case f.flags.Changed("at-least") || f.flags.Changed("waves"):
-		return plan, errors.New("--at-least and --waves count clusters; name those with --contexts")
+		return runner, errors.New("--at-least and --waves count clusters; name those with --contexts")
 	default:
 		var m fleet.Member
 		m, err = a.cluster.load()
-		plan.Members = []fleet.Member{m}
+		runner.Members = []fleet.Member{m}
 	}
 	if err != nil {
-		return plan, err
+		return runner, err
 	}
-	return plan, plan.Check()
+	return runner, runner.Validate()
 }
 
-// named is for commands whose output has the member's name in every row, also where there is no context.
-func named(members []fleet.Member) []fleet.Member {
+// withDefaultName names a member that has no context, for commands that print the name in every row.
+func withDefaultName(members []fleet.Member) []fleet.Member {
 	members[0].Name = cmp.Or(members[0].Name, "current")
 	return members
 }
 
-// commonNamespace is empty if the members have different ones.
+// commonNamespace returns the members' default namespace, or "" if they differ.
 func commonNamespace(members []fleet.Member) string {
 	if slices.ContainsFunc(members, func(m fleet.Member) bool { return m.Namespace != members[0].Namespace }) {
 		return ""
@@ -93,22 +95,23 @@ func commonNamespace(members []fleet.Member) string {
 	return members[0].Namespace
 }
 
-// pointOutTwins warns of members that are one cluster, in the background. The function that it gives ends that.
-func (a *app) pointOutTwins(ctx context.Context, members []fleet.Member) (end func()) {
+// checkDuplicates warns, in the background, about members that are the same cluster. The returned
+// function waits briefly for the check, and then cancels it.
+func (a *app) checkDuplicates(ctx context.Context, members []fleet.Member) (stop func()) {
 	ctx, cancel := context.WithCancel(ctx)
-	var asking sync.WaitGroup
-	asking.Go(func() {
+	var wg sync.WaitGroup
+	wg.Go(func() {
 		for _, names := range fleet.Twins(ctx, members) {
-			a.say(fmt.Sprintf("warning: %s are the same cluster (their kube-system has one UID), and each counts as a member", rollout.Some(names)))
+			a.log(fmt.Sprintf("warning: %s are the same cluster (their kube-system has one UID), and each counts as a member", rollout.Abbreviate(names)))
 		}
 	})
 	return sync.OnceFunc(func() {
-		defer time.AfterFunc(twinGrace, cancel).Stop()
-		asking.Wait()
+		defer time.AfterFunc(duplicateCheckGrace, cancel).Stop()
+		wg.Wait()
 		cancel()
 	})
 }
 
-func fleetText(plan rollout.Plan, f fleetFlags, text printer.Text) printer.Fleet {
-	return printer.Fleet{Text: text, Needed: plan.Needed(), Contexts: f.flags.Changed("contexts")}
+func fleetText(runner rollout.Runner, f fleetFlags, text printer.Text) printer.Fleet {
+	return printer.Fleet{Text: text, Needed: runner.Needed(), Contexts: f.flags.Changed("contexts")}
 }

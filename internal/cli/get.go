@@ -39,7 +39,7 @@ func (a *app) getCommand() *cobra.Command {
 		RunE: func(cmd *cobra.Command, args []string) error { return a.get(cmd.Context(), f, args) },
 	}
 	flags := cmd.Flags()
-	f.fleet.bindQuorum(flags)
+	f.fleet.bindAtLeast(flags)
 	flags.Lookup("at-least").Usage = "Exit 0 if `N|P%` of the clusters answer (default all)"
 	flags.StringVarP(&f.selector, "selector", "l", "", "Label selector")
 	flags.BoolVarP(&f.allNamespaces, "all-namespaces", "A", false, "Look in all namespaces")
@@ -61,12 +61,14 @@ func (f getFlags) query(args []string) (q fleet.Query, err error) {
 		if err != nil {
 			return q, err
 		}
-		if q.Types, q.Name = append(q.Types, p.Type), p.Name; p.Name != "" && word != args[0] {
+		if p.Name != "" && word != args[0] {
 			return q, fmt.Errorf("%s names one object, so it cannot go with other types", word)
 		}
+		q.Types, q.Name = append(q.Types, p.Type), p.Name
 	}
 	q.OwnNamespace = !f.allNamespaces
-	if q.Selector, err = labels.Parse(f.selector); err != nil {
+	q.Selector, err = labels.Parse(f.selector)
+	if err != nil {
 		return q, fmt.Errorf("-l: %w", err)
 	}
 	return q, nil
@@ -77,24 +79,25 @@ func (a *app) get(ctx context.Context, f getFlags, args []string) error {
 	if err != nil {
 		return err
 	}
-	plan, err := a.plan(ctx, f.fleet)
+	runner, err := a.newRunner(ctx, f.fleet)
 	if err != nil {
 		return err
 	}
-	members := named(plan.Members)
-	endTwins := a.pointOutTwins(ctx, members)
-	defer endTwins()
+	members := withDefaultName(runner.Members)
+	stopDuplicateCheck := a.checkDuplicates(ctx, members)
+	defer stopDuplicateCheck()
 	table := &printer.Objects{Out: a.Out, Namespaces: f.allNamespaces || commonNamespace(members) == "", Kinds: len(q.Types) > 1}
 	if f.watch {
-		return a.watch(ctx, f, plan, q, table)
+		return a.watch(ctx, f, runner, q, table)
 	}
 
 	opts := fleet.Options{Partial: true, Timeout: f.timeout}
-	if plan.Needed() < len(members) {
-		opts.Enough = plan.Needed()
+	if runner.Needed() < len(members) {
+		opts.Enough = runner.Needed()
 	}
 	listing, err := fleet.List(ctx, members, q, opts)
-	if endTwins(); err != nil {
+	stopDuplicateCheck()
+	if err != nil {
 		return err
 	}
 	switch f.output {
@@ -107,23 +110,25 @@ func (a *app) get(ctx context.Context, f getFlags, args []string) error {
 	default:
 		events := make([]fleet.Event, len(listing.Objects))
 		for i, obj := range listing.Objects {
-			events[i].Object, table.Kinds = obj, table.Kinds || obj.GroupKind != listing.Objects[0].GroupKind
+			events[i].Object = obj
+			table.Kinds = table.Kinds || obj.GroupKind != listing.Objects[0].GroupKind
 		}
 		err = table.Write(events, time.Now())
 	}
-	a.noteMembers(listing.Members)
-	code := answered(ctx, plan, listing.Members)
-	dark := slices.ContainsFunc(listing.Members, func(s fleet.Status) bool { return s.State == apis.Unknown })
+	a.logMemberStatuses(listing.Members)
+	code := exitCodeForGet(ctx, runner, listing.Members)
+	unreachable := slices.ContainsFunc(listing.Members, func(s fleet.Status) bool { return s.State == apis.Unknown })
 	switch {
 	case len(listing.Objects) > 0:
-	case dark && code == wait.ExitOK && q.Name != "":
-		code = wait.ExitUnknown // It may be on the dark one.
-	case !dark:
-		if a.say("nothing found"); code == wait.ExitOK && q.Name != "" {
+	case unreachable && code == wait.ExitOK && q.Name != "":
+		code = wait.ExitUnknown // The object may be on the unreachable member.
+	case !unreachable:
+		a.log("nothing found")
+		if code == wait.ExitOK && q.Name != "" {
 			code = wait.ExitNotYet
 		}
 	}
-	a.exit(code, err)
+	a.setExitCode(code, err)
 	return nil
 }
 
@@ -136,30 +141,31 @@ func metadataList(objects []fleet.Object) metav1.PartialObjectMetadataList {
 	return list
 }
 
-// noteMembers names every dark member, and some of those that do not serve the type.
-func (a *app) noteMembers(statuses []fleet.Status) {
+// logMemberStatuses warns about every unreachable member, and names some that do not serve the type.
+func (a *app) logMemberStatuses(statuses []fleet.Status) {
 	var absent []string
-	var why string
+	var message string
 	for _, s := range statuses {
 		switch s.State {
 		case apis.Unknown:
-			a.say(fmt.Sprintf("warning: could not ask %s, so its objects are left out: %s", s.Cluster, s.Message))
+			a.log(fmt.Sprintf("warning: could not ask %s, so its objects are left out: %s", s.Cluster, s.Message))
 		case apis.Absent:
-			absent, why = append(absent, s.Cluster), s.Message
+			absent, message = append(absent, s.Cluster), s.Message
 		case apis.Present:
 		}
 	}
 	if len(absent) > 0 {
-		a.say(fmt.Sprintf("note: %s: %s", rollout.Some(absent), why))
+		a.log(fmt.Sprintf("note: %s: %s", rollout.Abbreviate(absent), message))
 	}
 }
 
-func answered(ctx context.Context, plan rollout.Plan, statuses []fleet.Status) wait.ExitCode {
+// exitCodeForGet returns ExitOK if enough members answered.
+func exitCodeForGet(ctx context.Context, runner rollout.Runner, statuses []fleet.Status) wait.ExitCode {
 	statuses = slices.DeleteFunc(slices.Clone(statuses), func(s fleet.Status) bool { return s.State == apis.Unknown })
 	switch {
 	case ctx.Err() != nil:
 		return wait.ExitInterrupted
-	case len(statuses) < plan.Needed():
+	case len(statuses) < runner.Needed():
 		return wait.ExitUnknown
 	}
 	return wait.ExitOK

@@ -14,46 +14,49 @@ import (
 	"github.com/upyet/upyet/internal/multicluster/rollout"
 )
 
-// watch is upyet get --watch.
-func (a *app) watch(ctx context.Context, f getFlags, plan rollout.Plan, q fleet.Query, table *printer.Objects) error {
-	watching, stop := context.WithCancel(ctx)
+// watch runs upyet get --watch.
+func (a *app) watch(ctx context.Context, f getFlags, runner rollout.Runner, q fleet.Query, table *printer.Objects) error {
+	watchCtx, stop := context.WithCancel(ctx)
 	defer stop()
 	if f.fleet.flags.Changed("timeout") && f.timeout > 0 {
 		defer time.AfterFunc(f.timeout, stop).Stop()
 	}
-	// Whether a type is a category is only known once its objects come.
+	// Whether a type is a category is not known until its objects arrive, so the kind is always shown.
 	table.Events, table.Kinds = true, true
-	for _, m := range plan.Members {
+	for _, m := range runner.Members {
 		table.Clusters = append(table.Clusters, m.Name)
 	}
 
-	var failed error
-	// A member's first objects are printed together, so that their columns line up.
-	first := map[string][]fleet.Event{}
-	last := map[string]fleet.Status{}
+	var writeErr error
+	// A member's initial objects are printed together, so that their columns line up.
+	initial := map[string][]fleet.Event{}
+	lastStatus := map[string]fleet.Status{}
 	write := func(events ...fleet.Event) {
-		if failed == nil {
-			if failed = a.writeEvents(f.output, table, events); failed != nil {
-				stop()
-			}
+		if writeErr != nil {
+			return
+		}
+		writeErr = a.writeEvents(f.output, table, events)
+		if writeErr != nil {
+			stop()
 		}
 	}
-	statuses, err := fleet.Watch(watching, plan.Members, q, fleet.Options{}, fleet.Handler{
+	statuses, err := fleet.Watch(watchCtx, runner.Members, q, fleet.Options{}, fleet.Handler{
 		OnChange: func(e fleet.Event) {
-			if _, heard := last[e.Cluster()]; heard {
+			if _, synced := lastStatus[e.Cluster()]; synced {
 				write(e)
 			} else {
-				first[e.Cluster()] = append(first[e.Cluster()], e)
+				initial[e.Cluster()] = append(initial[e.Cluster()], e)
 			}
 		},
 		OnStatus: func(s fleet.Status) {
-			write(first[s.Cluster]...)
-			delete(first, s.Cluster)
-			was, heard := last[s.Cluster]
-			if last[s.Cluster] = s; s.State == apis.Unknown && (!heard || was.State != apis.Unknown) {
-				a.say(fmt.Sprintf("warning: cannot ask %s, so its changes are held up: %s", s.Cluster, s.Message))
-			} else if s.State == apis.Absent || s.State == apis.Present && heard {
-				a.say(fmt.Sprintf("note: %s: %s", s.Cluster, s.Message))
+			write(initial[s.Cluster]...)
+			delete(initial, s.Cluster)
+			previous, synced := lastStatus[s.Cluster]
+			lastStatus[s.Cluster] = s
+			if s.State == apis.Unknown && (!synced || previous.State != apis.Unknown) {
+				a.log(fmt.Sprintf("warning: cannot ask %s, so its changes are held up: %s", s.Cluster, s.Message))
+			} else if s.State == apis.Absent || s.State == apis.Present && synced {
+				a.log(fmt.Sprintf("note: %s: %s", s.Cluster, s.Message))
 			}
 		},
 	})
@@ -61,12 +64,12 @@ func (a *app) watch(ctx context.Context, f getFlags, plan rollout.Plan, q fleet.
 		return err
 	}
 	for _, s := range statuses {
-		if _, heard := last[s.Cluster]; !heard && s.State == apis.Unknown {
-			write(first[s.Cluster]...)
-			a.say(fmt.Sprintf("warning: could not ask %s: %s", s.Cluster, s.Message))
+		if _, synced := lastStatus[s.Cluster]; !synced && s.State == apis.Unknown {
+			write(initial[s.Cluster]...)
+			a.log(fmt.Sprintf("warning: could not ask %s: %s", s.Cluster, s.Message))
 		}
 	}
-	a.exit(answered(ctx, plan, statuses), failed)
+	a.setExitCode(exitCodeForGet(ctx, runner, statuses), writeErr)
 	return nil
 }
 

@@ -18,7 +18,7 @@ import (
 	"github.com/upyet/upyet/wait"
 )
 
-// fileFlags name manifests.
+// fileFlags select manifests.
 type fileFlags struct{ input manifest.Input }
 
 func (f *fileFlags) bind(flags *pflag.FlagSet) {
@@ -27,9 +27,9 @@ func (f *fileFlags) bind(flags *pflag.FlagSet) {
 	flags.StringVarP(&f.input.Kustomize, "kustomize", "k", "", "Kustomization directory to build")
 }
 
-func (f *fileFlags) given() bool { return len(f.input.Paths) > 0 || f.input.Kustomize != "" }
+func (f *fileFlags) isSet() bool { return len(f.input.Paths) > 0 || f.input.Kustomize != "" }
 
-func (a *app) read(ctx context.Context, f fileFlags, namespace string) ([]manifest.Object, error) {
+func (a *app) loadManifests(ctx context.Context, f fileFlags, namespace string) ([]manifest.Object, error) {
 	f.input.Stdin, f.input.Namespace = a.In, namespace
 	set, err := manifest.Load(ctx, f.input)
 	a.warn(set.Warnings)
@@ -37,7 +37,7 @@ func (a *app) read(ctx context.Context, f fileFlags, namespace string) ([]manife
 	return set.Objects, err
 }
 
-// targetFlags name objects by manifest, or by type and name.
+// targetFlags select objects, either by manifest or by type and name.
 type targetFlags struct {
 	fileFlags
 	flags         *pflag.FlagSet
@@ -52,7 +52,8 @@ func (f *targetFlags) bind(flags *pflag.FlagSet) {
 	flags.BoolVarP(&f.allNamespaces, "all-namespaces", "A", false, "Look for each TYPE in all namespaces")
 }
 
-// empty keeps an unset variable in -f "$FILE" from meaning "everything".
+// empty reports whether no object was named. It tests for the flags and not for their values, so
+// that an unset variable in -f "$FILE" does not select everything.
 func (f *targetFlags) empty(args []string) bool {
 	return len(args) == 0 && !f.flags.Changed("filename") && !f.flags.Changed("kustomize")
 }
@@ -68,14 +69,14 @@ func (f *targetFlags) scope(namespace string) (string, labels.Selector, error) {
 	return namespace, selector, nil
 }
 
-// targets are what to look at on a cluster that has this default namespace.
-type targets func(namespace string) ([]wait.Target, error)
+// A targetsFunc returns the targets for a cluster that has the given default namespace.
+type targetsFunc func(namespace string) ([]wait.Target, error)
 
-func (a *app) targets(ctx context.Context, f targetFlags, args []string, members []fleet.Member) (targets, error) {
+func (a *app) targets(ctx context.Context, f targetFlags, args []string, members []fleet.Member) (targetsFunc, error) {
 	switch {
-	case !f.given() && len(args) == 0:
+	case !f.isSet() && len(args) == 0:
 		return nil, errors.New("name the objects with -f PATH, -k DIR or TYPE[/NAME]")
-	case !f.given():
+	case !f.isSet():
 		_, err := f.fromArguments(args, "")
 		return func(namespace string) ([]wait.Target, error) { return f.fromArguments(args, namespace) }, err
 	case len(args) > 0:
@@ -84,7 +85,7 @@ func (a *app) targets(ctx context.Context, f targetFlags, args []string, members
 		return nil, errors.New("-l and -A go with TYPE, not with manifests")
 	}
 
-	objects, err := a.read(ctx, f.fileFlags, commonNamespace(members))
+	objects, err := a.loadManifests(ctx, f.fileFlags, commonNamespace(members))
 	if err != nil {
 		return nil, err
 	}
@@ -102,14 +103,14 @@ func (a *app) targets(ctx context.Context, f targetFlags, args []string, members
 	}, nil
 }
 
-// asker is the question that puts the targets to wait.Until or wait.Look.
-func (t targets) asker(ask func(context.Context, *rest.Config, []wait.Target, wait.Options) (wait.Report, error)) rollout.Asker {
+// memberFunc returns a function that passes each member's targets to run, which is wait.Until or wait.Look.
+func (t targetsFunc) memberFunc(run func(context.Context, *rest.Config, []wait.Target, wait.Options) (wait.Report, error)) rollout.MemberFunc {
 	return func(ctx context.Context, m fleet.Member, opts wait.Options) (wait.Report, error) {
 		targets, err := t(m.Namespace)
 		if err != nil {
 			return wait.Report{}, err
 		}
-		return ask(ctx, m.Config, targets, opts)
+		return run(ctx, m.Config, targets, opts)
 	}
 }
 

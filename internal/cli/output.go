@@ -25,7 +25,7 @@ const (
 	jsonlFormat format = "jsonl"
 )
 
-// A formatFlag is -o with the formats that one command has.
+// A formatFlag is the -o flag, limited to the formats that one command supports.
 type formatFlag struct {
 	value   *format
 	choices []string
@@ -49,45 +49,48 @@ func (f formatFlag) String() string { return string(*f.value) }
 func (f formatFlag) Type() string   { return "format" }
 
 func (f formatFlag) Set(value string) error {
-	if *f.value = format(value); !slices.Contains(f.choices, value) {
+	*f.value = format(value)
+	if !slices.Contains(f.choices, value) {
 		return errors.New("use " + f.list())
 	}
 	return nil
 }
 
-// A result is the end of a run: a report of type R, on items of type T.
+// A result is the outcome of a command: a report of type R, with items of type T.
 type result[R any, T printer.Item] struct {
 	report R
 	items  []T
 	code   wait.ExitCode
 	text   func(io.Writer, R) error
-	// findings is called only if CI wants them.
+	// findings is called only if a CI report is written.
 	findings func() []printer.Finding
-	// streamed means that -o jsonl has had its verdicts as they came.
+	// streamed is true if -o jsonl has already printed the verdicts as they arrived.
 	streamed bool
 }
 
-// deliver prints the result in the format, tells CI, and takes the exit code.
-func (r result[R, T]) deliver(a *app, output format) {
+// print writes the result in the given format, sets the exit code, and reports to CI.
+func (r result[R, T]) print(a *app, output format) {
 	var text bytes.Buffer
 	err := r.text(&text, r.report)
 	switch {
 	case output == jsonFormat:
 		err = printer.JSON(a.Out, r.report)
 	case output == jsonlFormat:
-		err = r.endStream(a.Out)
-	case err == nil && tty.Colours(a.Out):
-		_, err = io.WriteString(a.Out, printer.Paint(text.String()))
+		err = r.finishStream(a.Out)
+	case err == nil && tty.SupportsColor(a.Out):
+		_, err = io.WriteString(a.Out, printer.Colorize(text.String()))
 	case err == nil:
 		_, err = a.Out.Write(text.Bytes())
 	}
-	if a.exit(r.code, err); a.ciWanted() {
+	a.setExitCode(r.code, err)
+	if a.ciEnabled() {
 		all := strings.TrimSpace(text.String())
-		a.tellCI(all[strings.LastIndexByte(all, '\n')+1:], r.findings())
+		a.reportToCI(all[strings.LastIndexByte(all, '\n')+1:], r.findings())
 	}
 }
 
-func (r result[R, T]) endStream(w io.Writer) error {
+// finishStream ends the output of -o jsonl with any verdicts not yet printed, and the summary.
+func (r result[R, T]) finishStream(w io.Writer) error {
 	now := time.Now()
 	for i := 0; i < len(r.items) && !r.streamed; i++ {
 		if err := printer.VerdictLine(w, now, r.items[i]); err != nil {
@@ -97,12 +100,13 @@ func (r result[R, T]) endStream(w io.Writer) error {
 	return printer.SummaryLine(w, now, r.report)
 }
 
-// exit takes a report's exit code, and the error of writing that report.
-func (a *app) exit(code wait.ExitCode, err error) {
+// setExitCode records a report's exit code. err is the error from writing that report, and turns a
+// success into ExitUnknown.
+func (a *app) setExitCode(code wait.ExitCode, err error) {
 	a.code = code
 	if err != nil {
 		// Not exit 2, which promises that nothing was sent.
-		a.say(fmt.Sprintf("error: write the report: %v", err))
+		a.log(fmt.Sprintf("error: write the report: %v", err))
 		if a.code == wait.ExitOK {
 			a.code = wait.ExitUnknown
 		}

@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 )
 
-// These are the names under which kubectl runs a plugin, and asks it for completions.
+// The executable names under which kubectl runs a plugin, and requests its completions.
 const (
 	pluginName    = "kubectl-upyet"
 	completerName = "kubectl_complete-upyet"
@@ -16,9 +16,10 @@ const (
 
 var commandInExample = regexp.MustCompile(`(?m)(^ *|\| )upyet `)
 
-// actAs fits the commands to the name that the program was started by, and gives the arguments to run them with.
-func actAs(root *cobra.Command, argv []string) []string {
-	args := append([]string{}, argv[1:]...) // For nil, cobra would take the process's own.
+// configurePlugin adapts the commands if the program was started as a kubectl plugin. It returns
+// the arguments to run them with.
+func configurePlugin(root *cobra.Command, argv []string) []string {
+	args := append([]string{}, argv[1:]...) // Given nil, cobra would use os.Args.
 	switch strings.TrimSuffix(strings.ToLower(filepath.Base(argv[0])), ".exe") {
 	case completerName:
 		args = append([]string{cobra.ShellCompRequestCmd}, args...)

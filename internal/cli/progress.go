@@ -14,32 +14,34 @@ import (
 	"github.com/upyet/upyet/wait"
 )
 
-// A progress shows a run while it goes on: as a live tree or as lines on stderr, and with -o jsonl on stdout.
+// progress displays a running command on stderr, as a live tree or as lines. With -o jsonl it also
+// streams verdicts to stdout.
 type progress struct {
-	board *printer.Board
+	view *printer.LiveView
 	// stream is nil without -o jsonl.
 	stream io.Writer
-	// These tell stderr of a change that the board has taken.
-	object func(wait.Event)
-	api    func(rollout.APIItem)
-	// end returns once stderr is free for the report.
-	end func()
+	// showObject and showAPI update stderr after a change has been recorded in view.
+	showObject func(wait.Event)
+	showAPI    func(rollout.APIItem)
+	// stop returns once nothing more will be drawn, so that the report can be printed.
+	stop func()
 }
 
-// showProgress also listens to the plan's waves and members, if it is for a fleet.
-func (a *app) showProgress(ctx context.Context, plan *rollout.Plan, isFleet bool, text printer.Text, output format) *progress {
-	p := &progress{board: &printer.Board{Text: text, Fleet: isFleet}}
+// startProgress starts the display. For a fleet it also sets the runner's callbacks.
+func (a *app) startProgress(ctx context.Context, runner *rollout.Runner, isFleet bool, text printer.Text, output format) *progress {
+	p := &progress{view: &printer.LiveView{Text: text, Fleet: isFleet}}
 	terminal := a.stderr.terminal()
 	if output == jsonlFormat {
-		// Unless they go to a file, the lines may well come out on this terminal, in the middle of a tree.
-		if p.stream = a.Out; !isRegularFile(a.Out) {
+		// Unless stdout is a file, its lines may appear on this terminal, in the middle of the tree.
+		p.stream = a.Out
+		if !isRegularFile(a.Out) {
 			terminal = nil
 		}
 	}
 	if terminal != nil {
-		a.showTree(ctx, p, plan, terminal)
+		a.showTree(ctx, p, runner, terminal)
 	} else {
-		a.showLines(p, plan)
+		a.showLines(p, runner)
 	}
 	return p
 }
@@ -53,53 +55,58 @@ func isRegularFile(w io.Writer) bool {
 	return err == nil && info.Mode().IsRegular()
 }
 
-func (a *app) showTree(ctx context.Context, p *progress, plan *rollout.Plan, terminal *os.File) {
-	began, colours := time.Now(), tty.Colours(terminal)
-	s := &tty.Screen{Terminal: terminal, Draw: func(width, height int) string {
-		tree := p.board.Tree(width, height, time.Since(began))
-		if colours {
-			return printer.Paint(tree)
+func (a *app) showTree(ctx context.Context, p *progress, runner *rollout.Runner, terminal *os.File) {
+	started, color := time.Now(), tty.SupportsColor(terminal)
+	region := &tty.LiveRegion{Terminal: terminal, Draw: func(width, height int) string {
+		tree := p.view.Tree(width, height, time.Since(started))
+		if color {
+			return printer.Colorize(tree)
 		}
 		return tree
 	}}
-	a.stderr.divert(s)
-	p.object, p.api, p.end = func(wait.Event) { s.Show(ctx) }, func(rollout.APIItem) { s.Show(ctx) }, s.Erase
-	plan.OnWave = p.board.Wave
-	// A credential plugin may need the terminal for a login, which is over by the first verdict.
-	if !slices.ContainsFunc(plan.Members, func(m fleet.Member) bool { return m.Config != nil && m.Config.ExecProvider != nil }) {
-		s.Show(ctx)
+	a.stderr.redirect(region)
+	p.showObject = func(wait.Event) { region.Start(ctx) }
+	p.showAPI = func(rollout.APIItem) { region.Start(ctx) }
+	p.stop = region.Stop
+	runner.OnWave = p.view.StartWave
+	// A credential plugin may need the terminal for a login, so drawing then starts with the first verdict.
+	if !slices.ContainsFunc(runner.Members, func(m fleet.Member) bool { return m.Config != nil && m.Config.ExecProvider != nil }) {
+		region.Start(ctx)
 	}
 }
 
-func (a *app) showLines(p *progress, plan *rollout.Plan) {
-	began := time.Now()
-	pulse := printer.StartPulse(a.Err, began, p.board.Heartbeat)
-	p.object, p.api, p.end = p.board.Text.Progress(pulse, began), printer.APIProgress(pulse, began), pulse.Stop
-	if p.board.Fleet {
-		lines := &printer.FleetProgress{Text: p.board.Text, Out: pulse, Began: began, Members: len(plan.Members)}
-		p.object, p.api, plan.OnWave, plan.OnEnd = lines.Change, lines.APIChange, lines.Wave, lines.End
+func (a *app) showLines(p *progress, runner *rollout.Runner) {
+	started := time.Now()
+	out := printer.NewHeartbeatWriter(a.Err, started, p.view.Heartbeat)
+	p.showObject, p.showAPI, p.stop = p.view.Text.Progress(out, started), printer.APIProgress(out, started), out.Stop
+	if p.view.Fleet {
+		lines := &printer.FleetProgress{Text: p.view.Text, Out: out, Started: started, Members: len(runner.Members)}
+		p.showObject, p.showAPI, runner.OnWave, runner.OnFinish = lines.Update, lines.UpdateAPI, lines.StartWave, lines.FinishMember
 	}
 }
 
-// A line that cannot be written is no reason to stop. The last line then fails too, and that is reported.
+// objectChanged displays an object's new verdict. It ignores a write error, because the summary
+// line then fails too, and that is reported.
 func (p *progress) objectChanged(e wait.Event) {
-	p.board.Change(e)
-	if p.object(e); p.stream != nil {
+	p.view.Update(e)
+	p.showObject(e)
+	if p.stream != nil {
 		_ = printer.VerdictLine(p.stream, e.Time, e.Item)
 	}
 }
 
-// apiListener passes on only what is news.
+// apiListener returns a callback that displays an API's status when it has changed.
 func (p *progress) apiListener() func(rollout.APIItem) {
-	said := map[[2]string]string{}
+	shown := map[[2]string]string{}
 	return func(item rollout.APIItem) {
-		key, gist := [2]string{item.Cluster, item.Key}, item.String()+" "+item.State.String()+" "+item.Message
-		if said[key] == gist {
+		key, status := [2]string{item.Cluster, item.Key}, item.String()+" "+item.State.String()+" "+item.Message
+		if shown[key] == status {
 			return
 		}
-		said[key] = gist
-		p.board.APIChange(item)
-		if p.api(item); p.stream != nil {
+		shown[key] = status
+		p.view.UpdateAPI(item)
+		p.showAPI(item)
+		if p.stream != nil {
 			_ = printer.VerdictLine(p.stream, time.Now(), item)
 		}
 	}

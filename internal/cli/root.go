@@ -17,16 +17,16 @@ import (
 	"github.com/upyet/upyet/wait"
 )
 
-// Streams are a command's standard streams. Results go to Out, and all else to Err.
+// Streams are a command's standard streams. Results go to Out, and everything else to Err.
 type Streams struct {
 	In       io.Reader
 	Out, Err io.Writer
 }
 
-// An app is one run of the program.
+// app holds the state of one run of the program.
 type app struct {
 	Streams
-	// stderr is what Err is.
+	// stderr is Err, with its concrete type.
 	stderr  *lockedWriter
 	cluster clusterFlags
 	ci      ciState
@@ -63,32 +63,34 @@ func Run(ctx context.Context, argv []string, streams Streams) wait.ExitCode {
 	a.cluster.bind(root.PersistentFlags())
 	root.AddCommand(a.applyCommand(), a.waitCommand(), a.statusCommand(), a.apisCommand(), a.getCommand(), a.serveCommand(), a.agentCommand(), a.rulesCommand(), a.versionCommand())
 	a.addCompletions(root)
-	root.SetArgs(actAs(root, argv))
+	root.SetArgs(configurePlugin(root, argv))
 
 	switch err := root.ExecuteContext(ctx); {
 	case err != nil && ctx.Err() != nil:
 		a.code = wait.ExitInterrupted
-		if a.say("interrupted"); a.ciWanted() {
-			a.tellCI("interrupted", nil)
+		a.log("interrupted")
+		if a.ciEnabled() {
+			a.reportToCI("interrupted", nil)
 		}
 	case err != nil:
 		message := strings.Join(strings.Fields(err.Error()), " ")
 		a.code = wait.ExitUsage
-		a.say("error: " + message)
-		a.tellCIOfError(err, message)
+		a.log("error: " + message)
+		a.reportErrorToCI(err, message)
 	}
 	return a.code
 }
 
-func (a *app) say(message string) { _, _ = fmt.Fprintln(a.Err, sanitize.Line(message)) }
+// log writes one sanitized line to stderr.
+func (a *app) log(message string) { _, _ = fmt.Fprintln(a.Err, sanitize.Line(message)) }
 
 func (a *app) warn(warnings []string) {
 	for _, warning := range warnings {
-		a.say("warning: " + warning)
+		a.log("warning: " + warning)
 	}
 }
 
-// A lockedWriter keeps the lines of several members apart.
+// A lockedWriter serializes writes, so that the lines of concurrent members do not interleave.
 type lockedWriter struct {
 	mu sync.Mutex
 	to io.Writer
@@ -100,14 +102,14 @@ func (w *lockedWriter) Write(p []byte) (int, error) {
 	return w.to.Write(p)
 }
 
-// terminal is nil if the writer is none.
+// terminal returns the interactive terminal that is written to, or nil if there is none.
 func (w *lockedWriter) terminal() *os.File {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	return tty.Of(w.to)
+	return tty.Interactive(w.to)
 }
 
-func (w *lockedWriter) divert(to io.Writer) {
+func (w *lockedWriter) redirect(to io.Writer) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.to = to

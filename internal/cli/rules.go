@@ -68,14 +68,15 @@ func (a *app) rules(ctx context.Context, files ruleFlags, args []string, output 
 	return write(a.Out, methods)
 }
 
-// methodsFor asks no cluster, so it knows a kind only by its name and its regular plural.
+// methodsFor returns how the named kind is judged. It does not use discovery, so it recognizes a
+// kind only by its name and its regular plural.
 func methodsFor(rules *health.Rules, arg string) ([]health.Method, error) {
 	t, err := apis.ParseType(arg)
 	if err != nil {
 		return nil, fmt.Errorf("%q is not KIND.GROUP, such as Certificate.cert-manager.io", arg)
 	}
 	var found []health.Method
-	// A user's rule for a whole group hides the kinds that are known in it, so both lists are searched.
+	// A user's rule for a whole group hides that group's known kinds, so the default rules are searched too.
 	for _, m := range slices.Concat(rules.Methods(), new(health.Rules).Methods()) {
 		plural := kube.GuessResource(schema.GroupVersionKind{Kind: m.Kind})
 		if (t.Group == "" || t.Group == m.Group) && (strings.EqualFold(t.Name, m.Kind) || strings.EqualFold(t.Name, plural.Resource)) &&
@@ -83,7 +84,7 @@ func methodsFor(rules *health.Rules, arg string) ([]health.Method, error) {
 			found = append(found, rules.Method(schema.GroupKind{Group: m.Group, Kind: m.Kind}))
 		}
 	}
-	// As for kubectl, a bare name means Kubernetes' own kind where there is one.
+	// As in kubectl, an unqualified name means the built-in kind if there is one.
 	if i := slices.IndexFunc(found, func(m health.Method) bool { return m.DecidedBy == health.BuiltIn }); i >= 0 {
 		return found[i : i+1], nil
 	}

@@ -42,16 +42,16 @@ func (a *app) serve(ctx context.Context, f serveFlags) error {
 	if f.kubeconfig == "" || f.kubeconfig == "-" {
 		return errors.New("name a file with --write-kubeconfig; it is the only place where the token goes")
 	}
-	plan, err := a.plan(ctx, f.fleet)
+	runner, err := a.newRunner(ctx, f.fleet)
 	if err != nil {
 		return err
 	}
-	members := named(plan.Members)
+	members := withDefaultName(runner.Members)
 	f.opts.OnStatus = func(resource string, s fleet.Status) {
 		if s.State == apis.Unknown {
-			a.say(fmt.Sprintf("warning: cannot ask %s for %s: %s", s.Cluster, resource, s.Message))
+			a.log(fmt.Sprintf("warning: cannot ask %s for %s: %s", s.Cluster, resource, s.Message))
 		} else {
-			a.say(fmt.Sprintf("note: %s answers for %s again", s.Cluster, resource))
+			a.log(fmt.Sprintf("note: %s answers for %s again", s.Cluster, resource))
 		}
 	}
 	srv, err := server.Listen(members, f.opts)
@@ -64,13 +64,13 @@ func (a *app) serve(ctx context.Context, f serveFlags) error {
 		return err
 	}
 	defer remove()
-	a.say(fmt.Sprintf("serving at %s/clusters/*; use it with kubectl --kubeconfig %s", srv.URL(), f.kubeconfig))
+	a.log(fmt.Sprintf("serving at %s/clusters/*; use it with kubectl --kubeconfig %s", srv.URL(), f.kubeconfig))
 	for _, m := range members {
 		if m.Err != nil {
-			a.say(fmt.Sprintf("warning: cannot ask %s: %v", m.Name, m.Err))
+			a.log(fmt.Sprintf("warning: cannot ask %s: %v", m.Name, m.Err))
 		}
 	}
-	defer a.pointOutTwins(ctx, members)()
+	defer a.checkDuplicates(ctx, members)()
 	if err := srv.Run(ctx); err != nil {
 		return err
 	}

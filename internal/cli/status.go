@@ -32,36 +32,34 @@ func (a *app) statusCommand() *cobra.Command {
 		RunE: func(cmd *cobra.Command, args []string) error { return a.status(cmd.Context(), f, args) },
 	}
 	f.targets.bind(cmd.Flags())
-	f.fleet.bindQuorum(cmd.Flags())
+	f.fleet.bindAtLeast(cmd.Flags())
 	f.verdicts.bind(cmd.Flags(), "The most that the look may take")
 	cmd.Flags().BoolVar(&f.local, "local", false, "Judge the saved objects in -f as they are, with no cluster")
-	a.reportsToCI(cmd)
+	a.enableCIReport(cmd)
 	return cmd
 }
 
 func (a *app) status(ctx context.Context, f statusFlags, args []string) error {
 	if f.local {
-		return a.statusOfDump(ctx, f, args)
+		return a.statusLocal(ctx, f, args)
 	}
-	j := judgement{fleet: f.fleet, output: f.verdicts.output, text: printer.Text{All: true}}
-	var err error
-	if j.plan, err = a.plan(ctx, f.fleet); err != nil {
+	inv, err := a.newInvocation(ctx, f.fleet, f.verdicts, f.targets.fileFlags)
+	if err != nil {
 		return err
 	}
-	if j.Options, err = a.options(ctx, f.verdicts, f.targets.fileFlags); err != nil {
+	inv.Options.Once, inv.text.All = true, true
+	inv.Do, err = a.statusFunc(ctx, f.targets, args, inv.runner.Members)
+	if err != nil {
 		return err
 	}
-	j.Options.Once = true
-	if j.Ask, err = a.look(ctx, f.targets, args, j.plan.Members); err != nil {
-		return err
-	}
-	return a.judge(ctx, j)
+	return a.execute(ctx, inv)
 }
 
-func (a *app) look(ctx context.Context, f targetFlags, args []string, members []fleet.Member) (rollout.Asker, error) {
+// statusFunc returns a function that reads the named objects once, or the whole namespace if none is named.
+func (a *app) statusFunc(ctx context.Context, f targetFlags, args []string, members []fleet.Member) (rollout.MemberFunc, error) {
 	if !f.empty(args) {
 		targets, err := a.targets(ctx, f, args, members)
-		return targets.asker(wait.Look), err
+		return targets.memberFunc(wait.Look), err
 	}
 	return func(ctx context.Context, m fleet.Member, opts wait.Options) (wait.Report, error) {
 		namespace, selector, err := f.scope(m.Namespace)
@@ -72,24 +70,25 @@ func (a *app) look(ctx context.Context, f targetFlags, args []string, members []
 	}, nil
 }
 
-func (a *app) statusOfDump(ctx context.Context, f statusFlags, args []string) error {
+// statusLocal runs upyet status --local.
+func (a *app) statusLocal(ctx context.Context, f statusFlags, args []string) error {
 	files := f.targets.fileFlags
 	switch {
 	case len(args) > 0 || f.targets.selector != "" || f.targets.allNamespaces || files.input.Kustomize != "":
 		return errors.New("--local judges every object in -f DUMP, and takes no TYPE, -l, -A or -k; leave objects out with --skip")
-	case f.fleet.given() || f.fleet.flags.Changed("at-least"):
+	case f.fleet.isSet() || f.fleet.flags.Changed("at-least"):
 		return errors.New("--local asks no cluster, so it takes no --contexts, --workspaces or --at-least")
-	case f.verdicts.probe.on:
+	case f.verdicts.probe.enabled:
 		return errors.New("--local sends no request, so it cannot --probe")
-	case !files.given():
+	case !files.isSet():
 		return errors.New("--local needs -f DUMP, such as the output of kubectl get -o yaml")
 	}
-	opts, err := a.options(ctx, f.verdicts, files)
+	opts, err := a.waitOptions(ctx, f.verdicts, files)
 	if err != nil {
 		return err
 	}
 	files.input.Saved = true
-	dump, err := a.read(ctx, files, "")
+	dump, err := a.loadManifests(ctx, files, "")
 	if err != nil {
 		return err
 	}
@@ -97,6 +96,6 @@ func (a *app) statusOfDump(ctx context.Context, f statusFlags, args []string) er
 	for i, obj := range dump {
 		objects[i] = obj.Unstructured
 	}
-	a.conclude(wait.Saved(objects, opts), judgement{output: f.verdicts.output, text: printer.Text{Done: opts.Done, Strict: opts.Strict, NoLogs: true, All: true}})
+	a.printReport(wait.Saved(objects, opts), invocation{output: f.verdicts.output, text: printer.Text{Done: opts.Done, Strict: opts.Strict, NoLogs: true, All: true}})
 	return nil
 }

@@ -15,7 +15,7 @@ import (
 
 const defaultTimeout = 5 * time.Minute
 
-// patterns is the value of a flag that takes TYPE[/NAME] and repeats.
+// patterns is the value of a repeatable flag that takes TYPE[/NAME].
 type patterns []wait.Pattern
 
 func (p *patterns) String() string { return "" }
@@ -27,7 +27,7 @@ func (p *patterns) Set(value string) error {
 	return err
 }
 
-// settleFlag is the value of --settle. Once it is given, it covers all pods.
+// settleFlag is the value of --settle. When set explicitly, it applies to all pods.
 type settleFlag health.Settle
 
 func (s *settleFlag) String() string { return "" }
@@ -42,7 +42,7 @@ func (s *settleFlag) Set(value string) error {
 	return nil
 }
 
-// verdictFlags say how objects are judged and reported.
+// verdictFlags configure how objects are judged and reported.
 type verdictFlags struct {
 	opts   wait.Options
 	rules  ruleFlags
@@ -63,15 +63,16 @@ func (f *verdictFlags) bind(flags *pflag.FlagSet, timeoutHelp string) {
 	f.output.bind(flags, jsonlFormat)
 }
 
-// bindSettle is for the commands that can wait.
+// bindSettle adds --settle, for the commands that wait.
 func (f *verdictFlags) bindSettle(flags *pflag.FlagSet) {
 	f.opts.Settle = health.Settle{Duration: health.DefaultSettle}
 	flags.Var((*settleFlag)(&f.opts.Settle), "settle", "How long a pod must have been ready; 0 turns it off (default "+
 		health.DefaultSettle.String()+" where a container has no readiness probe, and 0 otherwise)")
 }
 
-// options turns the flags' zeros, which mean "none", into the library's.
-func (a *app) options(ctx context.Context, f verdictFlags, files fileFlags) (wait.Options, error) {
+// waitOptions validates the flags and converts them. Zero means "none" in a flag, but "the default"
+// in wait.Options.
+func (a *app) waitOptions(ctx context.Context, f verdictFlags, files fileFlags) (wait.Options, error) {
 	opts := f.opts
 	if opts.Timeout < 0 || opts.Grace < 0 {
 		return opts, errors.New("--timeout and --grace cannot be negative; with --timeout 0 upyet looks once")
@@ -87,7 +88,8 @@ func (a *app) options(ctx context.Context, f verdictFlags, files fileFlags) (wai
 		return opts, errors.New("-f and --rules cannot both read stdin; put one of them in a file")
 	}
 	var err error
-	if opts.Probe, err = f.probe.options(); err != nil {
+	opts.Probe, err = f.probe.options()
+	if err != nil {
 		return opts, err
 	}
 	opts.Rules, err = a.loadRules(ctx, f.rules)

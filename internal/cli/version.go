@@ -38,7 +38,7 @@ func (a *app) versionCommand() *cobra.Command {
 // release is set by the linker, for a build that has no Go module version.
 var release string
 
-// version is the release, or else what the Go toolchain recorded: a tag, a commit's pseudo-version, or nothing.
+// version returns the release, or else the tag or pseudo-version that the Go toolchain recorded, or else "devel".
 func version() string {
 	if release != "" {
 		return release

@@ -7,7 +7,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/upyet/upyet/internal/cli/printer"
 	"github.com/upyet/upyet/wait"
 )
 
@@ -31,11 +30,11 @@ func (a *app) waitCommand() *cobra.Command {
 		RunE: func(cmd *cobra.Command, args []string) error { return a.wait(cmd.Context(), f, args) },
 	}
 	f.targets.bind(cmd.Flags())
-	f.fleet.bindQuorum(cmd.Flags())
+	f.fleet.bindAtLeast(cmd.Flags())
 	f.verdicts.bind(cmd.Flags(), "How long to wait; with 0, look once")
 	f.verdicts.bindSettle(cmd.Flags())
 	cmd.Flags().StringVar(&f.goal, "for", "available", "What to wait for: available or deleted")
-	a.reportsToCI(cmd)
+	a.enableCIReport(cmd)
 	return cmd
 }
 
@@ -47,21 +46,18 @@ func (a *app) wait(ctx context.Context, f waitFlags, args []string) error {
 	default:
 		return fmt.Errorf("--for=%s is not supported; use available or deleted, as upyet knows each kind's conditions itself", f.goal)
 	}
-	if f.verdicts.opts.Deleted && f.verdicts.probe.on {
+	if f.verdicts.opts.Deleted && f.verdicts.probe.enabled {
 		return errors.New("--for=deleted has nothing to --probe")
 	}
-	j := judgement{fleet: f.fleet, output: f.verdicts.output, text: printer.Text{Deleted: f.verdicts.opts.Deleted}, timed: true, live: true}
-	var err error
-	if j.plan, err = a.plan(ctx, f.fleet); err != nil {
-		return err
-	}
-	if j.Options, err = a.options(ctx, f.verdicts, f.targets.fileFlags); err != nil {
-		return err
-	}
-	targets, err := a.targets(ctx, f.targets, args, j.plan.Members)
+	inv, err := a.newInvocation(ctx, f.fleet, f.verdicts, f.targets.fileFlags)
 	if err != nil {
 		return err
 	}
-	j.Ask = targets.asker(wait.Until)
-	return a.judge(ctx, j)
+	targets, err := a.targets(ctx, f.targets, args, inv.runner.Members)
+	if err != nil {
+		return err
+	}
+	inv.Do = targets.memberFunc(wait.Until)
+	inv.showElapsed, inv.showProgress = true, true
+	return a.execute(ctx, inv)
 }

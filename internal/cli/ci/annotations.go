@@ -13,28 +13,29 @@ import (
 )
 
 const (
-	// maxAnnotations is how many of one level GitHub shows for a step.
+	// maxAnnotations is how many annotations of one level GitHub shows for a step.
 	maxAnnotations = 10
 	// maxDetails bounds the lines under one finding.
 	maxDetails = 30
 )
 
-// These are the escapes of GitHub's workflow commands.
+// The escaping rules of GitHub's workflow commands.
 var (
-	inMessage  = strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A")
-	inProperty = strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A", ":", "%3A", ",", "%2C")
+	messageEscaper  = strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A")
+	propertyEscaper = strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A", ":", "%3A", ",", "%2C")
 )
 
-// Annotations are GitHub's workflow commands for what held the run up, the worst
-// first. They are warnings if it succeeded anyway, as with --at-least. Files are
-// named from the workspace, which is the working directory if it is empty.
+// Annotations returns GitHub workflow commands for the blocking findings, the most severe first.
+// They are warnings if the run succeeded anyway, as it can with --at-least. Paths are relative to
+// workspace, or to the working directory if that is empty.
 func Annotations(o printer.Outcome, workspace string) string {
 	level := "error"
 	if o.ExitCode == wait.ExitOK {
 		level = "warning"
 	}
-	all := findings(o)
-	groups, fleet := acrossClusters(slices.DeleteFunc(worstFirst(all), func(f printer.Finding) bool { return !holdsUp(f) })), manyClusters(all)
+	all := findingsOf(o)
+	blocking := slices.DeleteFunc(sortBySeverity(all), func(f printer.Finding) bool { return !isBlocking(f) })
+	groups, fleet := groupAcrossClusters(blocking), spansClusters(all)
 	var out strings.Builder
 	for i, group := range groups[:min(len(groups), maxAnnotations)] {
 		f := group[0]
@@ -50,13 +51,13 @@ func Annotations(o printer.Outcome, workspace string) string {
 		if rest := len(groups) - maxAnnotations; i == maxAnnotations-1 && rest > 0 {
 			text = append(text, fmt.Sprintf("%d more are not annotated", rest))
 		}
-		fmt.Fprintf(&out, "::%s %stitle=%s::%s\n", level, place(f.Source, workspace), inProperty.Replace(line(title)), inMessage.Replace(lines(text...)))
+		fmt.Fprintf(&out, "::%s %stitle=%s::%s\n", level, fileProperties(f.Source, workspace), propertyEscaper.Replace(cleanLine(title)), messageEscaper.Replace(cleanLines(text...)))
 	}
 	return out.String()
 }
 
-// acrossClusters groups the findings that say the same of one object.
-func acrossClusters(findings []printer.Finding) (groups [][]printer.Finding) {
+// groupAcrossClusters groups the findings of different clusters that have the same object and reason.
+func groupAcrossClusters(findings []printer.Finding) (groups [][]printer.Finding) {
 	type key struct {
 		name, reason string
 		source       manifest.Source
@@ -73,8 +74,9 @@ func acrossClusters(findings []printer.Finding) (groups [][]printer.Finding) {
 	return groups
 }
 
-// place is empty for what is in no file of the workspace, such as stdin, a URL or a kustomization.
-func place(source manifest.Source, workspace string) string {
+// fileProperties returns an annotation's file and line properties. It returns "" for a source that
+// is not a file in the workspace, such as stdin, a URL or a kustomization.
+func fileProperties(source manifest.Source, workspace string) string {
 	if !isFile(source.File) {
 		return ""
 	}
@@ -82,14 +84,14 @@ func place(source manifest.Source, workspace string) string {
 	if err != nil || !filepath.IsLocal(file) {
 		return ""
 	}
-	where := "file=" + inProperty.Replace(line(filepath.ToSlash(file))) + ","
+	properties := "file=" + propertyEscaper.Replace(cleanLine(filepath.ToSlash(file))) + ","
 	if source.Line > 0 {
-		where += fmt.Sprintf("line=%d,", source.Line)
+		properties += fmt.Sprintf("line=%d,", source.Line)
 	}
-	return where
+	return properties
 }
 
 func absolute(path string) string {
 	abs, _ := filepath.Abs(path)
-	return target(abs)
+	return resolveSymlinks(abs)
 }

@@ -1,5 +1,5 @@
-// Package ci reports a run's outcome in the forms that CI systems read. Text
-// from a cluster or a file stays text in each of them.
+// Package ci reports a run's outcome to CI systems: as JUnit XML, and as annotations and a job
+// summary for GitHub Actions. Text from a cluster or a file is escaped in each format.
 package ci
 
 import (
@@ -11,39 +11,42 @@ import (
 	"github.com/upyet/upyet/wait"
 )
 
-// longestLine bounds one message, or one line of a log, in runes.
-const longestLine = 1000
+// maxLineLength bounds one message, or one line of a log, in runes.
+const maxLineLength = 1000
 
-// findings has one for the run itself if that did not succeed and no other says why, as after an interrupt.
-func findings(o printer.Outcome) []printer.Finding {
-	if o.ExitCode == wait.ExitOK || slices.ContainsFunc(o.Findings, holdsUp) {
+// findingsOf returns the outcome's findings. If the run failed and none of them explains why, as
+// after an interrupt, it adds one for the run itself.
+func findingsOf(o printer.Outcome) []printer.Finding {
+	if o.ExitCode == wait.ExitOK || slices.ContainsFunc(o.Findings, isBlocking) {
 		return o.Findings
 	}
-	run := printer.Finding{Kind: "upyet", Name: o.Command, Grade: printer.Untold, Mark: "?", State: "Unknown", Reason: "Unfinished", Message: o.Summary}
+	run := printer.Finding{Kind: "upyet", Name: o.Command, Severity: printer.SeverityUnknown, Mark: "?", State: "Unknown", Reason: "Unfinished", Message: o.Summary}
 	return append(slices.Clone(o.Findings), run)
 }
 
-func holdsUp(f printer.Finding) bool { return f.Grade < printer.Unchecked }
+// isBlocking reports whether the finding keeps a run from succeeding.
+func isBlocking(f printer.Finding) bool { return f.Severity < printer.SeveritySkipped }
 
-func worstFirst(findings []printer.Finding) []printer.Finding {
-	return slices.SortedStableFunc(slices.Values(findings), func(a, b printer.Finding) int { return int(a.Grade - b.Grade) })
+func sortBySeverity(findings []printer.Finding) []printer.Finding {
+	return slices.SortedStableFunc(slices.Values(findings), func(a, b printer.Finding) int { return int(a.Severity - b.Severity) })
 }
 
-func manyClusters(findings []printer.Finding) bool {
+func spansClusters(findings []printer.Finding) bool {
 	return slices.ContainsFunc(findings, func(f printer.Finding) bool { return f.Cluster != "" && f.Cluster != findings[0].Cluster })
 }
 
-func line(text string) string {
-	if runes := []rune(text); len(runes) > longestLine {
-		text = string(runes[:longestLine]) + "…"
+// cleanLine truncates and sanitizes untrusted text.
+func cleanLine(text string) string {
+	if runes := []rune(text); len(runes) > maxLineLength {
+		text = string(runes[:maxLineLength]) + "…"
 	}
 	return sanitize.Line(text)
 }
 
-func lines(texts ...string) string {
+func cleanLines(texts ...string) string {
 	clean := make([]string, len(texts))
 	for i, text := range texts {
-		clean[i] = line(text)
+		clean[i] = cleanLine(text)
 	}
 	return strings.Join(clean, "\n")
 }

@@ -36,14 +36,14 @@ func outcome(opts wait.Options, input []manifest.Object, items ...wait.Item) pri
 	return printer.Outcome{Command: "upyet apply", ExitCode: opts.Summarize(items).ExitCode, Summary: "summary", Findings: text.Findings(items, input)}
 }
 
-type tally struct {
+type junitCounts struct {
 	Tests    int `xml:"tests,attr"`
 	Failures int `xml:"failures,attr"`
 	Errors   int `xml:"errors,attr"`
 	Skipped  int `xml:"skipped,attr"`
 }
 
-func junit(t rapid.TB, o printer.Outcome) (data []byte, counts tally) {
+func junit(t rapid.TB, o printer.Outcome) (data []byte, counts junitCounts) {
 	data, err := ci.JUnit(o)
 	if err == nil {
 		err = xml.Unmarshal(data, &counts)
@@ -55,11 +55,11 @@ func junit(t rapid.TB, o printer.Outcome) (data []byte, counts tally) {
 }
 
 func TestJUnitPassesOnlyWhatIsUp(t *testing.T) {
-	passed, failure, errored, skipped := tally{Tests: 1}, tally{Tests: 1, Failures: 1}, tally{Tests: 1, Errors: 1}, tally{Tests: 1, Skipped: 1}
+	passed, failure, errored, skipped := junitCounts{Tests: 1}, junitCounts{Tests: 1, Failures: 1}, junitCounts{Tests: 1, Errors: 1}, junitCounts{Tests: 1, Skipped: 1}
 	for name, c := range map[string]struct {
 		opts wait.Options
 		item wait.Item
-		want tally
+		want junitCounts
 	}{
 		"available":            {item: item("a", health.Available, ""), want: passed},
 		"failed":               {item: item("a", health.Failed, ""), want: failure},
@@ -72,8 +72,8 @@ func TestJUnitPassesOnlyWhatIsUp(t *testing.T) {
 		"suspended, allowed":   {wait.Options{AllowSuspended: true}, item("a", health.Suspended, ""), skipped},
 		"deleted":              {wait.Options{Deleted: true}, item("a", health.Missing, ""), passed},
 		"dry run":              {item: item("a", health.Untrackable, apply.DryRun), want: passed},
-		// No item says why the run is red, so the run is a case of its own.
-		"not applied": {item: item("a", health.NotYet, apply.NotApplied), want: tally{Tests: 2, Errors: 1, Skipped: 1}},
+		// No item explains the failure, so the run gets a test case of its own.
+		"not applied": {item: item("a", health.NotYet, apply.NotApplied), want: junitCounts{Tests: 2, Errors: 1, Skipped: 1}},
 	} {
 		if _, got := junit(t, outcome(c.opts, nil, c.item)); got != c.want {
 			t.Errorf("%s: got %+v, want %+v", name, got, c.want)
@@ -81,7 +81,7 @@ func TestJUnitPassesOnlyWhatIsUp(t *testing.T) {
 	}
 }
 
-func TestAnnotationsAreTenTheWorstFirstAndInPlace(t *testing.T) {
+func TestAnnotationsAreLimitedSortedAndPointAtTheirSource(t *testing.T) {
 	workspace := t.TempDir()
 	file, outside := filepath.Join(workspace, "a,b.yaml"), filepath.Join(t.TempDir(), "c.yaml")
 	tc.Must(t, os.WriteFile(file, nil, 0o600))
@@ -97,9 +97,9 @@ func TestAnnotationsAreTenTheWorstFirstAndInPlace(t *testing.T) {
 	for i := range 20 {
 		items = append(items, item(fmt.Sprint("p", i), health.NotYet, "Starting"))
 	}
-	twin := item("web", health.Failed, "Crash")
-	twin.Cluster = "us"
-	items = append(items, item("run-x7k2p", health.Unknown, "Forbidden"), item("web", health.Failed, "Crash"), twin)
+	sameOnUS := item("web", health.Failed, "Crash")
+	sameOnUS.Cluster = "us"
+	items = append(items, item("run-x7k2p", health.Unknown, "Forbidden"), item("web", health.Failed, "Crash"), sameOnUS)
 
 	got := strings.Split(strings.TrimSpace(ci.Annotations(outcome(wait.Options{}, input, items...), workspace)), "\n")
 	if diff := cmp.Diff([]string{
@@ -124,7 +124,7 @@ func elements(t rapid.TB, markdown string) []string {
 }
 
 func TestHostileTextStaysText(t *testing.T) {
-	saying := func(text string) printer.Outcome {
+	outcomeWith := func(text string) printer.Outcome {
 		it := item(text, health.Failed, health.Reason(text))
 		it.Cluster, it.Message, it.Warnings = text, text, []string{text}
 		it.Causes = []health.Cause{{Kind: "Pod", Name: "x" + text, Message: text, Log: []string{text, "", text}}}
@@ -132,15 +132,15 @@ func TestHostileTextStaysText(t *testing.T) {
 		o.Summary = text
 		return o
 	}
-	harmless := elements(t, ci.Summary(saying("a")))
+	harmless := elements(t, ci.Summary(outcomeWith("a")))
 	pieces := []string{
 		"\n", "\n\n", "\r", "\x00", "\x1b[2J", "\xff", "\uffff", "\u2028", "::", "::error::x", "%0A", ",file=x", "##[error]", "]]>", "</failure>", `"`, "&", "&lt;",
 		"</pre></table>", "<img src=x>", "<!--", "[a](https://example.com)", "![a](b)", "https://example.com", "`", "```", "|", "**a**", "# a",
 	}
 	rapid.Check(t, func(t *rapid.T) {
 		text := strings.Join(rapid.SliceOfN(rapid.SampledFrom(pieces), 1, 8).Draw(t, "pieces"), "")
-		o := saying(text)
-		if data, got := junit(t, o); got != (tally{Tests: 1, Failures: 1}) || len(tags.FindAll(data, -1)) != 9 {
+		o := outcomeWith(text)
+		if data, got := junit(t, o); got != (junitCounts{Tests: 1, Failures: 1}) || len(tags.FindAll(data, -1)) != 9 {
 			t.Fatalf("JUnit:\n%s", data)
 		}
 		command := strings.TrimSuffix(ci.Annotations(o, ""), "\n")

@@ -54,14 +54,14 @@ type problem struct {
 	Text    string `xml:",chardata"`
 }
 
-// JUnit has a suite for each cluster, and a case for each finding.
+// JUnit returns a JUnit XML report with a suite for each cluster and a test case for each finding.
 func JUnit(o printer.Outcome) ([]byte, error) {
 	empty := counts{Time: fmt.Sprintf("%.3f", o.Elapsed.Seconds())}
 	all, byCluster := suites{Name: o.Command, counts: empty}, map[string]*suite{}
-	for _, f := range findings(o) {
+	for _, f := range findingsOf(o) {
 		s := byCluster[f.Cluster]
 		if s == nil {
-			s = &suite{Name: line(cmp.Or(f.Cluster, o.Command)), counts: empty}
+			s = &suite{Name: cleanLine(cmp.Or(f.Cluster, o.Command)), counts: empty}
 			byCluster[f.Cluster], all.Suites = s, append(all.Suites, s)
 		}
 		c := caseOf(f)
@@ -74,19 +74,19 @@ func JUnit(o printer.Outcome) ([]byte, error) {
 }
 
 func caseOf(f printer.Finding) testCase {
-	// Some readers merge cases of one class and name across suites.
-	c := testCase{Name: line(f.Name), Class: line(strings.Trim(f.Cluster+"."+f.Kind, "."))}
+	// The class includes the cluster, because some readers merge cases with the same class and name across suites.
+	c := testCase{Name: cleanLine(f.Name), Class: cleanLine(strings.Trim(f.Cluster+"."+f.Kind, "."))}
 	if f.Source.Line > 0 && isFile(f.Source.File) {
-		c.File, c.Line = line(filepath.ToSlash(f.Source.File)), f.Source.Line
+		c.File, c.Line = cleanLine(filepath.ToSlash(f.Source.File)), f.Source.Line
 	}
-	text := lines(append([]string{f.State + ": " + f.Message}, f.Details...)...)
-	p := &problem{Message: line(f.Message), Type: line(f.Reason), Text: text}
-	switch f.Grade {
-	case printer.Passed:
+	text := cleanLines(append([]string{f.State + ": " + f.Message}, f.Details...)...)
+	p := &problem{Message: cleanLine(f.Message), Type: cleanLine(f.Reason), Text: text}
+	switch f.Severity {
+	case printer.SeverityPassed:
 		c.Output = text
-	case printer.Unchecked:
+	case printer.SeveritySkipped:
 		c.Skipped, c.Output = &problem{Message: p.Message}, text
-	case printer.Broken, printer.Late:
+	case printer.SeverityFailed, printer.SeverityNotYet:
 		c.Failure = p
 	default:
 		c.Error = p
@@ -95,7 +95,8 @@ func caseOf(f printer.Finding) testCase {
 }
 
 func (n *counts) add(c testCase) {
-	switch n.Tests++; {
+	n.Tests++
+	switch {
 	case c.Failure != nil:
 		n.Failures++
 	case c.Error != nil:
@@ -110,8 +111,8 @@ func isFile(path string) bool {
 	return err == nil && info.Mode().IsRegular()
 }
 
-// PrepareJUnit makes the file's directory, and writes a report of a run that has not ended.
-// That stands if the process is killed, and shows in time whether the file can be written.
+// PrepareJUnit creates the file's directory and writes a report of an unfinished run. That report
+// remains if the process is killed, and writing it shows early whether the path is usable.
 func PrepareJUnit(path, command string) error {
 	info, err := os.Stat(path)
 	switch {
@@ -119,33 +120,34 @@ func PrepareJUnit(path, command string) error {
 		return errors.New("name a file, such as report.xml")
 	case err == nil && !info.Mode().IsRegular():
 		return errors.New("it is not a regular file; name one, such as report.xml")
-	case isInput(path):
+	case looksLikeInput(path):
 		return errors.New("that looks like a manifest or a kubeconfig, and would be overwritten; name an .xml file")
 	}
-	if err := os.MkdirAll(filepath.Dir(target(path)), 0o777); err != nil {
+	if err := os.MkdirAll(filepath.Dir(resolveSymlinks(path)), 0o777); err != nil {
 		return atomicfile.Cause(err)
 	}
 	return WriteJUnit(path, printer.Outcome{Command: command, ExitCode: wait.ExitInterrupted, Summary: "it was ended before it could report"})
 }
 
-func isInput(path string) bool {
+// looksLikeInput reports whether the file seems to be a manifest or a kubeconfig.
+func looksLikeInput(path string) bool {
 	old, _ := os.ReadFile(path)
 	old = bytes.ReplaceAll(old, []byte{0}, nil) // It may be UTF-16.
 	return slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(path))) ||
 		!bytes.Contains(old, []byte("<testsuite")) && bytes.Contains(old, []byte("apiVersion"))
 }
 
-// WriteJUnit writes the whole file or nothing.
+// WriteJUnit writes the report atomically.
 func WriteJUnit(path string, o printer.Outcome) error {
 	data, err := JUnit(o)
 	if err != nil {
 		return err
 	}
-	return atomicfile.Write(target(path), data, 0o644)
+	return atomicfile.Write(resolveSymlinks(path), data, 0o644)
 }
 
-// target keeps a symbolic link from being replaced.
-func target(path string) string {
+// resolveSymlinks returns the file that path refers to, so that writing does not replace a symbolic link.
+func resolveSymlinks(path string) string {
 	resolved, _ := filepath.EvalSymlinks(path)
 	return cmp.Or(resolved, path)
 }

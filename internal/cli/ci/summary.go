@@ -14,37 +14,37 @@ import (
 
 const (
 	maxRows = 100
-	// summaryBudget leaves room for other commands in the 1 MiB that GitHub takes from a step.
-	summaryBudget = 64 << 10
+	// maxSummaryBytes leaves room for other commands in the 1 MiB that GitHub accepts from a step.
+	maxSummaryBytes = 64 << 10
 )
 
-// Summary is a job summary for GitHub: the result, and a table with the worst findings first.
+// Summary returns a GitHub job summary: the result, and a table of findings, the most severe first.
 //
-// It is HTML with no blank line inside, which Markdown leaves alone, and outside
-// text is in code elements, where GitHub makes no links or mentions.
+// It is HTML without blank lines, which Markdown leaves alone. Untrusted text goes in code
+// elements, where GitHub creates no links or mentions.
 func Summary(o printer.Outcome) string {
 	mark := "❌"
 	if o.ExitCode == wait.ExitOK {
 		mark = "✅"
 	}
 	var out strings.Builder
-	fmt.Fprintf(&out, "\n<h3>%s %s</h3>\n<p>%s (exit code %d)</p>\n", mark, escape(line(o.Command)), code(o.Summary), o.ExitCode)
-	all := worstFirst(findings(o))
+	fmt.Fprintf(&out, "\n<h3>%s %s</h3>\n<p>%s (exit code %d)</p>\n", mark, escape(cleanLine(o.Command)), code(o.Summary), o.ExitCode)
+	all := sortBySeverity(findingsOf(o))
 	if len(all) == 0 {
 		return out.String() + "\n"
 	}
-	fleet, shown := manyClusters(all), 0
+	fleet, shown := spansClusters(all), 0
 	out.WriteString("<table>\n<tr><th>Object</th><th>State</th><th>Why</th></tr>\n")
-	for ; shown < min(len(all), maxRows) && out.Len() < summaryBudget; shown++ {
+	for ; shown < min(len(all), maxRows) && out.Len() < maxSummaryBytes; shown++ {
 		f := all[shown]
-		name, why := code(f.Name), code(f.Reason+": "+f.Message)
+		name, reason := code(f.Name), code(f.Reason+": "+f.Message)
 		if fleet {
 			name += " on " + code(f.Cluster)
 		}
 		if len(f.Details) > 0 {
-			why += "<pre>" + escape(lines(f.Details[:min(len(f.Details), maxDetails)]...)) + "</pre>"
+			reason += "<pre>" + escape(cleanLines(f.Details[:min(len(f.Details), maxDetails)]...)) + "</pre>"
 		}
-		fmt.Fprintf(&out, "<tr><td>%s</td><td>%s %s</td><td>%s</td></tr>\n", name, f.Mark, f.State, why)
+		fmt.Fprintf(&out, "<tr><td>%s</td><td>%s %s</td><td>%s</td></tr>\n", name, f.Mark, f.State, reason)
 	}
 	out.WriteString("</table>\n")
 	if shown < len(all) {
@@ -53,14 +53,15 @@ func Summary(o printer.Outcome) string {
 	return out.String() + "\n"
 }
 
-func code(text string) string { return "<code>" + escape(line(text)) + "</code>" }
+func code(text string) string { return "<code>" + escape(cleanLine(text)) + "</code>" }
 
-// markdownSigns are spelled out too, in case what an earlier command wrote keeps the HTML from being a block.
-var markdownSigns = strings.NewReplacer("\n", "&#10;", "`", "&#96;", "[", "&#91;", "]", "&#93;", "|", "&#124;", "*", "&#42;", `\`, "&#92;")
+// markdownEscaper also escapes Markdown, in case an earlier command's output keeps the HTML from
+// being parsed as a block.
+var markdownEscaper = strings.NewReplacer("\n", "&#10;", "`", "&#96;", "[", "&#91;", "]", "&#93;", "|", "&#124;", "*", "&#42;", `\`, "&#92;")
 
-func escape(text string) string { return markdownSigns.Replace(html.EscapeString(text)) }
+func escape(text string) string { return markdownEscaper.Replace(html.EscapeString(text)) }
 
-// AppendSummary adds the Summary to the file.
+// AppendSummary appends the Summary to the file.
 func AppendSummary(path string, o printer.Outcome) error {
 	file, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o644)
 	if err != nil {

@@ -9,10 +9,11 @@ import (
 	"github.com/upyet/upyet/wait"
 )
 
-// maxLogs is how many logs a text report shows. JSON has them all.
+// maxLogs is how many logs a text report shows. JSON includes all of them.
 const maxLogs = 3
 
-// A logBudget keeps a report on one screen: each log once, and only failures' if there are any.
+// A logBudget keeps a report on one screen: it shows each log once, and only those of failed items
+// if there are any.
 type logBudget struct {
 	onlyFailed bool
 	shown      [][]string
@@ -27,8 +28,8 @@ func (b *logBudget) take(item wait.Item, cause health.Cause) []string {
 	return cause.Log
 }
 
-// isItself reports the cause that carries a pod's own log.
-func isItself(item wait.Item, cause health.Cause) bool {
+// isOwnCause reports whether the cause describes the item itself, as the one that carries a pod's own log does.
+func isOwnCause(item wait.Item, cause health.Cause) bool {
 	return cause.Kind == item.Kind && cause.Name == item.Name && cause.Message == item.Message
 }
 
@@ -39,16 +40,17 @@ func causeName(cause health.Cause) string {
 	return cause.Kind + " " + cause.Namespace + "/" + cause.Name
 }
 
-// causeBranch is clean.
+// causeBranch returns the sanitized, indented name of a cause, as a branch of a tree.
 func causeBranch(cause health.Cause) string {
 	return sanitize.Line(strings.Repeat("  ", 1+cause.Depth) + "└ " + causeName(cause) + more(cause.More))
 }
 
-func explain(cause health.Cause) string { return string(cause.Reason) + ": " + cause.Message }
+func causeText(cause health.Cause) string { return string(cause.Reason) + ": " + cause.Message }
 
-// leadingCause is the one that a single line should name: the first that is not routine, and a pod before its owner.
-func leadingCause(item wait.Item) (health.Cause, bool) {
-	causes := slices.DeleteFunc(slices.Clone(item.Causes), func(c health.Cause) bool { return c.Reason == health.Starting || isItself(item, c) })
+// primaryCause returns the cause that a one-line message should name: the first that is not
+// routine, preferring a pod to its owner.
+func primaryCause(item wait.Item) (health.Cause, bool) {
+	causes := slices.DeleteFunc(slices.Clone(item.Causes), func(c health.Cause) bool { return c.Reason == health.Starting || isOwnCause(item, c) })
 	if len(causes) == 0 {
 		return health.Cause{}, false
 	}

@@ -17,30 +17,30 @@ import (
 
 const untouched = "untouched"
 
-// Fleet is the report on many clusters, for people.
+// Fleet prints the human-readable report on many clusters.
 type Fleet struct {
 	Text
 	// Needed is how many clusters must be up.
 	Needed int
-	// Contexts is set if the clusters' names are those of contexts, which a hint can use.
+	// Contexts is true if the clusters are named after kubeconfig contexts, so that a hint can use --context.
 	Contexts bool
 }
 
 // Write prints a matrix of objects by cluster, what is wrong where, and a summary.
-func (f Fleet) Write(w io.Writer, v rollout.Verdicts) error {
-	items := byCluster(v.Items, func(item wait.Item) string { return item.Cluster })
-	// Where each context has a namespace of its own, the objects in those are the same rows.
-	own := slices.ContainsFunc(v.Clusters, func(c rollout.Cluster[health.State]) bool {
-		return c.Namespace != v.Clusters[0].Namespace && onlyIn(c.Namespace, items[c.Name])
+func (f Fleet) Write(w io.Writer, r rollout.FleetReport) error {
+	items := byCluster(r.Items, func(item wait.Item) string { return item.Cluster })
+	// If the contexts have different default namespaces, objects in those namespaces share a row.
+	ownNamespace := slices.ContainsFunc(r.Clusters, func(c rollout.Cluster[health.State]) bool {
+		return c.Namespace != r.Clusters[0].Namespace && onlyIn(c.Namespace, items[c.Name])
 	})
-	members := make([]member, len(v.Clusters))
-	for i, c := range v.Clusters {
-		members[i] = f.member(c, items[c.Name], own)
+	members := make([]member, len(r.Clusters))
+	for i, c := range r.Clusters {
+		members[i] = f.member(c, items[c.Name], ownNamespace)
 	}
-	return f.write(w, members, f.goal(), v.ExitCode)
+	return f.write(w, members, f.goal(), r.ExitCode)
 }
 
-// onlyIn reports whether no item is in another namespace.
+// onlyIn reports whether every namespaced item is in the given namespace.
 func onlyIn(namespace string, items []wait.Item) bool {
 	return !slices.ContainsFunc(items, func(item wait.Item) bool { return item.Namespace != "" && item.Namespace != namespace })
 }
@@ -57,13 +57,13 @@ func (f Fleet) member(c rollout.Cluster[health.State], items []wait.Item, ownNam
 	m := member{name: c.Name, code: c.ExitCode, label: f.clusterLabel(c, items)}
 	var notable []wait.Item
 	for _, item := range items {
-		named := item
+		shown := item
 		if ownNamespace && item.Namespace == c.Namespace {
-			named.Namespace = ""
+			shown.Namespace = ""
 		}
-		fine := item.Skipped || f.Done(item.State)
-		cell := cell{row: sanitize.Line(title(named)), kind: item.Kind, text: f.mark(item), fine: fine, hides: item.Name == "" && item.State == health.Unknown}
-		if !fine {
+		done := item.Skipped || f.Done(item.State)
+		cell := cell{row: sanitize.Line(title(shown)), kind: item.Kind, text: f.mark(item), done: done, incomplete: item.Name == "" && item.State == health.Unknown}
+		if !done {
 			cell.reason = string(item.Reason)
 		}
 		if !item.Skipped && (f.label(item) != "" || len(item.Warnings) > 0) {
@@ -74,10 +74,10 @@ func (f Fleet) member(c rollout.Cluster[health.State], items []wait.Item, ownNam
 	}
 	switch {
 	case len(items) > 0 && !slices.ContainsFunc(items, func(item wait.Item) bool { return item.State != health.Unknown || item.Reason != items[0].Reason }):
-		m.dark, m.brief = true, items[0].Message
+		m.allUnknown, m.problem = true, items[0].Message
 	case len(notable) > 0:
 		worst := notable[max(slices.IndexFunc(notable, func(item wait.Item) bool { return item.State == c.State }), 0)]
-		m.brief = worst.String() + ": " + message(worst)
+		m.problem = worst.String() + ": " + message(worst)
 		m.details = func() string {
 			var out strings.Builder
 			text := f.Text
@@ -89,7 +89,7 @@ func (f Fleet) member(c rollout.Cluster[health.State], items []wait.Item, ownNam
 			return out.String()
 		}
 	case c.Unfinished:
-		m.brief = "stopped before the result was confirmed"
+		m.problem = "stopped before the result was confirmed"
 	}
 	return m
 }
@@ -108,8 +108,8 @@ func (f Fleet) clusterLabel(c rollout.Cluster[health.State], items []wait.Item) 
 	return strings.ToLower(c.State.String())
 }
 
-// WriteAPIs prints a matrix of APIs by cluster, in which a cell has the versions that are served.
-func (f Fleet) WriteAPIs(w io.Writer, r rollout.APIs) error {
+// WriteAPIs prints a matrix of APIs by cluster, in which a cell lists the served versions.
+func (f Fleet) WriteAPIs(w io.Writer, r rollout.FleetAPIReport) error {
 	const goal = "serve all"
 	items := byCluster(r.Items, func(item rollout.APIItem) string { return item.Cluster })
 	members := make([]member, len(r.Clusters))
@@ -117,22 +117,23 @@ func (f Fleet) WriteAPIs(w io.Writer, r rollout.APIs) error {
 		m := member{name: c.Name, code: c.ExitCode, label: map[wait.ExitCode]string{wait.ExitOK: goal, wait.ExitNotYet: "not yet", wait.ExitUnknown: "unknown"}[c.ExitCode]}
 		var problems []string
 		for _, item := range items[c.Name] {
-			cell := cell{row: sanitize.Line(item.String()), kind: item.Group, text: apiMark(item), reason: string(item.Reason), fine: item.State == apis.Present, hides: item.Kind == ""}
-			if item.Asked != "" {
-				// A member that does not serve a kind cannot spell it.
-				cell.row, cell.kind = sanitize.Line(item.Asked), item.Asked
+			cell := cell{row: sanitize.Line(item.String()), kind: item.Group, text: apiMark(item), reason: string(item.Reason), done: item.State == apis.Present, incomplete: item.Kind == ""}
+			if item.Argument != "" {
+				// A member that does not serve a kind does not know its canonical name, so the row is named after the argument.
+				cell.row, cell.kind = sanitize.Line(item.Argument), item.Argument
 			}
 			if len(item.Versions) > 0 {
 				cell.text += " " + sanitize.Line(strings.Join(item.Versions, ","))
 			}
-			if m.cells = append(m.cells, cell); !cell.fine && !slices.Contains(problems, item.Message) {
+			m.cells = append(m.cells, cell)
+			if !cell.done && !slices.Contains(problems, item.Message) {
 				problems = append(problems, item.Message)
 			}
 		}
 		if len(problems) == 1 && !slices.ContainsFunc(items[c.Name], func(item rollout.APIItem) bool { return item.State != apis.Unknown }) {
-			m.dark = true
+			m.allUnknown = true
 		}
-		m.brief = strings.Join(problems, "; ")
+		m.problem = strings.Join(problems, "; ")
 		members[i] = m
 	}
 	return f.write(w, members, goal, wait.ExitCode(r.ExitCode))
@@ -140,10 +141,10 @@ func (f Fleet) WriteAPIs(w io.Writer, r rollout.APIs) error {
 
 func (f Fleet) write(w io.Writer, members []member, goal string, code wait.ExitCode) error {
 	var out strings.Builder
-	asked := slices.DeleteFunc(slices.Clone(members), func(m member) bool { return m.label == untouched })
-	matrix(&out, asked)
+	attempted := slices.DeleteFunc(slices.Clone(members), func(m member) bool { return m.label == untouched })
+	writeMatrix(&out, attempted)
 	if rest := slices.DeleteFunc(slices.Clone(members), func(m member) bool { return m.label != untouched }); len(rest) > 0 {
-		legend(&out, "left untouched: ", rest)
+		writeLegend(&out, "left untouched: ", rest)
 	}
 	out.WriteString(fleetSummary(members, goal, f.Needed, code, f.Elapsed) + "\n")
 	_, err := io.WriteString(w, out.String())
@@ -152,11 +153,12 @@ func (f Fleet) write(w io.Writer, members []member, goal string, code wait.ExitC
 
 func fleetSummary(members []member, goal string, needed int, code wait.ExitCode, elapsed time.Duration) string {
 	members = slices.Clone(members)
-	slices.SortStableFunc(members, func(a, b member) int { return cmp.Compare(severity(b.code), severity(a.code)) })
+	slices.SortStableFunc(members, func(a, b member) int { return cmp.Compare(exitCodeRank(b.code), exitCodeRank(a.code)) })
 	var labels []string
 	counts := map[string]int{}
 	for _, m := range members {
-		if counts[m.label]++; counts[m.label] == 1 && m.label != goal {
+		counts[m.label]++
+		if counts[m.label] == 1 && m.label != goal {
 			labels = append(labels, m.label)
 		}
 	}
@@ -167,5 +169,5 @@ func fleetSummary(members []member, goal string, needed int, code wait.ExitCode,
 	for _, label := range labels {
 		parts = append(parts, fmt.Sprintf("%d %s", counts[label], label))
 	}
-	return sentence(parts, code, elapsed)
+	return joinSummary(parts, code, elapsed)
 }

@@ -14,77 +14,79 @@ import (
 	"github.com/upyet/upyet/wait"
 )
 
-// fewMembers is the most members whose every change gets a line.
-const fewMembers = 5
+// smallFleet is the largest number of members for which every change is printed.
+const smallFleet = 5
 
-// FleetProgress prints what changes in a fleet. In a large one that is each
-// member's first trouble, what no member has said before, and every tenth of
-// the members that ends. It is safe for concurrent use.
+// FleetProgress prints a fleet's progress as lines. For a large fleet it prints only each member's
+// first problem, statuses that no member has reported before, and a count each time another tenth
+// of the members has finished. It is safe for concurrent use.
 type FleetProgress struct {
 	Text    Text
 	Out     io.Writer
-	Began   time.Time
+	Started time.Time
 	Members int
 
-	mu        sync.Mutex
-	said      map[string]string
-	ended, up int
+	mu                  sync.Mutex
+	printed             map[string]string
+	finished, succeeded int
 }
 
-// Change takes news of an object.
-func (p *FleetProgress) Change(e wait.Event) {
+// Update reports an object's new verdict.
+func (p *FleetProgress) Update(e wait.Event) {
 	if item := e.Item; item.Reason != apply.NotApplied {
-		trouble := item.State == health.Failed || item.State == health.Unknown && item.Reason != wait.NotAsked
-		p.news(item.Cluster, item.APIVersion+" "+item.String(), item.Kind+" "+item.Name+" "+string(item.Reason), p.Text.progressLine(item), trouble)
+		problem := item.State == health.Failed || item.State == health.Unknown && item.Reason != wait.NotAsked
+		p.printIfNew(item.Cluster, item.APIVersion+" "+item.String(), item.Kind+" "+item.Name+" "+string(item.Reason), p.Text.progressLine(item), problem)
 	}
 }
 
-// APIChange takes news of an API.
-func (p *FleetProgress) APIChange(item rollout.APIItem) {
-	p.news(item.Cluster, item.String(), item.String()+" "+string(item.Reason), apiName(item)+"  "+item.Message, item.State == apis.Unknown)
+// UpdateAPI reports an API's new status.
+func (p *FleetProgress) UpdateAPI(item rollout.APIItem) {
+	p.printIfNew(item.Cluster, item.String(), item.String()+" "+string(item.Reason), apiName(item)+"  "+item.Message, item.State == apis.Unknown)
 }
 
-func (p *FleetProgress) news(cluster, object, gist, line string, trouble bool) {
+// printIfNew prints the line unless an equivalent one has been printed. status identifies it across clusters.
+func (p *FleetProgress) printIfNew(cluster, object, status, line string, problem bool) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	key, value := cluster+"\n"+object, line
 	switch {
-	case p.Members <= fewMembers:
-	case trouble:
-		key, value = cluster, "trouble"
+	case p.Members <= smallFleet:
+	case problem:
+		key, value = cluster, "problem"
 	default:
-		key, value = "\n"+gist, "said"
+		key, value = "\n"+status, "printed"
 	}
-	if p.said == nil {
-		p.said = map[string]string{}
+	if p.printed == nil {
+		p.printed = map[string]string{}
 	}
-	if p.said[key] != value {
-		p.said[key] = value
+	if p.printed[key] != value {
+		p.printed[key] = value
 		p.print(cluster + ": " + line)
 	}
 }
 
-// Wave takes the start of a wave.
-func (p *FleetProgress) Wave(wave, of int, members []fleet.Member) {
+// StartWave reports the start of a wave.
+func (p *FleetProgress) StartWave(wave, total int, members []fleet.Member) {
 	names := make([]string, len(members))
 	for i, m := range members {
 		names[i] = m.Name
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.print(fmt.Sprintf("wave %d of %d: %s", wave, of, rollout.Some(names)))
+	p.print(fmt.Sprintf("wave %d of %d: %s", wave, total, rollout.Abbreviate(names)))
 }
 
-// End takes the end of a member.
-func (p *FleetProgress) End(run rollout.Run) {
+// FinishMember reports that a member has finished.
+func (p *FleetProgress) FinishMember(result rollout.MemberResult) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.ended++; run.ExitCode == wait.ExitOK {
-		p.up++
+	p.finished++
+	if result.ExitCode == wait.ExitOK {
+		p.succeeded++
 	}
-	if p.Members > fewMembers && p.ended*10/p.Members > (p.ended-1)*10/p.Members {
-		p.print(fmt.Sprintf("%d of %d clusters have ended, %d of them well", p.ended, p.Members, p.up))
+	if p.Members > smallFleet && p.finished*10/p.Members > (p.finished-1)*10/p.Members {
+		p.print(fmt.Sprintf("%d of %d clusters have ended, %d of them well", p.finished, p.Members, p.succeeded))
 	}
 }
 
-func (p *FleetProgress) print(line string) { printProgress(p.Out, time.Since(p.Began), line) }
+func (p *FleetProgress) print(line string) { printProgress(p.Out, time.Since(p.Started), line) }

@@ -16,37 +16,37 @@ import (
 	"github.com/upyet/upyet/wait"
 )
 
-type verdicts struct{ rollout.Verdicts }
+type fleetReport struct{ rollout.FleetReport }
 
-func (v *verdicts) add(cluster string, items ...wait.Item) {
+func (report *fleetReport) add(cluster string, items ...wait.Item) {
 	r := wait.Options{}.Summarize(items)
-	v.Clusters = append(v.Clusters, rollout.Cluster[health.State]{Run: rollout.Run{Name: cluster, ExitCode: r.ExitCode}, State: r.State})
+	report.Clusters = append(report.Clusters, rollout.Cluster[health.State]{MemberResult: rollout.MemberResult{Name: cluster, ExitCode: r.ExitCode}, State: r.State})
 	for _, item := range items {
 		item.Cluster = cluster
-		v.Items = append(v.Items, item)
+		report.Items = append(report.Items, item)
 	}
 }
 
-func (v *verdicts) render(t *testing.T) string {
+func (report *fleetReport) render(t *testing.T) string {
 	t.Helper()
 	var out strings.Builder
-	if err := (printer.Fleet{Text: text, Needed: len(v.Clusters)}).Write(&out, v.Verdicts); err != nil {
+	if err := (printer.Fleet{Text: text, Needed: len(report.Clusters)}).Write(&out, report.FleetReport); err != nil {
 		t.Fatal(err)
 	}
 	return out.String()
 }
 
-func TestMatrixFoldsEqualColumnsAndNamesEveryClusterThatIsNotUp(t *testing.T) {
-	var v verdicts
+func TestMatrixGroupsEqualColumnsAndNamesEveryClusterThatIsNotUp(t *testing.T) {
+	var report fleetReport
 	config := item("ConfigMap", "config", health.Available, "exists")
 	for i := range 100 {
 		switch name := fmt.Sprintf("prod-%02d", i); i {
 		case 7, 70:
-			v.add(name, config, item("Deployment", "web", health.Failed, "0 of 3 new replicas are available"))
+			report.add(name, config, item("Deployment", "web", health.Failed, "0 of 3 new replicas are available"))
 		case 42:
-			v.add(name, item("deploy", "web", health.Unknown, "the API server did not answer"))
+			report.add(name, item("deploy", "web", health.Unknown, "the API server did not answer"))
 		default:
-			v.add(name, config, item("Deployment", "web", health.Available, fmt.Sprint(i, " replicas are available")))
+			report.add(name, config, item("Deployment", "web", health.Available, fmt.Sprint(i, " replicas are available")))
 		}
 	}
 	if diff := cmp.Diff(`prod-00 +96: prod-00, prod-01, prod-02, prod-03, prod-04, prod-05, prod-06, prod-08 and 89 more
@@ -58,21 +58,21 @@ on prod-07 (and 1 more):
 ✗ Deployment shop/web  0 of 3 new replicas are available
 on prod-42: the API server did not answer
 97 of 100 clusters available, 2 failed, 1 unknown
-`, v.render(t)); diff != "" {
+`, report.render(t)); diff != "" {
 		t.Error(diff)
 	}
 }
 
 func TestMatrixOfClustersThatAllDifferFitsAScreen(t *testing.T) {
-	var v verdicts
+	var report fleetReport
 	for i := range 100 {
 		var items []wait.Item
 		for bit := range 7 {
 			items = append(items, item("Deployment", fmt.Sprint("web-", bit), []health.State{health.Available, health.NotYet}[i>>bit&1], "so it is"))
 		}
-		v.add(fmt.Sprintf("prod-%02d", i), items...)
+		report.add(fmt.Sprintf("prod-%02d", i), items...)
 	}
-	got := v.render(t)
+	got := report.render(t)
 	for i := 1; i < 100; i++ {
 		if !strings.Contains(got, fmt.Sprintf("prod-%02d", i)) {
 			t.Errorf("prod-%02d is left out", i)
@@ -85,19 +85,19 @@ func TestMatrixOfClustersThatAllDifferFitsAScreen(t *testing.T) {
 
 func TestNamesOfClustersStayText(t *testing.T) {
 	const hostile = "::error::\x1b[2J\n::add-mask::x"
-	var v verdicts
-	v.add(hostile, item("Deployment", "web", health.Failed, hostile))
-	v.add(hostile+"2", item("Deployment", "web", health.Unknown, hostile))
-	v.add(hostile+"3", item("Deployment", "web", health.Unknown, hostile))
+	var report fleetReport
+	report.add(hostile, item("Deployment", "web", health.Failed, hostile))
+	report.add(hostile+"2", item("Deployment", "web", health.Unknown, hostile))
+	report.add(hostile+"3", item("Deployment", "web", health.Unknown, hostile))
 	var out strings.Builder
-	out.WriteString(v.render(t))
+	out.WriteString(report.render(t))
 	obj := &metav1.PartialObjectMetadata{ObjectMeta: metav1.ObjectMeta{Name: hostile, Annotations: map[string]string{fleet.ClusterAnnotation: hostile}}}
 	if err := (&printer.Objects{Out: &out}).Write([]fleet.Event{{Object: fleet.Object{PartialObjectMetadata: obj}}}, time.Now()); err != nil {
 		t.Fatal(err)
 	}
 	progress := &printer.FleetProgress{Text: text, Out: &out}
-	progress.Change(wait.Event{Item: v.Items[0]})
-	progress.Wave(1, 2, []fleet.Member{{Name: hostile}})
+	progress.Update(wait.Event{Item: report.Items[0]})
+	progress.StartWave(1, 2, []fleet.Member{{Name: hostile}})
 	for line := range strings.Lines(out.String()) {
 		if strings.Contains(line, "\x1b") || strings.HasPrefix(strings.TrimSpace(line), "::") {
 			t.Errorf("got %q", line)

@@ -11,13 +11,13 @@ import (
 
 const maxHints = 3
 
-// These keep a name that is not one out of a command that people will paste.
+// These patterns keep unsafe names out of commands that people will paste into a shell.
 var (
 	shellSafe   = regexp.MustCompile(`^[a-z0-9][-a-z0-9.]*$`)
 	contextSafe = regexp.MustCompile(`^\w[-\w.:/@]*$`)
 )
 
-// hints suggest a command for the pods that are to blame, those of failed items first.
+// hints returns kubectl commands that inspect the pods at fault. If any item has failed, only failed items count.
 func (t Text) hints(items []wait.Item) []string {
 	failed := slices.DeleteFunc(slices.Clone(items), func(item wait.Item) bool { return item.State != health.Failed })
 	if len(failed) > 0 {
@@ -51,8 +51,8 @@ func (t Text) hint(item wait.Item) string {
 		// A Job that restarts in place deletes its pods when it fails.
 		return kubectl + " describe job " + item.Name
 	case crashed && shellSafe.MatchString(pod.Container) && (len(pod.Log) > 0 || t.NoLogs):
-		// Without --previous this is the run that has crashed, whether it has just ended or the
-		// back-off has begun. With it, it is often the one before, which the kubelet has deleted.
+		// Without --previous, kubectl shows the run that crashed, whether it has just exited or is in
+		// back-off. With it, kubectl often asks for the run before, which the kubelet has deleted.
 		return kubectl + " logs " + pod.Name + " -c " + pod.Container
 	}
 	return kubectl + " describe pod " + pod.Name

@@ -10,11 +10,11 @@ import (
 	"github.com/upyet/upyet/internal/sanitize"
 )
 
-// JSON writes one indented document. What sanitize.Line would change is escaped, so
-// that it decodes to the original text and is still harmless in a log.
+// JSON writes one indented document. It escapes whatever sanitize.Line would change, so the output
+// decodes to the original text and is still safe in a log.
 func JSON[T any](w io.Writer, document T) error { return encode(w, document, "  ") }
 
-// JSONLine is JSON on one line.
+// JSONLine is like JSON, but writes a single line.
 func JSONLine[T any](w io.Writer, document T) error { return encode(w, document, "") }
 
 func encode[T any](w io.Writer, document T, indent string) error {

@@ -13,53 +13,53 @@ import (
 
 const (
 	lineWidth = 100
-	// maxColumns and maxDetails keep a fleet whose members all differ on a screen.
+	// maxColumns and maxDetails keep the report on one screen even if all members differ.
 	maxColumns = 12
 	maxDetails = 4
 
-	noCell   = "·"
-	darkCell = "?"
+	noCell      = "·"
+	unknownCell = "?"
 )
 
-// A cell is what one member says of one row.
+// A cell is one member's status for one row.
 type cell struct {
-	// row is clean already. Rows of one kind may be folded.
+	// row is the row's sanitized name. Rows of the same kind may be grouped.
 	row, kind string
-	// text is shown. Members share a column only if their reasons are equal, too.
+	// text is displayed. reason is not, but members share a column only if both are equal.
 	text, reason string
-	fine         bool
-	// hides is set if the member may have more of this kind than it shows.
-	hides bool
+	done         bool
+	// incomplete is true if the member may have more objects of this kind than it reported.
+	incomplete bool
 }
 
 // A member is one cluster's part of a report.
 type member struct {
 	name string
 	code wait.ExitCode
-	// label is the word for how it ended.
+	// label is the word for the member's result, such as "failed".
 	label string
 	cells []cell
-	// dark means that every cell is unknown, for one reason.
-	dark bool
-	// brief says in one line what is wrong, and details in full. Either may be empty.
-	brief   string
+	// allUnknown is true if every cell is unknown for the same reason, as for an unreachable member.
+	allUnknown bool
+	// problem describes what is wrong in one line, and details does so in full. Either may be unset.
+	problem string
 	details func() string
 }
 
-// A column is the members that look the same.
+// A column is a group of members with equal cells.
 type column struct {
-	head    string
-	members []member
-	cells   map[string]cell
-	hidden  map[string]bool
+	header     string
+	members    []member
+	cells      map[string]cell
+	incomplete map[string]bool
 }
 
-// matrix writes objects by cluster, with a legend before it, and after it what is wrong in each column.
-func matrix(out *strings.Builder, members []member) {
-	columns := fold(members, func(cell) bool { return true })
+// writeMatrix writes a legend, a grid of objects by cluster, and what is wrong in each column.
+func writeMatrix(out *strings.Builder, members []member) {
+	columns := groupMembers(members, func(cell) bool { return true })
 	if len(columns) > maxColumns {
-		// Such as where the members have objects of their own.
-		columns = fold(members, func(c cell) bool { return !c.fine })
+		// This happens when members have different objects. Compare only the cells that are not done.
+		columns = groupMembers(members, func(c cell) bool { return !c.done })
 	}
 	shown := columns
 	if len(columns) > maxColumns {
@@ -67,10 +67,10 @@ func matrix(out *strings.Builder, members []member) {
 		shown = columns[:maxColumns]
 	}
 	rows := rowsOf(shown)
-	lettered := name(shown, rows)
+	lettered := setHeaders(shown, rows)
 	for _, c := range shown {
 		if lettered || len(c.members) > 1 {
-			legend(out, c.head+": ", c.members)
+			writeLegend(out, c.header+": ", c.members)
 		}
 	}
 	rest := map[string][]member{}
@@ -83,30 +83,31 @@ func matrix(out *strings.Builder, members []member) {
 		rest[label] = append(rest[label], c.members...)
 	}
 	for _, label := range labels {
-		legend(out, "not shown, "+label+": ", rest[label])
+		writeLegend(out, "not shown, "+label+": ", rest[label])
 	}
-	grid(out, shown, rows)
-	explainColumns(out, shown)
+	writeGrid(out, shown, rows)
+	writeDetails(out, shown)
 }
 
 func worstFirst(a, b *column) int {
-	return cmp.Compare(severity(b.members[0].code), severity(a.members[0].code))
+	return cmp.Compare(exitCodeRank(b.members[0].code), exitCodeRank(a.members[0].code))
 }
 
-func severity(code wait.ExitCode) int {
+// exitCodeRank ranks exit codes, the worst highest.
+func exitCodeRank(code wait.ExitCode) int {
 	return slices.Index([]wait.ExitCode{wait.ExitOK, wait.ExitNotYet, wait.ExitUnknown, wait.ExitFailed}, code)
 }
 
-// fold puts members together whose cells are equal, of those that count.
-func fold(members []member, counts func(cell) bool) (columns []*column) {
+// groupMembers puts members in one column if their relevant cells are equal.
+func groupMembers(members []member, relevant func(cell) bool) (columns []*column) {
 	index := map[string]*column{}
 	for _, m := range members {
 		var parts []string
 		for _, c := range m.cells {
 			switch {
-			case m.dark:
+			case m.allUnknown:
 				parts = []string{c.reason}
-			case counts(c):
+			case relevant(c):
 				parts = append(parts, c.row+"\n"+c.text+"\n"+c.reason)
 			}
 		}
@@ -114,24 +115,24 @@ func fold(members []member, counts func(cell) bool) (columns []*column) {
 		key := m.label + "\n" + strings.Join(parts, "\n")
 		col := index[key]
 		if col == nil {
-			col = &column{cells: map[string]cell{}, hidden: map[string]bool{}}
+			col = &column{cells: map[string]cell{}, incomplete: map[string]bool{}}
 			index[key], columns = col, append(columns, col)
 		}
 		col.members = append(col.members, m)
 		for _, c := range m.cells {
-			if old, ok := col.cells[c.row]; !ok || old.fine && !c.fine {
+			if old, ok := col.cells[c.row]; !ok || old.done && !c.done {
 				col.cells[c.row] = c
-			} else if old.fine && old.text != c.text {
+			} else if old.done && old.text != c.text {
 				old.text = "✓"
 				col.cells[c.row] = old
 			}
-			col.hidden[c.kind] = col.hidden[c.kind] || c.hides
+			col.incomplete[c.kind] = col.incomplete[c.kind] || c.incomplete
 		}
 	}
 	return columns
 }
 
-// A gridRow stands for one object, or for several of a kind that have the same cells.
+// A gridRow is one object, or several objects of one kind that have the same cells.
 type gridRow struct {
 	name  string
 	more  int
@@ -139,44 +140,44 @@ type gridRow struct {
 }
 
 func rowsOf(columns []*column) (rows []gridRow) {
-	var firsts []cell
+	var firstCells []cell
 	seen := map[string]bool{}
-	// A dark member knows the objects only as the user wrote them, so its rows count if there are no others.
-	for _, dark := range []bool{false, true} {
+	// An unreachable member names objects as the user wrote them, so its rows are used only if there are no others.
+	for _, allUnknown := range []bool{false, true} {
 		for _, col := range columns {
 			for _, m := range col.members {
 				for _, c := range m.cells {
-					if m.dark == dark && !seen[c.row] {
-						seen[c.row], firsts = true, append(firsts, c)
+					if m.allUnknown == allUnknown && !seen[c.row] {
+						seen[c.row], firstCells = true, append(firstCells, c)
 					}
 				}
 			}
 		}
-		if len(firsts) > 0 {
+		if len(firstCells) > 0 {
 			break
 		}
 	}
 
-	index, open := map[string]int{}, 0
-	for _, first := range firsts {
-		row, fine := gridRow{name: first.row}, true
+	index, pending := map[string]int{}, 0
+	for _, first := range firstCells {
+		row, done := gridRow{name: first.row}, true
 		for _, col := range columns {
 			c, ok := col.cells[first.row]
 			switch {
-			case col.members[0].dark, !ok && col.hidden[first.kind]:
-				c.text = darkCell
+			case col.members[0].allUnknown, !ok && col.incomplete[first.kind]:
+				c.text = unknownCell
 			case !ok:
 				c.text = noCell
 			default:
-				fine = fine && c.fine
+				done = done && c.done
 			}
 			row.texts = append(row.texts, c.text)
 		}
-		if !fine {
-			open++
+		if !done {
+			pending++
 		}
 		key := first.kind + "\n" + strings.Join(row.texts, "\n")
-		if i, ok := index[key]; ok && len(firsts) > foldAbove && (fine || open > alwaysNamed) {
+		if i, ok := index[key]; ok && len(firstCells) > groupAbove && (done || pending > neverGrouped) {
 			rows[i].more++
 		} else {
 			index[key], rows = len(rows), append(rows, row)
@@ -188,33 +189,34 @@ func rowsOf(columns []*column) (rows []gridRow) {
 	return rows
 }
 
-// name heads each column with its first member, or with a letter if that would be too wide.
-func name(columns []*column, rows []gridRow) (lettered bool) {
-	total := widest(rows, func(r gridRow) string { return r.name })
+// setHeaders names each column after its first member, or with a letter if the grid would be too wide.
+func setHeaders(columns []*column, rows []gridRow) (lettered bool) {
+	total := maxWidth(rows, func(r gridRow) string { return r.name })
 	for _, c := range columns {
-		if c.head = sanitize.Line(c.members[0].name); len(c.members) > 1 {
-			c.head += fmt.Sprintf(" +%d", len(c.members)-1)
+		c.header = sanitize.Line(c.members[0].name)
+		if len(c.members) > 1 {
+			c.header += fmt.Sprintf(" +%d", len(c.members)-1)
 		}
-		total += 2 + utf8.RuneCountInString(c.head)
+		total += 2 + utf8.RuneCountInString(c.header)
 	}
 	if total <= lineWidth {
 		return false
 	}
 	for i, c := range columns {
-		c.head = string(rune('A' + i))
+		c.header = string(rune('A' + i))
 	}
 	return true
 }
 
-func widest[T any](list []T, text func(T) string) (width int) {
+func maxWidth[T any](list []T, text func(T) string) (width int) {
 	for _, item := range list {
 		width = max(width, utf8.RuneCountInString(text(item)))
 	}
 	return width
 }
 
-// legend names every member that is not up, and a line's worth of those that are.
-func legend(out *strings.Builder, title string, members []member) {
+// writeLegend names every member that is not up, and as many of the others as fit on one line.
+func writeLegend(out *strings.Builder, title string, members []member) {
 	line := title
 	for i, m := range members {
 		name := sanitize.Line(m.name)
@@ -234,18 +236,18 @@ func legend(out *strings.Builder, title string, members []member) {
 	out.WriteString(sanitize.LineStart(line) + "\n")
 }
 
-func grid(out *strings.Builder, columns []*column, rows []gridRow) {
+func writeGrid(out *strings.Builder, columns []*column, rows []gridRow) {
 	if len(rows) == 0 {
 		return
 	}
-	head := gridRow{}
+	header := gridRow{}
 	for _, c := range columns {
-		head.texts = append(head.texts, c.head)
+		header.texts = append(header.texts, c.header)
 	}
-	rows = append([]gridRow{head}, rows...)
-	widths := []int{widest(rows, func(r gridRow) string { return r.name })}
+	rows = append([]gridRow{header}, rows...)
+	widths := []int{maxWidth(rows, func(r gridRow) string { return r.name })}
 	for i := range columns {
-		widths = append(widths, widest(rows, func(r gridRow) string { return r.texts[i] }))
+		widths = append(widths, maxWidth(rows, func(r gridRow) string { return r.texts[i] }))
 	}
 	for _, row := range rows {
 		line := fmt.Sprintf("%-*s", widths[0], row.name)
@@ -256,8 +258,8 @@ func grid(out *strings.Builder, columns []*column, rows []gridRow) {
 	}
 }
 
-// explainColumns lets each column's first member speak for it, the worst first.
-func explainColumns(out *strings.Builder, columns []*column) {
+// writeDetails explains what is wrong with the first member of each column, the worst first.
+func writeDetails(out *strings.Builder, columns []*column) {
 	columns = slices.Clone(columns)
 	slices.SortStableFunc(columns, worstFirst)
 	detailed := 0
@@ -271,8 +273,8 @@ func explainColumns(out *strings.Builder, columns []*column) {
 		if details != "" {
 			detailed++
 			out.WriteString(title + "\n" + details)
-		} else if m.brief != "" {
-			out.WriteString(title + " " + sanitize.Line(m.brief) + "\n")
+		} else if m.problem != "" {
+			out.WriteString(title + " " + sanitize.Line(m.problem) + "\n")
 		}
 	}
 }

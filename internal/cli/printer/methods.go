@@ -35,7 +35,8 @@ func MethodTable(w io.Writer, methods []health.Method) error {
 	return err
 }
 
-// Methods describes each in full. The text is YAML that --rules reads, so that a rule can be copied and changed.
+// Methods describes each method in full. The output is YAML that --rules accepts, so that a rule
+// can be copied and edited.
 func Methods(w io.Writer, methods []health.Method) error {
 	var out strings.Builder
 	for _, m := range methods {
@@ -62,7 +63,7 @@ func writeRule(out *strings.Builder, r *health.Rule) {
 		{"suspended", r.Suspended}, {"inProgress", r.InProgress}, {"failed", r.Failed}, {"current", r.Current}, {"message", r.Message},
 	} {
 		if text := strings.TrimSpace(part.text); text != "" {
-			style, lines := block(text)
+			style, lines := blockScalar(text)
 			fmt.Fprintf(out, "  %s: %s\n", part.name, style)
 			for _, line := range lines {
 				out.WriteString("    " + sanitize.Line(line) + "\n")
@@ -71,8 +72,8 @@ func writeRule(out *strings.Builder, r *health.Rule) {
 	}
 }
 
-// block gives the YAML style and the lines that read back as the text.
-func block(text string) (style string, lines []string) {
+// blockScalar returns the style and the lines of a YAML block scalar that parses back to text.
+func blockScalar(text string) (style string, lines []string) {
 	const width = 110
 	words := strings.Fields(text)
 	if strings.Join(words, " ") != text {

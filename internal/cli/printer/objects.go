@@ -15,12 +15,12 @@ import (
 	"github.com/upyet/upyet/internal/sanitize"
 )
 
-// Objects is the table of upyet get. Its columns only ever grow, so that a watch can add to it.
+// Objects prints the table of upyet get. Its columns never shrink, so that a watch can append rows.
 type Objects struct {
 	Out io.Writer
 	// Namespaces, Kinds and Events add those columns.
 	Namespaces, Kinds, Events bool
-	// Clusters are the members' names, to make room for.
+	// Clusters are the members' names, used to size the cluster column in advance.
 	Clusters []string
 
 	widths []int
@@ -36,7 +36,7 @@ func (t *Objects) Write(events []fleet.Event, now time.Time) error {
 		rows = append(rows, t.row("EVENT", "CLUSTER", "NAMESPACE", "KIND", "NAME", "APIVERSION", "AGE"))
 		t.widths = make([]int, len(rows[0]))
 		if t.Events {
-			t.widths[0], t.widths[1] = len("MODIFIED"), widest(t.Clusters, sanitize.Line)
+			t.widths[0], t.widths[1] = len("MODIFIED"), maxWidth(t.Clusters, sanitize.Line)
 		}
 	}
 	for _, e := range events {
@@ -62,7 +62,9 @@ func (t *Objects) Write(events []fleet.Event, now time.Time) error {
 
 func (t *Objects) row(texts ...string) []string {
 	for i, shown := range []bool{t.Events, true, t.Namespaces, t.Kinds, true, true, true} {
-		if texts[i] = sanitize.Line(cmp.Or(texts[i], "-")); !shown {
+		if shown {
+			texts[i] = sanitize.Line(cmp.Or(texts[i], "-"))
+		} else {
 			texts[i] = ""
 		}
 	}

@@ -14,26 +14,27 @@ import (
 	"github.com/upyet/upyet/wait"
 )
 
-// Grade is what a finding means to a CI system. The lower, the more it needs attention.
-type Grade int
+// Severity classifies a finding for a CI system. A lower value is more severe.
+type Severity int
 
-// The grades.
+// The severities.
 const (
-	// Broken will not get there unless someone acts.
-	Broken Grade = iota + 1
-	// Untold could not be judged.
-	Untold
-	// Late had not got there by the end.
-	Late
-	// Unchecked neither passed nor held the run up by itself.
-	Unchecked
-	Passed
+	// SeverityFailed means that the item will not succeed unless someone acts.
+	SeverityFailed Severity = iota + 1
+	// SeverityUnknown means that the item could not be judged.
+	SeverityUnknown
+	// SeverityNotYet means that the item was not done when the run ended.
+	SeverityNotYet
+	// SeveritySkipped means that the item neither passed nor blocked the run.
+	SeveritySkipped
+	// SeverityPassed means that the item reached the run's goal.
+	SeverityPassed
 )
 
-// Finding is the verdict on an object or an API. Its texts are not clean.
+// Finding is the verdict on an object or an API. Its text is not sanitized.
 type Finding struct {
 	Cluster, Kind, Name string
-	Grade               Grade
+	Severity            Severity
 	Mark                string
 	State, Reason       string
 	Message             string
@@ -43,7 +44,7 @@ type Finding struct {
 	Source manifest.Source
 }
 
-// Outcome is a run's end, in the same terms for every command.
+// Outcome is the result of a run, in a form that is the same for every command.
 type Outcome struct {
 	Command  string
 	ExitCode wait.ExitCode
@@ -53,40 +54,40 @@ type Outcome struct {
 	Findings []Finding
 }
 
-// Findings describes the items, and finds their places in the input.
+// Findings returns a Finding for each item, with its source among the input manifests.
 func (t Text) Findings(items []wait.Item, input []manifest.Object) []Finding {
-	places := placesOf(input)
+	sources := newSourceIndex(input)
 	findings := make([]Finding, len(items))
 	for i, item := range items {
 		findings[i] = Finding{
-			Cluster: item.Cluster, Kind: item.Kind, Name: title(item), Grade: t.grade(item), Mark: t.mark(item),
-			State: item.State.String(), Reason: string(item.Reason), Message: message(item), Details: details(item), Source: places.find(item),
+			Cluster: item.Cluster, Kind: item.Kind, Name: title(item), Severity: t.severity(item), Mark: t.mark(item),
+			State: item.State.String(), Reason: string(item.Reason), Message: message(item), Details: details(item), Source: sources.find(item),
 		}
 	}
 	return findings
 }
 
-func (t Text) grade(item wait.Item) Grade {
+func (t Text) severity(item wait.Item) Severity {
 	switch {
 	case item.Skipped, item.Reason == apply.NotApplied:
-		return Unchecked
+		return SeveritySkipped
 	case t.label(item) == "":
-		return Passed
+		return SeverityPassed
 	case item.State == health.Failed:
-		return Broken
+		return SeverityFailed
 	case item.State == health.Unknown, t.Strict && item.State == health.Untrackable:
-		return Untold
+		return SeverityUnknown
 	case t.Done(item.State):
-		return Unchecked
+		return SeveritySkipped
 	}
-	return Late
+	return SeverityNotYet
 }
 
 func details(item wait.Item) (lines []string) {
 	for _, cause := range item.Causes {
 		indent := strings.Repeat("  ", cause.Depth)
-		if !isItself(item, cause) {
-			lines = append(lines, fmt.Sprintf("%s└ %s%s  %s", indent, causeName(cause), more(cause.More), explain(cause)))
+		if !isOwnCause(item, cause) {
+			lines = append(lines, fmt.Sprintf("%s└ %s%s  %s", indent, causeName(cause), more(cause.More), causeText(cause)))
 		}
 		for _, line := range cause.Log {
 			lines = append(lines, indent+"    │ "+line)
@@ -98,55 +99,57 @@ func details(item wait.Item) (lines []string) {
 	return lines
 }
 
-// APIFindings describes the items.
+// APIFindings returns a Finding for each API.
 func APIFindings(items []rollout.APIItem) []Finding {
 	findings := make([]Finding, len(items))
 	for i, item := range items {
 		findings[i] = Finding{
-			Cluster: item.Cluster, Kind: "API", Name: item.String(), Grade: apiGrade(item), Mark: apiMark(item),
+			Cluster: item.Cluster, Kind: "API", Name: item.String(), Severity: apiSeverity(item), Mark: apiMark(item),
 			State: item.State.String(), Reason: string(item.Reason), Message: item.Message,
 		}
 	}
 	return findings
 }
 
-func apiGrade(item rollout.APIItem) Grade {
-	return map[apis.State]Grade{apis.Present: Passed, apis.Absent: Late, apis.Unknown: Untold}[item.State]
+func apiSeverity(item rollout.APIItem) Severity {
+	return map[apis.State]Severity{apis.Present: SeverityPassed, apis.Absent: SeverityNotYet, apis.Unknown: SeverityUnknown}[item.State]
 }
 
-type placeKey struct{ kind, namespace, name string }
+type sourceKey struct{ kind, namespace, name string }
 
-// places finds an item's manifest, which may lack its namespace, have one that it should not, or have a generateName.
-type places struct {
-	sources map[placeKey][]manifest.Source
-	// taken counts for each cluster. Items are in input order, which tells those of one generateName apart.
-	taken map[string]map[placeKey]int
+// A sourceIndex finds the manifest that an item came from. That manifest may omit the namespace,
+// have one although its kind is cluster-scoped, or have a generateName.
+type sourceIndex struct {
+	sources map[sourceKey][]manifest.Source
+	// used counts the matches so far in each cluster. Items are in input order, which distinguishes
+	// those that share a generateName.
+	used map[string]map[sourceKey]int
 }
 
 const anyNamespace = "*"
 
-func placesOf(input []manifest.Object) places {
-	p := places{map[placeKey][]manifest.Source{}, map[string]map[placeKey]int{}}
+func newSourceIndex(input []manifest.Object) sourceIndex {
+	index := sourceIndex{map[sourceKey][]manifest.Source{}, map[string]map[sourceKey]int{}}
 	for _, obj := range input {
 		for _, namespace := range []string{obj.GetNamespace(), anyNamespace} {
-			key := placeKey{obj.GroupVersionKind().GroupKind().String(), namespace, cmp.Or(obj.GetName(), obj.GetGenerateName())}
-			p.sources[key] = append(p.sources[key], obj.Source)
+			key := sourceKey{obj.GroupVersionKind().GroupKind().String(), namespace, cmp.Or(obj.GetName(), obj.GetGenerateName())}
+			index.sources[key] = append(index.sources[key], obj.Source)
 		}
 	}
-	return p
+	return index
 }
 
-func (p places) find(item wait.Item) manifest.Source {
+func (index sourceIndex) find(item wait.Item) manifest.Source {
 	const generated = 5 // The server adds this many characters to a generateName.
-	if p.taken[item.Cluster] == nil {
-		p.taken[item.Cluster] = map[placeKey]int{}
+	if index.used[item.Cluster] == nil {
+		index.used[item.Cluster] = map[sourceKey]int{}
 	}
 	for _, name := range []string{item.Name, item.Name[:max(len(item.Name)-generated, 0)]} {
 		for _, namespace := range []string{item.Namespace, "", anyNamespace} {
-			key := placeKey{item.GroupKind().String(), namespace, name}
-			if sources := p.sources[key]; len(sources) > 0 {
-				p.taken[item.Cluster][key]++
-				return sources[min(p.taken[item.Cluster][key], len(sources))-1]
+			key := sourceKey{item.GroupKind().String(), namespace, name}
+			if sources := index.sources[key]; len(sources) > 0 {
+				index.used[item.Cluster][key]++
+				return sources[min(index.used[item.Cluster][key], len(sources))-1]
 			}
 		}
 	}

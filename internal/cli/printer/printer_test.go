@@ -34,7 +34,7 @@ func render(t *testing.T, text printer.Text, items ...wait.Item) string {
 	return out.String()
 }
 
-func TestLongReportFoldsWhatWorksAndNamesWhatDoesNot(t *testing.T) {
+func TestLongReportGroupsWhatWorksAndNamesWhatDoesNot(t *testing.T) {
 	var items []wait.Item
 	for i := range 500 {
 		items = append(items, item("ConfigMap", fmt.Sprint("c", i), health.Available, "exists"))
@@ -80,12 +80,12 @@ func TestTheHintIsACommandThatPrintsSomething(t *testing.T) {
 }
 
 func TestLogsAreShownOnceAndOnlyForFailures(t *testing.T) {
-	blaming := func(i wait.Item, pod string, log ...string) wait.Item {
+	withLog := func(i wait.Item, pod string, log ...string) wait.Item {
 		i.Causes = []health.Cause{{Kind: "Pod", Name: pod, Container: "app", Reason: health.PodFailed, Message: "exited", Log: log}}
 		return i
 	}
-	got := render(t, text, blaming(item("Job", "a", health.NotYet, "running"), "a-x", "starting"),
-		blaming(item("Job", "b", health.Failed, "failed"), "b-x", "one", "two"), blaming(item("Pod", "b-x", health.Failed, "exited"), "b-x", "one", "two"))
+	got := render(t, text, withLog(item("Job", "a", health.NotYet, "running"), "a-x", "starting"),
+		withLog(item("Job", "b", health.Failed, "failed"), "b-x", "one", "two"), withLog(item("Pod", "b-x", health.Failed, "exited"), "b-x", "one", "two"))
 	if diff := cmp.Diff(`… Job shop/a    running
   └ Pod a-x     PodFailed: exited
 ✗ Job shop/b    failed
@@ -102,10 +102,10 @@ next: kubectl -n shop logs b-x -c app
 
 func TestProgressPrintsOnlyChanges(t *testing.T) {
 	var out strings.Builder
-	began := time.Now()
-	listen := text.Progress(&out, began)
+	started := time.Now()
+	listen := text.Progress(&out, started)
 	for i, message := range []string{"0 of 2", "0 of 2", "1 of 2"} {
-		listen(wait.Event{Time: began.Add(time.Duration(i) * time.Second), Item: item("Job", "a", health.NotYet, message)})
+		listen(wait.Event{Time: started.Add(time.Duration(i) * time.Second), Item: item("Job", "a", health.NotYet, message)})
 	}
 	if diff := cmp.Diff("  0.0s … Job shop/a  0 of 2\n  2.0s … Job shop/a  1 of 2\n", out.String()); diff != "" {
 		t.Error(diff)
@@ -131,8 +131,8 @@ func TestHostileTextStaysText(t *testing.T) {
 			}
 		}
 	}
-	var back wait.Report
-	if err := json.Unmarshal([]byte(document.String()), &back); err != nil || back.Items[0].Message != hostile {
+	var parsed wait.Report
+	if err := json.Unmarshal([]byte(document.String()), &parsed); err != nil || parsed.Items[0].Message != hostile {
 		t.Errorf("the JSON does not hold the original text: %v", err)
 	}
 }
@@ -143,12 +143,12 @@ func TestPrintedRulesReadBackTheSame(t *testing.T) {
 	if err := printer.Methods(&out, shipped); err != nil {
 		t.Fatal(err)
 	}
-	back, err := manifest.LoadRules(t.Context(), manifest.Input{Paths: []string{"-"}, Stdin: strings.NewReader(out.String())})
+	parsed, err := manifest.LoadRules(t.Context(), manifest.Input{Paths: []string{"-"}, Stdin: strings.NewReader(out.String())})
 	if err != nil || len(shipped) == 0 {
 		t.Fatalf("%d rules, and the error %v", len(shipped), err)
 	}
 	for _, m := range shipped {
-		got := back.Method(schema.GroupKind{Group: m.Group, Kind: m.Kind})
+		got := parsed.Method(schema.GroupKind{Group: m.Group, Kind: m.Kind})
 		if diff := cmp.Diff(m.Rule, got.Rule, cmpopts.IgnoreFields(health.Rule{}, "Source")); diff != "" || got.DecidedBy != health.UserRule {
 			t.Errorf("%s, by %s: %s", m, got.DecidedBy, diff)
 		}

@@ -11,29 +11,29 @@ import (
 	"github.com/upyet/upyet/wait"
 )
 
-// Progress returns a listener that prints one line when what there is to say about an item changes.
-func (t Text) Progress(w io.Writer, began time.Time) func(wait.Event) {
-	said := map[string]string{}
+// Progress returns a listener that prints a line whenever an item's status changes.
+func (t Text) Progress(w io.Writer, started time.Time) func(wait.Event) {
+	printed := map[string]string{}
 	return func(e wait.Event) {
 		item := e.Item
 		if item.Reason == apply.NotApplied {
-			return // Every object of an apply starts out so.
+			return // This is the initial state of every object in an apply.
 		}
 		line := t.progressLine(item)
-		if key := item.APIVersion + " " + item.String(); said[key] != line {
-			said[key] = line
-			printProgress(w, e.Time.Sub(began), line)
+		if key := item.APIVersion + " " + item.String(); printed[key] != line {
+			printed[key] = line
+			printProgress(w, e.Time.Sub(started), line)
 		}
 	}
 }
 
 func (t Text) progressLine(item wait.Item) string {
-	return t.mark(item) + " " + title(item) + "  " + message(item) + causeInBrief(item)
+	return t.mark(item) + " " + title(item) + "  " + message(item) + causeSuffix(item)
 }
 
-// causeInBrief ends a line about an item with its leading cause, unless the message names that.
-func causeInBrief(item wait.Item) string {
-	cause, ok := leadingCause(item)
+// causeSuffix returns an item's primary cause in parentheses, or "" if its message already names that cause.
+func causeSuffix(item wait.Item) string {
+	cause, ok := primaryCause(item)
 	if !ok || strings.Contains(item.Message, cause.Name+" "+cause.Message) {
 		return ""
 	}
@@ -41,5 +41,5 @@ func causeInBrief(item wait.Item) string {
 }
 
 func printProgress(w io.Writer, elapsed time.Duration, line string) {
-	_, _ = fmt.Fprintf(w, "%6s %s\n", brief(elapsed), sanitize.Line(line))
+	_, _ = fmt.Fprintf(w, "%6s %s\n", formatDuration(elapsed), sanitize.Line(line))
 }

@@ -15,10 +15,10 @@ const (
 	summaryLine lineType = "summary"
 )
 
-// Item is what a report has one of for each object or API.
+// Item is the element type of a report: an object's verdict, or an API's.
 type Item interface{ wait.Item | rollout.APIItem }
 
-// VerdictLine writes one line of -o jsonl.
+// VerdictLine writes one item as a line of -o jsonl.
 func VerdictLine[T Item](w io.Writer, at time.Time, item T) error {
 	return JSONLine(w, struct {
 		Type lineType  `json:"type"`
@@ -27,7 +27,7 @@ func VerdictLine[T Item](w io.Writer, at time.Time, item T) error {
 	}{verdictLine, at.UTC(), item})
 }
 
-// SummaryLine writes the last one.
+// SummaryLine writes the whole report as the last line of -o jsonl.
 func SummaryLine[R any](w io.Writer, at time.Time, report R) error {
 	return JSONLine(w, struct {
 		Type   lineType  `json:"type"`

@@ -1,5 +1,5 @@
-// Package printer renders verdicts for people and for programs. Text from a
-// cluster or a file never gets to act on a terminal or a CI log.
+// Package printer renders reports and progress as text and as JSON. It sanitizes text from a
+// cluster or a file, so that none of it can control a terminal or a CI runner.
 package printer
 
 import (
@@ -17,19 +17,19 @@ import (
 )
 
 const (
-	// foldAbove is the most items that a report lists one by one, to fit on a screen.
-	foldAbove = 20
-	// alwaysNamed is how many of those that hold the run up get a row of their own even then.
-	alwaysNamed = 10
+	// groupAbove is the number of items above which similar ones share a row, to fit on a screen.
+	groupAbove = 20
+	// neverGrouped is how many of the items that block the run always get a row of their own.
+	neverGrouped = 10
 )
 
-// Text is the report for people.
+// Text prints the human-readable report.
 type Text struct {
-	// Done is the wait's own test of a state.
+	// Done reports whether a state satisfies the wait. It is wait.Options.Done.
 	Done func(health.State) bool
-	// Deleted and DryRun say what the run was for.
+	// Deleted and DryRun select the run's goal.
 	Deleted, DryRun bool
-	// Strict means that what is Untrackable has not passed.
+	// Strict means that an Untrackable item has not passed.
 	Strict bool
 	// NoLogs means that containers' logs were not read.
 	NoLogs bool
@@ -53,7 +53,7 @@ func (t Text) Write(w io.Writer, r wait.Report) error {
 
 func (t Text) writeRows(out *strings.Builder, items []wait.Item) {
 	rows := t.rows(items)
-	width := widest(rows, func(r row) string { return r.name })
+	width := maxWidth(rows, func(r row) string { return r.name })
 	for _, row := range rows {
 		fmt.Fprintf(out, "%-*s  %s\n", width, row.name, sanitize.Line(row.text))
 		for _, line := range row.log {
@@ -64,13 +64,13 @@ func (t Text) writeRows(out *strings.Builder, items []wait.Item) {
 }
 
 type row struct {
-	// name is clean already.
+	// name is already sanitized.
 	name, text string
 	log        []string
 }
 
-// foldKey is what items must share to be shown in one row.
-type foldKey struct {
+// groupKey is equal for items that may share a row.
+type groupKey struct {
 	state health.State
 	kind  string
 	text  string
@@ -78,19 +78,19 @@ type foldKey struct {
 
 func (t Text) rows(items []wait.Item) []row {
 	var groups [][]wait.Item
-	index := map[foldKey]int{}
-	open := 0
+	index := map[groupKey]int{}
+	pending := 0
 	for _, item := range items {
-		fold := !t.All && len(items) > foldAbove
+		canGroup := !t.All && len(items) > groupAbove
 		if !t.Done(item.State) && item.Reason != apply.NotApplied {
-			open++
-			fold = fold && open > alwaysNamed
+			pending++
+			canGroup = canGroup && pending > neverGrouped
 		}
-		key := foldKey{state: item.State, kind: item.Kind, text: strings.Join(item.Warnings, "\n")}
+		key := groupKey{state: item.State, kind: item.Kind, text: strings.Join(item.Warnings, "\n")}
 		if !t.Done(item.State) || item.State == health.Untrackable {
 			key.text += message(item)
 		}
-		if i, ok := index[key]; ok && fold {
+		if i, ok := index[key]; ok && canGroup {
 			groups[i] = append(groups[i], item)
 		} else {
 			index[key], groups = len(groups), append(groups, []wait.Item{item})
@@ -110,10 +110,11 @@ func (t Text) rows(items []wait.Item) []row {
 		}
 		rows = append(rows, row{name: sanitize.Line(t.mark(item) + " " + name), text: text})
 		for _, cause := range item.Causes {
-			if log := logs.take(item, cause); isItself(item, cause) {
+			log := logs.take(item, cause)
+			if isOwnCause(item, cause) {
 				rows[len(rows)-1].log = log
 			} else {
-				rows = append(rows, row{name: causeBranch(cause), text: explain(cause), log: log})
+				rows = append(rows, row{name: causeBranch(cause), text: causeText(cause), log: log})
 			}
 		}
 		for _, warning := range item.Warnings {
@@ -139,7 +140,7 @@ func (t Text) mark(item wait.Item) string {
 	return "…"
 }
 
-// title is not empty for the item that stands for a whole cluster.
+// title returns an item's name, or "cluster" for the item that represents a whole cluster.
 func title(item wait.Item) string { return cmp.Or(item.String(), "cluster") }
 
 func message(item wait.Item) string {
@@ -161,15 +162,15 @@ func (t Text) summary(r wait.Report) string {
 	for _, item := range r.Items {
 		counts[t.label(item)]++
 	}
-	parts := counted(counts, t.goal())
+	parts := formatCounts(counts, t.goal())
 	if len(r.Items) == 0 {
 		parts[0] = "nothing found"
 	}
-	return sentence(parts, r.ExitCode, t.Elapsed)
+	return joinSummary(parts, r.ExitCode, t.Elapsed)
 }
 
-// counted words the counts of each label. The empty label is the goal's.
-func counted(counts map[string]int, goal string) []string {
+// formatCounts formats the count of each label. The empty label counts the items that reached the goal.
+func formatCounts(counts map[string]int, goal string) []string {
 	total := -counts["skipped"]
 	for _, count := range counts {
 		total += count
@@ -183,13 +184,13 @@ func counted(counts map[string]int, goal string) []string {
 	return parts
 }
 
-// sentence ends a summary.
-func sentence(parts []string, code wait.ExitCode, elapsed time.Duration) string {
+// joinSummary joins the parts of a summary line, and appends the interruption and the elapsed time.
+func joinSummary(parts []string, code wait.ExitCode, elapsed time.Duration) string {
 	if code == wait.ExitInterrupted {
 		parts = append(parts, "interrupted")
 	}
 	if elapsed > 0 {
-		parts = append(parts, "after "+brief(elapsed))
+		parts = append(parts, "after "+formatDuration(elapsed))
 	}
 	return strings.Join(parts, ", ")
 }
@@ -204,7 +205,7 @@ func (t Text) goal() string {
 	return "available"
 }
 
-// label is empty for an item that has reached the run's goal.
+// label returns the word under which an item is counted, or "" if it has reached the run's goal.
 func (t Text) label(item wait.Item) string {
 	switch {
 	case item.Skipped:
@@ -221,7 +222,7 @@ func (t Text) label(item wait.Item) string {
 	return strings.ToLower(item.State.String())
 }
 
-func brief(d time.Duration) string {
+func formatDuration(d time.Duration) string {
 	if d < 10*time.Second {
 		return fmt.Sprintf("%.1fs", d.Seconds())
 	}

@@ -9,89 +9,91 @@ import (
 )
 
 const (
-	// tallest keeps a tall window's tree short enough to take in.
-	tallest = 30
-	// stackBelow is the width under which a message goes below its object's name.
-	stackBelow = 70
-	// liveCauses is how many causes an object gets while others need the room.
-	liveCauses = 2
-	spinStep   = 100 * time.Millisecond
-	spinner    = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏"
+	// maxTreeHeight keeps the tree readable in a tall window.
+	maxTreeHeight = 30
+	// minTwoColumnWidth is the width below which a message goes under its object's name.
+	minTwoColumnWidth = 70
+	// maxTreeCauses is how many causes are shown for one object.
+	maxTreeCauses = 2
+	spinInterval  = 100 * time.Millisecond
+	spinner       = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏"
 )
 
-// Tree is the board as it fits in a window: a spinner, the time and the counts, and then the most urgent objects.
-func (b *Board) Tree(width, height int, elapsed time.Duration) string {
-	tally, slots := b.look()
+// Tree renders the view to fit a window: a header with a spinner, the time and the counts, and then
+// the objects in priority order.
+func (v *LiveView) Tree(width, height int, elapsed time.Duration) string {
+	summary, entries := v.snapshot()
 	frames := []rune(spinner)
-	head := fmt.Sprintf("%c %s  %s", frames[int(elapsed/spinStep)%len(frames)], elapsed.Truncate(time.Second), tally)
-	// The last column and line stay free, where a terminal would wrap or scroll.
-	width, height = max(width-1, 1), max(min(height-1, tallest), 1)
-	lines := strings.Split(ansi.Wrap(head, width, ""), "\n")
+	header := fmt.Sprintf("%c %s  %s", frames[int(elapsed/spinInterval)%len(frames)], elapsed.Truncate(time.Second), summary)
+	// Leave the last column and line empty, or the terminal would wrap or scroll.
+	width, height = max(width-1, 1), max(min(height-1, maxTreeHeight), 1)
+	lines := strings.Split(ansi.Wrap(header, width, ""), "\n")
 	lines = lines[:min(len(lines), height, 3)]
 
-	l := layout{width: width, room: height - len(lines)}
-	rows, left := l.choose(singly(slots, l.room))
-	if left > 0 || len(slots) > l.room {
-		rows, left = l.choose(folded(slots))
+	l := layout{width: width, maxLines: height - len(lines)}
+	rows, omitted := l.fit(ungrouped(entries, l.maxLines))
+	if omitted > 0 || len(entries) > l.maxLines {
+		rows, omitted = l.fit(grouped(entries))
 	}
 	lines = append(lines, l.lines(rows)...)
-	if left > 0 && l.room > 0 {
-		lines = append(lines, ansi.Truncate(fmt.Sprintf("  and %d more", left), width, "…"))
+	if omitted > 0 && l.maxLines > 0 {
+		lines = append(lines, ansi.Truncate(fmt.Sprintf("  and %d more", omitted), width, "…"))
 	}
 	return strings.Join(lines, "\n")
 }
 
-// A bunch is a slot, and how many it stands for.
-type bunch struct {
-	*slot
+// A group is one entry that represents count similar ones.
+type group struct {
+	*entry
 	count int
 }
 
-func singly(slots []*slot, most int) (bunches []bunch) {
-	for _, s := range slots[:min(len(slots), most)] {
-		bunches = append(bunches, bunch{s, 1})
+func ungrouped(entries []*entry, limit int) (groups []group) {
+	for _, e := range entries[:min(len(entries), limit)] {
+		groups = append(groups, group{e, 1})
 	}
-	return bunches
+	return groups
 }
 
-func folded(slots []*slot) (bunches []bunch) {
+func grouped(entries []*entry) (groups []group) {
 	index := map[string]int{}
-	for _, s := range slots {
-		if i, ok := index[s.gist]; ok {
-			bunches[i].count++
+	for _, e := range entries {
+		if i, ok := index[e.groupKey]; ok {
+			groups[i].count++
 		} else {
-			index[s.gist], bunches = len(bunches), append(bunches, bunch{s, 1})
+			index[e.groupKey], groups = len(groups), append(groups, group{e, 1})
 		}
 	}
-	return bunches
+	return groups
 }
 
-type layout struct{ width, room int }
+type layout struct{ width, maxLines int }
 
-func (l layout) stacked() bool { return l.width < stackBelow }
+func (l layout) stacked() bool { return l.width < minTwoColumnWidth }
 
-// choose gives the rows that fit, and the number of objects that do not.
-func (l layout) choose(bunches []bunch) (rows []row, left int) {
+// fit returns the rows that fit, and the number of objects that are left out.
+func (l layout) fit(groups []group) (rows []row, omitted int) {
 	used := 0
-	for i, b := range bunches {
-		own := []row{{name: b.mark + " " + b.name + more(b.count-1), text: b.text}}
-		if b.urgency == finished && (l.stacked() || b.count > 1) {
-			own[0].text = ""
+	for i, g := range groups {
+		groupRows := []row{{name: g.mark + " " + g.name + more(g.count-1), text: g.text}}
+		if g.priority == priorityDone && (l.stacked() || g.count > 1) {
+			groupRows[0].text = ""
 		}
-		own = append(own, b.causes[:min(len(b.causes), liveCauses)]...)
-		room := l.room - min(len(bunches)-1-i, 1) // One line is for the count of the rest.
-		for i == 0 && len(own) > 1 && l.height(own) > room {
-			own = own[:len(own)-1]
+		groupRows = append(groupRows, g.causes[:min(len(g.causes), maxTreeCauses)]...)
+		maxLines := l.maxLines - min(len(groups)-1-i, 1) // One line is reserved for "and N more".
+		for i == 0 && len(groupRows) > 1 && l.height(groupRows) > maxLines {
+			groupRows = groupRows[:len(groupRows)-1]
 		}
-		if used += l.height(own); used > room {
-			for _, rest := range bunches[i:] {
-				left += rest.count
+		used += l.height(groupRows)
+		if used > maxLines {
+			for _, rest := range groups[i:] {
+				omitted += rest.count
 			}
 			break
 		}
-		rows = append(rows, own...)
+		rows = append(rows, groupRows...)
 	}
-	return rows, left
+	return rows, omitted
 }
 
 func (l layout) height(rows []row) int {
@@ -126,7 +128,7 @@ func (l layout) lines(rows []row) (lines []string) {
 	return lines
 }
 
-// shorten cuts the middle out of a name, whose end tells it from its siblings.
+// shorten removes the middle of a name, because its end distinguishes it from its siblings.
 func shorten(name string, width int) string {
 	full := ansi.StringWidth(name)
 	if full <= width {

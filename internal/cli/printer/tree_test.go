@@ -19,15 +19,15 @@ import (
 	"github.com/upyet/upyet/wait"
 )
 
-func boardOf(items ...wait.Item) *printer.Board {
-	board := &printer.Board{Text: text}
+func viewOf(items ...wait.Item) *printer.LiveView {
+	view := &printer.LiveView{Text: text}
 	for _, item := range items {
-		board.Change(wait.Event{Item: item})
+		view.Update(wait.Event{Item: item})
 	}
-	return board
+	return view
 }
 
-func blamed(item wait.Item, reason health.Reason, message string) wait.Item {
+func withCause(item wait.Item, reason health.Reason, message string) wait.Item {
 	item.Causes = []health.Cause{{Kind: "Pod", Name: item.Name + "-x", Reason: reason, Message: message}}
 	return item
 }
@@ -40,8 +40,8 @@ func TestTreeOf5000PutsTheStuckFirst(t *testing.T) {
 	for i := range 998 {
 		items = append(items, item("Deployment", fmt.Sprint("d", i), health.NotYet, "0 of 1 replicas are updated"))
 	}
-	board := boardOf(append(items,
-		blamed(item("Deployment", "web", health.NotYet, "0 of 3 new replicas are available"), health.CrashLoopBackOff, "exited with code 1"),
+	view := viewOf(append(items,
+		withCause(item("Deployment", "web", health.NotYet, "0 of 3 new replicas are available"), health.CrashLoopBackOff, "exited with code 1"),
 		item("Job", "a-migration-with-a-very-long-name-7", health.Failed, "failed"))...)
 
 	for _, c := range []struct {
@@ -64,7 +64,7 @@ failed, 999 not yet
     CrashLoopBackOff: exited with …
   and 4998 more`},
 	} {
-		if diff := cmp.Diff(c.want, board.Tree(c.width, c.height, 65*time.Second)); diff != "" {
+		if diff := cmp.Diff(c.want, view.Tree(c.width, c.height, 65*time.Second)); diff != "" {
 			t.Errorf("%d by %d: %s", c.width, c.height, diff)
 		}
 	}
@@ -74,13 +74,13 @@ func TestTreeFitsAnyWindowAndHoldsOnlyText(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		words := rapid.StringOfN(rapid.RuneFrom([]rune("ab 漢🙂\x1b[\n\r\u009b\u202e")), 0, 150, -1)
 		states := rapid.SampledFrom([]health.State{health.Available, health.NotYet, health.Failed, health.Unknown})
-		board := boardOf()
+		view := viewOf()
 		for range rapid.IntRange(0, 40).Draw(t, "items") {
 			it := item("Pod", words.Draw(t, "name"), states.Draw(t, "state"), words.Draw(t, "message"))
-			board.Change(wait.Event{Item: blamed(it, health.CrashLoopBackOff, words.Draw(t, "cause"))})
+			view.Update(wait.Event{Item: withCause(it, health.CrashLoopBackOff, words.Draw(t, "cause"))})
 		}
 		width, height := rapid.IntRange(3, 200).Draw(t, "width"), rapid.IntRange(2, 60).Draw(t, "height")
-		lines := strings.Split(board.Tree(width, height, time.Second), "\n")
+		lines := strings.Split(view.Tree(width, height, time.Second), "\n")
 		if len(lines) >= height {
 			t.Fatalf("%d lines", len(lines))
 		}
@@ -92,11 +92,11 @@ func TestTreeFitsAnyWindowAndHoldsOnlyText(t *testing.T) {
 	})
 }
 
-func TestBoardCountsEachObjectOnce(t *testing.T) {
+func TestLiveViewCountsEachObjectOnce(t *testing.T) {
 	none := item("Pod", "", health.Missing, "there are none")
-	board := boardOf(none, item("Pod", "a", health.NotYet, "starting"), item("Pod", "b", health.NotYet, "starting"), item("Pod", "a", health.Available, "ready"))
-	board.Drop(none)
-	if got, want := board.Heartbeat(), "still waiting: 1 of 2 available, 1 not yet; Pod shop/b: starting"; got != want {
+	view := viewOf(none, item("Pod", "a", health.NotYet, "starting"), item("Pod", "b", health.NotYet, "starting"), item("Pod", "a", health.Available, "ready"))
+	view.Remove(none)
+	if got, want := view.Heartbeat(), "still waiting: 1 of 2 available, 1 not yet; Pod shop/b: starting"; got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
@@ -116,7 +116,7 @@ func (l *lockedText) Write(p []byte) (int, error) {
 func TestHeartbeatNamesTheCause(t *testing.T) {
 	web := item("Deployment", "web", health.NotYet, "0 of 1")
 	web.Causes = []health.Cause{{Kind: "Pod", Name: "web-x", Reason: health.Starting}, {Kind: "ConfigMap", Name: "settings", Reason: "NotFound", Message: "does not exist"}}
-	if got := boardOf(web).Heartbeat(); !strings.HasSuffix(got, "Deployment shop/web: 0 of 1 (ConfigMap settings: does not exist)") {
+	if got := viewOf(web).Heartbeat(); !strings.HasSuffix(got, "Deployment shop/web: 0 of 1 (ConfigMap settings: does not exist)") {
 		t.Error(got)
 	}
 }
@@ -124,13 +124,13 @@ func TestHeartbeatNamesTheCause(t *testing.T) {
 func TestHeartbeatFillsOnlySilence(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var out lockedText
-		pulse := printer.StartPulse(&out, time.Now(), boardOf().Heartbeat)
+		heartbeats := printer.NewHeartbeatWriter(&out, time.Now(), viewOf().Heartbeat)
 		<-time.After(9 * time.Second)
-		_, _ = io.WriteString(pulse, "news\n")
+		_, _ = io.WriteString(heartbeats, "line\n")
 		<-time.After(25 * time.Second)
-		pulse.Stop()
+		heartbeats.Stop()
 		<-time.After(time.Minute)
-		if diff := cmp.Diff("news\n   19s still waiting for the API server\n   29s still waiting for the API server\n", out.text); diff != "" {
+		if diff := cmp.Diff("line\n   19s still waiting for the API server\n   29s still waiting for the API server\n", out.text); diff != "" {
 			t.Error(diff)
 		}
 	})

@@ -7,13 +7,13 @@ import (
 	"strings"
 )
 
-// Count is a number of members, or a share of them. The zero value is all.
+// Count is a number or a percentage of members. The zero value means all of them.
 type Count struct {
 	n       int
 	percent bool
 }
 
-// ParseCount reads N or P%.
+// ParseCount parses N or P%.
 func ParseCount(s string) (Count, error) {
 	digits, percent := strings.CutSuffix(strings.TrimSpace(s), "%")
 	n, err := strconv.Atoi(digits)
@@ -23,7 +23,7 @@ func ParseCount(s string) (Count, error) {
 	return Count{n, percent}, nil
 }
 
-// Of rounds a share up, so that it is never less than was asked for.
+// Of returns the number of members out of total. It rounds a percentage up.
 func (c Count) Of(total int) int {
 	switch {
 	case c.n == 0:
@@ -34,13 +34,13 @@ func (c Count) Of(total int) int {
 	return c.n
 }
 
-// Waves says how many members have been reached by the end of each wave.
+// Waves holds the cumulative number of members that have been reached by the end of each wave.
 type Waves []Count
 
-// ParseWaves reads counts with commas between them.
+// ParseWaves parses a comma-separated list of counts.
 func ParseWaves(s string) (Waves, error) {
 	var waves Waves
-	last := map[bool]int{}
+	last := map[bool]int{} // The latest percentage is under true, and the latest number under false.
 	for field := range strings.SplitSeq(s, ",") {
 		c, err := ParseCount(field)
 		if err != nil {
@@ -54,7 +54,7 @@ func ParseWaves(s string) (Waves, error) {
 	return waves, nil
 }
 
-// ends gives the index after each wave's last member. No wave is empty, and the last reaches every member.
+// ends returns the index after each wave's last member. No wave is empty, and the last one ends at total.
 func (w Waves) ends(total int) (ends []int) {
 	reached := 0
 	for _, c := range append(w[:len(w):len(w)], Count{}) {

@@ -5,12 +5,12 @@ import (
 	"github.com/upyet/upyet/internal/kube/discovery"
 )
 
-// usage gives an error if the fault is in the arguments, not in a member: then
-// none has a report, and nothing was sent. errs has nil for each that has one.
-func usage(runs []Run, errs []error) (first error) {
+// usageError returns an error if the arguments are at fault, and not a member. In that case no
+// member has a report, and nothing was sent. errs is nil for each member that has a report.
+func usageError(results []MemberResult, errs []error) (first error) {
 	for i, err := range errs {
 		switch {
-		case runs[i].Untouched, discovery.IsUnusable(err):
+		case results[i].Untouched, discovery.IsUnusable(err):
 		case err == nil:
 			return nil
 		case first == nil:
@@ -20,8 +20,8 @@ func usage(runs []Run, errs []error) (first error) {
 	return first
 }
 
-// finding is what one member's error means in a report.
-func finding(err error) apis.Result {
+// resultForError converts a member's error into the result to report for it.
+func resultForError(err error) apis.Result {
 	if discovery.IsUnusable(err) {
 		return discovery.Failure(err)
 	}

@@ -5,8 +5,8 @@ import (
 	"strings"
 )
 
-// Some names a few members, and counts the rest.
-func Some(names []string) string {
+// Abbreviate joins the first few names, and counts the rest.
+func Abbreviate(names []string) string {
 	const named = 4
 	if len(names) <= named+1 {
 		return strings.Join(names, ", ")

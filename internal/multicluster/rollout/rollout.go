@@ -1,6 +1,8 @@
-// Package rollout answers whether enough of a fleet is up. It puts one cluster's
-// question to every member, wave by wave, and merges the reports. It never
-// leaves a member out of them, and never counts one that has not finished.
+// Package rollout runs an apply, a wait, a status read or an API check on every member of a fleet,
+// wave by wave, and merges the reports. It never leaves a member out of a report, and never counts
+// an unfinished member as up.
+//
+// It also holds the check of a single cluster's APIs, which the fleet's is built on.
 package rollout
 
 import (
@@ -15,189 +17,204 @@ import (
 	"github.com/upyet/upyet/wait"
 )
 
-// Once the result is certain the other members get a little longer, so that the report can say how far a trouble reaches.
+// Once the result is decided, the remaining members get a grace period, so that the report shows
+// how far a problem reaches. It is shorter with --at-least.
 const (
-	lingerForSome = 3 * time.Second
-	lingerForAll  = 10 * time.Second
+	graceForSome = 3 * time.Second
+	graceForAll  = 10 * time.Second
 )
 
-// Plan says which members are asked, when, and how many must be up.
-type Plan struct {
+// Runner runs an operation on the members of a fleet.
+type Runner struct {
 	Members []fleet.Member
-	// AtLeast only counts in the last wave. Those before it need all of their members.
+	// AtLeast is how many members must be up. It applies only to the last wave: earlier waves need all their members.
 	AtLeast Count
 	Waves   Waves
-	// OnWave hears of the start of each wave, from 1, if there are several.
-	OnWave func(wave, of int, members []fleet.Member)
-	// OnEnd hears of each member that ends by itself. Calls do not overlap.
-	OnEnd func(Run)
+	// OnWave is called at the start of each wave, numbered from 1, if there are several.
+	OnWave func(wave, total int, members []fleet.Member)
+	// OnFinish is called for each member that finishes without being canceled. Calls do not overlap.
+	OnFinish func(MemberResult)
 }
 
-// Run is how one member's part went.
-type Run struct {
+// MemberResult is the outcome of an operation on one member.
+type MemberResult struct {
 	Name string `json:"name"`
-	// ExitCode is the one that the member would have had alone.
+	// ExitCode is the code that a run on this member alone would have had.
 	ExitCode wait.ExitCode `json:"exitCode"`
 	Wave     int           `json:"wave,omitempty"`
 	// Untouched means that the member was never started.
 	Untouched bool `json:"untouched,omitempty"`
-	// Unfinished means that it was stopped, as the result was certain or there was an interrupt.
+	// Unfinished means that the member was canceled, by an interrupt or because the result was decided.
 	Unfinished bool `json:"unfinished,omitempty"`
-	// Namespace is the member's own.
+	// Namespace is the member's default namespace.
 	Namespace string `json:"-"`
 }
 
-// Cluster is a Run with the state of its items.
+// Cluster is a MemberResult with the overall state of that member's items.
 type Cluster[State any] struct {
-	Run
+	MemberResult
 	State State `json:"state"`
 }
 
-// Check refuses a plan that cannot succeed.
-func (p Plan) Check() error {
-	if need := p.Needed(); need > len(p.Members) {
-		return fmt.Errorf("--at-least %d asks for more than the %d clusters that are named", need, len(p.Members))
+// Validate returns an error if the run could never succeed.
+func (r Runner) Validate() error {
+	if need := r.Needed(); need > len(r.Members) {
+		return fmt.Errorf("--at-least %d asks for more than the %d clusters that are named", need, len(r.Members))
 	}
 	return nil
 }
 
-// Needed is how many members must be up.
-func (p Plan) Needed() int { return p.AtLeast.Of(len(p.Members)) }
+// Needed returns how many members must be up.
+func (r Runner) Needed() int { return r.AtLeast.Of(len(r.Members)) }
 
-// beforeLastWave counts the members that a further wave waits for.
-func (p Plan) beforeLastWave() int {
-	ends := p.Waves.ends(len(p.Members))
+// beforeLastWave returns the number of members in all waves but the last.
+func (r Runner) beforeLastWave() int {
+	ends := r.Waves.ends(len(r.Members))
 	if len(ends) < 2 {
 		return 0
 	}
 	return ends[len(ends)-2]
 }
 
-// A job is one member's part. It gives ExitInterrupted if its context ended it.
+// A job is the work to do on each member.
 type job struct {
-	do func(ctx context.Context, i int, t *turn) wait.ExitCode
-	// timeout is each member's own. looks is set if it does not wait.
+	// do runs on the member at index i. It returns ExitInterrupted if ctx was canceled.
+	do func(ctx context.Context, i int, c *canceler) wait.ExitCode
+	// timeout applies to each member separately.
 	timeout time.Duration
-	looks   bool
+	// once is true if the job reads once, and does not wait.
+	once bool
 }
 
-// run reports whether enough members were up.
-func (p Plan) run(ctx context.Context, j job) (runs []Run, enough bool) {
-	runs = make([]Run, len(p.Members))
-	ends := p.Waves.ends(len(runs))
-	for i, m := range p.Members {
-		runs[i] = Run{Name: m.Name, Namespace: m.Namespace, ExitCode: wait.ExitNotYet, Untouched: true}
-		if len(p.Waves) > 0 {
-			runs[i].Wave = 1 + slices.IndexFunc(ends, func(end int) bool { return i < end })
+// runWaves runs the job wave by wave. It returns every member's result, and whether enough were up.
+func (r Runner) runWaves(ctx context.Context, j job) (results []MemberResult, enough bool) {
+	results = make([]MemberResult, len(r.Members))
+	ends := r.Waves.ends(len(results))
+	for i, m := range r.Members {
+		results[i] = MemberResult{Name: m.Name, Namespace: m.Namespace, ExitCode: wait.ExitNotYet, Untouched: true}
+		if len(r.Waves) > 0 {
+			results[i].Wave = 1 + slices.IndexFunc(ends, func(end int) bool { return i < end })
 		}
 	}
 	start := 0
 	for n, end := range ends {
-		w := &wave{Plan: p, job: j, runs: runs, certain: make(chan struct{}), need: end - start, open: end - start}
-		if end == len(runs) {
-			w.need = p.Needed() - start
+		w := &wave{Runner: r, job: j, results: results, decided: make(chan struct{}), need: end - start, pending: end - start}
+		if end == len(results) {
+			w.need = r.Needed() - start
 		}
-		if len(ends) > 1 && p.OnWave != nil {
-			p.OnWave(n+1, len(ends), p.Members[start:end])
+		if len(ends) > 1 && r.OnWave != nil {
+			r.OnWave(n+1, len(ends), r.Members[start:end])
 		}
-		if w.run(ctx, start, end); w.need > 0 || ctx.Err() != nil {
-			return runs, false
+		w.run(ctx, start, end)
+		if w.need > 0 || ctx.Err() != nil {
+			return results, false
 		}
 		start = end
 	}
-	return runs, true
+	return results, true
 }
 
+// A wave runs a job on a range of members concurrently.
 type wave struct {
-	Plan
-	job   job
-	began time.Time
-	// certain is closed once the members that are still open cannot change the result.
-	certain chan struct{}
+	Runner
+	job     job
+	started time.Time
+	// decided is closed once the members that are still running cannot change the result.
+	decided chan struct{}
 
-	mu         sync.Mutex
-	runs       []Run
-	need, open int
-	decided    bool
+	mu      sync.Mutex
+	results []MemberResult
+	// need is how many more members must succeed, and pending is how many have not finished.
+	need, pending int
+	isDecided     bool
 }
 
 func (w *wave) run(ctx context.Context, start, end int) {
-	w.began = time.Now()
+	w.started = time.Now()
 	w.decide()
 	fleet.Each(ctx, w.Members[start:end], 0, func(i int, _ fleet.Member) {
 		if ctx.Err() == nil || len(w.Waves) == 0 {
-			w.end(start+i, w.member(ctx, start+i))
+			w.record(start+i, w.runMember(ctx, start+i))
 		}
 	})
 }
 
-func (w *wave) member(ctx context.Context, i int) wait.ExitCode {
+// runMember runs the job on one member, and cancels it a grace period after the result is decided.
+func (w *wave) runMember(ctx context.Context, i int) wait.ExitCode {
 	ctx, cancel := context.WithCancel(ctx)
-	t := &turn{cancel: cancel}
-	var watching sync.WaitGroup
-	defer watching.Wait()
+	c := &canceler{cancel: cancel}
+	var wg sync.WaitGroup
+	defer wg.Wait()
 	defer cancel()
-	watching.Go(func() {
-		linger := lingerForSome
+	wg.Go(func() {
+		grace := graceForSome
 		if w.AtLeast == (Count{}) {
-			linger = lingerForAll
+			grace = graceForAll
 		}
 		select {
-		case <-w.certain:
-			kube.Sleep(ctx, linger, nil)
-			t.end()
+		case <-w.decided:
+			kube.Sleep(ctx, grace, nil)
+			c.requestCancel()
 		case <-ctx.Done():
 		}
 	})
-	return w.job.do(ctx, i, t)
+	return w.job.do(ctx, i, c)
 }
 
-func (w *wave) end(i int, code wait.ExitCode) {
+func (w *wave) record(i int, code wait.ExitCode) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	run := &w.runs[i]
-	run.Untouched, run.ExitCode, run.Unfinished = false, code, code == wait.ExitInterrupted
-	if w.open--; code == wait.ExitOK {
+	result := &w.results[i]
+	result.Untouched, result.ExitCode, result.Unfinished = false, code, code == wait.ExitInterrupted
+	w.pending--
+	if code == wait.ExitOK {
 		w.need--
 	}
-	if w.OnEnd != nil && !run.Unfinished && code != wait.ExitUsage {
-		w.OnEnd(*run)
+	if w.OnFinish != nil && !result.Unfinished && code != wait.ExitUsage {
+		w.OnFinish(*result)
 	}
 	w.decide()
 }
 
+// decide closes w.decided if the pending members can no longer change the result.
 func (w *wave) decide() {
 	switch {
-	case w.decided, w.need > 0 && w.need <= w.open:
-	case w.job.looks && w.AtLeast == (Count{}): // A look is soon over, and was asked of all.
-	case w.need > 0 && w.job.timeout > 0 && time.Since(w.began) >= w.job.timeout: // The rest are about to end, and to say why.
+	case w.isDecided, w.need > 0 && w.need <= w.pending:
+	case w.job.once && w.AtLeast == (Count{}): // A single read finishes soon, and the user asked about every member.
+	case w.need > 0 && w.job.timeout > 0 && time.Since(w.started) >= w.job.timeout: // The others are about to time out, and report why.
 	default:
-		w.decided = true
-		close(w.certain)
+		w.isDecided = true
+		close(w.decided)
 	}
 }
 
-// A turn puts its end off while the member is in the middle of writing.
-type turn struct {
+// A canceler cancels a member's context, but not while that member is writing objects.
+type canceler struct {
 	cancel context.CancelFunc
 
-	mu            sync.Mutex
-	writing, over bool
+	mu                 sync.Mutex
+	writing, requested bool
 }
 
-func (t *turn) end() { t.set(&t.over, true) }
-
-func (t *turn) setWriting(writing bool) { t.set(&t.writing, writing) }
-
-func (t *turn) set(field *bool, value bool) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	if *field = value; t.over && !t.writing {
-		t.cancel()
+func (c *canceler) requestCancel() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.requested = true
+	if !c.writing {
+		c.cancel()
 	}
 }
 
-// exitCode is the whole run's.
+func (c *canceler) setWriting(writing bool) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.writing = writing
+	if c.requested && !writing {
+		c.cancel()
+	}
+}
+
+// exitCode returns the exit code of the whole run.
 func exitCode[State any](ctx context.Context, clusters []Cluster[State], enough bool) wait.ExitCode {
 	switch {
 	case ctx.Err() != nil:

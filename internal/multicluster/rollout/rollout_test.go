@@ -47,12 +47,12 @@ func TestWavesAreCumulativeAndReachEveryMember(t *testing.T) {
 			got = err.Error()
 		}
 		if !strings.Contains(got, row.want) {
-			t.Errorf("%s of %d gives %s, want %s", row.waves, row.total, got, row.want)
+			t.Errorf("%s of %d: got %s, want %s", row.waves, row.total, got, row.want)
 		}
 	}
 }
 
-// A script is how one member's part goes.
+// A script describes how one member behaves.
 type script struct {
 	state health.State
 	after time.Duration
@@ -69,13 +69,13 @@ var (
 	unsettled = script{state: health.Available, after: 5 * time.Minute, reason: health.Settling}
 )
 
-func scripted(plan *Plan, scripts []script) Question {
+func scripted(runner *Runner, scripts []script) Operation {
 	byName := map[string]script{}
 	for i, s := range scripts {
 		name := fmt.Sprint("m", i)
-		byName[name], plan.Members = s, append(plan.Members, fleet.Member{Name: name, Config: &rest.Config{Host: "https://127.0.0.1:0"}})
+		byName[name], runner.Members = s, append(runner.Members, fleet.Member{Name: name, Config: &rest.Config{Host: "https://127.0.0.1:0"}})
 	}
-	return Question{Options: wait.Options{Timeout: 5 * time.Minute}, Ask: func(ctx context.Context, m fleet.Member, opts wait.Options) (wait.Report, error) {
+	return Operation{Options: wait.Options{Timeout: 5 * time.Minute}, Do: func(ctx context.Context, m fleet.Member, opts wait.Options) (wait.Report, error) {
 		item := wait.Item{Cluster: opts.Cluster, Kind: "Deployment", Name: "web", Verdict: health.Verdict{State: health.NotYet}}
 		if !kube.Sleep(ctx, byName[m.Name].after, nil) {
 			return wait.Report{Items: []wait.Item{item}, State: item.State, ExitCode: wait.ExitInterrupted}, ctx.Err()
@@ -85,52 +85,54 @@ func scripted(plan *Plan, scripts []script) Question {
 	}}
 }
 
-func outcomes(v Verdicts) string {
-	words := make([]string, len(v.Clusters))
-	for i, c := range v.Clusters {
-		switch words[i] = c.State.String(); {
+func outcomes(report FleetReport) string {
+	words := make([]string, len(report.Clusters))
+	for i, c := range report.Clusters {
+		switch {
 		case c.Untouched:
 			words[i] = "untouched"
 		case c.Unfinished:
 			words[i] = "unfinished"
+		default:
+			words[i] = c.State.String()
 		}
 	}
 	return strings.Join(words, " ")
 }
 
-func TestRunEndsOnceItsResultIsCertain(t *testing.T) {
+func TestRunEndsOnceItsResultIsDecided(t *testing.T) {
 	canary := Waves{{n: 1}, {n: 50, percent: true}}
 	for name, row := range map[string]struct {
-		plan    Plan
+		runner  Runner
 		scripts []script
 		code    wait.ExitCode
 		took    time.Duration
 		want    string
 	}{
-		"all are needed by default":  {Plan{}, []script{up, late}, 0, time.Minute, "Available Available"},
-		"one that is stuck fails it": {Plan{}, []script{up, stuck, stuck}, 1, 5 * time.Minute, "Available NotYet NotYet"},
-		"a failure settles it":       {Plan{}, []script{unknown, failed, stuck}, 3, time.Second + lingerForAll, "Unknown Failed unfinished"},
-		"so does a dark member":      {Plan{}, []script{up, unknown}, 4, time.Second, "Available Unknown"},
-		"enough are up":              {Plan{AtLeast: Count{n: 2}}, []script{up, failed, stuck, up}, 0, time.Second + lingerForSome, "Available Failed unfinished Available"},
-		"enough may yet be":          {Plan{AtLeast: Count{n: 50, percent: true}}, []script{up, unknown, late}, 0, time.Minute, "Available Unknown Available"},
-		"too few are left":           {Plan{AtLeast: Count{n: 2}}, []script{unknown, unknown, late}, 4, time.Second + lingerForSome, "Unknown Unknown unfinished"},
-		"waves follow each other":    {Plan{Waves: canary}, []script{late, up, up, up}, 0, time.Minute + 2*time.Second, "Available Available Available Available"},
-		"Failed stops them":          {Plan{Waves: canary}, []script{up, failed, up, up}, 3, 2 * time.Second, "Available Failed untouched untouched"},
-		"Unknown stops them":         {Plan{Waves: canary}, []script{unknown, up, up}, 4, time.Second, "Unknown untouched untouched"},
-		"a timeout stops them":       {Plan{Waves: canary}, []script{stuck, up, up}, 1, 5 * time.Minute, "NotYet untouched untouched"},
-		"so do unsettled pods":       {Plan{Waves: canary}, []script{unsettled, up, up}, 1, 5 * time.Minute, "NotYet untouched untouched"},
-		"but not in the last wave":   {Plan{Waves: canary}, []script{up, unsettled}, 0, 5*time.Minute + time.Second, "Available Available"},
-		"a canary must always be up": {Plan{Waves: canary, AtLeast: Count{n: 1}}, []script{failed, up, up}, 3, time.Second, "Failed untouched untouched"},
+		"all are needed by default":  {Runner{}, []script{up, late}, 0, time.Minute, "Available Available"},
+		"one that is stuck fails it": {Runner{}, []script{up, stuck, stuck}, 1, 5 * time.Minute, "Available NotYet NotYet"},
+		"a failure decides it":       {Runner{}, []script{unknown, failed, stuck}, 3, time.Second + graceForAll, "Unknown Failed unfinished"},
+		"so does an unknown member":  {Runner{}, []script{up, unknown}, 4, time.Second, "Available Unknown"},
+		"enough are up":              {Runner{AtLeast: Count{n: 2}}, []script{up, failed, stuck, up}, 0, time.Second + graceForSome, "Available Failed unfinished Available"},
+		"enough may yet be":          {Runner{AtLeast: Count{n: 50, percent: true}}, []script{up, unknown, late}, 0, time.Minute, "Available Unknown Available"},
+		"too few are left":           {Runner{AtLeast: Count{n: 2}}, []script{unknown, unknown, late}, 4, time.Second + graceForSome, "Unknown Unknown unfinished"},
+		"waves follow each other":    {Runner{Waves: canary}, []script{late, up, up, up}, 0, time.Minute + 2*time.Second, "Available Available Available Available"},
+		"Failed stops them":          {Runner{Waves: canary}, []script{up, failed, up, up}, 3, 2 * time.Second, "Available Failed untouched untouched"},
+		"Unknown stops them":         {Runner{Waves: canary}, []script{unknown, up, up}, 4, time.Second, "Unknown untouched untouched"},
+		"a timeout stops them":       {Runner{Waves: canary}, []script{stuck, up, up}, 1, 5 * time.Minute, "NotYet untouched untouched"},
+		"so do unsettled pods":       {Runner{Waves: canary}, []script{unsettled, up, up}, 1, 5 * time.Minute, "NotYet untouched untouched"},
+		"but not in the last wave":   {Runner{Waves: canary}, []script{up, unsettled}, 0, 5*time.Minute + time.Second, "Available Available"},
+		"a canary must always be up": {Runner{Waves: canary, AtLeast: Count{n: 1}}, []script{failed, up, up}, 3, time.Second, "Failed untouched untouched"},
 		"the last wave may fall short": {
-			Plan{Waves: canary, AtLeast: Count{n: 3}}, []script{up, up, failed, up}, 0, 3 * time.Second, "Available Available Failed Available",
+			Runner{Waves: canary, AtLeast: Count{n: 3}}, []script{up, up, failed, up}, 0, 3 * time.Second, "Available Available Failed Available",
 		},
 	} {
 		synctest.Test(t, func(t *testing.T) {
-			began := time.Now()
-			q := scripted(&row.plan, row.scripts)
-			v, err := row.plan.Judge(t.Context(), q)
-			if err != nil || v.ExitCode != row.code || time.Since(began) != row.took || outcomes(v) != row.want {
-				t.Errorf("%s: exit code %d after %s with %s, %v", name, v.ExitCode, time.Since(began), outcomes(v), err)
+			started := time.Now()
+			op := scripted(&row.runner, row.scripts)
+			report, err := row.runner.Run(t.Context(), op)
+			if err != nil || report.ExitCode != row.code || time.Since(started) != row.took || outcomes(report) != row.want {
+				t.Errorf("%s: exit code %d after %s with %s, %v", name, report.ExitCode, time.Since(started), outcomes(report), err)
 			}
 		})
 	}
@@ -139,27 +141,27 @@ func TestRunEndsOnceItsResultIsCertain(t *testing.T) {
 func TestSuccessAlwaysHasEnoughMembersAndNoneIsLeftOut(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		scripts := rapid.SliceOfN(rapid.SampledFrom([]script{up, up, up, late, failed, unknown, stuck}), 1, 12).Draw(t, "scripts")
-		plan := Plan{AtLeast: Count{n: rapid.IntRange(0, 100).Draw(t, "percent"), percent: true}}
+		runner := Runner{AtLeast: Count{n: rapid.IntRange(0, 100).Draw(t, "percent"), percent: true}}
 		if n := rapid.IntRange(0, 4).Draw(t, "canaries"); n > 0 {
-			plan.Waves = Waves{{n: n}}
+			runner.Waves = Waves{{n: n}}
 		}
 		rapid.SyncTest(t, func(t *rapid.T) {
-			q := scripted(&plan, scripts)
-			v, err := plan.Judge(t.Context(), q)
-			if err != nil || len(v.Clusters) != len(scripts) || len(v.Items) != len(scripts) {
-				t.Fatalf("got %+v, %v", v, err)
+			op := scripted(&runner, scripts)
+			report, err := runner.Run(t.Context(), op)
+			if err != nil || len(report.Clusters) != len(scripts) || len(report.Items) != len(scripts) {
+				t.Fatalf("got %+v, %v", report, err)
 			}
-			ups := func(scripts []script) int {
+			countUp := func(scripts []script) int {
 				return len(slices.DeleteFunc(slices.Clone(scripts), func(s script) bool { return s.state != health.Available }))
 			}
-			canaries := plan.Waves.ends(len(scripts))[0] % len(scripts)
-			halted := ups(scripts[:canaries]) < canaries
-			if want := !halted && ups(scripts) >= plan.Needed(); want != (v.ExitCode == wait.ExitOK) {
-				t.Fatalf("exit code %d with %s", v.ExitCode, outcomes(v))
+			canaries := runner.Waves.ends(len(scripts))[0] % len(scripts)
+			halted := countUp(scripts[:canaries]) < canaries
+			if want := !halted && countUp(scripts) >= runner.Needed(); want != (report.ExitCode == wait.ExitOK) {
+				t.Fatalf("exit code %d with %s", report.ExitCode, outcomes(report))
 			}
-			for i, c := range v.Clusters {
+			for i, c := range report.Clusters {
 				if c.Untouched != (halted && i >= canaries) || c.ExitCode == wait.ExitOK && scripts[i].state != health.Available {
-					t.Fatalf("%+v, with %s", c, outcomes(v))
+					t.Fatalf("%+v, with %s", c, outcomes(report))
 				}
 			}
 		})
@@ -168,26 +170,27 @@ func TestSuccessAlwaysHasEnoughMembersAndNoneIsLeftOut(t *testing.T) {
 
 func TestMemberIsNotStoppedInTheMiddleOfWriting(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		plan := Plan{AtLeast: Count{n: 1}}
-		q := scripted(&plan, []script{up, stuck})
-		q.Applies = []manifest.Object{{Unstructured: &unstructured.Unstructured{}}}
-		waiting, wrote := q.Ask, false
-		q.Ask = func(ctx context.Context, m fleet.Member, opts wait.Options) (wait.Report, error) {
-			if item := (wait.Item{Action: wait.NotApplied, Verdict: health.Verdict{State: health.NotYet, Reason: apply.NotApplied}}); m.Name == "m1" {
+		runner := Runner{AtLeast: Count{n: 1}}
+		op := scripted(&runner, []script{up, stuck})
+		op.Objects = []manifest.Object{{Unstructured: &unstructured.Unstructured{}}}
+		waiting, wrote := op.Do, false
+		op.Do = func(ctx context.Context, m fleet.Member, opts wait.Options) (wait.Report, error) {
+			if m.Name == "m1" {
+				item := wait.Item{Action: wait.NotApplied, Verdict: health.Verdict{State: health.NotYet, Reason: apply.NotApplied}}
 				opts.OnChange(wait.Event{Item: item})
 				wrote, item.Action = kube.Sleep(ctx, time.Minute, nil), wait.Created
 				opts.OnChange(wait.Event{Item: item})
 			}
 			return waiting(ctx, m, opts)
 		}
-		began := time.Now()
-		if v, err := plan.Judge(t.Context(), q); err != nil || !wrote || time.Since(began) != time.Minute || outcomes(v) != "Available unfinished" {
-			t.Errorf("wrote: %t, after %s: %s, %v", wrote, time.Since(began), outcomes(v), err)
+		started := time.Now()
+		if report, err := runner.Run(t.Context(), op); err != nil || !wrote || time.Since(started) != time.Minute || outcomes(report) != "Available unfinished" {
+			t.Errorf("wrote: %t, after %s: %s, %v", wrote, time.Since(started), outcomes(report), err)
 		}
 	})
 }
 
-func TestApplyThatIsHeldUpIsNotWriting(t *testing.T) {
+func TestBlockedApplyIsNotWriting(t *testing.T) {
 	for reasons, want := range map[string]bool{
 		"NotApplied":                      true,
 		"NotApplied WaitingForDependency": true,
@@ -195,13 +198,13 @@ func TestApplyThatIsHeldUpIsNotWriting(t *testing.T) {
 		"WebhookNotReady":                 false,
 		"NotApplied AdmissionNotReady":    false,
 	} {
-		var unsent backlog
+		var pending pendingWrites
 		got := false
 		for reason := range strings.FieldsSeq(reasons) {
 			item := wait.Item{Name: reason, Action: wait.NotApplied, Verdict: health.Verdict{State: health.NotYet, Reason: apply.NotApplied}}
-			unsent.advances(item)
+			pending.update(item)
 			item.Reason = health.Reason(reason)
-			got = unsent.advances(item)
+			got = pending.update(item)
 		}
 		if got != want {
 			t.Errorf("%s: got %t", reasons, got)
@@ -211,38 +214,38 @@ func TestApplyThatIsHeldUpIsNotWriting(t *testing.T) {
 
 func TestInterruptStartsNoFurtherWave(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		plan := Plan{Waves: Waves{{n: 1}, {n: 2}}}
-		q := scripted(&plan, []script{up, late, up})
+		runner := Runner{Waves: Waves{{n: 1}, {n: 2}}}
+		op := scripted(&runner, []script{up, late, up})
 		ctx, cancel := context.WithTimeout(t.Context(), 10*time.Second)
 		defer cancel()
-		if v, err := plan.Judge(ctx, q); err != nil || v.ExitCode != wait.ExitInterrupted || outcomes(v) != "Available unfinished untouched" {
-			t.Errorf("exit code %d with %s, %v", v.ExitCode, outcomes(v), err)
+		if report, err := runner.Run(ctx, op); err != nil || report.ExitCode != wait.ExitInterrupted || outcomes(report) != "Available unfinished untouched" {
+			t.Errorf("exit code %d with %s, %v", report.ExitCode, outcomes(report), err)
 		}
 	})
 }
 
-func TestWaveThatIsOnlyUntrackableIsPointedOut(t *testing.T) {
+func TestUntrackableWaveIsWarnedAbout(t *testing.T) {
 	for strict, want := range map[bool]string{false: "Untrackable Available", true: "Untrackable untouched"} {
 		synctest.Test(t, func(t *testing.T) {
-			plan := Plan{Waves: Waves{{n: 1}}}
-			q := scripted(&plan, []script{{state: health.Untrackable}, up})
-			q.Options.Strict = strict
-			if v, err := plan.Judge(t.Context(), q); err != nil || outcomes(v) != want || strings.Contains(fmt.Sprint(v.Warnings), "--strict") == strict {
-				t.Errorf("got %s, %q, %v", outcomes(v), v.Warnings, err)
+			runner := Runner{Waves: Waves{{n: 1}}}
+			op := scripted(&runner, []script{{state: health.Untrackable}, up})
+			op.Options.Strict = strict
+			if report, err := runner.Run(t.Context(), op); err != nil || outcomes(report) != want || strings.Contains(fmt.Sprint(report.Warnings), "--strict") == strict {
+				t.Errorf("got %s, %q, %v", outcomes(report), report.Warnings, err)
 			}
 		})
 	}
 }
 
-func TestMemberThatCannotBeAskedIsAnnounced(t *testing.T) {
+func TestUnusableMemberIsReportedAsAChange(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		var plan Plan
-		var heard []string
-		q := scripted(&plan, []script{up, up})
-		plan.Members[1].Err = errors.New("its context is broken")
-		q.Options.OnChange = func(e wait.Event) { heard = append(heard, fmt.Sprint(e.Item.Cluster, " ", e.Item.Reason)) }
-		if _, err := plan.Judge(t.Context(), q); err != nil || !slices.Equal(heard, []string{"m1 Unusable"}) {
-			t.Errorf("heard %q, %v", heard, err)
+		var runner Runner
+		var reported []string
+		op := scripted(&runner, []script{up, up})
+		runner.Members[1].Err = errors.New("its context is broken")
+		op.Options.OnChange = func(e wait.Event) { reported = append(reported, fmt.Sprint(e.Item.Cluster, " ", e.Item.Reason)) }
+		if _, err := runner.Run(t.Context(), op); err != nil || !slices.Equal(reported, []string{"m1 Unusable"}) {
+			t.Errorf("got %q, %v", reported, err)
 		}
 	})
 }

@@ -7,9 +7,9 @@ import (
 	"charm.land/lipgloss/v2"
 )
 
-// Paint colours the mark that begins each line of a report or a tree, with the
-// terminal's own palette. No meaning rests on a colour alone.
-func Paint(text string) string {
+// Colorize colors the mark at the start of each line of a report or a tree, using the terminal's
+// own palette. Color is never the only carrier of meaning.
+func Colorize(text string) string {
 	var out strings.Builder
 	for line := range strings.Lines(text) {
 		mark, size := utf8.DecodeRuneInString(line)

@@ -10,24 +10,25 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// inForeground also holds for a terminal that is not this process's controlling one, where jobs do not count.
+// inForeground reports whether this process is the terminal's foreground job. That is also true for
+// a terminal other than its controlling one, where job control does not apply.
 func inForeground(terminal *os.File) bool {
 	group, err := unix.IoctlGetInt(int(terminal.Fd()), unix.TIOCGPGRP)
 	return err != nil || group == 0 || group == unix.Getpgrp()
 }
 
-func catchSuspend() (caught <-chan os.Signal, release func()) {
+func notifySuspend() (suspended <-chan os.Signal, release func()) {
 	signals := make(chan os.Signal, 1)
 	signal.Notify(signals, unix.SIGTSTP)
 	return signals, func() { signal.Stop(signals) }
 }
 
-// suspend stops the process. Go never gives SIGTSTP its default action back, and
+// suspend stops the process with SIGTTIN. Go never restores the default action of SIGTSTP, and
 // SIGSTOP would also stop a job that has no shell to continue it, as under ssh -t.
 func suspend() { _ = unix.Kill(os.Getpid(), unix.SIGTTIN) }
 
-// muteEcho leaves what is typed for the shell to read later.
-func muteEcho(terminal *os.File) (restore func()) {
+// disableEcho turns the terminal's echo off. Typed input stays queued for the shell to read later.
+func disableEcho(terminal *os.File) (restore func()) {
 	fd := int(terminal.Fd())
 	state, err := termios.GetTermios(fd)
 	if err != nil || state.Lflag&unix.ECHO == 0 {

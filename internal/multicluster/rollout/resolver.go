@@ -8,8 +8,8 @@ import (
 	"github.com/upyet/upyet/fleet"
 )
 
-// A glossary tells a member what a type that it does not serve means on the others.
-type glossary struct {
+// A typeResolver resolves a type that one member does not serve by asking the other members.
+type typeResolver struct {
 	ctx     context.Context
 	members []fleet.Member
 	running sync.WaitGroup
@@ -24,26 +24,26 @@ type search struct {
 	found apis.Found
 }
 
-// newGlossary asks nothing yet. The function that it gives ends its searches.
-func newGlossary(ctx context.Context, members []fleet.Member) (g *glossary, end func()) {
+// newTypeResolver returns a resolver, and a function that cancels its searches and waits for them.
+func newTypeResolver(ctx context.Context, members []fleet.Member) (r *typeResolver, stop func()) {
 	ctx, cancel := context.WithCancel(ctx)
-	g = &glossary{ctx: ctx, members: members, searches: map[apis.Type]*search{}}
-	return g, func() { cancel(); g.running.Wait() }
+	r = &typeResolver{ctx: ctx, members: members, searches: map[apis.Type]*search{}}
+	return r, func() { cancel(); r.running.Wait() }
 }
 
-// find has the fleet searched once for each type.
-func (g *glossary) find(ctx context.Context, t apis.Type) apis.Found {
-	g.mu.Lock()
-	s := g.searches[t]
+// find returns the resources that the type names. The fleet is searched only once for each type.
+func (r *typeResolver) find(ctx context.Context, t apis.Type) apis.Found {
+	r.mu.Lock()
+	s := r.searches[t]
 	if s == nil {
 		s = &search{done: make(chan struct{})}
-		g.searches[t] = s
-		g.running.Go(func() {
+		r.searches[t] = s
+		r.running.Go(func() {
 			defer close(s.done)
-			s.found = g.search(t)
+			s.found = r.search(t)
 		})
 	}
-	g.mu.Unlock()
+	r.mu.Unlock()
 	select {
 	case <-s.done:
 		return s.found
@@ -52,12 +52,13 @@ func (g *glossary) find(ctx context.Context, t apis.Type) apis.Found {
 	}
 }
 
-// search gives the first meaning that a member has. With none, it has an error if a member could not say.
-func (g *glossary) search(t apis.Type) (result apis.Found) {
-	ctx, cancel := context.WithCancel(g.ctx)
+// search returns the resources from the first member that serves the type. If none does, the result
+// has an error if any member could not answer.
+func (r *typeResolver) search(t apis.Type) (result apis.Found) {
+	ctx, cancel := context.WithCancel(r.ctx)
 	defer cancel()
 	var mu sync.Mutex
-	fleet.Each(ctx, g.members, 0, func(_ int, m fleet.Member) {
+	fleet.Each(ctx, r.members, 0, func(_ int, m fleet.Member) {
 		found := findOn(ctx, m, t)
 		mu.Lock()
 		defer mu.Unlock()
@@ -75,7 +76,7 @@ func (g *glossary) search(t apis.Type) (result apis.Found) {
 
 func findOn(ctx context.Context, m fleet.Member, t apis.Type) apis.Found {
 	var found []apis.Found
-	err := ask(m, func(m fleet.Member) error {
+	err := withConnection(m, func(m fleet.Member) error {
 		client, err := apis.NewClient(m.Config, apis.Options{})
 		if err == nil {
 			found, err = client.Find(ctx, t)
