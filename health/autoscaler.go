@@ -9,7 +9,8 @@ import (
 // v1ConditionsAnnotation is where autoscaling/v1, which has no field for them, keeps the conditions.
 const v1ConditionsAnnotation = "autoscaling.alpha.kubernetes.io/conditions"
 
-// autoscaler is never Failed: metrics arrive some time after the pods do.
+// autoscaler judges a HorizontalPodAutoscaler. It never returns Failed, as metrics arrive some time
+// after the pods do.
 func autoscaler(obj *unstructured.Unstructured, _ Env) Verdict {
 	list, _ := field(obj.Object, "status", "conditions").([]any)
 	if len(list) == 0 {

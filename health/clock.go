@@ -7,22 +7,22 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
-// Three clocks are involved. Env.Now is the caller's, and times what a run sees
-// happen. The API server's is in creation timestamps and managedFields. A node's
-// is in a pod's status, and may be wrong by any amount.
+// Three clocks are involved. Env.Now is the caller's, and times what a History records. The API
+// server's is in creation timestamps and managedFields. A node's is in a pod's status, and may be
+// wrong by any amount.
 
-// timestampPrecision is what the API server cuts off a timestamp.
+// timestampPrecision is the unit to which the API server truncates timestamps.
 const timestampPrecision = time.Second
 
-// local puts a timestamp of the cluster on the caller's clock.
-func (env Env) local(t time.Time) time.Time {
+// toLocal converts a timestamp of the cluster to the caller's clock.
+func (env Env) toLocal(t time.Time) time.Time {
 	if env.ServerNow.IsZero() || t.IsZero() {
 		return t
 	}
 	return env.Now.Add(t.Sub(env.ServerNow))
 }
 
-// statusWritten is a time after which the status has not changed, or zero if that is not known.
+// statusWritten returns a time after which the status has not changed, or zero if that is not known.
 func (env Env) statusWritten(meta *metav1.ObjectMeta) time.Time {
 	var last time.Time
 	for _, entry := range meta.ManagedFields {
@@ -30,40 +30,40 @@ func (env Env) statusWritten(meta *metav1.ObjectMeta) time.Time {
 			last = latest(last, entry.Time.Add(timestampPrecision))
 		}
 	}
-	return env.local(last)
+	return env.toLocal(last)
 }
 
 // A period is an unbroken time for which a pod is ready, or a container runs.
 type period struct {
-	// stamp is its start by the node's clock, which tells it from the next.
-	stamp time.Time
+	// nodeStart is its start by the node's clock, which distinguishes it from the next period.
+	nodeStart time.Time
 	// start is a time by which it had certainly begun.
 	start time.Time
 }
 
-// observe notes that the period with this stamp goes on, and returns its start.
+// observe records that the period that began at nodeStart continues, and returns its start.
 //
-// A run does not believe the node: the period began before the server stored
-// the pod's status, and before the run saw it. A single look has no time to
-// find out, and takes the node's word where that is earlier.
-func (d *period) observe(stamp time.Time, p *corev1.Pod, h *podHistory, env Env) time.Time {
+// With a History the node's clock is not trusted: the period began before the server stored the pod's
+// status, and before it was first observed. Without one there is no later call to find out in, so
+// nodeStart is used where it is earlier.
+func (pd *period) observe(nodeStart time.Time, p *corev1.Pod, h *podHistory, env Env) time.Time {
 	start := env.statusWritten(&p.ObjectMeta)
 	switch {
-	case env.History == nil && stamp.IsZero():
-		return stamp
+	case env.History == nil && nodeStart.IsZero():
+		return nodeStart
 	case env.History == nil:
-		start = earliest(start, env.local(stamp.Add(timestampPrecision)))
+		start = earliest(start, env.toLocal(nodeStart.Add(timestampPrecision)))
 	case start.IsZero() && h.firstSeen.Equal(env.Now):
-		start = env.local(latest(stamp, p.CreationTimestamp.Time).Add(timestampPrecision))
+		start = env.toLocal(latest(nodeStart, p.CreationTimestamp.Time).Add(timestampPrecision))
 	}
-	if !stamp.Equal(d.stamp) {
-		*d = period{stamp: stamp}
+	if !nodeStart.Equal(pd.nodeStart) {
+		*pd = period{nodeStart: nodeStart}
 	}
-	d.start = earliest(d.start, earliest(start, env.Now))
-	return d.start
+	pd.start = earliest(pd.start, earliest(start, env.Now))
+	return pd.start
 }
 
-// earliest passes over a zero time.
+// earliest returns the earlier of two times, ignoring a zero time.
 func earliest(a, b time.Time) time.Time {
 	if a.IsZero() || !b.IsZero() && b.Before(a) {
 		return b

@@ -5,14 +5,14 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 )
 
-func definition(obj *unstructured.Unstructured, _ Env) Verdict {
+func customResourceDefinition(obj *unstructured.Unstructured, _ Env) Verdict {
 	switch names, established := conditionOf(obj, "NamesAccepted"), conditionOf(obj, "Established"); {
 	case names.stale:
 		return stale(obj.GetGeneration())
 	case names.isFalse():
 		return verdict(Failed, NamesNotAccepted, "%s", detail("its names are not accepted", names.message))
 	case names.isTrue() && established.isTrue():
-		// Established is written once and for all, so its generation says nothing.
+		// Established is written only once, so its generation says nothing.
 		v := available(Established, "established")
 		if c := conditionOf(obj, "NonStructuralSchema"); c.isTrue() {
 			v = v.warn("%s", detail("its schema is not structural", c.message))
@@ -22,7 +22,7 @@ func definition(obj *unstructured.Unstructured, _ Env) Verdict {
 	return notYet(NotEstablished, "not established yet")
 }
 
-func apiService(obj *unstructured.Unstructured, _ Env) Verdict { return follow(obj, "Available") }
+func apiService(obj *unstructured.Unstructured, _ Env) Verdict { return byCondition(obj, "Available") }
 
 func namespace(ns *corev1.Namespace, _ Env) Verdict {
 	switch ns.Status.Phase {
@@ -35,7 +35,7 @@ func namespace(ns *corev1.Namespace, _ Env) Verdict {
 }
 
 func node(obj *unstructured.Unstructured, _ Env) Verdict {
-	v := follow(obj, "Ready")
+	v := byCondition(obj, "Ready")
 	if cordoned, _ := field(obj.Object, "spec", "unschedulable").(bool); cordoned {
 		v = v.warn("it is cordoned, and takes no new pods")
 	}

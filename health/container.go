@@ -10,7 +10,7 @@ import (
 	"k8s.io/utils/ptr"
 )
 
-// A container is one of a pod's, with its status and what a run has seen of it.
+// A container is one container of a pod, with its status and its history.
 type container struct {
 	*corev1.ContainerStatus
 	// spec is empty if a dump leaves it out.
@@ -22,7 +22,7 @@ type container struct {
 	history    *containerHistory
 }
 
-// containersOf returns those that have a status, init containers first.
+// containersOf returns the containers that have a status, init containers first.
 func containersOf(p *corev1.Pod, h *podHistory) []container {
 	var all []container
 	add := func(statuses []corev1.ContainerStatus, specs []corev1.Container, init bool) {
@@ -39,8 +39,8 @@ func containersOf(p *corev1.Pod, h *podHistory) []container {
 	return all
 }
 
-// title is its name as messages give it.
-func (c container) title() string {
+// displayName returns the container's name as it appears in messages.
+func (c container) displayName() string {
 	switch {
 	case c.sidecar():
 		return "sidecar container " + c.Name
@@ -66,14 +66,14 @@ func (c container) restartPolicy() corev1.RestartPolicy {
 	return cmp.Or(corev1.RestartPolicy(ptr.Deref(c.spec.RestartPolicy, "")), c.pod.Spec.RestartPolicy, corev1.RestartPolicyAlways)
 }
 
-// completed reports a container that has done its job.
+// completed reports whether the container has succeeded, and is not meant to run again.
 func (c container) completed() bool {
 	mayFinish := c.restartPolicy() != corev1.RestartPolicyAlways || c.init && !c.sidecar()
 	return mayFinish && c.State.Terminated != nil && c.State.Terminated.ExitCode == 0
 }
 
-// dead reports a container that has failed, and is not started again.
-func (c container) dead() bool {
+// failedPermanently reports whether the container has failed, and will not be restarted.
+func (c container) failedPermanently() bool {
 	return c.State.Terminated != nil && c.State.Terminated.ExitCode != 0 &&
 		c.restartPolicy() == corev1.RestartPolicyNever && len(c.spec.RestartPolicyRules) == 0
 }
@@ -86,52 +86,53 @@ func (c container) waiting() corev1.ContainerStateWaiting {
 	return ptr.Deref(c.State.Waiting, corev1.ContainerStateWaiting{})
 }
 
-// lastExit is nil if there was none, or if the runtime has cleaned that run up.
+// lastExit returns the last termination. It is nil if there was none, or if the runtime has cleaned that run up.
 func (c container) lastExit() *corev1.ContainerStateTerminated {
 	return cmp.Or(c.State.Terminated, c.LastTerminationState.Terminated)
 }
 
-// trouble reports false for a container that works, has completed, or waits for an init container.
-func (c container) trouble(env Env) (trouble, bool) {
+// problem returns the container's problem. It returns false for one that works, has completed, or
+// waits for an init container.
+func (c container) problem(env Env) (problem, bool) {
 	waiting := c.waiting()
-	cannotStart := detail(c.title()+" cannot start", waiting.Message)
+	cannotStart := detail(c.displayName()+" cannot start", waiting.Message)
 	switch waiting.Reason {
 	case "InvalidImageName":
-		return trouble{reason: InvalidImageName, message: cannotStart, fatal: true}, true
+		return problem{reason: InvalidImageName, message: cannotStart, fatal: true}, true
 	case "ErrImagePull", "ImagePullBackOff", "ErrImageNeverPull", "ImageInspectError", "RegistryUnavailable", "SignatureValidationFailed":
-		return c.pullTrouble(env), true
+		return c.pullProblem(env), true
 	case "CreateContainerConfigError", "CreateContainerError":
 		reason := Reason(waiting.Reason)
-		return trouble{reason: reason, message: cannotStart}.fatalAt(c.graceEnd(reason, env), env), true
+		return problem{reason: reason, message: cannotStart}.fatalAt(c.graceEnd(reason, env), env), true
 	case "PodInitializing":
-		return trouble{}, false
+		return problem{}, false
 	case "":
 		c.history.waiting = waitingError{}
 	}
 
 	switch {
 	case c.completed():
-		return trouble{}, false
-	case c.dead():
-		return trouble{reason: PodFailed, message: c.exited(c.State.Terminated) + ", and is not restarted", container: c.Name, fatal: true}, true
+		return problem{}, false
+	case c.failedPermanently():
+		return problem{reason: PodFailed, message: c.exited(c.State.Terminated) + ", and is not restarted", container: c.Name, fatal: true}, true
 	}
-	if t, crashed := c.crashTrouble(env); crashed {
-		return t, true
+	if prob, crashed := c.crashProblem(env); crashed {
+		return prob, true
 	}
 	switch {
 	case c.ready():
-		return trouble{}, false
+		return problem{}, false
 	case c.running():
-		return trouble{reason: NotReady, message: c.title() + " is running, but not ready", container: c.Name}, true
+		return problem{reason: NotReady, message: c.displayName() + " is running, but not ready", container: c.Name}, true
 	}
-	return trouble{reason: Starting, message: c.title() + " has not started yet"}, true
+	return problem{reason: Starting, message: c.displayName() + " has not started yet"}, true
 }
 
 // startError is the runtime's reason for a container whose process could not be started.
 const startError = "StartError"
 
 func (c container) exited(end *corev1.ContainerStateTerminated) string {
-	message := fmt.Sprintf("%s exited with code %d", c.title(), end.ExitCode)
+	message := fmt.Sprintf("%s exited with code %d", c.displayName(), end.ExitCode)
 	if end.Reason != "" && end.Reason != "Error" && end.Reason != "Completed" {
 		message += " (" + end.Reason + ")"
 	}

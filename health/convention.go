@@ -11,23 +11,23 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 )
 
-// A mood is what one part of a status says. A greater one outranks a lesser.
-type mood int
+// A severity is how good or bad one part of a status is. A greater one outranks a lesser.
+type severity int
 
 const (
-	silent mood = iota
-	positive
-	waiting
-	failing
-	pausing
+	severityNone severity = iota
+	severityHealthy
+	severityProgressing
+	severityFailed
+	severityPaused
 )
 
-// A signal is one part of a status that has a mood.
+// A signal is one part of a status, with its severity.
 type signal struct {
-	mood    mood
-	reason  Reason
-	message string
-	// overall means that it speaks for the whole object, not for a part.
+	severity severity
+	reason   Reason
+	message  string
+	// overall means that it describes the whole object, not a part.
 	overall bool
 	// health means that it comes from a field of that name, which a Ready condition may not cover.
 	health bool
@@ -38,14 +38,15 @@ type signal struct {
 	current, stale bool
 }
 
-// holdingBack is what a member's signal means for the whole: never its success, and never its failure.
-func (s signal) holdingBack() signal {
-	s.mood, s.overall, s.terminal = when(s.mood == waiting || s.mood == failing, waiting), false, false
+// atMostProgressing returns what a member's signal means for the whole object: it can delay the
+// object, but makes it neither succeed nor fail.
+func (s signal) atMostProgressing() signal {
+	s.severity, s.overall, s.terminal = severityIf(s.severity == severityProgressing || s.severity == severityFailed, severityProgressing), false, false
 	return s
 }
 
-// A subject is a custom object that the conventions read.
-type subject struct {
+// A customObject is an object that is judged by convention.
+type customObject struct {
 	*unstructured.Unstructured
 	kind   phrase
 	status map[string]any
@@ -53,8 +54,8 @@ type subject struct {
 	runsOnce bool
 }
 
-func subjectOf(obj *unstructured.Unstructured) subject {
-	s := subject{Unstructured: obj, kind: split(obj.GetKind())}
+func newCustomObject(obj *unstructured.Unstructured) customObject {
+	s := customObject{Unstructured: obj, kind: splitWords(obj.GetKind())}
 	switch status := obj.Object["status"].(type) {
 	case map[string]any:
 		s.status = status
@@ -63,7 +64,7 @@ func subjectOf(obj *unstructured.Unstructured) subject {
 	}
 	s.runsOnce = runsOnce(s.kind)
 	for _, key := range []string{"completionTime", "terminationTime", "finishedAt", "endTime"} {
-		// A place that is kept for the time of its end says the same as such a name.
+		// An end time that is present but null shows that the object is meant to finish.
 		if value, kept := s.status[key]; kept && value == nil {
 			s.runsOnce = true
 		}
@@ -76,27 +77,27 @@ func byConvention(obj *unstructured.Unstructured, env Env) Verdict {
 	if how := pausedBy(obj); how != "" {
 		return verdict(Suspended, Paused, "%s", how)
 	}
-	if blank(obj.Object["status"]) {
+	if isEmpty(obj.Object["status"]) {
 		if env.NoStatusSubresource {
 			return exists()
 		}
 		return noStatus()
 	}
-	if lagging(obj) {
-		return unfinished(obj)
+	if statusIsStale(obj) {
+		return explainStale(obj)
 	}
 
-	subject := subjectOf(obj)
-	switch s := subject.deciding(); s.mood {
-	case pausing:
+	custom := newCustomObject(obj)
+	switch s := custom.decidingSignal(); s.severity {
+	case severityPaused:
 		return verdict(Suspended, Paused, "%s", s.message)
-	case failing:
-		return lasting(verdict(Failed, s.reason, "%s", s.message), obj, s, env)
-	case waiting:
+	case severityFailed:
+		return applyGrace(verdict(Failed, s.reason, "%s", s.message), obj, s, env)
+	case severityProgressing:
 		return notYet(s.reason, "%s", s.message)
-	case positive:
+	case severityHealthy:
 		v := available(s.reason, "%s", s.message)
-		v.Warnings = subject.caveats()
+		v.Warnings = custom.gatewayWarnings()
 		return v
 	default:
 		return verdict(Untrackable, NoSignal, "its status has no signal that upyet understands").
@@ -104,16 +105,16 @@ func byConvention(obj *unstructured.Unstructured, env Env) Verdict {
 	}
 }
 
-// pausedBy names the field or the annotation with which someone has paused an object.
+// pausedBy describes the field or the annotation that pauses an object. It returns "" if there is none.
 func pausedBy(obj *unstructured.Unstructured) string {
 	for _, key := range []string{"suspend", "suspended", "pause", "paused"} {
-		if value, _ := truth(field(obj.Object, "spec", key)); value {
+		if value, _ := parseBool(field(obj.Object, "spec", key)); value {
 			return "spec." + key + " is true"
 		}
 	}
 	annotations := obj.GetAnnotations()
 	for _, key := range slices.Sorted(maps.Keys(annotations)) {
-		name := slices.DeleteFunc(split(path.Base(key)), func(word string) bool { return strings.HasPrefix(word, "reconcil") })
+		name := slices.DeleteFunc(splitWords(path.Base(key)), func(word string) bool { return strings.HasPrefix(word, "reconcil") })
 		if len(name) == 1 && name.has("pause", "paused", "suspend", "suspended", "hibernation") &&
 			slices.Contains([]string{"", "true", "on"}, strings.ToLower(annotations[key])) {
 			return "it has the annotation " + key
@@ -122,10 +123,10 @@ func pausedBy(obj *unstructured.Unstructured) string {
 	return ""
 }
 
-// unfinished is the verdict on a stale status. Some controllers advance
-// observedGeneration only on success, and meanwhile say in a current condition what is wrong.
-func unfinished(obj *unstructured.Unstructured) Verdict {
-	if s := subjectOf(obj).deciding(); s.current && s.mood >= waiting {
+// explainStale returns the verdict on a stale status. Some controllers advance observedGeneration only
+// on success, and meanwhile say in a current condition what is wrong.
+func explainStale(obj *unstructured.Unstructured) Verdict {
+	if s := newCustomObject(obj).decidingSignal(); s.current && s.severity >= severityProgressing {
 		return notYet(StaleStatus, "its controller has not finished generation %d: %s", obj.GetGeneration(), s.message)
 	}
 	return stale(obj.GetGeneration())
@@ -135,27 +136,27 @@ func noStatus() Verdict {
 	return notYet(NoStatus, "no controller has reported a status; if none will, leave it out with --skip or give it a rule with --rules")
 }
 
-// deciding is the least favourable signal, whatever order they come in.
-func (s subject) deciding() signal {
-	signals, declared := s.conditionSignals()
-	signals = append(signals, s.fieldSignals(declared)...)
+// decidingSignal returns the least favourable signal, whatever order they come in.
+func (s customObject) decidingSignal() signal {
+	signals, declaredReady := s.conditionSignals()
+	signals = append(signals, s.fieldSignals(declaredReady)...)
 	signals = append(signals, s.countSignal())
-	signals = slices.DeleteFunc(signals, func(s signal) bool { return s.mood == silent })
+	signals = slices.DeleteFunc(signals, func(s signal) bool { return s.severity == severityNone })
 	if len(signals) == 0 {
 		return signal{}
 	}
 	return slices.MaxFunc(s.withoutStale(signals), func(a, b signal) int {
-		return cmp.Or(cmp.Compare(a.mood, b.mood), prefer(a.terminal, b.terminal), prefer(a.overall, b.overall),
+		return cmp.Or(cmp.Compare(a.severity, b.severity), compareBools(a.terminal, b.terminal), compareBools(a.overall, b.overall),
 			// Of equal failures the longer says more, and of equal successes the shorter is the plainer.
-			prefer(a.mood != positive, a.mood == positive)*cmp.Compare(len(a.message), len(b.message)),
+			compareBools(a.severity != severityHealthy, a.severity == severityHealthy)*cmp.Compare(len(a.message), len(b.message)),
 			strings.Compare(b.message, a.message), strings.Compare(string(b.reason), string(a.reason)), b.since.Compare(a.since))
 	})
 }
 
-// withoutStale lets only what is known to be current speak beside a stale
-// condition. One about a part may have been written once and for all, so it is
-// ignored if the whole is current.
-func (s subject) withoutStale(signals []signal) []signal {
+// withoutStale handles stale conditions: beside one, only signals that are known to be current count.
+// A stale condition about a part may have been written only once, so it is ignored if the overall
+// signal is current.
+func (s customObject) withoutStale(signals []signal) []signal {
 	isStale := func(s signal) bool { return s.stale }
 	if !slices.ContainsFunc(signals, isStale) {
 		return signals
@@ -165,11 +166,11 @@ func (s subject) withoutStale(signals []signal) []signal {
 		return slices.DeleteFunc(signals, isStale)
 	}
 	v := stale(s.GetGeneration())
-	signals = slices.DeleteFunc(signals, func(s signal) bool { return !s.current || s.mood <= waiting })
-	return append(signals, signal{mood: waiting, reason: v.Reason, message: v.Message})
+	signals = slices.DeleteFunc(signals, func(s signal) bool { return !s.current || s.severity <= severityProgressing })
+	return append(signals, signal{severity: severityProgressing, reason: v.Reason, message: v.Message})
 }
 
-func prefer(a, b bool) int {
+func compareBools(a, b bool) int {
 	switch {
 	case a == b:
 		return 0
@@ -179,12 +180,12 @@ func prefer(a, b bool) int {
 	return -1
 }
 
-// blank reports a value that holds nothing but empty values.
-func blank(value any) bool {
+// isEmpty reports whether a value holds nothing but empty values.
+func isEmpty(value any) bool {
 	switch v := value.(type) {
 	case map[string]any:
 		for _, inner := range v {
-			if !blank(inner) {
+			if !isEmpty(inner) {
 				return false
 			}
 		}
@@ -195,8 +196,8 @@ func blank(value any) bool {
 	return value == nil || value == ""
 }
 
-// truth reads a boolean, which some controllers write as text.
-func truth(value any) (is, ok bool) {
+// parseBool reads a boolean, which some controllers write as text.
+func parseBool(value any) (is, ok bool) {
 	switch v := value.(type) {
 	case bool:
 		return v, true

@@ -7,39 +7,39 @@ import (
 	"time"
 )
 
-// conditionSignals also reports whether the controller has declared the whole object ready.
-func (s subject) conditionSignals() (signals []signal, declared bool) {
-	conditions := present(conditionsIn(s.Unstructured, s.status["conditions"]))
-	if complaint, ok := s.bestEffort(); ok {
-		conditions = slices.DeleteFunc(conditions, func(c condition) bool { return c.kind == complaint.kind })
+// conditionSignals returns the signals of all conditions, and whether the object's Ready condition is True.
+func (s customObject) conditionSignals() (signals []signal, declaredReady bool) {
+	conditions := latestConditions(conditionsIn(s.Unstructured, s.status["conditions"]))
+	if unsupported, ok := s.unsupportedVersion(); ok {
+		conditions = slices.DeleteFunc(conditions, func(c condition) bool { return c.conditionType == unsupported.conditionType })
 	}
-	declared = slices.ContainsFunc(conditions, func(c condition) bool { return strings.EqualFold(c.kind, "ready") && c.isTrue() })
+	declaredReady = slices.ContainsFunc(conditions, func(c condition) bool { return strings.EqualFold(c.conditionType, "ready") && c.isTrue() })
 	for _, c := range conditions {
-		signals = append(signals, s.signalOf(c, declared))
+		signals = append(signals, s.signalOf(c, declaredReady))
 	}
-	// Ready sums up an object's members, but not what other controllers say of a policy.
+	// Ready summarizes an object's members, but not what other controllers report about a policy.
 	others := s.ancestorSignals()
-	if !declared {
+	if !declaredReady {
 		others = append(others, s.nestedConditionSignals()...)
 	}
 	for _, nested := range others {
-		// Beside the object's own conditions, those of a member can only hold it back.
+		// If the object has conditions of its own, those of a member can only delay it.
 		if len(conditions) > 0 {
-			nested = nested.holdingBack()
+			nested = nested.atMostProgressing()
 		}
 		signals = append(signals, nested)
 	}
-	return signals, declared
+	return signals, declaredReady
 }
 
-// nestedConditionSignals serves a status that has a set of conditions for each parent or member.
-func (s subject) nestedConditionSignals() (signals []signal) {
+// nestedConditionSignals reads a status that has a set of conditions for each parent or member.
+func (s customObject) nestedConditionSignals() (signals []signal) {
 	for key, value := range s.status {
-		if records(split(key)) || key == "conditions" || key == "ancestors" {
+		if isHistoryList(splitWords(key)) || key == "conditions" || key == "ancestors" {
 			continue
 		}
 		for _, member := range members(value) {
-			for _, c := range present(conditionsIn(s.Unstructured, member["conditions"])) {
+			for _, c := range latestConditions(conditionsIn(s.Unstructured, member["conditions"])) {
 				signals = append(signals, s.signalOf(c, false))
 			}
 		}
@@ -47,12 +47,12 @@ func (s subject) nestedConditionSignals() (signals []signal) {
 	return signals
 }
 
-// present drops what a later entry has replaced, for controllers that keep their conditions as a log.
-func present(conditions []condition) []condition {
+// latestConditions drops what a later entry has replaced, for controllers that keep their conditions as a log.
+func latestConditions(conditions []condition) []condition {
 	newest := map[string]condition{}
 	for _, c := range conditions {
-		if have, ok := newest[c.kind]; !ok || c.since.After(have.since) {
-			newest[c.kind] = c
+		if have, ok := newest[c.conditionType]; !ok || c.since.After(have.since) {
+			newest[c.conditionType] = c
 		}
 	}
 	if len(conditions) == 0 || slices.ContainsFunc(conditions, func(c condition) bool { return c.since.IsZero() }) {
@@ -64,127 +64,130 @@ func present(conditions []condition) []condition {
 	var last time.Time
 	for _, c := range conditions {
 		allTrue = allTrue && c.isTrue()
-		if c.since.After(last) && split(c.kind).says(up, done, busy, ailing, broken, halted) {
+		if c.since.After(last) && splitWords(c.conditionType).affirms(wordReady, wordSucceeded, wordInProgress, wordDegraded, wordFailed, wordPaused) {
 			last = c.since
 		}
 	}
 	return slices.DeleteFunc(conditions, func(c condition) bool {
-		opening := slices.Contains([]string{"initializing", "creating", "starting", "pending"}, strings.ToLower(c.kind))
-		return c.since.Before(newest[c.kind].since) || allTrue && (repeats || opening) && c.since.Before(last)
+		initial := slices.Contains([]string{"initializing", "creating", "starting", "pending"}, strings.ToLower(c.conditionType))
+		return c.since.Before(newest[c.conditionType].since) || allTrue && (repeats || initial) && c.since.Before(last)
 	})
 }
 
-func (s subject) signalOf(c condition, declared bool) signal {
-	kind := split(c.kind)
+func (s customObject) signalOf(c condition, declaredReady bool) signal {
+	name := splitWords(c.conditionType)
 	out := signal{
-		mood: s.moodOf(c, kind, declared), message: c.String(), since: c.since, stale: c.stale, current: c.current,
-		overall: s.whole(kind) && slices.Contains([]sense{up, done}, senseOf(kind.head())),
+		severity: s.conditionSeverity(c, name, declaredReady), message: c.String(), since: c.since, stale: c.stale, current: c.current,
+		overall: s.aboutWholeObject(name) && slices.Contains([]wordClass{wordReady, wordSucceeded}, classOf(name.last())),
 	}
-	switch out.mood {
-	case positive:
-		out.reason, out.message = Ready, c.kind+" is True"
-	case failing:
-		out.reason, out.terminal = Reason(c.reason).Or(ReportedFailure), c.isTrue() && kind.has("stalled", "terminal")
+	switch out.severity {
+	case severityHealthy:
+		out.reason, out.message = Ready, c.conditionType+" is True"
+	case severityFailed:
+		out.reason, out.terminal = Reason(c.reason).Or(ReportedFailure), c.isTrue() && name.has("stalled", "terminal")
 	default:
 		out.reason = Reason(c.reason).Or(NotReady)
 	}
 	return out
 }
 
-// whole reports a name that is about the object itself, such as Ready, ClusterReady or overallStatus.
-func (s subject) whole(name phrase) bool {
+// aboutWholeObject reports whether a name describes the object itself, such as Ready, ClusterReady or
+// overallStatus.
+func (s customObject) aboutWholeObject(name phrase) bool {
 	return len(name) > 0 && !slices.ContainsFunc(name[:len(name)-1], func(word string) bool {
 		return !s.kind.has(word) && !phrase{word}.has("overall", "current", "resource", "cluster", "is", "health", "reconcile", "reconciliation")
 	})
 }
 
-func (s subject) moodOf(c condition, kind phrase, declared bool) mood {
-	reason := split(c.reason)
-	// With no status at all, being listed is what a condition says.
+func (s customObject) conditionSeverity(c condition, name phrase, declaredReady bool) severity {
+	reason := splitWords(c.reason)
+	// A condition with no status counts as True.
 	holds := c.isTrue() || c.status == ""
-	head := senseOf(kind.head())
-	if head == plain && senseOf(kind.first()) == step {
-		head = step // The other way round, as in ResolvedRefs.
+	class := classOf(name.last())
+	if class == wordOther && classOf(name.first()) == wordMilestone {
+		class = wordMilestone // The other way round, as in ResolvedRefs.
 	}
 	switch {
-	case kind.past(), c.severity == "Info" && declared, noConflict(c):
-		return silent
-	case kind.says(halted):
-		return when(holds, pausing)
-	case kind.troubled():
-		return when(holds, failing)
-	case kind.has("no") && kind.denies(broken, ailing):
-		return when(c.isFalse(), waiting)
-	case kind.denies(up, done, inForce, step) || kind.says(lacking):
-		return when(holds && !reason.offByDesign(), unmet(c, reason))
-	case head == busy, head == plain && kind.says(busy) && !strings.HasSuffix(kind.head(), "ed"):
-		return activity(c, reason)
-	case kind.head() == "available" && kind.has("update", "updates", "upgrade", "upgrades", "new", "newer"),
-		head == plain && strings.HasSuffix(kind.head(), "able"):
-		return silent // An offer, not a state.
-	case kind.head() == "running" && (s.runsOnce || split(c.message).says(busy)):
-		// What runs here is a task, or the controller's own pass over the object.
-		return when(c.isTrue() && !reason.ended(), waiting)
+	case name.aboutPast(), c.knativeSeverity == "Info" && declaredReady, noConflict(c):
+		return severityNone
+	case name.affirms(wordPaused):
+		return severityIf(holds, severityPaused)
+	case name.reportsFailure():
+		return severityIf(holds, severityFailed)
+	case name.has("no") && name.negates(wordFailed, wordDegraded):
+		return severityIf(c.isFalse(), severityProgressing)
+	case name.negates(wordReady, wordSucceeded, wordApplied, wordMilestone) || name.affirms(wordMissing):
+		return severityIf(holds && !reason.reportsDisabled(), unmetSeverity(c, reason))
+	case class == wordInProgress, class == wordOther && name.affirms(wordInProgress) && !strings.HasSuffix(name.last(), "ed"):
+		return progressSeverity(c, reason)
+	case name.last() == "available" && name.has("update", "updates", "upgrade", "upgrades", "new", "newer"),
+		class == wordOther && strings.HasSuffix(name.last(), "able"):
+		return severityNone // It announces an option, not a state.
+	case name.last() == "running" && (s.runsOnce || splitWords(c.message).affirms(wordInProgress)):
+		// What runs here is a task, or the controller's own reconcile.
+		return severityIf(c.isTrue() && !reason.reportsCompletion(), severityProgressing)
 	case c.isTrue():
-		return s.met(kind, reason)
+		return s.trueSeverity(name, reason)
 	}
 
-	essential := (head == up || head == done) && s.whole(kind)
+	required := (class == wordReady || class == wordSucceeded) && s.aboutWholeObject(name)
 	switch {
-	case essential:
-		return unmet(c, reason)
-	case reason.offByDesign(), declared && !c.isFalse():
-		return silent
-	case head == up && (!declared || kind.head() != "available"), // Beside Ready, that tells which options there are.
-		!declared && (head == done && s.runsOnce || head == inForce || head == step):
-		return unmet(c, reason)
+	case required:
+		return unmetSeverity(c, reason)
+	case reason.reportsDisabled(), declaredReady && !c.isFalse():
+		return severityNone
+	case class == wordReady && (!declaredReady || name.last() != "available"), // Beside Ready, that tells which options there are.
+		!declaredReady && (class == wordSucceeded && s.runsOnce || class == wordApplied || class == wordMilestone):
+		return unmetSeverity(c, reason)
 	}
-	return when(c.isFalse() && reason.says(broken), failing)
+	return severityIf(c.isFalse() && reason.affirms(wordFailed), severityFailed)
 }
 
-// met is the mood of a True condition whose type is not bad.
-func (s subject) met(kind, reason phrase) mood {
-	switch head := senseOf(kind.head()); {
-	case head == done && reason.says(broken):
-		return failing // It is over, which is not to say that it went well.
+// trueSeverity returns the severity of a True condition whose type is not negative.
+func (s customObject) trueSeverity(name, reason phrase) severity {
+	switch class := classOf(name.last()); {
+	case class == wordSucceeded && reason.affirms(wordFailed):
+		return severityFailed // It has finished, but not successfully.
 	case s.runsOnce:
-		return when((head == up || head == done) && s.whole(kind), positive)
-	case head == done:
-		return when(s.whole(kind) || kind.has("install", "installation", "deploy", "deployment", "apply", "sync", "rollout"), positive)
+		return severityIf((class == wordReady || class == wordSucceeded) && s.aboutWholeObject(name), severityHealthy)
+	case class == wordSucceeded:
+		return severityIf(s.aboutWholeObject(name) || name.has("install", "installation", "deploy", "deployment", "apply", "sync", "rollout"), severityHealthy)
 	default:
-		return when(head == up || head == inForce, positive)
+		return severityIf(class == wordReady || class == wordApplied, severityHealthy)
 	}
 }
 
-// expectant finds a controller's own word that what it calls an error will pass.
-var expectant = regexp.MustCompile(`(?i)\bnot (\w+ )?yet\b|^waiting for\b`)
+// transientMessage matches a message in which a controller says that its error will pass.
+var transientMessage = regexp.MustCompile(`(?i)\bnot (\w+ )?yet\b|^waiting for\b`)
 
-// unmet is the mood of something that should be so, and is not. Only its reason can make that a failure.
-func unmet(c condition, reason phrase) mood {
+// unmetSeverity returns the severity of a condition that is not as it should be. Only its reason can
+// make that a failure.
+func unmetSeverity(c condition, reason phrase) severity {
 	switch {
-	case reason.says(halted):
-		return pausing
-	case reason.says(broken) && !strings.EqualFold(c.status, "unknown") && !expectant.MatchString(c.message):
-		return failing
+	case reason.affirms(wordPaused):
+		return severityPaused
+	case reason.affirms(wordFailed) && !strings.EqualFold(c.status, "unknown") && !transientMessage.MatchString(c.message):
+		return severityFailed
 	}
-	return waiting
+	return severityProgressing
 }
 
-// activity is the mood of a condition such as Progressing, which some controllers leave True when they are done.
-func activity(c condition, reason phrase) mood {
-	switch settled := reason.ended() || senseOf(reason.head()) == up && reason.says(up) && !reason.says(busy); {
-	case reason.says(halted):
-		return pausing
+// progressSeverity returns the severity of a condition such as Progressing, which some controllers
+// leave True when they are done.
+func progressSeverity(c condition, reason phrase) severity {
+	switch finished := reason.reportsCompletion() || classOf(reason.last()) == wordReady && reason.affirms(wordReady) && !reason.affirms(wordInProgress); {
+	case reason.affirms(wordPaused):
+		return severityPaused
 	case c.isTrue():
-		return when(!settled, waiting)
+		return severityIf(!finished, severityProgressing)
 	default:
-		return when(c.isFalse() && reason.says(broken), failing)
+		return severityIf(c.isFalse() && reason.affirms(wordFailed), severityFailed)
 	}
 }
 
-func when(holds bool, m mood) mood {
+func severityIf(holds bool, s severity) severity {
 	if holds {
-		return m
+		return s
 	}
-	return silent
+	return severityNone
 }

@@ -6,17 +6,17 @@ import (
 )
 
 // countSignal reads the counts that custom workloads borrow from the built-in ones.
-func (s subject) countSignal() signal {
+func (s customObject) countSignal() signal {
 	for _, noun := range []string{"Replicas", "Instances", "Nodes", "Members", "Pods"} {
-		if found := s.countsOf(noun); found.mood != silent {
+		if found := s.countsOf(noun); found.severity != severityNone {
 			return found
 		}
 	}
 	return signal{}
 }
 
-func (s subject) countsOf(noun string) signal {
-	things := strings.ToLower(noun)
+func (s customObject) countsOf(noun string) signal {
+	countField := strings.ToLower(noun)
 	count := func(keys ...string) (int64, bool) {
 		for _, key := range keys {
 			if n, ok := integer(s.status[key]); ok {
@@ -25,10 +25,10 @@ func (s subject) countsOf(noun string) signal {
 		}
 		return 0, false
 	}
-	total, hasTotal := count(things)
+	total, hasTotal := count(countField)
 	want, wanted := count("desired"+noun, "expected"+noun, "desiredNumberScheduled")
 	if !wanted {
-		want, wanted = integer(field(s.Object, "spec", things))
+		want, wanted = integer(field(s.Object, "spec", countField))
 	}
 	if !wanted {
 		want, wanted = total, hasTotal
@@ -41,22 +41,22 @@ func (s subject) countsOf(noun string) signal {
 		mustUpdate = want
 	}
 
-	short := func(format string, have, of int64) signal {
-		return signal{mood: waiting, reason: RollingOut, message: fmt.Sprintf(format, have, of, things)}
+	rollingOut := func(format string, have, of int64) signal {
+		return signal{severity: severityProgressing, reason: RollingOut, message: fmt.Sprintf(format, have, of, countField)}
 	}
-	switch down, _ := count("unavailable"+noun, "numberUnavailable"); {
-	case down > 0 && !hasReady:
-		return short("%d of %d %s are unavailable", down, max(want, down))
+	switch unavailable, _ := count("unavailable"+noun, "numberUnavailable"); {
+	case unavailable > 0 && !hasReady:
+		return rollingOut("%d of %d %s are unavailable", unavailable, max(want, unavailable))
 	case !wanted || !hasReady && !hasUpdated:
 		return signal{}
 	case hasUpdated && updated < mustUpdate:
-		return short("%d of %d %s are updated", updated, mustUpdate)
+		return rollingOut("%d of %d %s are updated", updated, mustUpdate)
 	case hasUpdated && total > updated && !partitioned:
-		return short("%d of %d %s are still the old version", total-updated, total)
+		return rollingOut("%d of %d %s are still the old version", total-updated, total)
 	case ready < want: // A count of zero is often left out.
-		return short("%d of %d %s are ready", ready, want)
+		return rollingOut("%d of %d %s are ready", ready, want)
 	}
 	// A total that is only in the status is zero, too, before the controller has begun.
-	_, asked := integer(field(s.Object, "spec", things))
-	return signal{mood: when(want > 0 || asked, positive), reason: RolledOut, message: fmt.Sprintf("%d of %d %s are ready", ready, want, things)}
+	_, inSpec := integer(field(s.Object, "spec", countField))
+	return signal{severity: severityIf(want > 0 || inSpec, severityHealthy), reason: RolledOut, message: fmt.Sprintf("%d of %d %s are ready", ready, want, countField)}
 }

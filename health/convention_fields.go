@@ -6,69 +6,69 @@ import (
 	"slices"
 )
 
-// fieldSignals reads phase, state, status and health fields, and their like.
-// Fields about a part decide only where nothing speaks for the whole.
-func (s subject) fieldSignals(declared bool) []signal {
-	var whole, parts, complaints, listed []signal
-	spoken := declared
+// fieldSignals reads phase, state, status and health fields, and similar ones. Fields about a part
+// decide only if there is no overall signal.
+func (s customObject) fieldSignals(declaredReady bool) []signal {
+	var overall, parts, errorFields, listed []signal
+	hasOverall := declaredReady
 	for key, value := range s.status {
-		name := split(key)
+		name := splitWords(key)
 		switch {
-		case name.otherTime() || key == "conditions":
-		case complaint(name, value):
-			complaints = append(complaints, signal{mood: failing, reason: ReportedFailure, message: key + ": " + firstText(value)})
+		case name.aboutOtherTime() || key == "conditions":
+		case isErrorField(name, value):
+			errorFields = append(errorFields, signal{severity: severityFailed, reason: ReportedFailure, message: key + ": " + firstText(value)})
 		case isCollection(value):
 			for _, found := range s.memberSignals(key, name, value) {
-				if name.has("statuses", "states") || namesState(name) {
+				if name.has("statuses", "states") || isStateField(name) {
 					parts = append(parts, found)
 				} else {
-					listed = append(listed, found.holdingBack())
+					listed = append(listed, found.atMostProgressing())
 				}
 			}
-		case s.whole(name) && (namesState(name) || name.head() == "sync" || senseOf(name.head()) != plain):
+		case s.aboutWholeObject(name) && (isStateField(name) || name.last() == "sync" || classOf(name.last()) != wordOther):
 			for _, found := range s.signalsIn(key, name, value, s.status) {
 				// A phase that is not understood is no reason to go by the parts instead.
 				text, _ := value.(string)
-				obscure := namesState(name) && text != "" && !split(text).says(step)
-				found.overall, spoken = true, spoken || found.mood != silent || obscure
-				whole = append(whole, found)
+				unrecognized := isStateField(name) && text != "" && !splitWords(text).affirms(wordMilestone)
+				found.overall, hasOverall = true, hasOverall || found.severity != severityNone || unrecognized
+				overall = append(overall, found)
 			}
 		default:
 			parts = append(parts, s.signalsIn(key, name, value, s.status)...)
 		}
 	}
-	if !spoken {
-		return slices.Concat(whole, parts, complaints, listed)
+	if !hasOverall {
+		return slices.Concat(overall, parts, errorFields, listed)
 	}
-	// Many controllers leave an old error beside a phase that is right, and a Ready condition has summed the parts up.
+	// Many controllers leave an old error beside a correct phase, and a Ready condition already summarizes the parts.
 	for _, part := range parts {
-		if !declared || part.health {
-			listed = append(listed, part.holdingBack())
+		if !declaredReady || part.health {
+			listed = append(listed, part.atMostProgressing())
 		}
 	}
-	return slices.Concat(whole, listed)
+	return slices.Concat(overall, listed)
 }
 
-func namesState(name phrase) bool {
-	return phrase{name.head()}.has("phase", "state", "status", "health", "stage", "result", "compliant")
+func isStateField(name phrase) bool {
+	return phrase{name.last()}.has("phase", "state", "status", "health", "stage", "result", "compliant")
 }
 
 // signalsIn reads one field, or the state fields of the object that it holds.
-func (s subject) signalsIn(path string, name phrase, value any, siblings map[string]any) (signals []signal) {
+func (s customObject) signalsIn(path string, name phrase, value any, siblings map[string]any) (signals []signal) {
 	inner, isObject := value.(map[string]any)
 	if !isObject {
 		return []signal{s.fieldSignal(path, name, value, siblings)}
 	}
 	for key, value := range inner {
-		if name := split(key); len(name) == 1 && namesState(name) {
+		if name := splitWords(key); len(name) == 1 && isStateField(name) {
 			signals = append(signals, s.fieldSignal(path+"."+key, name, value, inner))
 		}
 	}
 	return signals
 }
 
-func (s subject) memberSignals(path string, name phrase, collection any) (signals []signal) {
-	if records(name) {
+func (s customObject) memberSignals(path string, name phrase, collection any) (signals []signal) {
+	if isHistoryList(name) {
 		return nil
 	}
 	for _, member := range members(collection) {
@@ -77,7 +77,7 @@ func (s subject) memberSignals(path string, name phrase, collection any) (signal
 	return signals
 }
 
-// isCollection reports a list, or a map that holds nothing but objects.
+// isCollection reports whether a value is a list, or a map that holds nothing but objects.
 func isCollection(value any) bool {
 	fields, isMap := value.(map[string]any)
 	for _, inner := range fields {
@@ -89,7 +89,7 @@ func isCollection(value any) bool {
 	return isMap || isList
 }
 
-// members gives the objects in a collection, or the one object that a value is.
+// members returns the objects in a collection, or the one object that a value is.
 func members(value any) (all []map[string]any) {
 	list, isList := value.([]any)
 	if fields, isMap := value.(map[string]any); isMap && isCollection(value) {
@@ -105,23 +105,23 @@ func members(value any) (all []map[string]any) {
 	return all
 }
 
-func (s subject) fieldSignal(path string, name phrase, value any, siblings map[string]any) signal {
+func (s customObject) fieldSignal(path string, name phrase, value any, siblings map[string]any) signal {
 	text, isText := value.(string)
 	var out signal
-	if is, ok := truth(value); ok {
-		out.mood, text = flagMood(name, is), ""
-	} else if isText && (namesState(name) || senseOf(name.head()) == up) {
-		out.mood = s.textMood(text)
+	if is, ok := parseBool(value); ok {
+		out.severity, text = boolSeverity(name, is), ""
+	} else if isText && (isStateField(name) || classOf(name.last()) == wordReady) {
+		out.severity = s.textSeverity(text)
 	}
-	if out.mood == silent {
+	if out.severity == severityNone {
 		return out
 	}
 	out.message, out.health = fmt.Sprintf("%s is %v", path, value), name.has("health")
-	switch out.mood {
-	case positive:
+	switch out.severity {
+	case severityHealthy:
 		out.reason = Ready
 		return out
-	case failing:
+	case severityFailed:
 		out.reason = Reason(text).Or(ReportedFailure)
 	default:
 		out.reason = Reason(text).Or(NotReady)
@@ -135,31 +135,31 @@ func (s subject) fieldSignal(path string, name phrase, value any, siblings map[s
 	return out
 }
 
-// flagMood reads a field such as "ready: true".
-func flagMood(name phrase, is bool) mood {
-	switch head := senseOf(name.head()); {
+// boolSeverity reads a field such as "ready: true".
+func boolSeverity(name phrase, is bool) severity {
+	switch class := classOf(name.last()); {
 	case len(name) == 0 || name.has("update", "upgrade") || name.negated(len(name)-1):
-		return silent
-	case head == halted:
-		return when(is && len(name) == 1, pausing)
-	case head == broken || head == ailing:
-		return when(is, failing)
-	case head == busy:
-		return when(is, waiting)
-	case head != up && (head != done || len(name) > 1):
-		return silent
+		return severityNone
+	case class == wordPaused:
+		return severityIf(is && len(name) == 1, severityPaused)
+	case class == wordFailed || class == wordDegraded:
+		return severityIf(is, severityFailed)
+	case class == wordInProgress:
+		return severityIf(is, severityProgressing)
+	case class != wordReady && (class != wordSucceeded || len(name) > 1):
+		return severityNone
 	case is:
-		return when(len(name) == 1 || name.first() == "is", positive)
+		return severityIf(len(name) == 1 || name.first() == "is", severityHealthy)
 	}
-	return waiting
+	return severityProgressing
 }
 
-// complaint reports a field such as errorMessage that holds some text.
-func complaint(name phrase, value any) bool {
-	_, isFlag := truth(value)
+// isErrorField reports whether a field such as errorMessage holds some text.
+func isErrorField(name phrase, value any) bool {
+	_, isFlag := parseBool(value)
 	text := firstText(value)
-	return !isFlag && name.says(broken) && text != "" && !split(text).has("none") && name.has("error", "errors", "err", "failure") &&
-		(senseOf(name.head()) == broken || name.has("message", "msg", "reason", "description"))
+	return !isFlag && name.affirms(wordFailed) && text != "" && !splitWords(text).has("none") && name.has("error", "errors", "err", "failure") &&
+		(classOf(name.last()) == wordFailed || name.has("message", "msg", "reason", "description"))
 }
 
 // firstText finds the text in a string, a list, or an object with a message.

@@ -6,11 +6,11 @@ import (
 	"slices"
 )
 
-// This file reads the conditions to which Gateway API gives a meaning that their words do not show.
+// This file reads the conditions whose meaning Gateway API defines, and whose names alone would mislead.
 
-// bestEffort finds a GatewayClass's complaint about the version of the CRDs.
-// It decides nothing: a controller that will not serve them says so in Accepted.
-func (s subject) bestEffort() (condition, bool) {
+// unsupportedVersion returns a GatewayClass's condition that says that the version of the CRDs is
+// unsupported. It decides nothing: a controller that will not serve them says so in Accepted.
+func (s customObject) unsupportedVersion() (condition, bool) {
 	if kind := s.GroupVersionKind(); kind.Group != gatewayAPI || kind.Kind != "GatewayClass" {
 		return condition{}, false
 	}
@@ -18,10 +18,12 @@ func (s subject) bestEffort() (condition, bool) {
 	return c, c.isFalse() && conditionOf(s.Unstructured, "Accepted").listed()
 }
 
-// noConflict goes by the reason, as some controllers write it with the status True.
-func noConflict(c condition) bool { return c.kind == "Conflicted" && c.reason == "NoConflicts" }
+// noConflict checks only the reason, as some controllers write it with the status True.
+func noConflict(c condition) bool {
+	return c.conditionType == "Conflicted" && c.reason == "NoConflicts"
+}
 
-// An ancestor is one controller's word on a policy, for one object that the policy affects.
+// An ancestor is one controller's status of a policy, for one object that the policy affects.
 type ancestor struct {
 	ref        ancestorRef
 	controller string
@@ -34,7 +36,7 @@ type ancestorRef struct {
 	port                                  int64
 }
 
-func (s subject) ancestors() (all []ancestor) {
+func (s customObject) ancestors() (all []ancestor) {
 	for _, entry := range members(s.status["ancestors"]) {
 		ref := func(key, unset string) string {
 			if text, set := field(entry, "ancestorRef", key).(string); set {
@@ -47,7 +49,7 @@ func (s subject) ancestors() (all []ancestor) {
 				group: ref("group", gatewayAPI), kind: ref("kind", "Gateway"), namespace: cmp.Or(ref("namespace", ""), s.GetNamespace()),
 				name: ref("name", ""), section: ref("sectionName", ""),
 			},
-			conditions: present(conditionsIn(s.Unstructured, entry["conditions"])),
+			conditions: latestConditions(conditionsIn(s.Unstructured, entry["conditions"])),
 		}
 		a.ref.port, _ = integer(field(entry, "ancestorRef", "port"))
 		a.controller, _ = entry["controllerName"].(string)
@@ -58,13 +60,15 @@ func (s subject) ancestors() (all []ancestor) {
 	return all
 }
 
-// bystander reports a controller that has not found the target with which another has accepted the policy.
-// Each implementation in a cluster sees every policy, and some answer for targets that are not theirs.
-func (s subject) bystander(a ancestor, all []ancestor) bool {
+// isUnrelatedController reports whether a controller has not found a target for which another has
+// accepted the policy. Each implementation in a cluster sees every policy, and some report on targets
+// that are not theirs.
+func (s customObject) isUnrelatedController(a ancestor, all []ancestor) bool {
 	if !a.accepted.isFalse() || a.accepted.reason != "TargetNotFound" {
 		return false
 	}
-	// Under another ancestor it may be about another target, and under a Gateway it is the word of that Gateway's controller.
+	// Under another ancestor it may be about another target, and under a Gateway it comes from that
+	// Gateway's controller.
 	targets, _ := field(s.Object, "spec", "targetRefs").([]any)
 	anyAncestor := len(targets) <= 1 && (a.ref.group != gatewayAPI || a.ref.kind != "Gateway")
 	return slices.ContainsFunc(all, func(other ancestor) bool {
@@ -73,16 +77,16 @@ func (s subject) bystander(a ancestor, all []ancestor) bool {
 }
 
 // ancestorSignals reads a policy's status, whatever its kind.
-func (s subject) ancestorSignals() (signals []signal) {
+func (s customObject) ancestorSignals() (signals []signal) {
 	all := s.ancestors()
 	for _, a := range all {
-		if s.bystander(a, all) {
+		if s.isUnrelatedController(a, all) {
 			continue
 		}
 		for _, c := range a.conditions {
 			found := s.signalOf(c, false)
-			if c.kind == "Accepted" && c.isFalse() {
-				found.mood = max(found.mood, waiting) // A policy that is off by design is still not in force.
+			if c.conditionType == "Accepted" && c.isFalse() {
+				found.severity = max(found.severity, severityProgressing) // A policy that is disabled on purpose is still not applied.
 			}
 			signals = append(signals, found)
 		}
@@ -90,14 +94,14 @@ func (s subject) ancestorSignals() (signals []signal) {
 	return signals
 }
 
-// caveats are the complaints that did not count.
-func (s subject) caveats() (warnings []string) {
-	if c, ok := s.bestEffort(); ok {
+// gatewayWarnings returns a warning for each negative condition that the verdict ignored.
+func (s customObject) gatewayWarnings() (warnings []string) {
+	if c, ok := s.unsupportedVersion(); ok {
 		warnings = append(warnings, OneLine("its controller supports it on a best effort: "+c.String()))
 	}
 	all := s.ancestors()
 	for _, a := range all {
-		if s.bystander(a, all) {
+		if s.isUnrelatedController(a, all) {
 			warnings = append(warnings, OneLine(fmt.Sprintf("the controller %s does not apply it: %s", a.controller, a.accepted)))
 		}
 	}

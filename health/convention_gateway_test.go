@@ -57,7 +57,7 @@ func TestPolicyAncestors(t *testing.T) {
 	}{
 		"a second controller finds no target": {"", "", []string{ours, by("b", main, notFound)}, passes},
 		"nor any reference":                   {"", "", []string{ours, by("b", main, notFound, "ResolvedRefs=False/InvalidKind")}, passes},
-		"and has not looked again":            {"", "", []string{ours, by("b", main, notFound+"@1")}, passes},
+		"and is a generation behind":          {"", "", []string{ours, by("b", main, notFound+"@1")}, passes},
 		"and spells the ancestor out":         {twoTargets, "", []string{ours, by("b", "{group: gateway.networking.k8s.io, kind: Gateway, namespace: shop, name: main}", notFound)}, passes},
 		"and names the target as ancestor":    {"targetRefs: [{name: db}]", "", []string{ours, by("b", backend, notFound)}, passes},
 
@@ -65,8 +65,8 @@ func TestPolicyAncestors(t *testing.T) {
 		"it is about a Gateway of its own":   {"", "", []string{ours, by("b", other, notFound)}, waits},
 		"it is about another listener":       {"", "", []string{ours, by("b", "{name: main, sectionName: typo}", notFound)}, waits},
 		"it is the same controller":          {"", "", []string{ours, by("a", backend, notFound)}, waits},
-		"it is the only word":                {"", "", []string{by("b", main, notFound)}, waits},
-		"it is everyone's word":              {"", "", []string{by("a", main, notFound), by("b", main, notFound)}, waits},
+		"it is the only status":              {"", "", []string{by("b", main, notFound)}, waits},
+		"every controller reports it":        {"", "", []string{by("a", main, notFound), by("b", main, notFound)}, waits},
 		"the acceptance is stale":            {"", "", []string{by("a", main, accepted+"@1"), by("b", main, notFound+"@2")}, want{NotYet, StaleStatus, ""}},
 		"the responsible one refuses":        {"", "", []string{by("a", main, "Accepted=False/Invalid"), by("b", main, notFound)}, want{Failed, "Invalid", ""}},
 		"it accepts, and lacks a reference":  {"", "", []string{by("a", main, accepted, "ResolvedRefs=False/InvalidCACertificateRef"), by("b", main, notFound)}, want{Failed, "InvalidCACertificateRef", ""}},

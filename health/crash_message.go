@@ -10,25 +10,25 @@ import (
 func (c container) crashMessage(fatal bool, env Env) string {
 	last := c.history.last
 	if c.history.hookError != "" {
-		return fmt.Sprintf("%s is stopped each time, as its postStart hook fails: %s", c.title(), c.history.hookError)
+		return fmt.Sprintf("%s is stopped each time, as its postStart hook fails: %s", c.displayName(), c.history.hookError)
 	}
 	if probe := c.killedBy(last, env); probe != "" {
-		return fmt.Sprintf("%s was killed %s %s", c.title(), times(c.history.exits), probe)
+		return fmt.Sprintf("%s was killed %s %s", c.displayName(), times(c.history.exits), probe)
 	}
 
 	var message string
 	switch {
 	case last == nil && c.running():
-		message = fmt.Sprintf("%s has restarted %s", c.title(), times(c.RestartCount))
+		message = fmt.Sprintf("%s has restarted %s", c.displayName(), times(c.RestartCount))
 	case last == nil:
-		message = detail(c.title()+" keeps crashing", c.waiting().Message)
+		message = detail(c.displayName()+" keeps crashing", c.waiting().Message)
 	case c.running() && killed(last):
 		message = fmt.Sprintf("%s, and has restarted %s", c.exited(last), times(c.RestartCount))
 	default:
 		message = c.exited(last)
 	}
 	if c.ready() && !fatal {
-		message += fmt.Sprintf("; it runs again, and counts once that has lasted %s", timeToProve(last, env))
+		message += fmt.Sprintf("; it runs again, and counts once that has lasted %s", requiredUptime(last, env))
 	}
 	return message
 }
@@ -43,7 +43,7 @@ func times(n int32) string {
 // hookFailure drops the pod's name and the hook's command, which may hold a credential, from the kubelet's message.
 var hookFailure = regexp.MustCompile(`(?s)^.* failed - error: (?:command '.*' (exited with -?\d+): )?`)
 
-func (c container) noteHookError(crashedAgain bool) {
+func (c container) recordHookError(crashedAgain bool) {
 	switch waiting := c.waiting(); {
 	case waiting.Reason == "PostStartHookError":
 		c.history.hookError = strings.TrimSpace(hookFailure.ReplaceAllString(waiting.Message, "$1"))

@@ -5,14 +5,14 @@ import (
 	corev1 "k8s.io/api/core/v1"
 )
 
-// templateGenerationLabel is on every pod of a DaemonSet. Comparing it spares reading ControllerRevisions.
+// templateGenerationLabel is on every pod of a DaemonSet. Comparing it avoids reading ControllerRevisions.
 const templateGenerationLabel = "pod-template-generation"
 
 func daemonSet(ds *appsv1.DaemonSet, env Env) Verdict {
 	s := ds.Status
 	want := s.DesiredNumberScheduled
 	onDelete := ds.Spec.UpdateStrategy.Type == appsv1.OnDeleteDaemonSetStrategyType
-	w := workload{meta: &ds.ObjectMeta, template: &ds.Spec.Template.Spec, want: want, pods: podsOf(&ds.ObjectMeta, ds.Spec.Selector)}
+	w := workload{meta: &ds.ObjectMeta, template: &ds.Spec.Template.Spec, want: want, pods: ownedPodsQuery(&ds.ObjectMeta, ds.Spec.Selector)}
 	var v Verdict
 	switch {
 	case s.ObservedGeneration < ds.Generation:
@@ -24,11 +24,11 @@ func daemonSet(ds *appsv1.DaemonSet, env Env) Verdict {
 	case s.NumberAvailable < want:
 		v = notYet(RollingOut, "%d of %d pods are available", s.NumberAvailable, want)
 	case s.UpdatedNumberScheduled < want:
-		return w.checkPods(waitsForDeletion(want, s.UpdatedNumberScheduled), env)
+		return w.confirmWithPods(waitsForDeletion(want, s.UpdatedNumberScheduled), env)
 	default:
-		return w.checkPods(available(RolledOut, "%d of %d pods are available", want, want), env)
+		return w.confirmWithPods(available(RolledOut, "%d of %d pods are available", want, want), env)
 	}
-	return blamePods(v, env, w.pods, func(p *corev1.Pod) bool {
+	return findPodCauses(v, env, w.pods, func(p *corev1.Pod) bool {
 		// A rolling update replaces broken old pods first; with OnDelete nothing does.
 		return onDelete || p.Labels[templateGenerationLabel] == ds.Annotations[appsv1.DeprecatedTemplateGeneration]
 	})

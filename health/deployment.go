@@ -32,9 +32,9 @@ func deployment(d *appsv1.Deployment, env Env) Verdict {
 	case s.AvailableReplicas < want:
 		v = notYet(RollingOut, "%d of %d new replicas are available", s.AvailableReplicas, want)
 	default:
-		w := workload{meta: &d.ObjectMeta, template: &d.Spec.Template.Spec, want: want, pods: selectedPods(d)}
+		w := workload{meta: &d.ObjectMeta, template: &d.Spec.Template.Spec, want: want, pods: selectedPodsQuery(d)}
 		w.own = func(pods []*corev1.Pod) ([]*corev1.Pod, error) { return ownPods(d, pods, env) }
-		return w.checkPods(available(RolledOut, "%d of %d replicas are available", want, want), env)
+		return w.confirmWithPods(available(RolledOut, "%d of %d replicas are available", want, want), env)
 	}
 	if d.Spec.Paused {
 		return verdict(Suspended, Paused, "the rollout is paused: %s", v.Message)
@@ -46,11 +46,11 @@ func deployment(d *appsv1.Deployment, env Env) Verdict {
 	current, err := currentReplicaSet(d, env)
 	switch {
 	case err != nil:
-		v = v.withoutCauses("ReplicaSets", err)
+		v = v.warnNoCauses("ReplicaSets", err)
 	case current != nil && d.Spec.Selector == nil:
-		v = blamePods(v, env, podsOf(&current.ObjectMeta, current.Spec.Selector), anyPod)
+		v = findPodCauses(v, env, ownedPodsQuery(&current.ObjectMeta, current.Spec.Selector), anyPod)
 	case current != nil:
-		v = blamePods(v, env, selectedPods(d), podOf(current))
+		v = findPodCauses(v, env, selectedPodsQuery(d), belongsTo(current))
 	}
 	if v.State != Failed && timedOut(d, current, err) {
 		v.State, v.Reason, v.Message = Failed, ProgressDeadlineExceeded, "the progress deadline has passed: "+v.Message
@@ -58,16 +58,17 @@ func deployment(d *appsv1.Deployment, env Env) Verdict {
 	return v
 }
 
-// selectedPods is the same query during a rollout and after it, so that one watch serves both.
-func selectedPods(d *appsv1.Deployment) Query {
-	q := podsOf(&d.ObjectMeta, d.Spec.Selector)
+// selectedPodsQuery returns the same query during a rollout and after it, so that one watch serves both.
+func selectedPodsQuery(d *appsv1.Deployment) Query {
+	q := ownedPodsQuery(&d.ObjectMeta, d.Spec.Selector)
 	q.Owner = ""
 	return q
 }
 
-// podOf goes by labels where there is no UID, as in a dump that was written by hand.
-func podOf(rs *appsv1.ReplicaSet) func(*corev1.Pod) bool {
-	selector := podsOf(&rs.ObjectMeta, rs.Spec.Selector).Selector
+// belongsTo returns a test for the pods of a ReplicaSet. It compares labels if there is no UID, as in
+// a dump that was written by hand.
+func belongsTo(rs *appsv1.ReplicaSet) func(*corev1.Pod) bool {
+	selector := ownedPodsQuery(&rs.ObjectMeta, rs.Spec.Selector).Selector
 	return func(p *corev1.Pod) bool {
 		if rs.UID != "" {
 			return metav1.IsControlledBy(p, rs)
@@ -76,8 +77,8 @@ func podOf(rs *appsv1.ReplicaSet) func(*corev1.Pod) bool {
 	}
 }
 
-// ownPods leaves out the pods that a selector shares with other workloads. Where
-// ReplicaSets cannot be read it goes by their names, which begin with the Deployment's.
+// ownPods leaves out the pods that a selector shares with other workloads. If ReplicaSets cannot be
+// read it uses their names, which begin with the Deployment's.
 func ownPods(d *appsv1.Deployment, pods []*corev1.Pod, env Env) ([]*corev1.Pod, error) {
 	own := func(p *corev1.Pod) bool {
 		owner := metav1.GetControllerOfNoCopy(p)
@@ -87,19 +88,20 @@ func ownPods(d *appsv1.Deployment, pods []*corev1.Pod, env Env) ([]*corev1.Pod, 
 	case errors.Is(err, ErrPending):
 		return nil, err
 	case current != nil:
-		own = podOf(current)
+		own = belongsTo(current)
 	}
 	return slices.DeleteFunc(pods, func(p *corev1.Pod) bool { return !own(p) }), nil
 }
 
-// timedOut ignores a ProgressDeadlineExceeded that an earlier revision left
-// behind, which the controller replaces only once the new one makes progress.
-func timedOut(d *appsv1.Deployment, current *appsv1.ReplicaSet, unread error) bool {
+// timedOut reports whether the current revision has missed its progress deadline. It ignores the
+// condition of an earlier revision, which the controller replaces only once the new one makes
+// progress.
+func timedOut(d *appsv1.Deployment, current *appsv1.ReplicaSet, readErr error) bool {
 	c := deploymentCondition(d, appsv1.DeploymentProgressing)
 	switch {
-	case c.Reason != string(ProgressDeadlineExceeded), errors.Is(unread, ErrPending):
+	case c.Reason != string(ProgressDeadlineExceeded), errors.Is(readErr, ErrPending):
 		return false
-	case unread != nil:
+	case readErr != nil:
 		return d.Status.UpdatedReplicas > 0
 	case strings.HasPrefix(c.Message, `ReplicaSet "`):
 		return current != nil && strings.Contains(c.Message, strconv.Quote(current.Name))
@@ -112,7 +114,7 @@ func timedOut(d *appsv1.Deployment, current *appsv1.ReplicaSet, unread error) bo
 // currentReplicaSet compares templates, as the controller does. The revision
 // annotation still names the old ReplicaSet while a Recreate rollout drains it.
 func currentReplicaSet(d *appsv1.Deployment, env Env) (*appsv1.ReplicaSet, error) {
-	query := podsOf(&d.ObjectMeta, d.Spec.Selector)
+	query := ownedPodsQuery(&d.ObjectMeta, d.Spec.Selector)
 	query.Kind = appsv1.SchemeGroupVersion.WithKind("ReplicaSet")
 	sets, err := find[appsv1.ReplicaSet](env, query)
 	if err != nil {
@@ -131,8 +133,8 @@ func currentReplicaSet(d *appsv1.Deployment, env Env) (*appsv1.ReplicaSet, error
 	return byRevision, nil
 }
 
-func deploymentCondition(d *appsv1.Deployment, kind appsv1.DeploymentConditionType) appsv1.DeploymentCondition {
-	return pick(d.Status.Conditions, func(c appsv1.DeploymentCondition) (bool, bool) {
-		return c.Type == kind, c.Status == corev1.ConditionTrue
+func deploymentCondition(d *appsv1.Deployment, conditionType appsv1.DeploymentConditionType) appsv1.DeploymentCondition {
+	return findCondition(d.Status.Conditions, func(c appsv1.DeploymentCondition) (bool, bool) {
+		return c.Type == conditionType, c.Status == corev1.ConditionTrue
 	})
 }

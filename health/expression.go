@@ -28,8 +28,8 @@ const (
 
 var errTooCostly = fmt.Errorf("is over the cost limit of %d; avoid a loop inside a loop", costLimit)
 
-// language is what Flux offers its rules, plus lists and cel.bind.
-var language = sync.OnceValues(func() (*cel.Env, error) {
+// celEnv returns the CEL environment that Flux offers its rules, plus lists and cel.bind.
+var celEnv = sync.OnceValues(func() (*cel.Env, error) {
 	return cel.NewEnv(
 		cel.OptionalTypes(), cel.CrossTypeNumericComparisons(true), cel.DefaultUTCTimeZone(true),
 		ext.Strings(), ext.Sets(), ext.Encoders(), ext.Lists(), ext.Bindings(),
@@ -51,7 +51,7 @@ func compileExpression(name, text string, result *cel.Type) (*expression, error)
 		issue := issues.Errors()[0]
 		return &InvalidRuleError{Field: name, Line: max(issue.Location.Line(), 0), Err: fmt.Errorf("does not compile: %s", OneLine(issue.Message))}
 	}
-	env, err := language()
+	env, err := celEnv()
 	if err != nil {
 		return nil, invalid(err)
 	}
@@ -59,7 +59,8 @@ func compileExpression(name, text string, result *cel.Type) (*expression, error)
 	if issues.Err() != nil {
 		return nil, firstIssue(issues)
 	}
-	if env, err = env.Extend(variablesOf(env, parsed.NativeRep())...); err != nil {
+	env, err = env.Extend(variablesOf(env, parsed.NativeRep())...)
+	if err != nil {
 		return nil, invalid(err)
 	}
 	checked, issues := env.Check(parsed)
@@ -147,12 +148,12 @@ func evaluate[T bool | string](e *expression, obj *unstructured.Unstructured) (r
 	return result, nil
 }
 
-// missingField names the path whose absence an error comes from, as the rule
-// spells it. A null counts as absent. CEL itself gives only the last key.
+// missingField returns the path whose absence caused an error, as the rule spells it. A null counts as
+// absent. CEL itself reports only the last key.
 func (e *expression) missingField(err error, obj *unstructured.Unstructured) string {
 	kind, key, _ := strings.Cut(err.Error(), ": ")
 	absent := kind == "no such key" || kind == "no such attribute(s)"
-	if absent && secret(obj) && !strings.Contains(e.text, key) {
+	if absent && isSecret(obj) && !strings.Contains(e.text, key) {
 		return "a key" // It was computed, perhaps from the data.
 	}
 	var nearest []string
@@ -174,13 +175,13 @@ func (e *expression) missingField(err error, obj *unstructured.Unstructured) str
 		return strings.Join(nearest, ".")
 	case absent:
 		return key
-	case kind == "index out of bounds" && !secret(obj):
+	case kind == "index out of bounds" && !isSecret(obj):
 		return "item " + key + " of a list"
 	}
 	return ""
 }
 
-// paths gives the longest chains of field names in an expression, such as status.sync.phase.
+// paths returns the longest chains of field names in an expression, such as status.sync.phase.
 func paths(e ast.NavigableExpr) (all [][]string) {
 	if path := pathOf(e); path != nil {
 		return [][]string{path}

@@ -7,29 +7,30 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 )
 
-// A setback is a failure that an object's controller reports, and may yet take back.
-type setback struct {
-	at         time.Time
+// A failure is one that an object's controller reports, and that may still clear.
+type failure struct {
+	firstSeen  time.Time
 	generation int64
 	state      State
-	// seen means that the Judge under way has met it again.
-	seen bool
+	// reported means that the current call of Judge has found it again.
+	reported bool
 }
 
-// lasting lets a custom object's failure stand only once it has outlasted the
+// applyGrace turns a custom object's Failed verdict into NotYet until the failure has lasted for the
 // grace period, as controllers often report one for a moment.
-func lasting(v Verdict, obj *unstructured.Unstructured, cause signal, env Env) Verdict {
-	since := env.local(cause.since)
+func applyGrace(v Verdict, obj *unstructured.Unstructured, cause signal, env Env) Verdict {
+	since := env.toLocal(cause.since)
 	if h := env.History; h != nil {
-		if h.setback.state != v.State || h.setback.generation != obj.GetGeneration() {
-			h.setback = setback{at: env.Now, generation: obj.GetGeneration(), state: v.State}
+		if h.failure.state != v.State || h.failure.generation != obj.GetGeneration() {
+			h.failure = failure{firstSeen: env.Now, generation: obj.GetGeneration(), state: v.State}
 		}
-		h.setback.seen, since = true, h.setback.at
+		h.failure.reported, since = true, h.failure.firstSeen
 	} else if since.IsZero() {
-		since = env.local(obj.GetCreationTimestamp().Time)
+		since = env.toLocal(obj.GetCreationTimestamp().Time)
 	}
 	if deadline := since.Add(env.Grace); !cause.terminal && env.Grace > 0 && env.Now.Before(deadline) {
-		if v.Recheck = deadline; v.State == Failed {
+		v.Recheck = deadline
+		if v.State == Failed {
 			v.State = NotYet
 		}
 	}
@@ -43,32 +44,32 @@ type waitingError struct {
 	pull   pullHistory
 }
 
-// graceEnd is when the container will have been waiting with this reason for the grace period.
+// graceEnd returns when the container will have been waiting with this reason for the grace period.
 func (c container) graceEnd(reason Reason, env Env) time.Time {
 	waiting := &c.history.waiting
 	if waiting.reason != reason {
 		*waiting = waitingError{reason: reason, since: env.Now}
 	}
 	if env.History == nil {
-		waiting.since = env.local(unreadySince(c.pod))
+		waiting.since = env.toLocal(unreadySince(c.pod))
 	}
 	return waiting.since.Add(env.Grace)
 }
 
-// fatalAt makes a trouble fatal from the deadline on.
-func (t trouble) fatalAt(deadline time.Time, env Env) trouble {
+// fatalAt makes a problem fatal from the deadline on.
+func (prob problem) fatalAt(deadline time.Time, env Env) problem {
 	if env.Now.Before(deadline) {
-		t.recheck = deadline
+		prob.recheck = deadline
 	} else {
-		t.fatal = true
+		prob.fatal = true
 	}
-	return t
+	return prob
 }
 
-// unreadySince goes by the pod's own timestamps.
+// unreadySince returns when the pod became unready, by its own timestamps.
 func unreadySince(p *corev1.Pod) time.Time {
-	if unready := podCondition(p, corev1.PodReady).LastTransitionTime; !unready.IsZero() {
-		return unready.Time
+	if changed := podCondition(p, corev1.PodReady).LastTransitionTime; !changed.IsZero() {
+		return changed.Time
 	}
 	return startTime(p)
 }

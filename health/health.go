@@ -54,7 +54,7 @@ func (s State) String() string {
 	return names[s]
 }
 
-// MarshalText gives the state's name.
+// MarshalText returns the state's name.
 func (s State) MarshalText() ([]byte, error) { return []byte(s.String()), nil }
 
 // UnmarshalText reads a state's name.
@@ -74,7 +74,7 @@ type Verdict struct {
 	Reason Reason `json:"reason"`
 	// Message is one line, with no timestamps of upyet's own.
 	Message string `json:"message"`
-	// Causes are the related objects that are to blame, worst first.
+	// Causes are the related objects that explain the verdict, worst first.
 	Causes   []Cause  `json:"causes,omitempty"`
 	Warnings []string `json:"warnings,omitempty"`
 	// DecidedBy is empty for a verdict that no object was judged for, such as Missing.
@@ -94,7 +94,7 @@ const (
 	Convention  Decider = "convention"
 )
 
-// Cause is a related object's share in a verdict.
+// Cause is a related object that explains a verdict.
 type Cause struct {
 	Kind string `json:"kind"`
 	// Namespace is set only if it is not the judged object's.
@@ -126,30 +126,29 @@ type Env struct {
 	// Settle is how long a pod must have been ready. With a History, that is timed by
 	// the managedFields entry of the pod's status, where it has one, and not by its node's clock.
 	Settle Settle
-	// History times the grace period from when a failure was first seen. If
-	// it is nil this is a single look, which goes by the objects' own timestamps.
+	// History times the grace period from when a failure was first seen. If it is nil, Judge uses the
+	// objects' own timestamps.
 	History *History
 	// Related finds pods and the like. If it is nil, verdicts have no causes,
 	// and a workload is judged by its own counts.
 	Related Related
 	// Rules are the user's. If it is nil there are only the shipped ones.
 	Rules *Rules
-	// NoStatusSubresource says that discovery lists none for the object's
-	// kind, which makes a custom object with no status mere data.
+	// NoStatusSubresource means that discovery lists none for the object's kind. A custom object with no
+	// status is then plain data.
 	NoStatusSubresource bool
 }
 
-// Related gives Judge the objects that a verdict rests on. It answers from
-// memory. Judge asks only for what it needs, so an implementation can use the
-// queries to learn what to watch.
+// Related provides the objects that a verdict depends on, from memory. Judge asks only for what it
+// needs, so an implementation can use the queries to learn what to watch.
 type Related interface {
-	// Find gives the matching objects, which Judge does not change. It
+	// Find returns the matching objects, which Judge does not change. It
 	// returns ErrPending while they are being loaded, and any other error if
 	// they cannot be read.
 	Find(Query) ([]*unstructured.Unstructured, error)
 }
 
-// ErrPending is the answer of a Related that has not loaded the objects yet.
+// ErrPending is returned by a Related that has not loaded the objects yet.
 var ErrPending = errors.New("not loaded yet")
 
 // Query selects related objects. Fields that are empty select everything.

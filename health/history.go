@@ -7,18 +7,17 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 )
 
-// History is what a run has seen of one object and its pods. Give each object its
-// own, and pass it to every Judge of that object. With it the grace period
-// starts no earlier than the run and is immune to clock skew, and a crash loop
-// needs a restart during the run, so that a run after a fix is not failed by
-// old restarts.
+// History records what the calls of Judge have seen of one object and its pods. Give each object its
+// own, and pass it to every Judge of that object. With it the grace period starts no earlier than the
+// first call and is immune to clock skew. A crash loop then needs a restart between calls, so that old
+// restarts do not fail a workload that has been fixed.
 //
-// The zero value is ready. It is not safe for concurrent use.
+// The zero value is ready to use. It is not safe for concurrent use.
 type History struct {
 	object types.UID
 	pods   map[podKey]*podHistory
-	// setback is the object's own present failure.
-	setback setback
+	// failure is the object's own current failure.
+	failure failure
 }
 
 type podKey struct {
@@ -59,13 +58,13 @@ func (h *History) end() {
 	if h == nil {
 		return
 	}
-	if !h.setback.seen {
-		h.setback = setback{}
+	if !h.failure.reported {
+		h.failure = failure{}
 	}
-	h.setback.seen = false
+	h.failure.reported = false
 }
 
-// pod is empty each time in a single look.
+// pod returns a pod's history. If h is nil, that is empty on each call.
 func (h *History) pod(p *corev1.Pod, now time.Time) *podHistory {
 	key := podKey{p.UID, p.Name}
 	if h != nil && h.pods[key] != nil {

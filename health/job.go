@@ -10,19 +10,19 @@ import (
 )
 
 func job(j *batchv1.Job, env Env) Verdict {
-	holds := func(kind batchv1.JobConditionType) *batchv1.JobCondition {
+	trueCondition := func(conditionType batchv1.JobConditionType) *batchv1.JobCondition {
 		for i, c := range j.Status.Conditions {
-			if c.Type == kind && c.Status == corev1.ConditionTrue {
+			if c.Type == conditionType && c.Status == corev1.ConditionTrue {
 				return &j.Status.Conditions[i]
 			}
 		}
 		return nil
 	}
 	var v Verdict
-	switch failure := cmp.Or(holds(batchv1.JobFailed), holds(batchv1.JobFailureTarget)); {
-	case failure != nil:
-		v = verdict(Failed, Reason(failure.Reason).Or(JobFailed), "%s", detail("the job failed", failure.Message))
-	case holds(batchv1.JobComplete) != nil:
+	switch failed := cmp.Or(trueCondition(batchv1.JobFailed), trueCondition(batchv1.JobFailureTarget)); {
+	case failed != nil:
+		v = verdict(Failed, Reason(failed.Reason).Or(JobFailed), "%s", detail("the job failed", failed.Message))
+	case trueCondition(batchv1.JobComplete) != nil:
 		return available(Completed, "completed")
 	case ptr.Deref(j.Spec.Suspend, false):
 		return verdict(Suspended, Paused, "the job is suspended")
@@ -31,24 +31,24 @@ func job(j *batchv1.Job, env Env) Verdict {
 	default:
 		v = notYet(Running, "%d of %d completions", j.Status.Succeeded, ptr.Deref(j.Spec.Completions, 1))
 	}
-	pods, err := findPods(env, podsOf(&j.ObjectMeta, j.Spec.Selector))
+	pods, err := findPods(env, ownedPodsQuery(&j.ObjectMeta, j.Spec.Selector))
 	if err != nil {
-		return v.withoutCauses("pods", err)
+		return v.warnNoCauses("pods", err)
 	}
 	if lastTry(j) {
-		return blame(v, env, pods, lastTryOfJob)
+		return withPodCauses(v, env, pods, lastTryOfJob)
 	}
-	return blame(v, env, pods, leaveCrashesToJob)
+	return withPodCauses(v, env, pods, leaveCrashesToJob)
 }
 
-// lastTry reports a Job that one more failed pod will fail.
+// lastTry reports whether one more failed pod will fail the Job.
 func lastTry(j *batchv1.Job) bool {
 	s := j.Spec
 	return s.BackoffLimit != nil && j.Status.Failed >= *s.BackoffLimit && s.PodFailurePolicy == nil && s.SuccessPolicy == nil && s.BackoffLimitPerIndex == nil
 }
 
-// expiredJob reports a Job that has finished and is meant to be cleaned up.
-// Its deletion does not undo its result.
+// expiredJob reports whether an object is a Job that has finished and has a TTL. Its deletion does not
+// undo its result.
 func expiredJob(obj *unstructured.Unstructured) bool {
 	return obj.GroupVersionKind().GroupKind() == batchv1.SchemeGroupVersion.WithKind("Job").GroupKind() &&
 		field(obj.Object, "spec", "ttlSecondsAfterFinished") != nil &&

@@ -11,9 +11,9 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 )
 
-// Judge gives the verdict on an object, which it does not change. For a
-// Service, an Ingress, a Gateway or a route that rests on its own status alone;
-// package route follows those to their backends.
+// Judge returns the verdict on an object, which it does not change. For a Service, an Ingress, a
+// Gateway or a route it checks only the object's own status; package route follows those to their
+// backends.
 func Judge(obj *unstructured.Unstructured, env Env) Verdict {
 	if obj == nil {
 		return verdict(Unknown, MalformedObject, "there is no object to judge")
@@ -34,7 +34,7 @@ func judge(obj *unstructured.Unstructured, m Method, env Env) Verdict {
 		}
 		return verdict(Terminating, Deleting, "being deleted")
 	}
-	if m.DecidedBy == BuiltIn && !m.Data && m.Kind != disruptionBudgetKind && lagging(obj) {
+	if m.DecidedBy == BuiltIn && !m.Data && m.Kind != disruptionBudgetKind && statusIsStale(obj) {
 		return stale(obj.GetGeneration())
 	}
 	return m.judge(obj, env)
@@ -45,7 +45,7 @@ type judgeFunc func(*unstructured.Unstructured, Env) Verdict
 // typed lets a rule be written against the kind's Go type.
 func typed[T any](judge func(*T, Env) Verdict) judgeFunc {
 	return func(obj *unstructured.Unstructured, env Env) Verdict {
-		t, err := as[T](obj)
+		t, err := decode[T](obj)
 		if err != nil {
 			return verdict(Unknown, MalformedObject, "not a valid %s: %v", obj.GetKind(), err)
 		}
@@ -53,7 +53,7 @@ func typed[T any](judge func(*T, Env) Verdict) judgeFunc {
 	}
 }
 
-func as[T any](obj *unstructured.Unstructured) (*T, error) {
+func decode[T any](obj *unstructured.Unstructured) (*T, error) {
 	t := new(T)
 	return t, runtime.DefaultUnstructuredConverter.FromUnstructured(obj.Object, t)
 }
@@ -80,15 +80,15 @@ func integer(value any) (int64, bool) {
 	return 0, false
 }
 
-func behind(obj *unstructured.Unstructured, observed int64) bool {
+func generationBehind(obj *unstructured.Unstructured, observed int64) bool {
 	current, _ := integer(field(obj.Object, "metadata", "generation"))
 	return observed < current
 }
 
-// lagging reports a status that is about an earlier generation.
-func lagging(obj *unstructured.Unstructured) bool {
+// statusIsStale reports whether the status is about an earlier generation.
+func statusIsStale(obj *unstructured.Unstructured) bool {
 	observed, ok := integer(field(obj.Object, "status", "observedGeneration"))
-	return ok && behind(obj, observed)
+	return ok && generationBehind(obj, observed)
 }
 
 func stale(generation int64) Verdict {
@@ -122,7 +122,8 @@ var urlPassword = regexp.MustCompile(`(://[^/\s:@]*:)[^/\s]+@`)
 
 // OneLine makes text from a cluster fit for a message: one line, of bounded length, with no password in a URL.
 func OneLine(s string) string {
-	if s = strings.Join(strings.Fields(s), " "); strings.Contains(s, "@") {
+	s = strings.Join(strings.Fields(s), " ")
+	if strings.Contains(s, "@") {
 		s = urlPassword.ReplaceAllString(s, "$1***@")
 	}
 	if len(s) > maxMessage {
@@ -133,7 +134,7 @@ func OneLine(s string) string {
 
 var camelCase = regexp.MustCompile(`^[A-Z][A-Za-z0-9]{0,63}$`)
 
-// Or passes a cluster's own reason on if it has the form of one, and gives ours otherwise.
+// Or returns r, a reason from the cluster, if it has the form of a reason, and ours otherwise.
 func (r Reason) Or(ours Reason) Reason {
 	if camelCase.MatchString(string(r)) {
 		return r

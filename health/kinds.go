@@ -43,7 +43,7 @@ var builtIn = sync.OnceValue(func() methods {
 		{"resource.k8s.io", "ResourceClaim", resourceClaim, "it is allocated"},
 		{"policy", disruptionBudgetKind, typed(disruptionBudget), "enough of its pods are healthy, or it has none to protect"},
 		{"autoscaling", "HorizontalPodAutoscaler", autoscaler, "it is AbleToScale, and scaling is active or disabled"},
-		{"apiextensions.k8s.io", "CustomResourceDefinition", definition, "it is established and, on a cluster, discovery lists it"},
+		{"apiextensions.k8s.io", "CustomResourceDefinition", customResourceDefinition, "it is established and, on a cluster, discovery lists it"},
 		{"apiregistration.k8s.io", "APIService", apiService, "its Available condition is True"},
 		{"", "Namespace", typed(namespace), "it is Active"},
 		{"", "Node", node, "its Ready condition is True"},
@@ -62,7 +62,7 @@ var builtIn = sync.OnceValue(func() methods {
 	return all
 })
 
-// currentGroup is where a kind of the group "extensions", which old dumps hold, lives now.
+// currentGroup maps a kind of the group "extensions", which old dumps hold, to its current group.
 func currentGroup(kind schema.GroupKind) schema.GroupKind {
 	switch {
 	case kind.Group != "extensions":

@@ -10,10 +10,10 @@ import (
 	corev1 "k8s.io/api/core/v1"
 )
 
-// A pod's status says nothing of a liveness or startup probe. One that fails leaves
-// the container as it is until the restart, which may be a minute later. Only Events tell.
+// A pod's status says nothing of a liveness or startup probe. One that fails leaves the container as
+// it is until the restart, which may be a minute later. Only Events report it.
 
-// killed reports a run that SIGKILL or SIGTERM has ended, and not for want of memory.
+// killed reports whether SIGKILL or SIGTERM ended a run, other than for running out of memory.
 func killed(run *corev1.ContainerStateTerminated) bool {
 	return (run.ExitCode == 137 || run.ExitCode == 143) && run.Reason != oomKilled
 }
@@ -42,7 +42,7 @@ func (c container) probeEvents(env Env) (found probeEvents) {
 	return found
 }
 
-// killedBy says which probe ended a run, which may be nil, if one did.
+// killedBy describes the probe that ended a run, or returns "" if none did. The run may be nil.
 func (c container) killedBy(run *corev1.ContainerStateTerminated, env Env) string {
 	var probes []string
 	if c.spec.StartupProbe != nil {
@@ -63,22 +63,22 @@ func (c container) killedBy(run *corev1.ContainerStateTerminated, env Env) strin
 	return ""
 }
 
-// livenessHistory is what a run has seen of the liveness probe of a container's present run.
+// livenessHistory records what has been seen of the liveness probe in a container's current run.
 type livenessHistory struct {
 	// failed is the last failure by the node's clock, and passedBy is when the next would have been seen.
 	failed, passedBy time.Time
 	killed           bool
 }
 
-// livenessTrouble reports a ready container whose liveness probe is failing. It
-// reads Events only while the container is in doubt: its pod settles, or its last run was short.
-func (c container) livenessTrouble(settling bool, env Env) (trouble, bool) {
+// livenessProblem returns the problem of a ready container whose liveness probe is failing. It reads
+// Events only while the pod is settling, or if the container's last run was short.
+func (c container) livenessProblem(settling bool, env Env) (problem, bool) {
 	probe, h := c.spec.LivenessProbe, &c.history.liveness
 	if probe == nil || c.State.Running == nil {
-		return trouble{}, false
+		return problem{}, false
 	}
-	lastLife := life(c.history.last)
-	mayRepeat := c.history.last != nil && lastLife < backOffReset && env.Now.Before(c.history.running.start.Add(lastLife+DefaultSettle))
+	lastRunDuration := runDuration(c.history.last)
+	mayRepeat := c.history.last != nil && lastRunDuration < backOffReset && env.Now.Before(c.history.running.start.Add(lastRunDuration+DefaultSettle))
 	if settling || mayRepeat || env.Now.Before(h.passedBy) {
 		events, started := c.probeEvents(env), c.State.Running.StartedAt.Time
 		h.killed = h.killed || events.killed.After(started)
@@ -89,9 +89,9 @@ func (c container) livenessTrouble(settling bool, env Env) (trouble, bool) {
 	}
 	switch {
 	case h.killed:
-		return trouble{reason: CrashLoopBackOff, message: c.title() + " is being killed for failing its liveness probe", container: c.Name}, true
+		return problem{reason: CrashLoopBackOff, message: c.displayName() + " is being killed for failing its liveness probe", container: c.Name}, true
 	case env.Settle.Duration > 0 && env.Now.Before(h.passedBy):
-		return trouble{reason: LivenessProbeFailed, message: c.title() + " has just failed its liveness probe, and must pass the next", container: c.Name, recheck: h.passedBy}, true
+		return problem{reason: LivenessProbeFailed, message: c.displayName() + " has just failed its liveness probe, and must pass the next", container: c.Name, recheck: h.passedBy}, true
 	}
-	return trouble{}, false
+	return problem{}, false
 }

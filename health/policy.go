@@ -53,29 +53,31 @@ func disruptionBudget(b *policyv1.PodDisruptionBudget, env Env) Verdict {
 	return v
 }
 
-// needsScale reports a budget that is reckoned from the replicas of its pods' controllers, which Jobs and bare pods lack.
+// needsScale reports whether a budget is computed from the replicas of its pods' controllers, which
+// Jobs and bare pods lack.
 func needsScale(b *policyv1.PodDisruptionBudget) bool {
 	return b.Spec.MaxUnavailable != nil || b.Spec.MinAvailable != nil && b.Spec.MinAvailable.Type == intstr.String
 }
 
-// unmetBudget looks at the pods if none is healthy. expectedPods includes those
-// that have finished, and is still 0 for a moment after a workload has made its first.
+// unmetBudget judges a budget with too few healthy pods, and reads the pods if none is healthy.
+// expectedPods includes those that have finished, and is still 0 for a moment after a workload has
+// created its first.
 func unmetBudget(b *policyv1.PodDisruptionBudget, env Env) Verdict {
 	s := b.Status
-	short := notYet(InsufficientPods, "%d of %d required pods are healthy", s.CurrentHealthy, s.DesiredHealthy)
+	insufficient := notYet(InsufficientPods, "%d of %d required pods are healthy", s.CurrentHealthy, s.DesiredHealthy)
 	if s.CurrentHealthy > 0 || needsScale(b) {
-		return short
+		return insufficient
 	}
 	pods, err := budgetPods(b, env)
 	switch {
 	case errors.Is(err, ErrPending), slices.ContainsFunc(pods, mayRun):
-		return short
+		return insufficient
 	case len(pods) >= int(s.ExpectedPods):
 		return available(noPods, "selects no running pod").warn(nothingToProtect)
 	case err != nil && !errors.Is(err, errNoRelated):
-		return short.warn("its pods cannot be read, so it would go unnoticed if they had all finished: %v", err)
+		return insufficient.warn("its pods cannot be read, so it would go unnoticed if they had all finished: %v", err)
 	}
-	return short
+	return insufficient
 }
 
 func budgetPods(b *policyv1.PodDisruptionBudget, env Env) ([]*corev1.Pod, error) {

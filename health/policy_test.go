@@ -15,10 +15,10 @@ const (
 
 func TestDisruptionBudget(t *testing.T) {
 	const (
-		one     = "spec: {minAvailable: 1, selector: {matchLabels: {app: web}}}, "
-		allBut  = "spec: {maxUnavailable: 1, selector: {matchLabels: {app: web}}}, "
-		empty   = one + "status: {observedGeneration: 2, desiredHealthy: 1}"
-		twoDown = one + "status: {observedGeneration: 2, desiredHealthy: 1, expectedPods: 2}"
+		one          = "spec: {minAvailable: 1, selector: {matchLabels: {app: web}}}, "
+		allBut       = "spec: {maxUnavailable: 1, selector: {matchLabels: {app: web}}}, "
+		empty        = one + "status: {observedGeneration: 2, desiredHealthy: 1}"
+		twoUnhealthy = one + "status: {observedGeneration: 2, desiredHealthy: 1, expectedPods: 2}"
 	)
 	pods := func(phases ...string) (all cluster) {
 		for i, phase := range phases {
@@ -41,10 +41,10 @@ func TestDisruptionBudget(t *testing.T) {
 		"its Deployment's pods are new":     {empty, pods("Pending"), want{NotYet, InsufficientPods, "0 of 1"}},
 		"no pods for an earlier generation": {one + "status: {observedGeneration: 1, desiredHealthy: 1}", pods(), want{NotYet, StaleStatus, ""}},
 
-		"its pods have finished":         {twoDown, pods("Succeeded", "Failed"), want{Available, "NoPods", "no pods to protect"}},
-		"one has not":                    {twoDown, pods("Succeeded", "Running"), want{NotYet, InsufficientPods, "0 of 1"}},
-		"one was not seen":               {twoDown, pods("Succeeded"), want{NotYet, InsufficientPods, ""}},
-		"they may have, for all we know": {twoDown, forbidden, want{NotYet, InsufficientPods, "forbidden"}},
+		"its pods have finished":         {twoUnhealthy, pods("Succeeded", "Failed"), want{Available, "NoPods", "no pods to protect"}},
+		"one has not":                    {twoUnhealthy, pods("Succeeded", "Running"), want{NotYet, InsufficientPods, "0 of 1"}},
+		"one was not seen":               {twoUnhealthy, pods("Succeeded"), want{NotYet, InsufficientPods, ""}},
+		"they may have, for all we know": {twoUnhealthy, forbidden, want{NotYet, InsufficientPods, "forbidden"}},
 		"its workload wants more pods":   {allBut + "status: {observedGeneration: 2, desiredHealthy: 2, expectedPods: 3}", pods("Failed", "Failed", "Failed"), want{NotYet, InsufficientPods, ""}},
 
 		"bare pods and a number":    {one + "status: {observedGeneration: 2, currentHealthy: 2, desiredHealthy: 1, expectedPods: 2, disruptionsAllowed: 1}", nil, want{Available, BudgetMet, ""}},
@@ -53,7 +53,7 @@ func TestDisruptionBudget(t *testing.T) {
 		"never counted":             {allBut + "status: {" + syncFailed + "}", nil, want{Untrackable, "SyncFailed", "scale subresource"}},
 		"no longer counted":         {allBut + "status: {observedGeneration: 2, currentHealthy: 2, expectedPods: 2, " + syncFailed + "}", nil, want{Untrackable, "SyncFailed", "drain will block"}},
 		"not counted since an edit": {allBut + "status: {observedGeneration: 1, " + syncFailed + "}", nil, want{Untrackable, "SyncFailed", "scale subresource"}},
-		"mended with a number":      {one + "status: {" + syncFailed + "}", nil, want{NotYet, StaleStatus, ""}},
+		"fixed with a number":       {one + "status: {" + syncFailed + "}", nil, want{NotYet, StaleStatus, ""}},
 	} {
 		t.Run(name, func(t *testing.T) { c.want.check(t, Judge(object(budgetKind, c.fields), Env{Related: c.related})) })
 	}

@@ -26,33 +26,33 @@ func TestMain(m *testing.M) {
 
 // anyKind has every kind with a rule, and two that are left to the conventions.
 func anyKind() *rapid.Generator[string] {
-	var ruled []string
+	var withRule []string
 	for _, m := range new(health.Rules).Methods() {
 		if !m.Data {
-			ruled = append(ruled, strings.TrimPrefix(m.Group+"/v1 ", "/")+cmp.Or(m.Kind, "Any"))
+			withRule = append(withRule, strings.TrimPrefix(m.Group+"/v1 ", "/")+cmp.Or(m.Kind, "Any"))
 		}
 	}
-	builtIn := slices.DeleteFunc(slices.Clone(ruled), func(kind string) bool {
+	builtIn := slices.DeleteFunc(slices.Clone(withRule), func(kind string) bool {
 		return health.Judge(object(kind, ""), health.Env{}).DecidedBy != health.BuiltIn
 	})
-	return rapid.OneOf(rapid.SampledFrom(ruled), rapid.SampledFrom(builtIn), unruled)
+	return rapid.OneOf(rapid.SampledFrom(withRule), rapid.SampledFrom(builtIn), kindWithoutRule)
 }
 
-var unruled = rapid.SampledFrom([]string{"example.com/v1 Cache", "example.com/v1 Backup"})
+var kindWithoutRule = rapid.SampledFrom([]string{"example.com/v1 Cache", "example.com/v1 Backup"})
 
-// junk is JSON with the keys and values that rules look for, in any shape.
-func junk(depth int) *rapid.Generator[any] {
+// anyJSON generates JSON with the keys and values that rules look for, in any shape.
+func anyJSON(depth int) *rapid.Generator[any] {
 	leaf := rapid.SampledFrom([]any{nil, true, int64(0), int64(1), int64(2), -1.5, "", "True", "False", "Ready", "Failed", "Not", "1/2", "ünï", "two\nlines"})
 	if depth == 0 {
 		return leaf
 	}
 	key := rapid.SampledFrom(append(strings.Fields(`replicas readyReplicas observedGeneration conditions type status reason message phase state health
 		ready error paused selector containerStatuses waiting updateStrategy annotations generation ownerReferences lastTransitionTime`), ""))
-	return rapid.OneOf(leaf, rapid.SliceOfN(junk(depth-1), 0, 2).AsAny(), rapid.MapOfN(key, junk(depth-1), 0, 3).AsAny())
+	return rapid.OneOf(leaf, rapid.SliceOfN(anyJSON(depth-1), 0, 2).AsAny(), rapid.MapOfN(key, anyJSON(depth-1), 0, 3).AsAny())
 }
 
 func TestAnyObjectGetsAWellFormedVerdictAndStaysUnchanged(t *testing.T) {
-	camelCase, part, kinds := regexp.MustCompile(`^[A-Z][A-Za-z0-9]*$`), junk(3), anyKind()
+	camelCase, part, kinds := regexp.MustCompile(`^[A-Z][A-Za-z0-9]*$`), anyJSON(3), anyKind()
 	rapid.Check(t, func(t *rapid.T) {
 		draw := func(obj *unstructured.Unstructured) *unstructured.Unstructured {
 			obj.Object["spec"], obj.Object["status"] = part.Draw(t, "spec"), part.Draw(t, "status")
@@ -70,7 +70,7 @@ func TestAnyObjectGetsAWellFormedVerdictAndStaysUnchanged(t *testing.T) {
 	})
 }
 
-// plausibleStatus is mostly good news, so that many of its values are Available.
+// plausibleStatus is mostly healthy, so that many of its values are Available.
 var plausibleStatus = rapid.Custom(func(t *rapid.T) map[string]any {
 	condition := rapid.Custom(func(t *rapid.T) any {
 		c := map[string]any{
@@ -113,7 +113,7 @@ func TestStaleGenerationIsNeverAvailable(t *testing.T) {
 
 func TestStaleReadyConditionIsNeverAvailable(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		obj, status := object(unruled.Draw(t, "kind"), ""), plausibleStatus.Draw(t, "status")
+		obj, status := object(kindWithoutRule.Draw(t, "kind"), ""), plausibleStatus.Draw(t, "status")
 		conditions := slices.DeleteFunc(status["conditions"].([]any), func(c any) bool { return c.(map[string]any)["type"] == "Ready" })
 		obj.Object["status"], status["conditions"] = status, append(conditions, map[string]any{"type": "Ready", "status": "True", "observedGeneration": int64(1)})
 		if got := health.Judge(obj, health.Env{}); got.State == health.Available {

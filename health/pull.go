@@ -7,7 +7,7 @@ import (
 	"strings"
 )
 
-// pullHistory is what a run has seen of a container's failed pulls.
+// pullHistory records what has been seen of a container's failed pulls.
 type pullHistory struct {
 	// status is the last one seen. cause is the last that said what went wrong, as a back-off may not.
 	status, cause string
@@ -28,10 +28,10 @@ var (
 	bareBackOff = regexp.MustCompile(`^(?:Back-off pulling image(?: "[^"]*")?)?$`)
 )
 
-// pullTrouble fails a pull that the registry refuses once the grace period has
-// ended. Any other error stays in the status while the next pull runs, which
-// may be succeeding, so that one has to fail too.
-func (c container) pullTrouble(env Env) trouble {
+// pullProblem returns the problem of a failed pull. If the registry refuses the pull, it is fatal once
+// the grace period has ended. Any other error stays in the status while the next pull runs, which may
+// be succeeding, so that one has to fail too.
+func (c container) pullProblem(env Env) problem {
 	waiting, deadline := c.waiting(), c.graceEnd(ImagePullBackOff, env)
 	h := &c.history.waiting.pull
 	status := waiting.Reason + waiting.Message
@@ -44,18 +44,18 @@ func (c container) pullTrouble(env Env) trouble {
 	}
 
 	// One reason and one message for all, because the kubelet alternates between them.
-	t := trouble{reason: ImagePullBackOff, message: detail(fmt.Sprintf("%s cannot pull its image %s", c.title(), c.Image), cmp.Or(h.cause, waiting.Message))}
+	prob := problem{reason: ImagePullBackOff, message: detail(fmt.Sprintf("%s cannot pull its image %s", c.displayName(), c.Image), cmp.Or(h.cause, waiting.Message))}
 	switch {
 	case h.failedLate, waiting.Reason == "ErrImageNeverPull", waiting.Reason == "SignatureValidationFailed", c.refused(h.cause):
-		return t.fatalAt(deadline, env)
+		return prob.fatalAt(deadline, env)
 	case env.History == nil && h.cause == "":
-		// A single look cannot wait for the next error. By now the kubelet has tried again.
-		return t.fatalAt(deadline.Add(maxBackOff), env)
+		// Without a History there is no waiting for the next error. By now the kubelet has tried again.
+		return prob.fatalAt(deadline.Add(maxBackOff), env)
 	}
-	return t
+	return prob
 }
 
-// refused reports an error that says that the image is not found, denied or invalid.
+// refused reports whether an error says that the image is not found, denied or invalid.
 func (c container) refused(message string) bool {
 	message = references.ReplaceAllString(message, "")
 	if c.Image != "" {

@@ -44,7 +44,8 @@ func TestAPullAndItsBackOffReadTheSame(t *testing.T) {
 		`ImagePullBackOff, message: 'Back-off pulling image "a"'`,
 	} {
 		got := Judge(pod("a", waiting(status)), Env{Now: start, History: &history}).Message
-		if first = cmp.Or(first, got); got != first {
+		first = cmp.Or(first, got)
+		if got != first {
 			t.Errorf("%s: got %q, want %q", status, got, first)
 		}
 	}

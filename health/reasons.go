@@ -68,7 +68,7 @@ const (
 	ScalingDisabled      Reason = "ScalingDisabled"
 )
 
-// Reasons for a Work. One that is stuck has the reason of its worst manifest.
+// Reasons for a Work. One that is not available has the reason of its worst manifest.
 const (
 	NotTrackable Reason = "NotTrackable"
 	OnlyCompared Reason = "OnlyCompared"

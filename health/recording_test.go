@@ -109,8 +109,8 @@ func replay(events []recordedEvent, env Env) (v Verdict, took time.Duration) {
 
 func TestRecordingsFromARealNode(t *testing.T) {
 	const exited = "container app exited with code 1"
-	crashLoop := func(says string) want { return want{Failed, CrashLoopBackOff, says} }
-	rollingOut := func(says string) want { return want{NotYet, RollingOut, says} }
+	crashLoop := func(contains string) want { return want{Failed, CrashLoopBackOff, contains} }
+	rollingOut := func(contains string) want { return want{NotYet, RollingOut, contains} }
 	up := want{Available, RolledOut, ""}
 	cases := map[string]struct {
 		want want
@@ -167,7 +167,8 @@ func TestRecordingsFromARealNode(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			for _, skew := range []time.Duration{0, time.Hour, -time.Hour} {
 				v, took := replay(readRecording(t, name, skew), Env{Settle: Settle{Duration: DefaultSettle}})
-				if c.want.check(t, v); v.State != NotYet && int(took.Seconds()) != c.seconds {
+				c.want.check(t, v)
+				if v.State != NotYet && int(took.Seconds()) != c.seconds {
 					t.Errorf("with the node's clock off by %s, it ends after %s, want %ds", skew, took, c.seconds)
 				}
 			}

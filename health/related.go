@@ -19,14 +19,15 @@ func find[T any](env Env, q Query) ([]*T, error) {
 	}
 	found := make([]*T, len(objects))
 	for i, obj := range objects {
-		if found[i], err = as[T](obj); err != nil {
+		found[i], err = decode[T](obj)
+		if err != nil {
 			return nil, err
 		}
 	}
 	return found, nil
 }
 
-func podsOf(owner *metav1.ObjectMeta, selector *metav1.LabelSelector) Query {
+func ownedPodsQuery(owner *metav1.ObjectMeta, selector *metav1.LabelSelector) Query {
 	q := Query{Kind: corev1.SchemeGroupVersion.WithKind("Pod"), Namespace: owner.Namespace, Owner: owner.UID}
 	if s, err := metav1.LabelSelectorAsSelector(selector); err == nil && selector != nil {
 		q.Selector = s
@@ -34,7 +35,7 @@ func podsOf(owner *metav1.ObjectMeta, selector *metav1.LabelSelector) Query {
 	return q
 }
 
-// findPods is for all of the judged object's pods: the History forgets any other.
+// findPods returns the judged object's pods. The query must match all of them, as the History forgets any other.
 func findPods(env Env, q Query) ([]*corev1.Pod, error) {
 	pods, err := find[corev1.Pod](env, q)
 	if err == nil {
@@ -43,6 +44,6 @@ func findPods(env Env, q Query) ([]*corev1.Pod, error) {
 	return pods, err
 }
 
-func eventsAbout(subject *metav1.ObjectMeta, env Env) ([]*corev1.Event, error) {
-	return find[corev1.Event](env, Query{Kind: corev1.SchemeGroupVersion.WithKind("Event"), Namespace: subject.Namespace, Owner: subject.UID})
+func eventsAbout(object *metav1.ObjectMeta, env Env) ([]*corev1.Event, error) {
+	return find[corev1.Event](env, Query{Kind: corev1.SchemeGroupVersion.WithKind("Event"), Namespace: object.Namespace, Owner: object.UID})
 }

@@ -16,7 +16,7 @@ type replicas struct {
 	template        corev1.PodTemplateSpec
 	observed        int64
 	want, available int32
-	failure         string
+	createError     string
 }
 
 func replicaSet(rs *appsv1.ReplicaSet, env Env) Verdict {
@@ -26,7 +26,7 @@ func replicaSet(rs *appsv1.ReplicaSet, env Env) Verdict {
 	}
 	for _, c := range rs.Status.Conditions {
 		if c.Type == appsv1.ReplicaSetReplicaFailure && c.Status == corev1.ConditionTrue {
-			r.failure = c.Message
+			r.createError = c.Message
 		}
 	}
 	return r.judge(env)
@@ -39,30 +39,30 @@ func replicationController(rc *corev1.ReplicationController, env Env) Verdict {
 	}
 	for _, c := range rc.Status.Conditions {
 		if c.Type == corev1.ReplicationControllerReplicaFailure && c.Status == corev1.ConditionTrue {
-			r.failure = c.Message
+			r.createError = c.Message
 		}
 	}
 	return r.judge(env)
 }
 
 func (r replicas) judge(env Env) Verdict {
-	w := workload{meta: r.meta, template: &r.template.Spec, want: r.want, pods: podsOf(r.meta, r.selector)}
+	w := workload{meta: r.meta, template: &r.template.Spec, want: r.want, pods: ownedPodsQuery(r.meta, r.selector)}
 	v := notYet(RollingOut, "%d of %d replicas are available", r.available, r.want)
 	switch {
 	case r.observed < r.meta.Generation:
 		return stale(r.meta.Generation)
 	case r.available == r.want:
-		return w.checkPods(available(RolledOut, "%s", v.Message), env)
-	case r.failure != "":
-		v = cannotCreatePods(r.failure)
+		return w.confirmWithPods(available(RolledOut, "%s", v.Message), env)
+	case r.createError != "":
+		v = cannotCreatePods(r.createError)
 	}
-	return blamePods(v, env, w.pods, anyPod)
+	return findPodCauses(v, env, w.pods, anyPod)
 }
 
-// attemptedPod is the made-up name in a refusal, which differs with each try.
+// attemptedPod matches the generated pod name in an admission error, which differs with each try.
 var attemptedPod = regexp.MustCompile(`^pods "[^"]*" is forbidden: `)
 
-// cannotCreatePods is NotYet: a quota frees up as old pods go.
+// cannotCreatePods returns NotYet and not Failed, as a quota frees up when old pods go.
 func cannotCreatePods(message string) Verdict {
 	return notYet(ReplicaFailure, "%s", detail("pods cannot be created", attemptedPod.ReplaceAllString(message, "")))
 }

@@ -23,10 +23,10 @@ func compile(rule Rule, by Decider) (*compiledRule, error) {
 	if strings.TrimSpace(rule.Current) == "" {
 		return nil, &InvalidRuleError{Field: "current", Err: errors.New("a rule needs this expression, which says when an object is available")}
 	}
-	var failure error
+	var firstErr error
 	part := func(name, text string, result *cel.Type) (e *expression) {
-		if failure == nil && strings.TrimSpace(text) != "" {
-			e, failure = compileExpression(name, text, result)
+		if firstErr == nil && strings.TrimSpace(text) != "" {
+			e, firstErr = compileExpression(name, text, result)
 		}
 		return e
 	}
@@ -38,15 +38,15 @@ func compile(rule Rule, by Decider) (*compiledRule, error) {
 		current:    part("current", rule.Current, cel.BoolType),
 		message:    part("message", rule.Message, cel.StringType),
 	}
-	return c, failure
+	return c, firstErr
 }
 
 func (c *compiledRule) judge(obj *unstructured.Unstructured, env Env) Verdict {
 	if v, decided := c.try(c.suspended, Suspended, obj, env); decided {
 		return v
 	}
-	if lagging(obj) {
-		return unfinished(obj)
+	if statusIsStale(obj) {
+		return explainStale(obj)
 	}
 	for _, stage := range []struct {
 		*expression
@@ -59,7 +59,8 @@ func (c *compiledRule) judge(obj *unstructured.Unstructured, env Env) Verdict {
 	return c.explain(NotYet, "the rule's current expression is false", obj, env)
 }
 
-// try gives the state if the expression holds, and a verdict of its own if it cannot be evaluated.
+// try returns a verdict with the state if the expression is true, or one about the error if it cannot
+// be evaluated.
 func (c *compiledRule) try(e *expression, state State, obj *unstructured.Unstructured, env Env) (Verdict, bool) {
 	if e == nil {
 		return Verdict{}, false
@@ -67,86 +68,86 @@ func (c *compiledRule) try(e *expression, state State, obj *unstructured.Unstruc
 	holds, err := evaluate[bool](e, obj)
 	switch {
 	case err != nil:
-		return c.unevaluated(e, err, obj, env), true
+		return c.evaluationError(e, err, obj, env), true
 	case !holds:
 		return Verdict{}, false
-	case (state == Available || state == Failed) && e.restsOnStale(obj):
+	case (state == Available || state == Failed) && e.usesStaleConditions(obj):
 		return stale(obj.GetGeneration()), true
 	}
 	return c.explain(state, "the rule's "+e.name+" expression is true", obj, env), true
 }
 
-// explain words a verdict from the status, where that agrees with the rule.
+// explain takes a verdict's reason and message from the status, if that agrees with the rule.
 func (c *compiledRule) explain(state State, fallback string, obj *unstructured.Unstructured, env Env) Verdict {
-	s := subjectOf(obj).deciding()
+	s := newCustomObject(obj).decidingSignal()
 	switch {
-	case state == Available && blank(obj.Object["status"]):
+	case state == Available && isEmpty(obj.Object["status"]):
 		return exists()
-	case state == Available && s.mood == positive:
+	case state == Available && s.severity == severityHealthy:
 		return available(s.reason, "%s", s.message)
 	case state == Available:
 		return available(Ready, "%s", fallback)
-	case state == Suspended && s.mood == pausing:
+	case state == Suspended && s.severity == severityPaused:
 		return verdict(Suspended, Paused, "%s", s.message)
 	case state == Suspended:
 		return verdict(Suspended, Paused, "%s", cmp.Or(pausedBy(obj), "it is paused"))
-	case s.mood <= positive:
+	case s.severity <= severityHealthy:
 		s = signal{}
 	}
 	var own string
-	if c.message != nil && !secret(obj) {
+	if c.message != nil && !isSecret(obj) {
 		own, _ = evaluate[string](c.message, obj) // A message that cannot be made changes no verdict.
 	}
 	message := cmp.Or(OneLine(own), s.message, fallback)
 	switch {
 	case state == Failed && (s.reason == "" || s.reason == NotReady):
 		s.reason = ReportedFailure
-	case state == NotYet && own == "" && c.by == ShippedRule && blank(obj.Object["status"]):
+	case state == NotYet && own == "" && c.by == ShippedRule && isEmpty(obj.Object["status"]):
 		return noStatus()
 	}
 	v := verdict(state, cmp.Or(s.reason, NotReady), "%s", message)
 	if state == Failed {
-		return lasting(v, obj, s, env)
+		return applyGrace(v, obj, s, env)
 	}
 	return v
 }
 
-func (c *compiledRule) unevaluated(e *expression, err error, obj *unstructured.Unstructured, env Env) Verdict {
+func (c *compiledRule) evaluationError(e *expression, err error, obj *unstructured.Unstructured, env Env) Verdict {
 	var missing missingFieldError
-	place := fmt.Sprintf("the %s expression of the rule", e.name)
+	where := fmt.Sprintf("the %s expression of the rule", e.name)
 	if c.source != "" {
-		place += " at " + c.source
+		where += " at " + c.source
 	}
 	switch {
-	case errors.As(err, &missing) && c.by == ShippedRule && blank(obj.Object["status"]):
+	case errors.As(err, &missing) && c.by == ShippedRule && isEmpty(obj.Object["status"]):
 		return noStatus()
 	case errors.As(err, &missing):
 		return notYet(MissingField, "the rule reads %s, which is not there yet", missing.path)
 	case errors.Is(err, errTooCostly):
-		return verdict(Unknown, RuleTooCostly, "%s %v", place, err)
-	case secret(obj):
+		return verdict(Unknown, RuleTooCostly, "%s %v", where, err)
+	case isSecret(obj):
 		err = errors.New("the error is withheld, as it could quote the Secret")
 	}
-	v := verdict(Unknown, RuleError, "%s cannot be evaluated: %v", place, err)
+	v := verdict(Unknown, RuleError, "%s cannot be evaluated: %v", where, err)
 	if env.History == nil {
 		return v
 	}
 	// A field may hold a placeholder for a moment, such as "" where a number will be.
-	return lasting(v, obj, signal{}, env)
+	return applyGrace(v, obj, signal{}, env)
 }
 
-// restsOnStale reports that the conditions which an expression names are from an
-// earlier generation. A rule that compares generations itself is left to do so.
-func (e *expression) restsOnStale(obj *unstructured.Unstructured) bool {
+// usesStaleConditions reports whether the conditions that an expression names are from an earlier
+// generation. A rule that compares generations itself is left to do so.
+func (e *expression) usesStaleConditions(obj *unstructured.Unstructured) bool {
 	named := slices.DeleteFunc(conditionsIn(obj, field(obj.Object, "status", "conditions")), func(c condition) bool {
-		return !strings.Contains(e.text, "'"+c.kind+"'") && !strings.Contains(e.text, `"`+c.kind+`"`)
+		return !strings.Contains(e.text, "'"+c.conditionType+"'") && !strings.Contains(e.text, `"`+c.conditionType+`"`)
 	})
-	// Beside a fresh one, a stale False may be a trouble that never came, written once and for all.
+	// Beside a current condition, a stale False may be an error condition that was written once and never became True.
 	fresh := slices.ContainsFunc(named, func(c condition) bool { return !c.stale })
 	return !strings.Contains(e.text, "observedGeneration") &&
 		slices.ContainsFunc(named, func(c condition) bool { return c.stale && (c.isTrue() || !fresh) })
 }
 
-func secret(obj *unstructured.Unstructured) bool {
+func isSecret(obj *unstructured.Unstructured) bool {
 	return obj.GroupVersionKind().GroupKind() == schema.GroupKind{Kind: "Secret"}
 }

@@ -18,7 +18,7 @@ import (
 // The order is Suspended, a stale generation, InProgress, Failed and Current.
 // If none holds, or one reads a field that is not there, the object is NotYet.
 type Rule struct {
-	// APIVersion gives the group. Its version is ignored.
+	// APIVersion names the group. Its version is ignored.
 	APIVersion string `json:"apiVersion"`
 	// Kind is empty for a rule that covers the whole group.
 	Kind       string `json:"kind,omitempty"`
@@ -27,7 +27,7 @@ type Rule struct {
 	Failed     string `json:"failed,omitempty"`
 	// Current is required.
 	Current string `json:"current"`
-	// Message gives the text of a NotYet or Failed verdict. Without it, that comes from the status.
+	// Message is an expression for the text of a NotYet or Failed verdict. Without it, that comes from the status.
 	Message string `json:"message,omitempty"`
 	// Source says where the rule was written, for messages.
 	Source string `json:"-"`
@@ -125,14 +125,14 @@ type Method struct {
 	judge judgeFunc
 }
 
-// String gives KIND.GROUP, with * for every kind.
+// String returns KIND.GROUP, with * for every kind.
 func (m Method) String() string {
 	return schema.GroupKind{Group: m.Group, Kind: cmp.Or(m.Kind, "*")}.String()
 }
 
 type methods map[schema.GroupKind]Method
 
-// keyFor ignores a kind's case, as a rule for "cache" would otherwise be passed over in silence.
+// keyFor ignores a kind's case, as a rule for "cache" would otherwise be silently ignored.
 func keyFor(group, kind string) schema.GroupKind {
 	return schema.GroupKind{Group: group, Kind: strings.ToLower(kind)}
 }
@@ -147,7 +147,7 @@ func (all methods) find(kind schema.GroupKind) (Method, bool) {
 	return m, ok
 }
 
-// Method says how objects of a kind are judged.
+// Method returns how objects of a kind are judged.
 func (r *Rules) Method(kind schema.GroupKind) Method {
 	if r != nil {
 		if m, ok := r.user.find(kind); ok {

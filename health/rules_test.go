@@ -31,20 +31,20 @@ func TestUserRule(t *testing.T) {
 		fields string
 		want   want
 	}{
-		"suspended comes first":     {staged, "spec: {}, status: {observedGeneration: 1}", want{Suspended, Paused, ""}},
-		"then the generation":       {staged, "status: {observedGeneration: 1, a: false, b: true}", want{NotYet, StaleStatus, ""}},
-		"then inProgress":           {staged, "status: {a: true, b: true, c: true}", want{NotYet, NotReady, "inProgress"}},
-		"then failed":               {staged, "status: {a: false, b: true, c: true}", want{Failed, ReportedFailure, ""}},
-		"then current":              {staged, "status: {a: false, b: false, c: true}", want{Available, Ready, ""}},
-		"none is NotYet":            {staged, "status: {a: false, b: false, c: false}", want{NotYet, NotReady, "current"}},
-		"it outranks conventions":   {Rule{Current: "true"}, "spec: {paused: true}, status: {phase: Failed}", want{Available, Ready, ""}},
-		"the status words it":       {Rule{Current: isReady}, "status: {" + conditions("Ready=False/Warming") + "}", want{NotYet, "Warming", "Ready is False"}},
-		"or its own message":        {Rule{Current: "false", Message: "'at ' + status.step"}, "status: {step: two}", want{NotYet, NotReady, "at two"}},
-		"a broken message is moot":  {Rule{Current: "false", Message: "status.step"}, "", want{NotYet, NotReady, "current"}},
-		"any top-level field":       {Rule{Current: "data.size == 2.0 && kind == 'Cache' && type(data) == map"}, "data: {size: 2}", want{Available, Exists, ""}},
-		"Flux's extensions":         {Rule{Current: "sets.contains(['a'], [status.?x.orValue('A').lowerAscii()]) && base64.decode('YQ==') == b'a'"}, "status: {z: 1}", want{Available, Ready, ""}},
-		"a stale condition":         {Rule{Current: isReady}, "status: {" + conditions("Ready=True@1") + "}", want{NotYet, StaleStatus, ""}},
-		"one that it does not name": {Rule{Current: isReady}, "status: {" + conditions("Ready=True@2", "Built=True@1") + "}", want{Available, Ready, ""}},
+		"suspended comes first":       {staged, "spec: {}, status: {observedGeneration: 1}", want{Suspended, Paused, ""}},
+		"then the generation":         {staged, "status: {observedGeneration: 1, a: false, b: true}", want{NotYet, StaleStatus, ""}},
+		"then inProgress":             {staged, "status: {a: true, b: true, c: true}", want{NotYet, NotReady, "inProgress"}},
+		"then failed":                 {staged, "status: {a: false, b: true, c: true}", want{Failed, ReportedFailure, ""}},
+		"then current":                {staged, "status: {a: false, b: false, c: true}", want{Available, Ready, ""}},
+		"none is NotYet":              {staged, "status: {a: false, b: false, c: false}", want{NotYet, NotReady, "current"}},
+		"it outranks conventions":     {Rule{Current: "true"}, "spec: {paused: true}, status: {phase: Failed}", want{Available, Ready, ""}},
+		"the status explains it":      {Rule{Current: isReady}, "status: {" + conditions("Ready=False/Warming") + "}", want{NotYet, "Warming", "Ready is False"}},
+		"or its own message":          {Rule{Current: "false", Message: "'at ' + status.step"}, "status: {step: two}", want{NotYet, NotReady, "at two"}},
+		"a broken message is ignored": {Rule{Current: "false", Message: "status.step"}, "", want{NotYet, NotReady, "current"}},
+		"any top-level field":         {Rule{Current: "data.size == 2.0 && kind == 'Cache' && type(data) == map"}, "data: {size: 2}", want{Available, Exists, ""}},
+		"Flux's extensions":           {Rule{Current: "sets.contains(['a'], [status.?x.orValue('A').lowerAscii()]) && base64.decode('YQ==') == b'a'"}, "status: {z: 1}", want{Available, Ready, ""}},
+		"a stale condition":           {Rule{Current: isReady}, "status: {" + conditions("Ready=True@1") + "}", want{NotYet, StaleStatus, ""}},
+		"one that it does not name":   {Rule{Current: isReady}, "status: {" + conditions("Ready=True@2", "Built=True@1") + "}", want{Available, Ready, ""}},
 
 		"no status":               {Rule{Current: "status.sync.phase == 'Done'"}, "", want{NotYet, MissingField, "status.sync.phase"}},
 		"no status is no pass":    {Rule{Current: "!has(status.error)"}, "", want{NotYet, MissingField, "status.error"}},
@@ -59,7 +59,8 @@ func TestUserRule(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			c.rule.APIVersion = "example.com/v9"
 			got := Judge(object("example.com/v1 Cache", c.fields), Env{Now: start, Rules: rulesOf(t, c.rule)})
-			if c.want.check(t, got); got.DecidedBy != UserRule {
+			c.want.check(t, got)
+			if got.DecidedBy != UserRule {
 				t.Errorf("decided by %s", got.DecidedBy)
 			}
 		})
@@ -109,8 +110,8 @@ func TestRuleNeverQuotesASecret(t *testing.T) {
 
 func TestInvalidRuleNamesItsField(t *testing.T) {
 	for _, c := range []struct {
-		rule        Rule
-		field, says string
+		rule            Rule
+		field, contains string
 	}{
 		{Rule{Current: "true"}, "apiVersion", "example.com/v1"},
 		{Rule{APIVersion: "a/v1", Kind: "A.b", Current: "true"}, "kind", "one word"},
@@ -125,8 +126,8 @@ func TestInvalidRuleNamesItsField(t *testing.T) {
 	} {
 		var invalid *InvalidRuleError
 		err := rulesOf(t, Rule{APIVersion: "taken/v1", Current: "true", Source: "first.yaml:1"}).Add(c.rule)
-		if !errors.As(err, &invalid) || invalid.Field != c.field || !strings.Contains(err.Error(), c.says) {
-			t.Errorf("got %v, want %s: %s", err, c.field, c.says)
+		if !errors.As(err, &invalid) || invalid.Field != c.field || !strings.Contains(err.Error(), c.contains) {
+			t.Errorf("got %v, want %s: %s", err, c.field, c.contains)
 		}
 	}
 }

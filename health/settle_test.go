@@ -28,15 +28,15 @@ func statusWritten(seconds int) string {
 type readyPod struct {
 	// since is by the node's clock, and written by the server's.
 	since, written int
-	// lastLife, if positive, is that of a run that crashed just before.
-	lastLife int
-	spec     string
+	// lastRun, if positive, is that of a run that crashed just before.
+	lastRun int
+	spec    string
 }
 
 func (p readyPod) object() *unstructured.Unstructured {
 	status := fmt.Sprintf("name: main, ready: true, state: {running: {startedAt: %s}}", stamp(p.since))
-	if p.lastLife > 0 {
-		status += fmt.Sprintf(", restartCount: 1, lastState: {terminated: {exitCode: 1, startedAt: %s, finishedAt: %s}}", stamp(p.since-p.lastLife), stamp(p.since))
+	if p.lastRun > 0 {
+		status += fmt.Sprintf(", restartCount: 1, lastState: {terminated: {exitCode: 1, startedAt: %s, finishedAt: %s}}", stamp(p.since-p.lastRun), stamp(p.since))
 	}
 	return object("v1 Pod", fmt.Sprintf(`metadata: {name: a, uid: a, ownerReferences: [{uid: app, controller: true}], %s}, spec: {containers: [{name: main, %s}]},
 		status: {phase: Running, containerStatuses: [{%s}], conditions: [{type: Ready, status: "True", lastTransitionTime: %s}]}`,
@@ -81,22 +81,22 @@ func TestHowLongAReadyPodIsWaitedFor(t *testing.T) {
 		settle  Settle
 		seconds int
 	}{
-		"with no readiness probe":             {readyPod{}, standard, 10},
-		"with one":                            {readyPod{spec: probed}, standard, 0},
-		"a given time covers all pods":        {readyPod{spec: probed}, given, 20},
-		"the zero value":                      {readyPod{}, Settle{}, 0},
-		"long ready":                          {readyPod{since: -week, written: -week}, given, 0},
-		"the time before the run counts":      {readyPod{since: -7, written: -7}, standard, 4},
-		"a node's clock that is behind":       {readyPod{since: -3600}, standard, 10},
-		"a node's clock that is ahead":        {readyPod{since: 3600}, standard, 10},
-		"the same, long ready":                {readyPod{since: 3600, written: -60}, standard, 0},
-		"a crash adds the last life":          {readyPod{lastLife: 5}, standard, 15},
-		"also with a probe":                   {readyPod{lastLife: 5, spec: probed}, standard, 15},
-		"also with the zero value":            {readyPod{lastLife: 5}, Settle{}, 15},
-		"alone, if settling is off":           {readyPod{lastLife: 5}, off, 5},
-		"up to the grace period":              {readyPod{lastLife: week}, standard, 30},
-		"a crash by a clock that is behind":   {readyPod{lastLife: 5, since: -3600}, standard, 15},
-		"a crash last week is no longer news": {readyPod{lastLife: 5, since: -week, written: -week}, standard, 0},
+		"with no readiness probe":            {readyPod{}, standard, 10},
+		"with one":                           {readyPod{spec: probed}, standard, 0},
+		"a given time covers all pods":       {readyPod{spec: probed}, given, 20},
+		"the zero value":                     {readyPod{}, Settle{}, 0},
+		"long ready":                         {readyPod{since: -week, written: -week}, given, 0},
+		"the time before the run counts":     {readyPod{since: -7, written: -7}, standard, 4},
+		"a node's clock that is behind":      {readyPod{since: -3600}, standard, 10},
+		"a node's clock that is ahead":       {readyPod{since: 3600}, standard, 10},
+		"the same, long ready":               {readyPod{since: 3600, written: -60}, standard, 0},
+		"a crash adds the last run":          {readyPod{lastRun: 5}, standard, 15},
+		"also with a probe":                  {readyPod{lastRun: 5, spec: probed}, standard, 15},
+		"also with the zero value":           {readyPod{lastRun: 5}, Settle{}, 15},
+		"alone, if settling is off":          {readyPod{lastRun: 5}, off, 5},
+		"up to the grace period":             {readyPod{lastRun: week}, standard, 30},
+		"a crash by a clock that is behind":  {readyPod{lastRun: 5, since: -3600}, standard, 15},
+		"a crash last week no longer counts": {readyPod{lastRun: 5, since: -week, written: -week}, standard, 0},
 	} {
 		t.Run(name, func(t *testing.T) {
 			p := c.pod.object()
@@ -111,9 +111,9 @@ func TestHowLongAReadyPodIsWaitedFor(t *testing.T) {
 	}
 }
 
-func TestOneLookDistrustsARecentCrash(t *testing.T) {
+func TestWithoutHistoryARecentCrashIsNotAvailable(t *testing.T) {
 	for since, state := range map[int]State{-2: NotYet, -15: NotYet, -16: Available, -week: Available} {
-		p := readyPod{since: since, lastLife: 5}.object()
+		p := readyPod{since: since, lastRun: 5}.object()
 		for _, obj := range availableWorkloads(-week, "") {
 			if got := Judge(obj, Env{Now: start.Add(time.Hour), ServerNow: start, Related: cluster{p}}); got.State != state {
 				t.Errorf("%s, restarted at %ds: got %+v, want %s", obj.GetKind(), since, got, state)
@@ -122,20 +122,20 @@ func TestOneLookDistrustsARecentCrash(t *testing.T) {
 	}
 }
 
-func TestWithNoGracePeriodARecentCrashFailsOneLook(t *testing.T) {
+func TestWithoutHistoryOrGracePeriodARecentCrashFails(t *testing.T) {
 	for since, state := range map[int]State{-2: Failed, -week: Available} {
-		if got := Judge(readyPod{since: since, lastLife: 5}.object(), Env{Now: start, Grace: -1}); got.State != state {
+		if got := Judge(readyPod{since: since, lastRun: 5}.object(), Env{Now: start, Grace: -1}); got.State != state {
 			t.Errorf("restarted at %ds: got %+v, want %s", since, got, state)
 		}
 	}
 }
 
 func TestACallerWithNoClockGetsWhatTheStatusSays(t *testing.T) {
-	want{Available, Ready, ""}.check(t, Judge(readyPod{lastLife: 5}.object(), Env{}))
+	want{Available, Ready, ""}.check(t, Judge(readyPod{lastRun: 5}.object(), Env{}))
 	want{NotYet, CrashLoopBackOff, "exited with code 1"}.check(t, Judge(pod("a", crashed(1)), Env{}))
 }
 
-func TestWhenARunReadsAnAvailableWorkloadsPods(t *testing.T) {
+func TestWhenAnAvailableWorkloadsPodsAreRead(t *testing.T) {
 	forbidden := unreadable{errors.New("forbidden")}
 	for name, c := range map[string]struct {
 		written   int
@@ -146,7 +146,7 @@ func TestWhenARunReadsAnAvailableWorkloadsPods(t *testing.T) {
 		"its status has just changed":         {-5, probed, unreadable{ErrPending}, want{NotYet, PodsNotRead, ""}},
 		"not once that is long ago":           {-31, probed, unreadable{ErrPending}, want{Available, RolledOut, ""}},
 		"unless a restart may leave it ready": {-week, "livenessProbe: {}", unreadable{ErrPending}, want{NotYet, PodsNotRead, ""}},
-		"unreadable pods are admitted":        {-5, probed, forbidden, want{Available, RolledOut, "pods cannot be read"}},
+		"unreadable pods get a warning":       {-5, probed, forbidden, want{Available, RolledOut, "pods cannot be read"}},
 		"and its own status has to settle":    {-5, "", forbidden, want{NotYet, Settling, "container main has no readiness probe"}},
 		"a control plane with no pods":        {-5, "", cluster{}, want{Available, RolledOut, ""}},
 		"its counts lag behind a crash":       {-5, probed, cluster{pod("a", crashed(1))}, want{NotYet, CrashLoopBackOff, "exited with code 1"}},
@@ -195,7 +195,7 @@ func TestAFailingLivenessProbeProlongsTheSettleTime(t *testing.T) {
 
 func TestACrashLoopStaysFailedUntilARunOutlastsIt(t *testing.T) {
 	var history History
-	recovered := with(readyPod{since: 50, written: 50, lastLife: 2}.object(), "a", "metadata", "uid")
+	recovered := with(readyPod{since: 50, written: 50, lastRun: 2}.object(), "a", "metadata", "uid")
 	statuses, _, _ := unstructured.NestedSlice(recovered.Object, "status", "containerStatuses")
 	statuses[0].(map[string]any)["restartCount"] = int64(3)
 	with(recovered, statuses, "status", "containerStatuses")

@@ -16,8 +16,8 @@ import (
 //go:embed shipped/*.yaml
 var shippedFiles embed.FS
 
-// shipped is parsed when a run first meets a kind that is not built in, and never
-// changes. A test compiles and runs every rule, so a panic here cannot be released.
+// shipped returns the shipped rules. They are parsed for the first kind that is not built in, and
+// never change. A test compiles and runs every rule, so a panic here cannot be released.
 var shipped = sync.OnceValue(func() methods {
 	all := methods{}
 	names, _ := fs.Glob(shippedFiles, "shipped/*.yaml")
@@ -48,7 +48,7 @@ func addShipped(all methods, name string) error {
 			return fmt.Errorf("%s has two rules", kind)
 		}
 		rule.Source = path.Base(name)
-		// Compiling takes milliseconds, so only the kinds that a run meets pay for it.
+		// Compiling takes milliseconds, so a rule is compiled on first use.
 		compiled := sync.OnceValues(func() (*compiledRule, error) { return compile(rule, ShippedRule) })
 		all.add(rule.method(kind, ShippedRule, func(obj *unstructured.Unstructured, env Env) Verdict {
 			c, err := compiled()

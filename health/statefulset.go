@@ -13,40 +13,40 @@ import (
 
 func statefulSet(set *appsv1.StatefulSet, env Env) Verdict {
 	want, s := ptr.Deref(set.Spec.Replicas, 1), set.Status
-	up := s.AvailableReplicas
+	availableReplicas := s.AvailableReplicas
 	if set.Spec.MinReadySeconds == 0 {
-		up = max(up, s.ReadyReplicas) // The same thing, and all that a server before 1.22 reports.
+		availableReplicas = max(availableReplicas, s.ReadyReplicas) // The same thing, and all that a server before 1.22 reports.
 	}
 	mustUpdate := max(want-partition(set), 0)
 	if set.Spec.UpdateStrategy.Type == appsv1.OnDeleteStatefulSetStrategyType {
 		mustUpdate = 0
 	}
 
-	w := workload{meta: &set.ObjectMeta, template: &set.Spec.Template.Spec, want: want, pods: podsOf(&set.ObjectMeta, set.Spec.Selector)}
+	w := workload{meta: &set.ObjectMeta, template: &set.Spec.Template.Spec, want: want, pods: ownedPodsQuery(&set.ObjectMeta, set.Spec.Selector)}
 	var v Verdict
 	switch {
 	case s.ObservedGeneration < set.Generation:
 		return stale(set.Generation)
-	case up < want:
-		v = notYet(RollingOut, "%d of %d replicas are available", up, want)
+	case availableReplicas < want:
+		v = notYet(RollingOut, "%d of %d replicas are available", availableReplicas, want)
 	case s.Replicas > want:
 		v = notYet(RollingOut, "scaling down from %d replicas to %d", s.Replicas, want)
 	case s.UpdatedReplicas < mustUpdate:
 		v = notYet(RollingOut, "%d of %d replicas are updated", s.UpdatedReplicas, mustUpdate)
 	case s.UpdatedReplicas >= want:
-		return w.checkPods(available(RolledOut, "%d of %d replicas are available", want, want), env)
+		return w.confirmWithPods(available(RolledOut, "%d of %d replicas are available", want, want), env)
 	case set.Spec.UpdateStrategy.Type == appsv1.OnDeleteStatefulSetStrategyType:
-		return w.checkPods(waitsForDeletion(want, s.UpdatedReplicas), env)
+		return w.confirmWithPods(waitsForDeletion(want, s.UpdatedReplicas), env)
 	case partitionReached(set, env):
 		v = available(RolledOut, "%d of %d replicas are available; the partition keeps %d on the old revision", want, want, want-s.UpdatedReplicas)
-		return w.checkPods(v, env)
+		return w.confirmWithPods(v, env)
 	default:
 		v = notYet(RollingOut, "the replicas above the partition are not all updated")
 	}
 
 	pods, err := findPods(env, w.pods)
 	if err != nil {
-		return v.withoutCauses("pods", err)
+		return v.warnNoCauses("pods", err)
 	}
 	var current, old []*corev1.Pod
 	for _, p := range pods {
@@ -56,16 +56,18 @@ func statefulSet(set *appsv1.StatefulSet, env Env) Verdict {
 			current = append(current, p)
 		}
 	}
-	if v = blame(v, env, current, countCrashes); v.State == Failed || !oldPodsBlock(set, current, old) {
+	v = withPodCauses(v, env, current, countCrashes)
+	if v.State == Failed || !oldPodsBlock(set, current, old) {
 		return v
 	}
 	return blockedBy(v, env, old)
 }
 
-// partitionReached asks the pods, because updatedReplicas also counts those
-// below the partition: when a canary is rolled back, they are on the update revision.
+// partitionReached reports whether the pods from the partition up are updated. It reads the pods,
+// because updatedReplicas also counts those below the partition: when a canary is rolled back, they
+// are on the update revision.
 func partitionReached(set *appsv1.StatefulSet, env Env) bool {
-	pods, err := findPods(env, podsOf(&set.ObjectMeta, set.Spec.Selector))
+	pods, err := findPods(env, ownedPodsQuery(&set.ObjectMeta, set.Spec.Selector))
 	if err != nil {
 		return !errors.Is(err, ErrPending) && set.Status.UpdateRevision != set.Status.CurrentRevision
 	}
@@ -76,7 +78,7 @@ func partitionReached(set *appsv1.StatefulSet, env Env) bool {
 // blockedBy covers kubernetes#67250: the controller replaces an old pod only
 // once it is ready, so a fixed template never reaches a broken pod.
 func blockedBy(v Verdict, env Env, old []*corev1.Pod) Verdict {
-	blocked := blame(v, env, old, countCrashes)
+	blocked := withPodCauses(v, env, old, countCrashes)
 	// An old pod that is only starting will be replaced once it is ready.
 	i := slices.IndexFunc(blocked.Causes[len(v.Causes):], func(c Cause) bool { return c.Reason != Starting })
 	if i < 0 {
@@ -87,8 +89,8 @@ func blockedBy(v Verdict, env Env, old []*corev1.Pod) Verdict {
 	return blocked
 }
 
-// oldPodsBlock is false while a Parallel set is still busy with other pods,
-// as it may get to a broken one by itself.
+// oldPodsBlock reports whether broken old pods block the update. They do not while a Parallel set is
+// still replacing other pods, as it may get to a broken one by itself.
 func oldPodsBlock(set *appsv1.StatefulSet, current, old []*corev1.Pod) bool {
 	if set.Spec.PodManagementPolicy != appsv1.ParallelPodManagement || set.Spec.UpdateStrategy.Type == appsv1.OnDeleteStatefulSetStrategyType {
 		return true
@@ -97,7 +99,7 @@ func oldPodsBlock(set *appsv1.StatefulSet, current, old []*corev1.Pod) bool {
 		!slices.ContainsFunc(old, func(p *corev1.Pod) bool { return p.DeletionTimestamp != nil })
 }
 
-// outdated is false below the partition, where the old revision is the right one.
+// outdated reports whether a pod needs updating. Below the partition, the old revision is the right one.
 func outdated(set *appsv1.StatefulSet, p *corev1.Pod) bool {
 	revision := p.Labels[appsv1.StatefulSetRevisionLabel]
 	if revision == "" || set.Status.UpdateRevision == "" || revision == set.Status.UpdateRevision {

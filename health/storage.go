@@ -30,7 +30,7 @@ func claim(c *corev1.PersistentVolumeClaim, env Env) Verdict {
 		return unbound
 	}
 
-	unused := unconsumed("no volume is provisioned until a pod uses it")
+	unused := waitingForConsumer("no volume is provisioned until a pod uses it")
 	classes, err := find[storagev1.StorageClass](env, Query{Kind: storagev1.SchemeGroupVersion.WithKind("StorageClass"), Name: class})
 	switch {
 	case errors.Is(err, ErrPending), errors.Is(err, errNoRelated):
@@ -47,23 +47,24 @@ func claim(c *corev1.PersistentVolumeClaim, env Env) Verdict {
 	return unbound
 }
 
-// reportedUnused serves users who are confined to a namespace, and may not read StorageClasses.
+// reportedUnused reports whether an Event says that the claim waits for a consumer. It is for users
+// who are confined to a namespace, and may not read StorageClasses.
 func reportedUnused(c *corev1.PersistentVolumeClaim, env Env) bool {
 	events, _ := eventsAbout(&c.ObjectMeta, env)
 	return slices.ContainsFunc(events, func(e *corev1.Event) bool { return e.Reason == string(WaitForFirstConsumer) })
 }
 
-// resourceClaim is allocated only when a pod that uses it is scheduled.
+// resourceClaim judges a ResourceClaim, which is allocated only when a pod that uses it is scheduled.
 func resourceClaim(obj *unstructured.Unstructured, _ Env) Verdict {
 	if field(obj.Object, "status", "allocation") != nil {
 		return available(Bound, "allocated")
 	}
-	return unconsumed("no device is allocated until a pod uses it")
+	return waitingForConsumer("no device is allocated until a pod uses it")
 }
 
-// unconsumed ends a wait that would otherwise never end. A pod that does use
-// the claim is not ready before it is bound, and holds the wait up itself.
-func unconsumed(warning string) Verdict {
+// waitingForConsumer returns Untrackable, as a wait would otherwise never end. A pod that does use the
+// claim is not ready before it is bound, and holds the wait up itself.
+func waitingForConsumer(warning string) Verdict {
 	return verdict(Untrackable, WaitForFirstConsumer, "waits for its first consumer").warn("%s", warning)
 }
 

@@ -82,13 +82,13 @@ func (u unreadable) Find(health.Query) ([]*unstructured.Unstructured, error) { r
 type want struct {
 	state  health.State
 	reason health.Reason
-	// says is part of the message, of a cause or of a warning.
-	says string
+	// contains is part of the message, of a cause or of a warning.
+	contains string
 }
 
 func (w want) check(t *testing.T, got health.Verdict) {
 	t.Helper()
-	if got.State != w.state || got.Reason != w.reason || !strings.Contains(fmt.Sprint(got.Message, got.Causes, got.Warnings), w.says) {
+	if got.State != w.state || got.Reason != w.reason || !strings.Contains(fmt.Sprint(got.Message, got.Causes, got.Warnings), w.contains) {
 		t.Errorf("got %+v\nwant %+v", got, w)
 	}
 }

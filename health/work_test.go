@@ -28,17 +28,17 @@ func TestWork(t *testing.T) {
 		age    time.Duration
 		want   want
 	}{
-		"no report":             {"", 0, want{NotYet, NoStatus, "Applied"}},
-		"applied alone":         {status(applied, ""), 0, want{NotYet, NoStatus, "Available"}},
-		"available":             {status(applied+", "+available, ""), 0, want{Available, Ready, ""}},
-		"an old generation":     {status(applied+", "+reported("Available", "True", "AllManifestsAvailable", 1), ""), 0, want{NotYet, StaleStatus, "generation 2"}},
-		"not trackable":         {status(applied+", "+reported("Available", "True", "WorkNotTrackable", 2), reported("Available", "True", "NotTrackable", 1)), 0, want{Untrackable, NotTrackable, "Deployment shop/web"}},
-		"a stuck manifest":      {status(unavailable, reported("Available", "False", "ManifestNotAvailableYet", 1)), time.Hour, want{NotYet, "ManifestNotAvailableYet", "Deployment shop/web"}},
-		"a check that failed":   {status(unavailable, reported("Available", "False", "Failed", 1)), 0, want{Unknown, "Failed", "Deployment shop/web"}},
-		"refused just now":      {refused, time.Second, want{NotYet, "NotTakenOver", "Deployment shop/web"}},
-		"refused for long":      {refused, time.Hour, want{Failed, "NotTakenOver", "Deployment shop/web"}},
-		"only compared":         {"spec: {applyStrategy: {type: ReportDiff}}, " + status(reported("DiffReported", "True", "AllManifestsDiffReported", 2), ""), 0, want{Untrackable, OnlyCompared, ""}},
-		"leftovers are no harm": {status(applied+", "+available+", "+reported("Pruned", "False", "ObjectsRemain", 2), ""), 0, want{Available, Ready, "not all gone"}},
+		"no report":                  {"", 0, want{NotYet, NoStatus, "Applied"}},
+		"applied alone":              {status(applied, ""), 0, want{NotYet, NoStatus, "Available"}},
+		"available":                  {status(applied+", "+available, ""), 0, want{Available, Ready, ""}},
+		"an old generation":          {status(applied+", "+reported("Available", "True", "AllManifestsAvailable", 1), ""), 0, want{NotYet, StaleStatus, "generation 2"}},
+		"not trackable":              {status(applied+", "+reported("Available", "True", "WorkNotTrackable", 2), reported("Available", "True", "NotTrackable", 1)), 0, want{Untrackable, NotTrackable, "Deployment shop/web"}},
+		"a stuck manifest":           {status(unavailable, reported("Available", "False", "ManifestNotAvailableYet", 1)), time.Hour, want{NotYet, "ManifestNotAvailableYet", "Deployment shop/web"}},
+		"a check that failed":        {status(unavailable, reported("Available", "False", "Failed", 1)), 0, want{Unknown, "Failed", "Deployment shop/web"}},
+		"refused just now":           {refused, time.Second, want{NotYet, "NotTakenOver", "Deployment shop/web"}},
+		"refused for long":           {refused, time.Hour, want{Failed, "NotTakenOver", "Deployment shop/web"}},
+		"only compared":              {"spec: {applyStrategy: {type: ReportDiff}}, " + status(reported("DiffReported", "True", "AllManifestsDiffReported", 2), ""), 0, want{Untrackable, OnlyCompared, ""}},
+		"unpruned objects only warn": {status(applied+", "+available+", "+reported("Pruned", "False", "ObjectsRemain", 2), ""), 0, want{Available, Ready, "not all gone"}},
 	} {
 		t.Run(name, func(t *testing.T) { c.want.check(t, Judge(object(workKind, c.fields), Env{Now: start.Add(c.age)})) })
 	}

@@ -19,44 +19,44 @@ type workload struct {
 	own func([]*corev1.Pod) ([]*corev1.Pod, error)
 }
 
-// checkPods holds back an Available verdict, which rests on the workload's
-// counts, until its pods have settled and have outlasted their crashes.
-func (w workload) checkPods(v Verdict, env Env) Verdict {
+// confirmWithPods delays an Available verdict, which is based on the workload's counts, until its pods
+// have settled and have run long enough since any crash.
+func (w workload) confirmWithPods(v Verdict, env Env) Verdict {
 	if w.want == 0 {
 		return v
 	}
-	steadyFrom := w.steadyFrom(env)
-	steady := !steadyFrom.IsZero() && !env.Now.Before(steadyFrom)
-	if steady && env.History != nil {
-		return v // That spares a run the watch of every workload's pods.
+	statusTrustedAt := w.statusTrustedAt(env)
+	statusTrusted := !statusTrustedAt.IsZero() && !env.Now.Before(statusTrustedAt)
+	if statusTrusted && env.History != nil {
+		return v // This avoids a watch on every workload's pods.
 	}
 
 	pods, err := findPods(env, w.pods)
-	pods = slices.DeleteFunc(pods, leaving)
-	troubles := troublesOf(pods, env)
-	if len(troubles) > 0 && w.own != nil {
+	pods = slices.DeleteFunc(pods, podInactive)
+	problems := problemsOf(pods, env)
+	if len(problems) > 0 && w.own != nil {
 		pods, err = w.own(pods)
-		troubles = troublesOf(pods, env)
+		problems = problemsOf(pods, env)
 	}
 	switch {
-	case errors.Is(err, errNoRelated), err != nil && steady:
+	case errors.Is(err, errNoRelated), err != nil && statusTrusted:
 		return v
 	case errors.Is(err, ErrPending):
 		return notYet(PodsNotRead, "%s; its pods have not been read yet", v.Message)
 	case err != nil:
 		return w.withoutPods(v, err, env)
-	case len(pods)-len(troubles) >= min(int(w.want), len(pods)):
+	case len(pods)-len(problems) >= min(int(w.want), len(pods)):
 		// A control plane with no nodes of its own has no pods at all.
-		if !steady {
-			v.Recheck = steadyFrom
+		if !statusTrusted {
+			v.Recheck = statusTrustedAt
 		}
 		return v
 	}
 
 	v.State, v.Reason = NotYet, RollingOut
-	switch worst := slices.MaxFunc(troubles, func(a, b trouble) int { return prefer(a.reason != Settling, b.reason != Settling) }); worst.reason {
+	switch worst := slices.MaxFunc(problems, func(a, b problem) int { return compareBools(a.reason != Settling, b.reason != Settling) }); worst.reason {
 	case Settling:
-		return v.settling(slices.MaxFunc(troubles, byRecheck))
+		return v.settling(slices.MaxFunc(problems, byRecheck))
 	case CrashLoopBackOff:
 		v.Reason, v.Message = CrashLoopBackOff, v.Message+", but a container has crashed"
 	case LivenessProbeFailed:
@@ -64,21 +64,22 @@ func (w workload) checkPods(v Verdict, env Env) Verdict {
 	default:
 		v.Message += ", but a pod is not ready"
 	}
-	return blame(v, env, pods, countCrashes)
+	return withPodCauses(v, env, pods, countCrashes)
 }
 
-func troublesOf(pods []*corev1.Pod, env Env) (troubles []trouble) {
+func problemsOf(pods []*corev1.Pod, env Env) (problems []problem) {
 	for _, p := range pods {
-		if t, troubled := diagnose(p, env); troubled {
-			troubles = append(troubles, t)
+		if prob, hasProblem := checkPod(p, env); hasProblem {
+			problems = append(problems, prob)
 		}
 	}
-	return troubles
+	return problems
 }
 
-// steadyFrom is when the workload's own status will vouch for its pods, or zero if it never will.
-// A pod that turns unready changes the counts there. One that a liveness probe restarts may stay ready.
-func (w workload) steadyFrom(env Env) time.Time {
+// statusTrustedAt returns when the workload's own status will be enough to judge its pods by, or zero
+// if it never will. A pod that turns unready changes the counts there. One that a liveness probe
+// restarts may stay ready.
+func (w workload) statusTrustedAt(env Env) time.Time {
 	written := env.statusWritten(w.meta)
 	restartsUnseen := func(c corev1.Container) bool { return c.LivenessProbe != nil && c.ReadinessProbe == nil }
 	if written.IsZero() || slices.ContainsFunc(longRunning(w.template), restartsUnseen) {
@@ -87,20 +88,21 @@ func (w workload) steadyFrom(env Env) time.Time {
 	return written.Add(max(env.Grace, env.Settle.Duration))
 }
 
-// withoutPods times the settling by the workload's status. A dump does not say when that was written, and gets no warning.
+// withoutPods times the settling by the workload's status, for when its pods cannot be read. A dump
+// does not say when the status was written, and gets no warning.
 func (w workload) withoutPods(v Verdict, err error, env Env) Verdict {
 	written := env.statusWritten(w.meta)
 	if written.IsZero() {
 		return v
 	}
 	v = v.warn("its pods cannot be read, so a container that restarts may go unnoticed: %v", err)
-	if t, unsettled := env.Settle.trouble(w.template, written, env.Now); unsettled {
-		return v.settling(t)
+	if prob, unsettled := env.Settle.problem(w.template, written, env.Now); unsettled {
+		return v.settling(prob)
 	}
 	return v
 }
 
-func (v Verdict) settling(t trouble) Verdict {
-	v.State, v.Reason, v.Message, v.Recheck = NotYet, Settling, OneLine(v.Message+"; its pods "+t.message), t.recheck
+func (v Verdict) settling(prob problem) Verdict {
+	v.State, v.Reason, v.Message, v.Recheck = NotYet, Settling, OneLine(v.Message+"; its pods "+prob.message), prob.recheck
 	return v
 }

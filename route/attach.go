@@ -12,9 +12,9 @@ import (
 	gatewayv1 "sigs.k8s.io/gateway-api/apis/v1"
 )
 
-// attach gives the listeners of a parent that admit a route. If there are
+// attach returns the listeners of a parent that admit a route. If there are
 // none, the finding is that of the listener which came closest.
-func (j *judging) attach(route routeSpec, ref gatewayv1.ParentReference, listeners []gatewayv1.Listener) ([]Listener, finding) {
+func (j *judge) attach(route routeSpec, ref gatewayv1.ParentReference, listeners []gatewayv1.Listener) ([]Listener, finding) {
 	var admitting []Listener
 	var names []string
 	var passed, wrongKind, wrongHost, wrongNamespace []finding
@@ -24,13 +24,13 @@ func (j *judging) attach(route routeSpec, ref gatewayv1.ParentReference, listene
 			continue
 		}
 		if !takesKind(l, route.kind.Kind) {
-			wrongKind = append(wrongKind, broken(NotAllowedByListeners, "listener %s (%s) does not take %ss", l.Name, l.Protocol, route.kind.Kind))
+			wrongKind = append(wrongKind, notYet(NotAllowedByListeners, "listener %s (%s) does not take %ss", l.Name, l.Protocol, route.kind.Kind))
 			continue
 		}
 		hostname := string(ptr.Deref(l.Hostname, ""))
 		hostnames := intersect(hostname, route.hostnames)
 		if len(hostnames) == 0 {
-			wrongHost = append(wrongHost, broken(NoMatchingListenerHostname, "listener %s serves %s, which matches none of %v", l.Name, hostname, route.hostnames))
+			wrongHost = append(wrongHost, notYet(NoMatchingListenerHostname, "listener %s serves %s, which matches none of %v", l.Name, hostname, route.hostnames))
 			continue
 		}
 		switch f := j.takesNamespace(l, parentOf(ref).namespace); {
@@ -43,7 +43,7 @@ func (j *judging) attach(route routeSpec, ref gatewayv1.ParentReference, listene
 		}
 	}
 	if len(admitting) > 0 {
-		return admitting, whole(Accepted, "attached").warned(worst(passed...).Warnings...)
+		return admitting, available(Accepted, "attached").withWarnings(worst(passed...).Warnings...)
 	}
 	if refusals := slices.Concat(wrongNamespace, wrongHost, wrongKind); len(refusals) > 0 {
 		return nil, refusals[0]
@@ -55,10 +55,11 @@ func (j *judging) attach(route routeSpec, ref gatewayv1.ParentReference, listene
 	if ref.Port != nil {
 		wanted = fmt.Sprintf("%s on port %d", ptr.Deref(ref.SectionName, ""), *ref.Port)
 	}
-	return nil, broken(NoMatchingParent, "has no listener %s; its listeners are: %s", wanted, list(names))
+	return nil, notYet(NoMatchingParent, "has no listener %s; its listeners are: %s", wanted, formatList(names))
 }
 
-// takesKind goes by the protocol where no kinds are listed. A protocol of the controller's own may take any.
+// takesKind reports whether a listener accepts a kind of route. If it lists no kinds, its protocol
+// decides. An implementation-specific protocol may accept any.
 func takesKind(l gatewayv1.Listener, kind string) bool {
 	natural, standard := map[gatewayv1.ProtocolType][]string{
 		gatewayv1.HTTPProtocolType: {httpRoute, grpcRoute}, gatewayv1.HTTPSProtocolType: {httpRoute, grpcRoute},
@@ -71,34 +72,34 @@ func takesKind(l gatewayv1.Listener, kind string) bool {
 }
 
 // takesNamespace checks the route's namespace against a listener in the given one.
-func (j *judging) takesNamespace(l gatewayv1.Listener, own string) finding {
+func (j *judge) takesNamespace(l gatewayv1.Listener, own string) finding {
 	allowed := ptr.Deref(ptr.Deref(l.AllowedRoutes, gatewayv1.AllowedRoutes{}).Namespaces, gatewayv1.RouteNamespaces{})
 	switch from := cmp.Or(ptr.Deref(allowed.From, ""), gatewayv1.NamespacesFromSame); {
-	case from == gatewayv1.NamespacesFromAll, from == gatewayv1.NamespacesFromSame && own == j.home:
-		return whole(Accepted, "")
+	case from == gatewayv1.NamespacesFromAll, from == gatewayv1.NamespacesFromSame && own == j.namespace:
+		return available(Accepted, "")
 	case from == gatewayv1.NamespacesFromSame:
-		return broken(NotAllowedByListeners, "listener %s allows routes from its own namespace only, not from %s", l.Name, j.home)
+		return notYet(NotAllowedByListeners, "listener %s allows routes from its own namespace only, not from %s", l.Name, j.namespace)
 	case from != gatewayv1.NamespacesFromSelector || allowed.Selector == nil:
-		return broken(NotAllowedByListeners, "listener %s allows routes from no namespace", l.Name)
+		return notYet(NotAllowedByListeners, "listener %s allows routes from no namespace", l.Name)
 	}
 	selector, err := metav1.LabelSelectorAsSelector(allowed.Selector)
 	if err != nil {
-		return broken(NotAllowedByListeners, "listener %s has a namespace selector that is not valid: %v", l.Name, err)
+		return notYet(NotAllowedByListeners, "listener %s has a namespace selector that is not valid: %v", l.Name, err)
 	}
-	// Every namespace has its name as a label, so a selector of that alone needs no right to read one.
-	have := labels.Set{corev1.LabelMetadataName: j.home}
+	// Every namespace has its name as a label, so a selector of that alone needs no permission to read namespaces.
+	have := labels.Set{corev1.LabelMetadataName: j.namespace}
 	if requirements, _ := selector.Requirements(); slices.ContainsFunc(requirements, func(r labels.Requirement) bool { return r.Key() != corev1.LabelMetadataName }) {
-		p := place{kind: namespaceKind, name: j.home}
-		namespace, err := get[*metav1.PartialObjectMetadata](j, p)
+		target := objectRef{kind: namespaceKind, name: j.namespace}
+		namespace, err := get[*metav1.PartialObjectMetadata](j, target)
 		if err != nil {
-			return unread(j.name(p), err).trusted()
+			return unreadable(j.displayName(target), err).availableIfLeftOut()
 		}
 		if namespace != nil {
 			have = labels.Merge(namespace.Labels, have)
 		}
 	}
 	if !selector.Matches(have) {
-		return broken(NotAllowedByListeners, "listener %s allows routes from namespaces with %s, which %s is not", l.Name, selector, j.home)
+		return notYet(NotAllowedByListeners, "listener %s allows routes from namespaces with %s, which %s is not", l.Name, selector, j.namespace)
 	}
-	return whole(Accepted, "")
+	return available(Accepted, "")
 }

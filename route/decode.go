@@ -42,7 +42,7 @@ var (
 
 var errMalformed = errors.New("not valid")
 
-// scheme tells the kind of a typed object, whose own fields seldom do. It never changes.
+// scheme knows the kinds of typed objects, whose TypeMeta is usually empty. It never changes.
 var scheme = sync.OnceValue(func() *runtime.Scheme {
 	s := runtime.NewScheme()
 	groups := runtime.NewSchemeBuilder(corev1.AddToScheme, appsv1.AddToScheme, discoveryv1.AddToScheme, networkingv1.AddToScheme,
@@ -53,22 +53,22 @@ var scheme = sync.OnceValue(func() *runtime.Scheme {
 
 func kindOf(obj runtime.Object) schema.GroupKind {
 	if kinds, _, err := scheme().ObjectKinds(obj); err == nil {
-		return current(kinds[0].GroupKind())
+		return currentGroupKind(kinds[0].GroupKind())
 	}
-	return current(obj.GetObjectKind().GroupVersionKind().GroupKind())
+	return currentGroupKind(obj.GetObjectKind().GroupVersionKind().GroupKind())
 }
 
-// current is where a kind that old dumps hold lives now.
-func current(kind schema.GroupKind) schema.GroupKind {
+// currentGroupKind maps a kind that old dumps hold to its current group.
+func currentGroupKind(kind schema.GroupKind) schema.GroupKind {
 	if kind == (schema.GroupKind{Group: "extensions", Kind: ingressKind.Kind}) {
 		return ingressKind
 	}
 	return kind
 }
 
-// Decode gives an object in the form that Judge works on: its kind's v1 type,
-// or only the metadata where no more is read. A Source that holds
-// unstructured objects can keep these, to spare Judge the conversion.
+// Decode returns an object in the form that Judge works on: its kind's v1 type, or only the metadata
+// where no more is read. A Source that holds unstructured objects can cache the results, so that Judge
+// need not convert them again.
 func Decode(obj runtime.Object) (runtime.Object, error) {
 	if isNil(obj) {
 		return nil, errors.New("there is no object to judge")
@@ -95,7 +95,7 @@ func decodeAs(kind schema.GroupKind, obj runtime.Object) (runtime.Object, error)
 	decoded := reflect.New(target).Interface().(runtime.Object)
 	fields, err := runtime.DefaultUnstructuredConverter.ToUnstructured(obj)
 	if err == nil && kind == ingressKind {
-		fields = modernIngress(fields)
+		fields = convertV1beta1Ingress(fields)
 	}
 	if err == nil {
 		err = runtime.DefaultUnstructuredConverter.FromUnstructured(fields, decoded)
@@ -112,8 +112,8 @@ func readInFull(kind schema.GroupKind) bool {
 		slices.Contains([]schema.GroupKind{podKind, sliceKind, ingressClassKind, gatewayClassKind, listenerSetKind, grantKind}, kind)
 }
 
-// byItself is health's verdict on a decoded object, with nothing else to go by.
-func byItself(obj runtime.Object) health.Verdict {
+// ownVerdict returns health's verdict on a decoded object, without any related objects.
+func ownVerdict(obj runtime.Object) health.Verdict {
 	fields, err := runtime.DefaultUnstructuredConverter.ToUnstructured(obj)
 	if err != nil {
 		return malformed(err).Verdict

@@ -24,7 +24,7 @@ type Pool struct {
 	Draining []netip.AddrPort
 }
 
-// Usable gives the addresses to dial: the ready ones, or the draining ones if
+// Usable returns the addresses to dial: the ready ones, or the draining ones if
 // no ready one is left. They are of one family, IPv4 first, so that no pod gets a double share.
 func (a Addresses) Usable() []netip.AddrPort {
 	for _, pool := range [][]netip.AddrPort{a.IPv4.Ready, a.IPv6.Ready, a.IPv4.Draining, a.IPv6.Draining} {
@@ -35,35 +35,35 @@ func (a Addresses) Usable() []netip.AddrPort {
 	return nil
 }
 
-// Endpoints gives the addresses of one of a Service's ports. Slices of other Services are passed over.
+// Endpoints returns the addresses of one of a Service's ports. Slices of other Services are ignored.
 func Endpoints(service *corev1.Service, port corev1.ServicePort, all []*discoveryv1.EndpointSlice) Addresses {
-	return takeCensus(service, &port, all).Addresses
+	return countEndpoints(service, &port, all).Addresses
 }
 
-// A census is what the slices hold for a port.
-type census struct {
+// endpointCounts summarizes what the EndpointSlices hold for one port.
+type endpointCounts struct {
 	Addresses
-	// servingIPv4 and servingIPv6 count the ready ones that serve. A verdict goes by these.
+	// servingIPv4 and servingIPv6 count the ready endpoints that serve. These decide the verdict.
 	servingIPv4, servingIPv6 int
-	// assumed says that one of those does not state whether it serves.
-	assumed bool
-	// listed says that the slices hold an endpoint at all, and offPort that a ready one lacks the port.
-	listed, offPort bool
-	// named says that a ready endpoint is a DNS name.
-	named bool
+	// servingUnset means that one of those does not state whether it serves.
+	servingUnset bool
+	// hasEndpoints means that the slices hold any endpoint, and portMismatch that a ready one lacks the port.
+	hasEndpoints, portMismatch bool
+	// hasFQDN means that a ready endpoint is a DNS name.
+	hasFQDN bool
 }
 
-type condition int
+type endpointState int
 
 const (
-	unready condition = iota
+	unready endpointState = iota
 	draining
 	// published is ready and not serving, which publishNotReadyAddresses makes of a pod that is not ready.
 	published
 	ready
 )
 
-func conditionOf(c discoveryv1.EndpointConditions) condition {
+func stateOf(c discoveryv1.EndpointConditions) endpointState {
 	serving, terminating := ptr.Deref(c.Serving, true), ptr.Deref(c.Terminating, false)
 	switch {
 	case terminating && serving:
@@ -76,9 +76,9 @@ func conditionOf(c discoveryv1.EndpointConditions) condition {
 	return ready
 }
 
-// takeCensus counts every endpoint if port is nil, as for a Service that has no ports.
-func takeCensus(service *corev1.Service, port *corev1.ServicePort, all []*discoveryv1.EndpointSlice) (c census) {
-	best := map[netip.AddrPort]condition{}
+// countEndpoints counts every endpoint if port is nil, as for a Service that has no ports.
+func countEndpoints(service *corev1.Service, port *corev1.ServicePort, all []*discoveryv1.EndpointSlice) (c endpointCounts) {
+	best := map[netip.AddrPort]endpointState{}
 	for _, slice := range all {
 		if service == nil || slice == nil || !belongs(slice, service) {
 			continue
@@ -88,27 +88,27 @@ func takeCensus(service *corev1.Service, port *corev1.ServicePort, all []*discov
 			if len(endpoint.Addresses) == 0 {
 				continue
 			}
-			c.listed = true
-			is := conditionOf(endpoint.Conditions)
+			c.hasEndpoints = true
+			state := stateOf(endpoint.Conditions)
 			switch ip, err := netip.ParseAddr(endpoint.Addresses[0]); {
 			case !hasPort:
-				c.offPort = c.offPort || is == ready
+				c.portMismatch = c.portMismatch || state == ready
 			case slice.AddressType == discoveryv1.AddressTypeFQDN:
-				c.named = c.named || is == ready
+				c.hasFQDN = c.hasFQDN || state == ready
 			case err == nil:
-				// An endpoint is in two slices while it moves, and the better word counts.
+				// An endpoint is in two slices while it moves, and the better state counts.
 				address := netip.AddrPortFrom(ip.Unmap(), number)
-				best[address] = max(best[address], is)
-				c.assumed = c.assumed || is == ready && endpoint.Conditions.Serving == nil
+				best[address] = max(best[address], state)
+				c.servingUnset = c.servingUnset || state == ready && endpoint.Conditions.Serving == nil
 			}
 		}
 	}
-	for address, is := range best {
+	for address, state := range best {
 		pool, serving := &c.IPv6, &c.servingIPv6
 		if address.Addr().Is4() {
 			pool, serving = &c.IPv4, &c.servingIPv4
 		}
-		switch is {
+		switch state {
 		case ready:
 			*serving++
 			pool.Ready = append(pool.Ready, address)
@@ -125,11 +125,12 @@ func takeCensus(service *corev1.Service, port *corev1.ServicePort, all []*discov
 	return c
 }
 
-// belongs leaves out a slice that an earlier Service of the same name has left behind, which is about to be deleted.
+// belongs reports whether a slice is the Service's. One that an earlier Service of the same name has
+// left behind is not, and is about to be deleted.
 func belongs(slice *discoveryv1.EndpointSlice, service *corev1.Service) bool {
 	owner := metav1.GetControllerOfNoCopy(slice)
-	orphan := owner != nil && owner.APIVersion == "v1" && owner.Kind == serviceKind.Kind && owner.Name == service.Name && service.UID != "" && owner.UID != service.UID
-	return slice.Namespace == service.Namespace && slice.Labels[discoveryv1.LabelServiceName] == service.Name && !orphan
+	leftOver := owner != nil && owner.APIVersion == "v1" && owner.Kind == serviceKind.Kind && owner.Name == service.Name && service.UID != "" && owner.UID != service.UID
+	return slice.Namespace == service.Namespace && slice.Labels[discoveryv1.LabelServiceName] == service.Name && !leftOver
 }
 
 func portIn(slice *discoveryv1.EndpointSlice, port *corev1.ServicePort) (number uint16, ok bool) {
@@ -147,18 +148,18 @@ func portIn(slice *discoveryv1.EndpointSlice, port *corev1.ServicePort) (number 
 
 func protocol(p corev1.Protocol) corev1.Protocol { return cmp.Or(p, corev1.ProtocolTCP) }
 
-func (c census) anyServing() bool { return c.servingIPv4+c.servingIPv6 > 0 }
+func (c endpointCounts) anyServing() bool { return c.servingIPv4+c.servingIPv6 > 0 }
 
 // notServing counts the published endpoints, in the family that has more.
-func (c census) notServing() int {
+func (c endpointCounts) notServing() int {
 	return max(len(c.IPv4.Ready)-c.servingIPv4, len(c.IPv6.Ready)-c.servingIPv6)
 }
 
-// readiness never adds the families up.
-func (c census) readiness() string {
+// readiness describes the ready endpoints. It never adds the address families up.
+func (c endpointCounts) readiness() string {
 	v4, v6 := c.servingIPv4, c.servingIPv6
 	if v4 > 0 && v6 > 0 {
-		return fmt.Sprintf("%s and %s", count(v4, "ready IPv4 endpoint"), count(v6, "ready IPv6 endpoint"))
+		return fmt.Sprintf("%s and %s", plural(v4, "ready IPv4 endpoint"), plural(v6, "ready IPv6 endpoint"))
 	}
-	return count(v4+v6, "ready endpoint")
+	return plural(v4+v6, "ready endpoint")
 }

@@ -22,7 +22,7 @@ func MatchesIngressHost(pattern, host string) bool {
 	return MatchesHostname(pattern, host) && (pattern == "" || strings.Count(pattern, ".") == strings.Count(host, "."))
 }
 
-// intersect gives the narrower of each pair that overlaps.
+// intersect returns the narrower of each pair that overlaps.
 func intersect(listener string, route []gatewayv1.Hostname) (common []string) {
 	if len(route) == 0 {
 		return []string{listener}

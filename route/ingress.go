@@ -22,7 +22,7 @@ const (
 type ingressPath struct {
 	name, host string
 	path       networkingv1.HTTPIngressPath
-	backend    reference
+	backend    backendRef
 }
 
 func ingressPaths(ing *networkingv1.Ingress) (paths []ingressPath) {
@@ -37,22 +37,22 @@ func ingressPaths(ing *networkingv1.Ingress) (paths []ingressPath) {
 	return paths
 }
 
-func ingressBackend(ing *networkingv1.Ingress, b networkingv1.IngressBackend) reference {
+func ingressBackend(ing *networkingv1.Ingress, b networkingv1.IngressBackend) backendRef {
 	if r := b.Resource; r != nil && b.Service == nil {
-		return reference{to: place{schema.GroupKind{Group: ptr.Deref(r.APIGroup, ""), Kind: r.Kind}, ing.Namespace, r.Name}}
+		return backendRef{to: objectRef{schema.GroupKind{Group: ptr.Deref(r.APIGroup, ""), Kind: r.Kind}, ing.Namespace, r.Name}}
 	}
 	s := ptr.Deref(b.Service, networkingv1.IngressServiceBackend{})
-	return reference{to: place{serviceKind, ing.Namespace, s.Name}, port: portRef{s.Port.Name, s.Port.Number, corev1.ProtocolTCP}}
+	return backendRef{to: objectRef{serviceKind, ing.Namespace, s.Name}, port: portRef{s.Port.Name, s.Port.Number, corev1.ProtocolTCP}}
 }
 
-func (j *judging) ingress(ing *networkingv1.Ingress) Result {
-	published := publication(ing)
+func (j *judge) ingress(ing *networkingv1.Ingress) Result {
+	published := ingressStatus(ing)
 	class, entry := j.ingressClass(ing, published.ok())
 	links := []finding{entry}
 	for _, tls := range ing.Spec.TLS {
 		if tls.SecretName != "" { // With none, the controller uses its own certificate.
-			f := j.secret(place{secretKind, ing.Namespace, tls.SecretName})
-			f.doubt = f.err != nil // A handshake shows what may not be read.
+			f := j.secret(objectRef{secretKind, ing.Namespace, tls.SecretName})
+			f.probeable = f.err != nil // A handshake shows what may not be read.
 			links = append(links, f)
 		}
 	}
@@ -60,64 +60,65 @@ func (j *judging) ingress(ing *networkingv1.Ingress) Result {
 	paths := ingressPaths(ing)
 	specs := make([]ruleSpec, len(paths))
 	for i, p := range paths {
-		specs[i] = ruleSpec{name: p.name, backends: []weighted{{p.backend, 1}}, requests: ingressRequests(p.path)}
+		specs[i] = ruleSpec{name: p.name, backends: []weightedBackend{{p.backend, 1}}, requests: ingressRequests(p.path)}
 		if p.name == defaultBackend && len(paths) > 1 {
 			specs[i].requests, specs[i].unprobed = nil, "controllers differ on which requests it gets"
 		}
 	}
 	var rules []Rule
-	backends := found(health.Untrackable, NoBackend, "it has no path and no default backend").warn("upyet cannot tell what its controller does with it")
+	backends := newFinding(health.Untrackable, NoBackend, "it has no path and no default backend").warn("upyet cannot tell what its controller does with it")
 	if len(specs) > 0 {
 		rules, backends = j.rules(specs)
 	}
 	if published.Reason == health.NoAddress && worst(append(links, backends)...).ok() {
-		published = published.say("its backends are ready, and all that is missing is an address in its status; if your controller never publishes one, use --probe with --probe-address")
+		published = published.withMessage("its backends are ready, and all that is missing is an address in its status; if your controller never publishes one, use --probe with --probe-address")
 	}
 	links = append(links, backends, published)
 
 	f := worst(links...)
 	if f.ok() {
-		f = backends.say("%s; %s", backends.Message, published.Message).warned(f.Warnings...)
+		f = backends.withMessage("%s; %s", backends.Message, published.Message).withWarnings(f.Warnings...)
 	}
 	r := f.result()
 	r.Class, r.Rules = class, rules
-	if r.Probe = probeFor(links); r.Probe != nil {
+	r.Probe = probeFor(links)
+	if r.Probe != nil {
 		r.Probe.addIngress(ing, paths, specs)
 	}
 	return r
 }
 
-// publication is what the Ingress's controller has said, in the one place that it has.
-func publication(ing *networkingv1.Ingress) finding {
+// ingressStatus judges status.loadBalancer, which is the only place in which an Ingress's controller reports.
+func ingressStatus(ing *networkingv1.Ingress) finding {
 	for _, entry := range ing.Status.LoadBalancer.Ingress {
 		for _, port := range entry.Ports {
 			if problem := ptr.Deref(port.Error, ""); problem != "" {
-				return broken(NotAccepted, "its controller reports %s for port %d", problem, port.Port)
+				return notYet(NotAccepted, "its controller reports %s for port %d", problem, port.Port)
 			}
 		}
 	}
 	bare := *ing
 	bare.DeletionTimestamp, bare.Spec = nil, networkingv1.IngressSpec{}
-	return finding{Verdict: byItself(&bare), doubt: true}
+	return finding{Verdict: ownVerdict(&bare), probeable: true}
 }
 
-func (j *judging) ingressClass(ing *networkingv1.Ingress, published bool) (string, finding) {
+func (j *judge) ingressClass(ing *networkingv1.Ingress, published bool) (string, finding) {
 	if name := ptr.Deref(ing.Spec.IngressClassName, ""); name != "" {
-		p := place{kind: ingressClassKind, name: name}
-		switch class, err := get[*networkingv1.IngressClass](j, p); {
+		target := objectRef{kind: ingressClassKind, name: name}
+		switch class, err := get[*networkingv1.IngressClass](j, target); {
 		case err != nil:
-			return name, unread(j.name(p), err).trusted().doubted()
+			return name, unreadable(j.displayName(target), err).availableIfLeftOut().markProbeable()
 		case class == nil:
-			f := j.through(p, broken(ClassNotFound, "does not exist")).say("its class, %s, does not exist", name)
+			f := j.asCause(target, notYet(ClassNotFound, "does not exist")).withMessage("its class, %s, does not exist", name)
 			if published { // The address may be left over, or be from a controller that needs no IngressClass.
-				f = f.say("%s; if its controller serves it all the same, --probe shows that", f.Message).doubted()
+				f = f.withMessage("%s; if its controller serves it all the same, --probe shows that", f.Message).markProbeable()
 			}
 			return "", f
 		}
-		return name, whole(Reachable, "")
+		return name, available(Reachable, "")
 	}
 	if name := ing.Annotations[classAnnotation]; name != "" {
-		return name, whole(Reachable, "") // The annotation is older than IngressClasses, and needs none.
+		return name, available(Reachable, "") // The annotation is older than IngressClasses, and needs none.
 	}
 
 	classes, err := find[*networkingv1.IngressClass](j, Query{Kind: ingressClassKind})
@@ -128,12 +129,12 @@ func (j *judging) ingressClass(ing *networkingv1.Ingress, published bool) (strin
 	case len(classes) > 0: // Of several, the API server takes the newest.
 		return slices.MaxFunc(classes, func(a, b *networkingv1.IngressClass) int {
 			return a.CreationTimestamp.Compare(b.CreationTimestamp.Time)
-		}).Name, whole(Reachable, "")
+		}).Name, available(Reachable, "")
 	case published: // Some controllers take an Ingress that has no class, and one has.
-		return "", whole(Reachable, "")
+		return "", available(Reachable, "")
 	case err != nil && !errors.Is(err, ErrNotServed):
-		return "", unread("the IngressClasses", err).trusted().doubted()
+		return "", unreadable("the IngressClasses", err).availableIfLeftOut().markProbeable()
 	}
-	return "", broken(NoClass, "it names no class, none is the default, and no controller has published an address; "+
-		"set ingressClassName or, if your controller takes it as it is, use --probe with --probe-address").doubted()
+	return "", notYet(NoClass, "it names no class, none is the default, and no controller has published an address; "+
+		"set ingressClassName or, if your controller takes it as it is, use --probe with --probe-address").markProbeable()
 }

@@ -4,9 +4,10 @@ import (
 	"maps"
 )
 
-// modernIngress rewrites the backends of a v1beta1 Ingress, which old dumps hold, in a copy.
-func modernIngress(fields map[string]any) map[string]any {
-	spec, ok := modern(fields["spec"]).(map[string]any)
+// convertV1beta1Ingress returns a copy of a v1beta1 Ingress, which old dumps hold, with its backends
+// in the v1 form.
+func convertV1beta1Ingress(fields map[string]any) map[string]any {
+	spec, ok := convertBackends(fields["spec"]).(map[string]any)
 	if !ok {
 		return fields
 	}
@@ -18,12 +19,12 @@ func modernIngress(fields map[string]any) map[string]any {
 	return fields
 }
 
-func modern(value any) any {
+func convertBackends(value any) any {
 	switch v := value.(type) {
 	case []any:
 		items := make([]any, len(v))
 		for i, item := range v {
-			items[i] = modern(item)
+			items[i] = convertBackends(item)
 		}
 		return items
 	case map[string]any:
@@ -36,7 +37,7 @@ func modern(value any) any {
 		}
 		fields := make(map[string]any, len(v))
 		for key, field := range v {
-			fields[key] = modern(field)
+			fields[key] = convertBackends(field)
 		}
 		return fields
 	}

@@ -19,23 +19,23 @@ type Objects struct {
 	kinds map[schema.GroupKind]error
 	index map[indexKey][]runtime.Object
 	// undecoded marks where there is an object that could mention anything.
-	undecoded map[place]bool
+	undecoded map[objectRef]bool
 }
 
-// An indexKey with nothing but a kind and a namespace leads to all that is there.
+// An indexKey with only a kind and a namespace selects all objects of that kind there.
 type indexKey struct {
-	place
+	objectRef
 	label, value string
 	ofPods       bool
 	mentions     string
 }
 
-// Add takes in objects or lists, typed or unstructured, which must not change
-// afterwards. Of two with one name, the first stands. Their kind then counts as
-// read in every namespace, so a caller that sees only some needs a Source of its own.
+// Add adds objects or lists, typed or unstructured, which must not change afterwards. Of two with one
+// name, the first is kept. Their kind then counts as read in every namespace, so a caller that sees
+// only some needs a Source of its own.
 func (o *Objects) Add(objects ...runtime.Object) {
 	if o.index == nil {
-		o.index, o.undecoded = map[indexKey][]runtime.Object{}, map[place]bool{}
+		o.index, o.undecoded = map[indexKey][]runtime.Object{}, map[objectRef]bool{}
 	}
 	for _, raw := range objects {
 		obj, ok := raw.(object)
@@ -50,22 +50,22 @@ func (o *Objects) Add(objects ...runtime.Object) {
 			continue
 		}
 		kind := kindOf(obj)
-		// One that does not decode is kept as it is, and spoils only the verdicts that rest on it.
+		// One that does not decode is kept as it is, and affects only the verdicts that depend on it.
 		if decoded, err := decodeAs(kind, obj); err == nil {
 			obj = decoded.(object)
 		} else {
-			o.undecoded[place{kind: kind, namespace: obj.GetNamespace()}] = true
+			o.undecoded[objectRef{kind: kind, namespace: obj.GetNamespace()}] = true
 		}
 		if _, noted := o.kinds[kind]; !noted {
 			o.Note(kind, nil)
 		}
-		in, named := place{kind: kind, namespace: obj.GetNamespace()}, indexKey{place: place{kind, obj.GetNamespace(), obj.GetName()}}
+		in, named := objectRef{kind: kind, namespace: obj.GetNamespace()}, indexKey{objectRef: objectRef{kind, obj.GetNamespace(), obj.GetName()}}
 		if named.name == "" || len(o.index[named]) > 0 {
 			continue
 		}
-		keys := slices.Concat([]indexKey{named, {place: in}}, labelKeys(in, obj.GetLabels(), false), labelKeys(in, podLabels(obj), true))
+		keys := slices.Concat([]indexKey{named, {objectRef: in}}, labelKeys(in, obj.GetLabels(), false), labelKeys(in, podLabels(obj), true))
 		for _, name := range mentions(obj) {
-			keys = append(keys, indexKey{place: in, mentions: name})
+			keys = append(keys, indexKey{objectRef: in, mentions: name})
 		}
 		for _, key := range keys {
 			o.index[key] = append(o.index[key], obj)
@@ -86,15 +86,15 @@ func mentions(obj object) (names []string) {
 	return slices.Compact(names)
 }
 
-func labelKeys(in place, labels map[string]string, ofPods bool) (keys []indexKey) {
+func labelKeys(in objectRef, labels map[string]string, ofPods bool) (keys []indexKey) {
 	for label, value := range labels {
-		keys = append(keys, indexKey{place: in, label: label, value: value, ofPods: ofPods})
+		keys = append(keys, indexKey{objectRef: in, label: label, value: value, ofPods: ofPods})
 	}
 	return keys
 }
 
-// Note records how reading a kind went: nil if it was read, even if there was
-// none of it, and otherwise the error for Find to give.
+// Note records the result of reading a kind: nil if it was read, even if there were no objects, and
+// otherwise the error for Find to return.
 func (o *Objects) Note(kind schema.GroupKind, err error) {
 	if o.kinds == nil {
 		o.kinds = map[schema.GroupKind]error{}
@@ -102,19 +102,20 @@ func (o *Objects) Note(kind schema.GroupKind, err error) {
 	o.kinds[kind] = err
 }
 
-// Find answers from an index, in time that does not depend on how much else is held.
+// Find implements Source. It uses an index, so its time does not depend on how much else is held.
 func (o *Objects) Find(q Query) ([]runtime.Object, error) {
-	if err, noted := o.kinds[q.Kind]; err != nil {
+	switch err, noted := o.kinds[q.Kind]; {
+	case err != nil:
 		return nil, err
-	} else if !noted {
+	case !noted:
 		return nil, notGiven(q.Kind)
 	}
-	in := place{q.Kind, q.Namespace, q.Name}
-	candidates := o.index[indexKey{place: in}]
+	in := objectRef{q.Kind, q.Namespace, q.Name}
+	candidates := o.index[indexKey{objectRef: in}]
 	in.name = ""
 	keys := append(labelKeys(in, q.Labels, false), labelKeys(in, q.PodLabels, true)...)
 	if q.Mentions != "" && !o.undecoded[in] {
-		keys = append(keys, indexKey{place: in, mentions: q.Mentions})
+		keys = append(keys, indexKey{objectRef: in, mentions: q.Mentions})
 	}
 	for _, key := range keys {
 		if len(o.index[key]) < len(candidates) {
@@ -124,7 +125,8 @@ func (o *Objects) Find(q Query) ([]runtime.Object, error) {
 	var matching []runtime.Object
 	for _, obj := range candidates {
 		if q.matches(obj.(object)) {
-			if matching = append(matching, obj); len(matching) == q.Limit {
+			matching = append(matching, obj)
+			if len(matching) == q.Limit {
 				break
 			}
 		}

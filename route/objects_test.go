@@ -29,7 +29,7 @@ func TestOnlyWhatMentionsANameIsFound(t *testing.T) {
 	var s scenario
 	for i := range 50 {
 		name := fmt.Sprint("n", i)
-		s.world = append(s.world, tc.Grant(name, "HTTPRoute", name, tc.AnyService), tc.HTTPRoute(name, public, "", tc.To("{name: "+name+"}", "{name: "+name+"}")))
+		s.related = append(s.related, tc.Grant(name, "HTTPRoute", name, tc.AnyService), tc.HTTPRoute(name, public, "", tc.To("{name: "+name+"}", "{name: "+name+"}")))
 	}
 	for _, kind := range []string{"ReferenceGrant", "HTTPRoute"} {
 		if found, err := s.source(t).Find(route.Query{Kind: schema.GroupKind{Group: tc.GatewayAPI, Kind: kind}, Namespace: "shop", Mentions: "n7"}); err != nil || len(found) != 1 {

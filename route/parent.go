@@ -10,112 +10,114 @@ import (
 	"github.com/upyet/upyet/health"
 )
 
-// An entry is the way from one parent into a route.
-type entry struct {
+// A parentResult is the result of judging a route's attachment to one parent.
+type parentResult struct {
 	Parent
-	// link is the finding on all of that way, and references the controller's word on the route's backends.
+	// link is the finding on the parent and the attachment. references is what the controller reports
+	// about the route's backends.
 	link, references finding
 	// addresses are the Gateway's.
 	addresses []string
 }
 
-// A holder has listeners: it is a Gateway, or a ListenerSet with its Gateway.
-type holder struct {
+// A listenerOwner is a Gateway, or a ListenerSet with its Gateway.
+type listenerOwner struct {
 	gateway   *gatewayv1.Gateway
 	set       *gatewayv1.ListenerSet
 	listeners []gatewayv1.Listener
 }
 
-// enter works the attachment out from the objects, and only then believes the controller.
-func (j *judging) enter(route routeSpec, ref gatewayv1.ParentReference) entry {
-	p := parentOf(ref)
-	e := entry{Parent: Parent{Ref: ref}}
+// judgeParent computes the attachment from the specs, and only then reads the controller's status.
+func (j *judge) judgeParent(route routeSpec, ref gatewayv1.ParentReference) parentResult {
+	target := parentOf(ref)
+	result := parentResult{Parent: Parent{Ref: ref}}
 	var accepted finding
-	if !hasListeners(p.kind) {
-		accepted, e.references = j.reported(route, ref, "")
-		e.Attachment = found(health.Untrackable, OtherKind, "only its controller knows how routes attach to it").Verdict
-		e.link = accepted.warn("the attachment to %s is taken from its controller's word", j.name(p))
-		if p.kind == serviceKind {
-			_, exists := j.parent(p)
-			e.link = worst(j.through(p, exists).say("%s", j.brief(p, exists)), e.link)
+	if !hasListeners(target.kind) {
+		accepted, result.references = j.reportedStatus(route, ref, "")
+		result.Attachment = newFinding(health.Untrackable, OtherKind, "only its controller knows how routes attach to it").Verdict
+		result.link = accepted.warn("the attachment to %s is taken from its controller's word", j.displayName(target))
+		if target.kind == serviceKind {
+			_, exists := j.parent(target)
+			result.link = worst(j.asCause(target, exists).withMessage("%s", j.summary(target, exists)), result.link)
 		}
-		return e
+		return result
 	}
 
-	h, attachment := j.holder(p)
-	accepted, e.references = j.reported(route, ref, j.controllerOf(h.gateway))
-	if h.gateway != nil {
-		e.Listeners, attachment = j.attach(route, ref, h.listeners)
+	owner, attachment := j.listenerOwner(target)
+	accepted, result.references = j.reportedStatus(route, ref, j.controllerOf(owner.gateway))
+	if owner.gateway != nil {
+		result.Listeners, attachment = j.attach(route, ref, owner.listeners)
 	}
-	switch e.Attachment = attachment.Verdict; {
+	result.Attachment = attachment.Verdict
+	switch {
 	case attachment.State == health.Unknown:
-		e.link = attachment
+		result.link = attachment
 	case attachment.Reason == NotFollowed:
-		e.link = worst(accepted, attachment)
+		result.link = worst(accepted, attachment)
 	case !attachment.ok():
-		says := "does not admit it"
-		if h.gateway == nil {
-			says = attachment.Message
+		text := "does not admit it"
+		if owner.gateway == nil {
+			text = attachment.Message
 		}
 		if accepted.ok() {
-			says += ", though the route's status still says Accepted"
+			text += ", though the route's status still says Accepted"
 		}
-		e.link = j.through(p, attachment).say("%s %s", j.name(p), says)
+		result.link = j.asCause(target, attachment).withMessage("%s %s", j.displayName(target), text)
 	default:
-		serving := j.through(p, j.serving(h, e.Listeners))
+		serving := j.asCause(target, j.serving(owner, result.Listeners))
 		if serving.State == health.NotYet {
-			serving = serving.say("%s is not serving", j.name(p))
+			serving = serving.withMessage("%s is not serving", j.displayName(target))
 		}
-		e.link, e.addresses = worst(serving, accepted, attachment), addressesOf(h.gateway)
+		result.link, result.addresses = worst(serving, accepted, attachment), addressesOf(owner.gateway)
 	}
-	return e
+	return result
 }
 
-// parent is nil unless it was read, exists and is staying.
-func (j *judging) parent(p place) (object, finding) {
-	switch parent, err := get[object](j, p); {
+// parent returns the object, or nil if it cannot be read, does not exist or is being deleted.
+func (j *judge) parent(target objectRef) (object, finding) {
+	switch parent, err := get[object](j, target); {
 	case err != nil:
-		return nil, unread(j.name(p), err)
+		return nil, unreadable(j.displayName(target), err)
 	case parent == nil:
-		return nil, broken(ParentNotFound, "does not exist")
+		return nil, notYet(ParentNotFound, "does not exist")
 	case parent.GetDeletionTimestamp() != nil:
-		return nil, broken(health.Deleting, "is being deleted")
+		return nil, notYet(health.Deleting, "is being deleted")
 	default:
-		return parent, whole(Accepted, "")
+		return parent, available(Accepted, "")
 	}
 }
 
-// holder has no Gateway unless the finding is good.
-func (j *judging) holder(p place) (holder, finding) {
-	parent, f := j.parent(p)
+// listenerOwner returns the owner of a parent's listeners. Its Gateway is nil unless the finding is Available.
+func (j *judge) listenerOwner(target objectRef) (listenerOwner, finding) {
+	parent, f := j.parent(target)
 	if parent == nil {
-		return holder{}, f
+		return listenerOwner{}, f
 	}
 	set, isSet := parent.(*gatewayv1.ListenerSet)
 	if !isSet {
 		gateway := parent.(*gatewayv1.Gateway)
-		return holder{gateway: gateway, listeners: gateway.Spec.Listeners}, f
+		return listenerOwner{gateway: gateway, listeners: gateway.Spec.Listeners}, f
 	}
-	above := place{gatewayKind, string(ptr.Deref(set.Spec.ParentRef.Namespace, gatewayv1.Namespace(set.Namespace))), string(set.Spec.ParentRef.Name)}
-	h, f := j.holder(above)
+	gatewayRef := objectRef{gatewayKind, string(ptr.Deref(set.Spec.ParentRef.Namespace, gatewayv1.Namespace(set.Namespace))), string(set.Spec.ParentRef.Name)}
+	owner, f := j.listenerOwner(gatewayRef)
 	if f.State == health.NotYet {
-		f = f.say("belongs to %s, which %s", j.name(above), f.Message)
+		f = f.withMessage("belongs to %s, which %s", j.displayName(gatewayRef), f.Message)
 	}
-	h.set, h.listeners = set, nil
+	owner.set, owner.listeners = set, nil
 	for _, l := range set.Spec.Listeners {
-		h.listeners = append(h.listeners, gatewayv1.Listener(l))
+		owner.listeners = append(owner.listeners, gatewayv1.Listener(l))
 	}
-	return h, f
+	return owner, f
 }
 
-// serving is the controller's word on a Gateway, and on those of its listeners that the route uses.
-func (j *judging) serving(h holder, used []Listener) finding {
-	own := j.programmed(h.gateway)
-	links, generation, statuses := []finding{own}, h.gateway.Generation, h.gateway.Status.Listeners
-	if h.set != nil {
-		generation, statuses = h.set.Generation, nil
-		links = append(links, conditions{h.set.Status.Conditions, generation}.require(conditionAccepted, conditionProgrammed))
-		for _, s := range h.set.Status.Listeners {
+// serving judges the conditions of a Gateway, and of those of its listeners that the route uses.
+func (j *judge) serving(owner listenerOwner, used []Listener) finding {
+	own := j.programmed(owner.gateway)
+	links, generation, statuses := []finding{own}, owner.gateway.Generation, owner.gateway.Status.Listeners
+	if owner.set != nil {
+		generation, statuses = owner.set.Generation, nil
+		links = append(links, conditions{owner.set.Status.Conditions, generation}.require(conditionAccepted, conditionProgrammed))
+		for _, s := range owner.set.Status.Listeners {
 			statuses = append(statuses, gatewayv1.ListenerStatus(s))
 		}
 	}
@@ -130,8 +132,9 @@ func (j *judging) serving(h holder, used []Listener) finding {
 	}
 	// Some controllers refuse a whole Gateway over one listener, and go on serving the rest.
 	if own.Reason == health.Reason(gatewayv1.GatewayReasonListenersNotValid) {
-		if links = append(links[1:], own); confirmed {
-			links[len(links)-1] = whole(Programmed, "").warn("%s has another listener that is not valid", j.name(placeOf(h.gateway)))
+		links = append(links[1:], own)
+		if confirmed {
+			links[len(links)-1] = available(Programmed, "").warn("%s has another listener that is not valid", j.displayName(refTo(owner.gateway)))
 		}
 	}
 	return worst(links...)

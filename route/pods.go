@@ -12,27 +12,27 @@ import (
 )
 
 const (
-	// maxPodsJudged bounds the work for one Service, and maxTroubles its causes.
+	// maxPodsJudged bounds the work for one Service, and maxPodCauses its causes.
 	maxPodsJudged = 200
-	maxTroubles   = 3
+	maxPodCauses  = 3
 )
 
-// livePods are the selected pods that are neither finished nor on their way out.
-func (j *judging) livePods(svc *corev1.Service) ([]*corev1.Pod, error) {
+// activePods returns the selected pods that have neither finished nor been deleted.
+func (j *judge) activePods(svc *corev1.Service) ([]*corev1.Pod, error) {
 	pods, err := find[*corev1.Pod](j, Query{Kind: podKind, Namespace: svc.Namespace, Labels: svc.Spec.Selector})
 	return slices.DeleteFunc(pods, func(p *corev1.Pod) bool {
 		return p.DeletionTimestamp != nil || p.Status.Phase == corev1.PodSucceeded || p.Status.Phase == corev1.PodFailed
 	}), err
 }
 
-// selected says why a Service with a selector has no ready endpoint.
-func (j *judging) selected(svc *corev1.Service, port *corev1.ServicePort, f finding) finding {
-	pods, err := j.livePods(svc)
+// explainNoEndpoints says why a Service with a selector has no ready endpoint.
+func (j *judge) explainNoEndpoints(svc *corev1.Service, port *corev1.ServicePort, f finding) finding {
+	pods, err := j.activePods(svc)
 	switch {
 	case err != nil && !errors.Is(err, ErrLeftOut):
-		return f.without("the pods of "+j.name(placeOf(svc)), err)
+		return f.warnUnreadable("the pods of "+j.displayName(refTo(svc)), err)
 	case len(pods) == 0:
-		return j.podless(svc, f, err)
+		return j.explainNoPods(svc, f, err)
 	case !slices.ContainsFunc(pods, func(p *corev1.Pod) bool { return hasTarget(p, port) }):
 		var names []string
 		for _, p := range containerPorts(pods[0]) {
@@ -40,20 +40,21 @@ func (j *judging) selected(svc *corev1.Service, port *corev1.ServicePort, f find
 				names = append(names, p.Name+"/"+string(protocol(p.Protocol)))
 			}
 		}
-		f = broken(TargetPortNotFound, "no container has the target port %s/%s; the named ports of Pod %s are: %s",
-			port.TargetPort.StrVal, protocol(port.Protocol), pods[0].Name, list(names))
+		f = notYet(TargetPortNotFound, "no container has the target port %s/%s; the named ports of Pod %s are: %s",
+			port.TargetPort.StrVal, protocol(port.Protocol), pods[0].Name, formatList(names))
 	}
-	f.Causes = j.troubles(slices.DeleteFunc(pods, podReady))
+	f.Causes = j.podCauses(slices.DeleteFunc(pods, podReady))
 	return f
 }
 
-// byPods stands in for slices that were left out, as they are by "kubectl get all".
-func (j *judging) byPods(svc *corev1.Service, port *corev1.ServicePort, leftOut error) finding {
-	unchecked := unread("endpoints", leftOut)
+// judgeByPods judges a port by the Service's pods, for when the slices were left out, as they are by
+// "kubectl get all".
+func (j *judge) judgeByPods(svc *corev1.Service, port *corev1.ServicePort, leftOut error) finding {
+	unchecked := unreadable("endpoints", leftOut)
 	if len(svc.Spec.Selector) == 0 {
 		return unchecked
 	}
-	pods, err := j.livePods(svc)
+	pods, err := j.activePods(svc)
 	if err != nil {
 		return unchecked
 	}
@@ -68,9 +69,9 @@ func (j *judging) byPods(svc *corev1.Service, port *corev1.ServicePort, leftOut 
 		}
 	}
 	if serving == 0 {
-		return j.selected(svc, port, broken(NoReadyEndpoints, "no ready endpoints"))
+		return j.explainNoEndpoints(svc, port, notYet(NoReadyEndpoints, "no ready endpoints"))
 	}
-	return j.alsoPublishes(svc, notServing, whole(HasEndpoints, "selects %s", count(serving, "ready pod")))
+	return j.warnNotServing(svc, notServing, available(HasEndpoints, "selects %s", plural(serving, "ready pod")))
 }
 
 func podReady(p *corev1.Pod) bool {
@@ -79,7 +80,8 @@ func podReady(p *corev1.Pod) bool {
 	})
 }
 
-// hasTarget holds for any number, which a container need not declare.
+// hasTarget reports whether a pod has the target port. That is true of any number, which a container
+// need not declare.
 func hasTarget(p *corev1.Pod, port *corev1.ServicePort) bool {
 	return port == nil || port.TargetPort.Type != intstr.String || port.TargetPort.StrVal == "" ||
 		slices.ContainsFunc(containerPorts(p), func(have corev1.ContainerPort) bool {
@@ -99,11 +101,11 @@ func containerPorts(p *corev1.Pod) (ports []corev1.ContainerPort) {
 	return ports
 }
 
-// troubles folds pods with the same trouble into one cause, and puts the routine ones last.
-func (j *judging) troubles(pods []*corev1.Pod) (causes []health.Cause) {
+// podCauses merges pods with the same reason and message into one cause, and puts the routine ones last.
+func (j *judge) podCauses(pods []*corev1.Pod) (causes []health.Cause) {
 	for _, p := range pods[:min(len(pods), maxPodsJudged)] {
-		v := byItself(p)
-		cause := j.cause(placeOf(p), v)
+		v := ownVerdict(p)
+		cause := j.cause(refTo(p), v)
 		if len(v.Causes) > 0 {
 			cause.Container = v.Causes[0].Container
 		}
@@ -117,5 +119,5 @@ func (j *judging) troubles(pods []*corev1.Pod) (causes []health.Cause) {
 		return slices.Index([]health.Reason{health.NotReady, health.Starting}, c.Reason)
 	}
 	slices.SortStableFunc(causes, func(a, b health.Cause) int { return routine(a) - routine(b) })
-	return causes[:min(len(causes), maxTroubles)]
+	return causes[:min(len(causes), maxPodCauses)]
 }

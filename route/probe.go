@@ -20,8 +20,8 @@ const (
 	maxRequests = 100
 	// maxRepeats is for one rule.
 	maxRepeats = 100
-	// anyLabel stands in for a wildcard.
-	anyLabel = "upyet-probe"
+	// wildcardLabel replaces the wildcard in a hostname.
+	wildcardLabel = "upyet-probe"
 )
 
 // Probe says how to prove that traffic flows, which objects alone cannot. If
@@ -31,7 +31,7 @@ type Probe struct {
 	Requests []Request
 	// Unproved, if set, is the Untrackable verdict that would remain then.
 	Unproved *health.Verdict
-	// Warnings are those that would still stand then.
+	// Warnings are those that would remain then.
 	Warnings []string
 }
 
@@ -47,25 +47,25 @@ type Request struct {
 	Repeats int
 }
 
-// probeFor gives nil if a link is broken beyond what a request could show.
+// probeFor returns nil if a link is broken beyond what a request could show.
 func probeFor(links []finding) *Probe {
 	p := &Probe{}
 	for _, f := range links {
 		switch {
-		case f.doubt && !f.ok():
+		case f.probeable && !f.ok():
 			continue
 		case f.State == health.Untrackable:
 			p.Unproved = cmp.Or(p.Unproved, &f.Verdict)
 		case !f.ok():
 			return nil
 		}
-		p.Warnings = union(p.Warnings, f.Warnings...)
+		p.Warnings = appendUnique(p.Warnings, f.Warnings...)
 	}
 	return p
 }
 
-// repeats gives the smallest share ten requests, so that a broken backend is all but sure to show.
-func repeats(backends []weighted) int {
+// repeats returns the smallest share ten requests, so that a broken backend is all but sure to show.
+func repeats(backends []weightedBackend) int {
 	var total, least int64
 	for _, b := range backends {
 		if weight := int64(b.weight); weight > 0 {
@@ -81,16 +81,16 @@ func repeats(backends []weighted) int {
 func (p *Probe) add(rule ruleSpec, secure bool, host string, port int32, addresses []string) {
 	if len(rule.requests) == 0 {
 		why := cmp.Or(rule.unprobed, "it needs another method, or a pattern that no request could be made for")
-		p.Warnings = union(p.Warnings, health.OneLine(rule.name+" was not probed: "+why))
+		p.Warnings = appendUnique(p.Warnings, health.OneLine(rule.name+" was not probed: "+why))
 	}
 	for _, r := range rule.requests {
-		r.URL.Scheme, r.URL.Host, r.Port, r.Addresses = "http", strings.Replace(host, "*", anyLabel, 1), port, addresses
+		r.URL.Scheme, r.URL.Host, r.Port, r.Addresses = "http", strings.Replace(host, "*", wildcardLabel, 1), port, addresses
 		if secure {
 			r.URL.Scheme = "https"
 		}
 		switch {
 		case len(p.Requests) == maxRequests:
-			p.Warnings = union(p.Warnings, fmt.Sprintf("only the first %d hosts and paths were probed", maxRequests))
+			p.Warnings = appendUnique(p.Warnings, fmt.Sprintf("only the first %d hosts and paths were probed", maxRequests))
 			return
 		case !slices.ContainsFunc(p.Requests, r.same):
 			p.Requests = append(p.Requests, r)
@@ -127,18 +127,19 @@ func (p *Probe) addIngress(ing *networkingv1.Ingress, paths []ingressPath, rules
 }
 
 // addRoute takes one host at a time, so that the limit cuts hosts before it cuts rules.
-func (p *Probe) addRoute(entries []entry, rules []ruleSpec) {
+func (p *Probe) addRoute(results []parentResult, rules []ruleSpec) {
 	first := true
-	for _, e := range entries {
-		if len(e.Listeners) == 0 {
-			p.Warnings = union(p.Warnings, health.OneLine(fmt.Sprintf("it was not probed through %s %s, which has no listener", *e.Ref.Kind, e.Ref.Name)))
+	for _, parent := range results {
+		if len(parent.Listeners) == 0 {
+			p.Warnings = appendUnique(p.Warnings, health.OneLine(fmt.Sprintf("it was not probed through %s %s, which has no listener", *parent.Ref.Kind, parent.Ref.Name)))
 		}
-		for _, l := range e.Listeners {
+		for _, l := range parent.Listeners {
 			for _, host := range l.Hostnames {
 				for _, rule := range rules {
 					before := len(p.Requests)
-					// The weights are the same on every way in, so they are tried on the first.
-					if p.add(rule, l.Protocol == gatewayv1.HTTPSProtocolType, host, l.Port, e.addresses); first && len(p.Requests) > before {
+					p.add(rule, l.Protocol == gatewayv1.HTTPSProtocolType, host, l.Port, parent.addresses)
+					// The weights are the same for every listener and host, so they are tried on the first.
+					if first && len(p.Requests) > before {
 						p.Requests[before].Repeats = repeats(rule.backends)
 					}
 				}

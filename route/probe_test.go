@@ -30,7 +30,7 @@ func TestWhatToProbe(t *testing.T) {
 		"a default backend beside a path": {ingress(tc.Paths("", "/ web 80"), "defaultBackend: {service: {name: web, port: {number: 80}}}"), nil, "http:///" + at80 + ", a warning"},
 		"a default backend alone":         {ingress("defaultBackend: {service: {name: web, port: {number: 80}}}"), nil, "http:///" + at80},
 		"a lone port in the status":       {with(tc.Ingress("web", className, tc.Paths("", "/ web 80")), "status: {loadBalancer: {ingress: [{ip: 10.1.1.1, ports: [{port: 8080}]}]}}"), nil, "http:/// [10.1.1.1]:8080"},
-		"a target port":                   {ingress(tc.Paths("", "/ app 8080")), and(service("app", "{port: 80, targetPort: 8080}")), "http:///" + at80},
+		"a target port":                   {ingress(tc.Paths("", "/ app 8080")), docs(service("app", "{port: 80, targetPort: 8080}")), "http:///" + at80},
 		"weights":                         {accepted(public, "", tc.To("{name: web, port: 80, weight: 3}", "{name: web, port: 80}")), nil, "http:///" + at80 + ", 39 more"},
 		"a path stays one":                {ingress(tc.Paths("a.example.com", "/a?b#c web 80")), nil, "http://a.example.com/a%3Fb%23c" + at80},
 		"a glob":                          {specific("/api/*"), nil, "http://a.example.com/api/" + at80},
@@ -40,16 +40,16 @@ func TestWhatToProbe(t *testing.T) {
 		"a broken Ingress":                {ingress(tc.Paths("a.example.com", "/ gone 80")), nil, none},
 		"a header and query":              {matching("{headers: [{name: x-env, value: canary}], queryParams: [{name: a, value: b&c}]}"), nil, "http://a.example.com/?a=b%26c" + at80 + " map[X-Env:[canary]]"},
 		"another method":                  {matching("{method: POST}"), nil, "a warning"},
-		"each listener": {matching("{}"), and(gateway("public", httpPort, "{name: s, protocol: HTTPS, port: 8443}")),
+		"each listener": {matching("{}"), docs(gateway("public", httpPort, "{name: s, protocol: HTTPS, port: 8443}")),
 			"http://a.example.com/" + at80 + ", https://a.example.com/ [10.1.1.1]:8443"},
-		"a pending load balancer":    {matching("{}"), and(pending), "http://a.example.com/ []:80"},
-		"pending, and not accepted":  {tc.HTTPRoute("web", public, "", toWeb), and(pending), none},
+		"a pending load balancer":    {matching("{}"), docs(pending), "http://a.example.com/ []:80"},
+		"pending, and not accepted":  {tc.HTTPRoute("web", public, "", toWeb), docs(pending), none},
 		"a backend of another kind":  {accepted(public, "a.example.com", tc.To(bucket)), nil, "http://a.example.com/" + at80},
 		"with a share of the weight": {accepted(public, "a.example.com", tc.To(bucket, "{name: web, port: 80}")), nil, "http://a.example.com/" + at80 + ", 19 more, a warning, unproved"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			got := []string{none}
-			if p := (scenario{object: c.object, world: gatewayWorld(append(c.more, tc.IngressClass("nginx", "example.com/nginx"))...)}).judge(t).Probe; p != nil {
+			if p := (scenario{object: c.object, related: gatewayObjects(append(c.more, tc.IngressClass("nginx", "example.com/nginx"))...)}).judge(t).Probe; p != nil {
 				got = nil
 				for _, r := range p.Requests {
 					got = append(got, strings.TrimSuffix(fmt.Sprintf("%s %v:%d %v", &r.URL, r.Addresses, r.Port, r.Header), " map[]"))

@@ -2,7 +2,7 @@ package route
 
 import "github.com/upyet/upyet/health"
 
-// Reasons for a whole chain. Where a controller has refused something, its own reason is used.
+// Reasons for a chain as a whole. If a controller has refused something, its own reason is used.
 const (
 	Reachable  health.Reason = "Reachable"
 	Unreadable health.Reason = "Unreadable"
@@ -34,7 +34,7 @@ const (
 	SecretNotFound  health.Reason = "SecretNotFound"
 )
 
-// Reasons for the way in.
+// Reasons for classes, parents and listeners.
 const (
 	Accepted                   health.Reason = "Accepted"
 	NotAccepted                health.Reason = "NotAccepted"

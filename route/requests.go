@@ -25,7 +25,7 @@ func ingressRequests(p networkingv1.HTTPIngressPath) []Request {
 	return []Request{{URL: pathURL(path)}}
 }
 
-// patternRequests gives a request if a pattern matches its own literal beginning, as /api(/.*)? does.
+// patternRequests returns a request if a pattern matches its own literal beginning, as /api(/.*)? does.
 func patternRequests(pattern string) []Request {
 	pattern = strings.TrimPrefix(pattern, "^")
 	anchored, err := regexp.Compile("^(?:" + pattern + ")$")
@@ -57,12 +57,12 @@ func routeRequests(matches []gatewayv1.HTTPRouteMatch) (requests []Request) {
 	}
 	for _, m := range matches {
 		path := ptr.Deref(m.Path, gatewayv1.HTTPPathMatch{})
-		made := []Request{{URL: pathURL(ptr.Deref(path.Value, "/"))}}
+		candidates := []Request{{URL: pathURL(ptr.Deref(path.Value, "/"))}}
 		if ptr.Deref(path.Type, "") == gatewayv1.PathMatchRegularExpression {
-			made = patternRequests(ptr.Deref(path.Value, "/"))
+			candidates = patternRequests(ptr.Deref(path.Value, "/"))
 		}
-		if len(made) > 0 && ptr.Deref(m.Method, gatewayv1.HTTPMethodGet) == gatewayv1.HTTPMethodGet && made[0].match(m) {
-			requests = append(requests, made[0])
+		if len(candidates) > 0 && ptr.Deref(m.Method, gatewayv1.HTTPMethodGet) == gatewayv1.HTTPMethodGet && candidates[0].match(m) {
+			requests = append(requests, candidates[0])
 		}
 	}
 	return requests

@@ -4,7 +4,7 @@
 //	listener or class → rule → backend reference → grant → Service port → ready endpoints
 //
 // It does no I/O and never reads the clock. A link that could not be read is
-// Unknown, never absent and never whole.
+// Unknown, never absent and never Available.
 //
 // Put what you have read into [Objects], and call [Judge]. [Endpoints] returns the
 // addresses of one Service port.
@@ -44,14 +44,14 @@ type Result struct {
 type Parent struct {
 	// Ref has its group, kind and namespace filled in.
 	Ref gatewayv1.ParentReference
-	// Attachment is worked out from the specs, whatever a status says. Its
-	// reasons are those of a route's Accepted condition.
+	// Attachment is computed from the specs, whatever a status says. Its reasons are those of a route's
+	// Accepted condition.
 	Attachment health.Verdict
 	// Listeners are those that admit the route.
 	Listeners []Listener
 }
 
-// Listener is one way into a route.
+// Listener is a listener that admits a route.
 type Listener struct {
 	Name     gatewayv1.SectionName
 	Protocol gatewayv1.ProtocolType
@@ -83,7 +83,7 @@ type Backend struct {
 
 // Covers reports whether Judge knows the kind.
 func Covers(kind schema.GroupKind) bool {
-	kind = current(kind)
+	kind = currentGroupKind(kind)
 	return kind == serviceKind || kind == ingressKind || kind == gatewayKind || isRoute(kind)
 }
 
@@ -96,9 +96,9 @@ func Judge(obj runtime.Object, source Source) Result {
 	}
 	meta, ok := decoded.(metav1.Object)
 	if !ok || !Covers(kindOf(decoded)) {
-		return found(health.Unknown, health.MalformedObject, "not a Service, an Ingress, a Gateway or a route").result()
+		return newFinding(health.Unknown, health.MalformedObject, "not a Service, an Ingress, a Gateway or a route").result()
 	}
-	j := &judging{source: source, home: meta.GetNamespace(), followed: map[reference]followed{}}
+	j := &judge{source: source, namespace: meta.GetNamespace(), backends: map[backendRef]backendResult{}}
 	var r Result
 	switch o := decoded.(type) {
 	case *corev1.Service:
@@ -111,16 +111,16 @@ func Judge(obj runtime.Object, source Source) Result {
 		r = j.route(readRoute(decoded))
 	}
 	if meta.GetDeletionTimestamp() != nil {
-		r.Verdict, r.Err, r.Probe = byItself(decoded), nil, nil
+		r.Verdict, r.Err, r.Probe = ownVerdict(decoded), nil, nil
 	}
 	return r
 }
 
-// judging is the state of one call of Judge.
-type judging struct {
+// A judge holds the state of one call of Judge.
+type judge struct {
 	source Source
-	// home is the judged object's namespace.
-	home string
-	// followed spares the work where many rules have one backend.
-	followed map[reference]followed
+	// namespace is that of the judged object.
+	namespace string
+	// backends caches results, as many rules may have the same backend.
+	backends map[backendRef]backendResult
 }

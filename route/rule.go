@@ -10,93 +10,95 @@ import (
 // A ruleSpec is a rule of any kind of route, or a path of an Ingress.
 type ruleSpec struct {
 	name     string
-	backends []weighted
-	// redirects and extended say that a filter answers, or may answer, with no backend.
-	redirects, extended bool
-	// foreign says that no parent is a Gateway. A mesh takes a rule with no backend for a policy.
-	foreign bool
+	backends []weightedBackend
+	// redirects and hasExtensionFilter mean that a filter answers, or may answer, with no backend.
+	redirects, hasExtensionFilter bool
+	// noGatewayParent means that no parent is a Gateway. A mesh takes a rule with no backend for a policy.
+	noGatewayParent bool
 	// requests are the GETs that the rule matches, with no host yet. unprobed says why there are none.
 	requests []Request
 	unprobed string
 }
 
-type weighted struct {
-	reference
+type weightedBackend struct {
+	backendRef
 	weight int32
 }
 
-// rules gives the verdict on each rule, and the finding that stands for them all.
-func (j *judging) rules(specs []ruleSpec) ([]Rule, finding) {
+// rules returns the verdict on each rule, and one finding on all of them.
+func (j *judge) rules(specs []ruleSpec) ([]Rule, finding) {
 	rules, links := make([]Rule, len(specs)), make([]finding, len(specs))
-	open := 0
+	unavailable := 0
 	for i, spec := range specs {
-		if rules[i], links[i] = j.rule(spec); !links[i].ok() {
-			open++
+		rules[i], links[i] = j.rule(spec)
+		if !links[i].ok() {
+			unavailable++
 		}
 	}
 	f := worst(links...)
 	switch {
-	case open > 1:
-		f = f.say("%s (%d of %d rules are not available)", f.Message, open, len(specs))
-	case open == 1:
+	case unavailable > 1:
+		f = f.withMessage("%s (%d of %d rules are not available)", f.Message, unavailable, len(specs))
+	case unavailable == 1:
 	case len(specs) > 1:
-		f = whole(Reachable, "all %d rules reach a ready backend or redirect", len(specs)).warned(f.Warnings...)
+		f = available(Reachable, "all %d rules reach a ready backend or redirect", len(specs)).withWarnings(f.Warnings...)
 		if !slices.ContainsFunc(specs, func(s ruleSpec) bool { return s.redirects }) {
-			f = f.say("all %d rules reach a ready backend", len(specs))
+			f = f.withMessage("all %d rules reach a ready backend", len(specs))
 		}
 	}
 	return rules, f
 }
 
-func (j *judging) rule(spec ruleSpec) (Rule, finding) {
+func (j *judge) rule(spec ruleSpec) (Rule, finding) {
 	rule := Rule{Name: health.OneLine(spec.name)}
 	var links []finding
 	for _, b := range spec.backends {
 		if b.weight <= 0 || spec.redirects {
 			continue
 		}
-		f := j.follow(b.reference)
+		f := j.judgeBackend(b.backendRef)
 		rule.Backends = append(rule.Backends, Backend{
 			Kind: b.to.kind, Namespace: b.to.namespace, Name: b.to.name, Weight: b.weight, Verdict: f.Verdict, Addresses: f.addresses,
 		})
-		if rule.Weight += int64(b.weight); f.ok() {
+		rule.Weight += int64(b.weight)
+		if f.ok() {
 			rule.ReadyWeight += int64(b.weight)
 		}
-		links = append(links, j.through(b.to, f.finding).say("%s", j.brief(b.to, f.finding)))
+		links = append(links, j.asCause(b.to, f.finding).withMessage("%s", j.summary(b.to, f.finding)))
 	}
 
 	var f finding
 	switch {
 	case spec.redirects:
-		f = whole(Redirect, "%s redirects", spec.name)
+		f = available(Redirect, "%s redirects", spec.name)
 	case len(links) > 0:
-		f = weigh(rule, links)
-	case spec.extended:
-		f = found(health.Untrackable, OtherKind, "%s has an extension filter, and no backend", spec.name).warn("upyet cannot tell whether the filter answers")
-	case spec.foreign && len(spec.backends) == 0:
-		f = found(health.Untrackable, OtherKind, "%s has no backend, and its parent is no Gateway", spec.name).warn("upyet cannot tell what its controller does with it")
+		f = combineBackends(rule, links)
+	case spec.hasExtensionFilter:
+		f = newFinding(health.Untrackable, OtherKind, "%s has an extension filter, and no backend", spec.name).warn("upyet cannot tell whether the filter answers")
+	case spec.noGatewayParent && len(spec.backends) == 0:
+		f = newFinding(health.Untrackable, OtherKind, "%s has no backend, and its parent is no Gateway", spec.name).warn("upyet cannot tell what its controller does with it")
 	case len(spec.backends) > 0:
-		f = broken(NoBackend, "%s gives every backend the weight 0", spec.name)
+		f = notYet(NoBackend, "%s gives every backend the weight 0", spec.name)
 	default:
-		f = broken(NoBackend, "%s has no backend", spec.name)
+		f = notYet(NoBackend, "%s has no backend", spec.name)
 	}
 	// One request says nothing about a backend that gets only a share of them.
-	f.doubt = (f.doubt || f.State == health.Untrackable) && len(links) <= 1 && len(spec.requests) > 0
+	f.probeable = (f.probeable || f.State == health.Untrackable) && len(links) <= 1 && len(spec.requests) > 0
 	rule.Verdict = f.Verdict
 	return rule, f
 }
 
-func weigh(rule Rule, links []finding) finding {
+func combineBackends(rule Rule, links []finding) finding {
 	f := worst(links...)
 	switch {
 	case f.ok() && len(links) > 1:
-		return whole(Reachable, "%s: 100%% of its weight reaches a ready backend", rule.Name).warned(f.Warnings...)
+		return available(Reachable, "%s: 100%% of its weight reaches a ready backend", rule.Name).withWarnings(f.Warnings...)
 	case f.ok():
-		return whole(Reachable, "%s: %s", rule.Name, f.Message).warned(f.Warnings...)
+		return available(Reachable, "%s: %s", rule.Name, f.Message).withWarnings(f.Warnings...)
 	case rule.ReadyWeight > 0:
-		return f.say("%s: %s of its weight reaches a ready backend; %s", rule.Name, share(rule.ReadyWeight, rule.Weight), f.Message)
+		return f.withMessage("%s: %s of its weight reaches a ready backend; %s", rule.Name, share(rule.ReadyWeight, rule.Weight), f.Message)
 	}
-	return f.say("%s: %s", rule.Name, f.Message)
+	return f.withMessage("%s: %s", rule.Name, f.Message)
 }
 
 // share rounds down, so that a part never reads as 100%.
@@ -107,26 +109,26 @@ func share(part, all int64) string {
 	return "less than 1%"
 }
 
-// brief says in a few words how a backend is doing. Its cause says the rest.
-func (j *judging) brief(p place, f finding) string {
-	says := "has no ready endpoint"
+// summary describes a backend's state in a few words. Its cause has the details.
+func (j *judge) summary(target objectRef, f finding) string {
+	text := "has no ready endpoint"
 	switch {
 	case f.State == health.Unknown:
 		return f.Message
 	case f.ok():
-		return fmt.Sprintf("%s (%s)", j.name(p), f.Message)
+		return fmt.Sprintf("%s (%s)", j.displayName(target), f.Message)
 	case f.Reason == NotFollowed:
-		says = "was not followed"
+		text = "was not followed"
 	case f.State == health.Untrackable:
-		says = "cannot be followed"
+		text = "cannot be followed"
 	case f.Reason == BackendNotFound, f.Reason == ParentNotFound, f.Reason == health.Deleting:
-		says = f.Message
+		text = f.Message
 	case f.Reason == PortNotFound:
-		says = "has no such port"
+		text = "has no such port"
 	case f.Reason == RefNotPermitted:
-		says = "needs a ReferenceGrant"
+		text = "needs a ReferenceGrant"
 	case f.Reason == ScaledToZero:
-		says = "is scaled to zero"
+		text = "is scaled to zero"
 	}
-	return j.name(p) + " " + says
+	return j.displayName(target) + " " + text
 }

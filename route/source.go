@@ -12,11 +12,11 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 )
 
-// Source gives Judge the objects of a chain, from memory. Judge asks only for
-// what a verdict rests on, so an implementation can use the queries to learn
-// what to watch, and whom a change concerns. Objects is one that is ready made.
+// Source provides the objects of a chain, from memory. Judge asks only for what a verdict depends on,
+// so an implementation can use the queries to learn what to watch, and which objects a change affects.
+// Objects is a ready-made implementation.
 type Source interface {
-	// Find gives the matching objects, typed or unstructured, which Judge does
+	// Find returns the matching objects, typed or unstructured, which Judge does
 	// not change. Of Secrets and Namespaces it needs only the metadata.
 	//
 	// No objects and no error means that there are none. Any error but
@@ -27,11 +27,11 @@ type Source interface {
 }
 
 var (
-	// ErrNotServed is a Source's answer for a kind that the API server definitely does not serve.
+	// ErrNotServed is returned by a Source for a kind that the API server definitely does not serve.
 	ErrNotServed = errors.New("the cluster does not serve it")
-	// ErrLeftOut is a Source's answer for a kind that the caller chooses not to
-	// give. Without a Gateway or a backend the verdict is Untrackable, and without
-	// grants Unknown. Pods stand in for slices. Any other link gives a warning.
+	// ErrLeftOut is returned by a Source for a kind that the caller chooses not to provide. Without a
+	// Gateway or a backend the verdict is Untrackable, and without grants Unknown. Without slices, pods
+	// are used instead. Any other link gets a warning.
 	ErrLeftOut = errors.New("it was left out")
 )
 
@@ -53,14 +53,14 @@ type Query struct {
 	Limit int
 }
 
-// An object is a pointer to one of the types that Decode gives.
+// An object is a pointer to one of the types that Decode returns.
 type object interface {
 	runtime.Object
 	metav1.Object
 }
 
-// find gives the objects in the order of their names.
-func find[T object](j *judging, q Query) ([]T, error) {
+// find returns the objects in the order of their names.
+func find[T object](j *judge, q Query) ([]T, error) {
 	if j.source == nil {
 		return nil, notGiven(q.Kind)
 	}
@@ -87,10 +87,10 @@ func find[T object](j *judging, q Query) ([]T, error) {
 
 func (q Query) matches(obj object) bool {
 	return obj.GetNamespace() == q.Namespace && (q.Name == "" || obj.GetName() == q.Name) &&
-		within(q.Labels, obj.GetLabels()) && (len(q.PodLabels) == 0 || within(q.PodLabels, podLabels(obj)))
+		isSubset(q.Labels, obj.GetLabels()) && (len(q.PodLabels) == 0 || isSubset(q.PodLabels, podLabels(obj)))
 }
 
-func within(part, all map[string]string) bool {
+func isSubset(part, all map[string]string) bool {
 	for key, value := range part {
 		if have, ok := all[key]; !ok || have != value {
 			return false
@@ -99,13 +99,13 @@ func within(part, all map[string]string) bool {
 	return true
 }
 
-// get gives nil for an object that does not exist. A reference can hold any
+// get returns nil for an object that does not exist. A reference can hold any
 // text, and one that is no name is not passed on to the Source.
-func get[T object](j *judging, p place) (absent T, err error) {
-	if len(validation.IsDNS1123Subdomain(p.name)) > 0 {
+func get[T object](j *judge, target objectRef) (absent T, err error) {
+	if len(validation.IsDNS1123Subdomain(target.name)) > 0 {
 		return absent, nil
 	}
-	all, err := find[T](j, Query{Kind: p.kind, Namespace: p.namespace, Name: p.name})
+	all, err := find[T](j, Query{Kind: target.kind, Namespace: target.namespace, Name: target.name})
 	if len(all) > 0 {
 		return all[0], nil
 	}

@@ -54,20 +54,20 @@ func parse(t testing.TB, document string) *unstructured.Unstructured {
 	return obj
 }
 
-// A scenario is an object in a world where every kind has been read.
+// A scenario is an object among others, where every kind has been read.
 type scenario struct {
-	object string
-	world  []string
+	object  string
+	related []string
 	// faults are the Source's errors, by kind.
 	faults map[string]error
 
 	state  health.State
 	reason health.Reason
-	// says are parts of the message, of causes or of warnings. One that starts with ! must not be there.
-	says []string
+	// contains are parts of the message, of causes or of warnings. One that starts with ! must not be there.
+	contains []string
 }
 
-func says(parts ...string) []string { return parts }
+func contains(parts ...string) []string { return parts }
 
 func (s scenario) source(t testing.TB) *route.Objects {
 	objects := &route.Objects{}
@@ -80,7 +80,7 @@ func (s scenario) source(t testing.TB) *route.Objects {
 			objects.Note(schema.GroupKind{Group: group, Kind: kind}, s.faults[kind])
 		}
 	}
-	for _, document := range s.world {
+	for _, document := range s.related {
 		objects.Add(parse(t, document))
 	}
 	return objects
@@ -111,7 +111,7 @@ func check(t *testing.T, scenarios map[string]scenario) {
 			if r.State != s.state || r.Reason != s.reason {
 				t.Errorf("got %s %s, want %s %s:\n%s", r.State, r.Reason, s.state, s.reason, text)
 			}
-			for _, part := range s.says {
+			for _, part := range s.contains {
 				if part, absent := strings.CutPrefix(part, "!"); strings.Contains(text, part) == absent {
 					t.Errorf("%q is there: %t, want %t:\n%s", part, absent, !absent, text)
 				}
@@ -123,9 +123,9 @@ func check(t *testing.T, scenarios map[string]scenario) {
 	}
 }
 
-func world(parts ...[]string) []string { return slices.Concat(parts...) }
+func concat(parts ...[]string) []string { return slices.Concat(parts...) }
 
-func and(documents ...string) []string { return documents }
+func docs(documents ...string) []string { return documents }
 
 var errForbidden = errors.New("forbidden")
 

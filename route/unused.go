@@ -12,57 +12,59 @@ import (
 	"github.com/upyet/upyet/health"
 )
 
-// unlessUnused spares a headless Service that leads nowhere and that no route
-// needs. Monitoring charts ship these for components that managed clusters hide.
-func (j *judging) unlessUnused(svc *corev1.Service, f finding) finding {
-	held := f.say("%s; if that is meant, leave it out with --skip service/%s", f.Message, svc.Name)
+// exemptIfUnused makes a headless Service Untrackable if it selects nothing and no route needs it.
+// Monitoring charts ship these for components that managed clusters hide.
+func (j *judge) exemptIfUnused(svc *corev1.Service, f finding) finding {
+	withHint := f.withMessage("%s; if that is meant, leave it out with --skip service/%s", f.Message, svc.Name)
 	if !headless(svc) {
-		return held
+		return withHint
 	}
-	unused := found(health.Untrackable, Unused, "headless, selects nothing, and backs no route").warned(f.Message)
+	unused := newFinding(health.Untrackable, Unused, "headless, selects nothing, and backs no route").withWarnings(f.Message)
 	switch used, err := j.backsRoute(svc); {
 	case used:
-		return held
+		return withHint
 	case errors.Is(err, ErrLeftOut):
-		return unused.say("%s among those given", unused.Message)
+		return unused.withMessage("%s among those given", unused.Message)
 	case err != nil:
-		return held.without("the routes that may use it", err)
+		return withHint.warnUnreadable("the routes that may use it", err)
 	}
 	return unused
 }
 
-// backsRoute looks in the Service's namespace, and in those that a grant lets in.
-func (j *judging) backsRoute(svc *corev1.Service) (used bool, unread error) {
-	note := func(err error) {
-		if err != nil && !errors.Is(err, ErrNotServed) && (unread == nil || errors.Is(unread, ErrLeftOut)) {
-			unread = err
+// backsRoute reports whether an Ingress or a route uses the Service. It searches the Service's
+// namespace, and those that a grant allows.
+func (j *judge) backsRoute(svc *corev1.Service) (used bool, readErr error) {
+	recordErr := func(err error) {
+		if err != nil && !errors.Is(err, ErrNotServed) && (readErr == nil || errors.Is(readErr, ErrLeftOut)) {
+			readErr = err
 		}
 	}
-	target := placeOf(svc)
-	origins := []place{{kind: ingressKind, namespace: svc.Namespace}}
+	target := refTo(svc)
+	sources := []objectRef{{kind: ingressKind, namespace: svc.Namespace}}
 	for _, kind := range routeKinds {
-		origins = append(origins, place{kind: schema.GroupKind{Group: gatewayv1.GroupName, Kind: kind}, namespace: svc.Namespace})
+		sources = append(sources, objectRef{kind: schema.GroupKind{Group: gatewayv1.GroupName, Kind: kind}, namespace: svc.Namespace})
 	}
 	grants, err := find[*gatewayv1.ReferenceGrant](j, Query{Kind: grantKind, Namespace: svc.Namespace})
-	note(err)
+	recordErr(err)
 	for _, grant := range grants {
 		for _, from := range grant.Spec.From {
-			if origin := originOf(from); isRoute(origin.kind) && opens(grant, target) {
-				origins = append(origins, origin)
+			if source := grantSource(from); isRoute(source.kind) && grantsAccessTo(grant, target) {
+				sources = append(sources, source)
 			}
 		}
 	}
-	for _, origin := range origins {
-		users, err := find[object](j, Query{Kind: origin.kind, Namespace: origin.namespace, Mentions: svc.Name})
-		if note(err); slices.ContainsFunc(users, func(obj object) bool { return slices.Contains(backendsOf(obj), target) }) {
+	for _, source := range sources {
+		users, err := find[object](j, Query{Kind: source.kind, Namespace: source.namespace, Mentions: svc.Name})
+		recordErr(err)
+		if slices.ContainsFunc(users, func(obj object) bool { return slices.Contains(backendsOf(obj), target) }) {
 			return true, nil
 		}
 	}
-	return false, unread
+	return false, readErr
 }
 
-// backendsOf gives what an Ingress or a route refers to, and nothing for any other object.
-func backendsOf(obj object) (backends []place) {
+// backendsOf returns what an Ingress or a route refers to, and nothing for any other object.
+func backendsOf(obj object) (backends []objectRef) {
 	if ing, ok := obj.(*networkingv1.Ingress); ok {
 		for _, p := range ingressPaths(ing) {
 			backends = append(backends, p.backend.to)

@@ -23,7 +23,7 @@ func workloadKind(kind string) schema.GroupKind {
 	return schema.GroupKind{Group: appsv1.GroupName, Kind: kind}
 }
 
-// readWorkload gives the labels of a workload's pods, and whether it is meant to have none.
+// readWorkload returns the labels of a workload's pods, and whether it is meant to have none.
 func readWorkload(obj object) (podLabels map[string]string, zero bool) {
 	switch w := obj.(type) {
 	case *appsv1.Deployment:
@@ -43,14 +43,15 @@ func podLabels(obj object) map[string]string {
 	return set
 }
 
-// workloads gives those whose pods would be selected. It stops at the first that wants some.
-func (j *judging) workloads(svc *corev1.Service) (idle []object, busy object, err error) {
+// workloads returns the workloads whose pods the Service would select. It stops at the first that is
+// not scaled to zero.
+func (j *judge) workloads(svc *corev1.Service) (scaledToZero []object, active object, err error) {
 	for _, kind := range workloadKinds {
-		all, unread := find[object](j, Query{Kind: workloadKind(kind), Namespace: svc.Namespace, PodLabels: svc.Spec.Selector})
-		if err == nil && !errors.Is(unread, ErrLeftOut) {
-			err = unread
+		all, readErr := find[object](j, Query{Kind: workloadKind(kind), Namespace: svc.Namespace, PodLabels: svc.Spec.Selector})
+		if err == nil && !errors.Is(readErr, ErrLeftOut) {
+			err = readErr
 		}
-		if errors.Is(unread, health.ErrPending) {
+		if errors.Is(readErr, health.ErrPending) {
 			break // The rest may not be needed.
 		}
 		for _, w := range all {
@@ -61,33 +62,33 @@ func (j *judging) workloads(svc *corev1.Service) (idle []object, busy object, er
 			if _, zero := readWorkload(w); !zero {
 				return nil, w, nil
 			}
-			idle = append(idle, w)
+			scaledToZero = append(scaledToZero, w)
 		}
 	}
-	return idle, nil, err
+	return scaledToZero, nil, err
 }
 
-// podless says why a selector has no pod. podsLeftOut is set if that is only assumed.
-func (j *judging) podless(svc *corev1.Service, f finding, podsLeftOut error) finding {
-	idle, busy, err := j.workloads(svc)
+// explainNoPods says why a selector has no pod. podsLeftOut is set if that is only assumed.
+func (j *judge) explainNoPods(svc *corev1.Service, f finding, podsLeftOut error) finding {
+	scaledToZero, active, err := j.workloads(svc)
 	switch {
-	case busy != nil:
-		if v := byItself(busy); v.State != health.Available {
-			f.Causes = []health.Cause{j.cause(placeOf(busy), v)}
+	case active != nil:
+		if v := ownVerdict(active); v.State != health.Available {
+			f.Causes = []health.Cause{j.cause(refTo(active), v)}
 		}
 		return f
 	case err != nil:
-		return f.without("the workloads behind "+j.name(placeOf(svc)), err)
-	case len(idle) > 0:
-		names := make([]string, len(idle))
-		for i, w := range idle {
-			names[i] = j.name(placeOf(w))
+		return f.warnUnreadable("the workloads behind "+j.displayName(refTo(svc)), err)
+	case len(scaledToZero) > 0:
+		names := make([]string, len(scaledToZero))
+		for i, w := range scaledToZero {
+			names[i] = j.displayName(refTo(w))
 		}
-		return found(health.Suspended, ScaledToZero, "what it selects is scaled to zero: %s", list(slices.Compact(names)))
+		return newFinding(health.Suspended, ScaledToZero, "what it selects is scaled to zero: %s", formatList(slices.Compact(names)))
 	case podsLeftOut != nil:
-		return f.without("the pods of "+j.name(placeOf(svc)), podsLeftOut)
+		return f.warnUnreadable("the pods of "+j.displayName(refTo(svc)), podsLeftOut)
 	case f.Reason == Draining:
 		return f
 	}
-	return broken(SelectorMatchesNothing, "its selector %s matches no running pod and no workload%s", labels.Set(svc.Spec.Selector), j.nearest(svc))
+	return notYet(SelectorMatchesNothing, "its selector %s matches no running pod and no workload%s", labels.Set(svc.Spec.Selector), j.suggestLabels(svc))
 }

@@ -15,7 +15,7 @@ func replicaSet() *unstructured.Unstructured {
 	return object("apps/v1 ReplicaSet", "status: {observedGeneration: 2}")
 }
 
-func TestGracePeriodOfARun(t *testing.T) {
+func TestGracePeriodWithHistory(t *testing.T) {
 	type step struct {
 		seconds   int
 		container string
@@ -29,9 +29,9 @@ func TestGracePeriodOfARun(t *testing.T) {
 		"a throttled pull must fail again":     {{0, pull("ErrImagePull", throttled), NotYet}, {10, pull("ImagePullBackOff", throttled), NotYet}, {200, pull("ImagePullBackOff", throttled), NotYet}, {201, pull("ErrImagePull", throttled), Failed}, {202, pull("ImagePullBackOff", throttled), Failed}},
 		"an early second failure is not it":    {{0, pull("ErrImagePull", throttled), NotYet}, {5, waiting("ImagePullBackOff"), NotYet}, {13, pull("ErrImagePull", throttled), NotYet}, {200, pull("ErrImagePull", throttled), NotYet}},
 		"the last error decides":               {{0, pull("ErrImagePull", notFound), NotYet}, {13, pull("ErrImagePull", throttled), NotYet}, {30, waiting("ImagePullBackOff"), NotYet}},
-		"a new kind of trouble starts it anew": {{0, waiting("ErrImagePull"), NotYet}, {29, waiting("CreateContainerConfigError"), NotYet}, {58, waiting("CreateContainerConfigError"), NotYet}, {59, waiting("CreateContainerConfigError"), Failed}},
+		"a new kind of problem starts it anew": {{0, waiting("ErrImagePull"), NotYet}, {29, waiting("CreateContainerConfigError"), NotYet}, {58, waiting("CreateContainerConfigError"), NotYet}, {59, waiting("CreateContainerConfigError"), Failed}},
 		"old restarts fail nothing":            {{0, crashed(8), NotYet}, {300, crashed(8), NotYet}, {301, running, NotYet}, {302, crashed(9), Failed}},
-		"early restarts are forgiven":          {{0, crashed(0), NotYet}, {29, crashed(2), NotYet}, {30, crashed(2), NotYet}, {34, crashed(3), Failed}},
+		"early restarts are tolerated":         {{0, crashed(0), NotYet}, {29, crashed(2), NotYet}, {30, crashed(2), NotYet}, {34, crashed(3), Failed}},
 		"recovery starts it anew":              {{0, crashed(1), NotYet}, {10, "ready: true, state: {running: {}}", NotYet}, {40, crashed(2), NotYet}, {69, crashed(3), NotYet}},
 		"being ready for a moment does not":    {{0, crashed(1), NotYet}, {20, "ready: true, state: {running: {}}", NotYet}, {30, crashed(2), Failed}},
 		"an invalid name needs none":           {{0, waiting("InvalidImageName"), Failed}},
@@ -56,7 +56,7 @@ func TestRecheckIsWhenTheGracePeriodEnds(t *testing.T) {
 	}
 }
 
-func TestOneLookDatesAStandingCrashLoopFromThePodsStart(t *testing.T) {
+func TestWithoutHistoryALongCrashLoopIsDatedFromThePodsStart(t *testing.T) {
 	for restarts, state := range map[int]State{1: NotYet, 50: Failed} {
 		p := with(pod("a", crashed(restarts)), "2025-01-01T00:00:00Z", "status", "startTime")
 		if got := Judge(p, Env{Now: start.Add(time.Second)}); got.State != state {
@@ -65,7 +65,7 @@ func TestOneLookDatesAStandingCrashLoopFromThePodsStart(t *testing.T) {
 	}
 }
 
-func TestEqualCausesAreFoldedAndTheWorstComesFirst(t *testing.T) {
+func TestEqualCausesAreMergedAndTheWorstComesFirst(t *testing.T) {
 	got := Judge(replicaSet(), Env{Now: start.Add(time.Hour), Related: cluster{
 		pod("a", "state: {running: {}}"), pod("d", crashed(4)), pod("b", crashed(5)), pod("c", crashed(4)),
 	}})
@@ -77,7 +77,7 @@ func TestEqualCausesAreFoldedAndTheWorstComesFirst(t *testing.T) {
 	}
 }
 
-func TestWhoIsToBlame(t *testing.T) {
+func TestWhichRelatedObjectsAreCauses(t *testing.T) {
 	deployment := func(status string) *unstructured.Unstructured {
 		return object("apps/v1 Deployment", `metadata: {uid: web, annotations: {deployment.kubernetes.io/revision: "1"}},
 			spec: {template: {spec: {hostname: new}}}, status: {observedGeneration: 2, `+status+"}")
@@ -102,7 +102,7 @@ func TestWhoIsToBlame(t *testing.T) {
 		return with(pod(name, "ready: true"), []any{map[string]any{"type": "Ready", "status": "True"}}, "status", "conditions")
 	}
 	broken := func() *unstructured.Unstructured { return pod("app-0", crashed(5)) }
-	halfDead := with(pod("a", "state: {terminated: {exitCode: 1}}}, {name: proxy, ready: true, state: {running: {}}"), "Never", "spec", "restartPolicy")
+	halfFailed := with(pod("a", "state: {terminated: {exitCode: 1}}}, {name: proxy, ready: true, state: {running: {}}"), "Never", "spec", "restartPolicy")
 	rejected := object("v1 Pod", `metadata: {ownerReferences: [{uid: app, controller: true}]}, spec: {nodeName: "n"},
 		status: {phase: Failed, reason: OutOfcpu, message: "Pod was rejected: no room"}`)
 	claim := func() *unstructured.Unstructured {
@@ -121,12 +121,12 @@ func TestWhoIsToBlame(t *testing.T) {
 		"this revision's deadline":           {deployment(timedOut("app")), cluster{set("new")}, want{Failed, ProgressDeadlineExceeded, ""}},
 		"not an earlier revision's":          {deployment(timedOut("earlier")), cluster{set("new")}, want{NotYet, RollingOut, ""}},
 		"no deadline while sets load":        {deployment(timedOut("app")), unreadable{ErrPending}, want{NotYet, RollingOut, ""}},
-		"unreadable pods are admitted":       {replicaSet(), forbidden, want{NotYet, RollingOut, "pods cannot be read"}},
+		"unreadable pods get a warning":      {replicaSet(), forbidden, want{NotYet, RollingOut, "pods cannot be read"}},
 		"not an evicted pod":                 {replicaSet(), cluster{with(broken(), "Failed", "status", "phase")}, want{NotYet, RollingOut, ""}},
 		"not a terminating pod":              {replicaSet(), cluster{with(broken(), "2026-01-01T00:00:00Z", "metadata", "deletionTimestamp")}, want{NotYet, RollingOut, ""}},
 		"a Job's crash is only shown":        {object("batch/v1 Job", ""), cluster{broken()}, want{NotYet, Running, "exited with code 1"}},
-		"a Job's dead container, too":        {object("batch/v1 Job", "spec: {backoffLimit: 1}"), cluster{halfDead}, want{NotYet, Running, "is not restarted"}},
-		"unless that was its last try":       {object("batch/v1 Job", "spec: {backoffLimit: 0}"), cluster{halfDead}, want{Failed, PodFailed, "is not restarted"}},
+		"a Job's failed container, too":      {object("batch/v1 Job", "spec: {backoffLimit: 1}"), cluster{halfFailed}, want{NotYet, Running, "is not restarted"}},
+		"unless that was its last try":       {object("batch/v1 Job", "spec: {backoffLimit: 0}"), cluster{halfFailed}, want{Failed, PodFailed, "is not restarted"}},
 		"a rejected pod":                     {replicaSet(), cluster{rejected}, want{NotYet, RollingOut, "OutOfcpu the kubelet of node n rejected the pod: no room"}},
 		"a DaemonSet's current pod":          {daemonSet, cluster{with(broken(), "2", "metadata", "labels", "pod-template-generation")}, want{Failed, CrashLoopBackOff, ""}},
 		"not a DaemonSet's old pod":          {daemonSet, cluster{with(broken(), "1", "metadata", "labels", "pod-template-generation")}, want{NotYet, RollingOut, ""}},

@@ -26,13 +26,13 @@ type conditions struct {
 	generation int64
 }
 
-// stale holds only for a condition that names a generation.
+// stale reports whether a condition names a generation, and an earlier one.
 func (c conditions) stale(one metav1.Condition) bool {
 	return one.ObservedGeneration != 0 && one.ObservedGeneration < c.generation
 }
 
-// good reports a condition that is as it should be.
-func good(c metav1.Condition) bool {
+// isHealthy reports whether a condition has the status that it should have.
+func isHealthy(c metav1.Condition) bool {
 	holds := c.Status == metav1.ConditionTrue
 	switch c.Type {
 	case conditionConflicted:
@@ -44,28 +44,28 @@ func good(c metav1.Condition) bool {
 	return holds
 }
 
-// check finds the first of the types that is listed, and is stale or not as it should be.
+// check returns a finding on the first of the types that is listed, and is stale or unhealthy.
 func (c conditions) check(types ...string) finding {
-	for _, kind := range types {
+	for _, conditionType := range types {
 		for _, one := range c.all {
 			switch {
-			case one.Type != kind:
-			case c.stale(one) && (kind == conditionAccepted || kind == conditionProgrammed):
-				return broken(health.StaleStatus, "its controller has not seen generation %d yet", c.generation)
-			case !good(one) && !c.stale(one):
-				says := strings.TrimSuffix(one.Type+" is "+string(one.Status)+": "+cmp.Or(one.Message, one.Reason), ": ")
-				return broken(health.Reason(one.Reason).Or(NotAccepted), "%s", says)
+			case one.Type != conditionType:
+			case c.stale(one) && (conditionType == conditionAccepted || conditionType == conditionProgrammed):
+				return notYet(health.StaleStatus, "its controller has not seen generation %d yet", c.generation)
+			case !isHealthy(one) && !c.stale(one):
+				text := strings.TrimSuffix(one.Type+" is "+string(one.Status)+": "+cmp.Or(one.Message, one.Reason), ": ")
+				return notYet(health.Reason(one.Reason).Or(NotAccepted), "%s", text)
 			}
 		}
 	}
-	return whole(Accepted, "")
+	return available(Accepted, "")
 }
 
 // require is check, where the last of the types has to be listed.
 func (c conditions) require(types ...string) finding {
 	f, needed := c.check(types...), types[len(types)-1]
 	if f.ok() && !slices.ContainsFunc(c.all, func(one metav1.Condition) bool { return one.Type == needed }) {
-		return broken(health.NoStatus, "no controller has reported %s yet", needed)
+		return notYet(health.NoStatus, "no controller has reported %s yet", needed)
 	}
 	return f
 }
@@ -80,16 +80,17 @@ func listenerConditions(statuses []gatewayv1.ListenerStatus, name gatewayv1.Sect
 	return c
 }
 
-// listener does not ask for a status, which not every controller gives a listener.
+// listener judges a listener's conditions. None is required, as not every controller reports on listeners.
 func (c conditions) listener(name gatewayv1.SectionName) finding {
 	f := c.check(conditionAccepted, conditionConflicted, conditionResolvedRefs, conditionProgrammed)
-	return f.say("listener %s: %s", name, f.Message)
+	return f.withMessage("listener %s: %s", name, f.Message)
 }
 
-// reported gives the controller's word on a route for one parent: whether it is accepted, and whether its references resolve.
-// If the controller is known, no other counts: moving a Gateway to a new class leaves the old entries looking current.
-func (j *judging) reported(route routeSpec, ref gatewayv1.ParentReference, controller gatewayv1.GatewayController) (accepted, references finding) {
-	name := j.name(parentOf(ref))
+// reportedStatus returns what the controller reports about a route for one parent: whether it is
+// accepted, and whether its references resolve. If the controller is known, no other counts: moving a
+// Gateway to a new class leaves the old entries looking current.
+func (j *judge) reportedStatus(route routeSpec, ref gatewayv1.ParentReference, controller gatewayv1.GatewayController) (accepted, references finding) {
+	name := j.displayName(parentOf(ref))
 	var acceptances, resolutions []finding
 	for _, status := range statusesFor(route, ref, controller) {
 		c := conditions{status.Conditions, route.generation}
@@ -97,19 +98,19 @@ func (j *judging) reported(route routeSpec, ref gatewayv1.ParentReference, contr
 		resolutions = append(resolutions, c.check(conditionResolvedRefs))
 	}
 	if len(acceptances) == 0 {
-		return broken(health.NoStatus, "no controller has reported on it for %s yet", name), whole(Reachable, "")
+		return notYet(health.NoStatus, "no controller has reported on it for %s yet", name), available(Reachable, "")
 	}
 	// An entry that is behind may be that of a controller which has gone.
-	if current := slices.DeleteFunc(slices.Clone(acceptances), func(f finding) bool { return f.Reason == health.StaleStatus }); len(current) > 0 {
-		acceptances = current
+	if upToDate := slices.DeleteFunc(slices.Clone(acceptances), func(f finding) bool { return f.Reason == health.StaleStatus }); len(upToDate) > 0 {
+		acceptances = upToDate
 	}
 	accepted, references = worst(acceptances...), worst(resolutions...)
 	switch gatewayv1.RouteConditionReason(accepted.Reason) {
 	case gatewayv1.RouteReasonUnsupportedValue, gatewayv1.RouteReasonIncompatibleFilters:
-		accepted.State = health.Failed // The fault is in the route itself, so no other object can mend it.
+		accepted.State = health.Failed // The fault is in the route itself, so no other object can fix it.
 	default:
 	}
-	return accepted.say("for %s, %s", name, accepted.Message), references.say("for %s, %s", name, references.Message)
+	return accepted.withMessage("for %s, %s", name, accepted.Message), references.withMessage("for %s, %s", name, references.Message)
 }
 
 // statusesFor prefers entries that repeat the reference exactly. Some
@@ -122,7 +123,7 @@ func statusesFor(route routeSpec, ref gatewayv1.ParentReference, controller gate
 		case parentOf(theirs) != parentOf(ref), controller != "" && status.ControllerName != controller:
 		case ptr.Equal(theirs.SectionName, ref.SectionName) && ptr.Equal(theirs.Port, ref.Port):
 			exact = append(exact, status)
-		case agree(theirs.SectionName, ref.SectionName) && agree(theirs.Port, ref.Port):
+		case equalIfSet(theirs.SectionName, ref.SectionName) && equalIfSet(theirs.Port, ref.Port):
 			loose = append(loose, status)
 		}
 	}
@@ -132,4 +133,4 @@ func statusesFor(route routeSpec, ref gatewayv1.ParentReference, controller gate
 	return loose
 }
 
-func agree[T comparable](a, b *T) bool { return a == nil || b == nil || *a == *b }
+func equalIfSet[T comparable](a, b *T) bool { return a == nil || b == nil || *a == *b }

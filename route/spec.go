@@ -29,7 +29,7 @@ func isRoute(kind schema.GroupKind) bool {
 
 // A routeSpec is what the five kinds of route have in common.
 type routeSpec struct {
-	place
+	objectRef
 	generation int64
 	parents    []gatewayv1.ParentReference
 	hostnames  []gatewayv1.Hostname
@@ -53,7 +53,7 @@ func readRoute(obj runtime.Object) (r routeSpec) {
 			for _, b := range rule.BackendRefs {
 				spec.backends = append(spec.backends, r.backend(b.BackendRef))
 			}
-			spec.extended = slices.ContainsFunc(rule.Filters, func(f gatewayv1.GRPCRouteFilter) bool { return f.ExtensionRef != nil })
+			spec.hasExtensionFilter = slices.ContainsFunc(rule.Filters, func(f gatewayv1.GRPCRouteFilter) bool { return f.ExtensionRef != nil })
 		}
 	case *gatewayv1.TLSRoute:
 		r = newRoute(o, o.Spec.CommonRouteSpec, o.Spec.Hostnames, o.Status.RouteStatus)
@@ -75,13 +75,13 @@ func readRoute(obj runtime.Object) (r routeSpec) {
 }
 
 func newRoute(obj object, spec gatewayv1.CommonRouteSpec, hostnames []gatewayv1.Hostname, status gatewayv1.RouteStatus) routeSpec {
-	r := routeSpec{place: placeOf(obj), generation: obj.GetGeneration(), hostnames: hostnames, status: status.Parents}
+	r := routeSpec{objectRef: refTo(obj), generation: obj.GetGeneration(), hostnames: hostnames, status: status.Parents}
 	for _, ref := range spec.ParentRefs {
 		r.parents = append(r.parents, r.complete(ref))
 	}
 	if len(r.parents) == 0 && spec.UseDefaultGateways == gatewayv1.GatewayDefaultScopeAll {
-		for _, reported := range status.Parents {
-			r.parents = append(r.parents, r.complete(reported.ParentRef))
+		for _, parent := range status.Parents {
+			r.parents = append(r.parents, r.complete(parent.ParentRef))
 		}
 	}
 	r.mesh = len(r.parents) > 0 && !slices.ContainsFunc(r.parents, func(ref gatewayv1.ParentReference) bool { return parentOf(ref).kind != serviceKind })
@@ -98,26 +98,26 @@ func (r *routeSpec) complete(ref gatewayv1.ParentReference) gatewayv1.ParentRefe
 	return ref
 }
 
-// parentOf takes a complete reference.
-func parentOf(ref gatewayv1.ParentReference) place {
-	return referent(ref.Group, ref.Kind, ref.Namespace, ref.Name, place{})
+// parentOf returns the object that a reference names. The reference must have its defaults filled in.
+func parentOf(ref gatewayv1.ParentReference) objectRef {
+	return resolveRef(ref.Group, ref.Kind, ref.Namespace, ref.Name, objectRef{})
 }
 
-// referent is what a reference names, with what it leaves out taken from the defaults.
-func referent(group *gatewayv1.Group, kind *gatewayv1.Kind, namespace *gatewayv1.Namespace, name gatewayv1.ObjectName, defaults place) place {
-	p := place{
+// resolveRef returns the object that a reference names, taking unset fields from the defaults.
+func resolveRef(group *gatewayv1.Group, kind *gatewayv1.Kind, namespace *gatewayv1.Namespace, name gatewayv1.ObjectName, defaults objectRef) objectRef {
+	target := objectRef{
 		kind:      schema.GroupKind{Group: string(ptr.Deref(group, "")), Kind: cmp.Or(string(ptr.Deref(kind, "")), defaults.kind.Kind)},
 		namespace: cmp.Or(string(ptr.Deref(namespace, "")), defaults.namespace), name: string(name),
 	}
-	if p.kind.Group == "core" { // Not by the specification, but common, and controllers take it.
-		p.kind.Group = ""
+	if target.kind.Group == "core" { // Not by the specification, but common, and controllers take it.
+		target.kind.Group = ""
 	}
-	return p
+	return target
 }
 
 func (r *routeSpec) add(name *gatewayv1.SectionName, path string, backends ...gatewayv1.BackendRef) *ruleSpec {
 	spec := ruleSpec{name: fmt.Sprint("rule ", len(r.rules)+1)}
-	spec.foreign = len(r.parents) > 0 && !slices.ContainsFunc(r.parents, func(ref gatewayv1.ParentReference) bool { return hasListeners(parentOf(ref).kind) })
+	spec.noGatewayParent = len(r.parents) > 0 && !slices.ContainsFunc(r.parents, func(ref gatewayv1.ParentReference) bool { return hasListeners(parentOf(ref).kind) })
 	if label := cmp.Or(string(ptr.Deref(name, "")), path); label != "" {
 		spec.name += " (" + label + ")"
 	}
@@ -139,14 +139,14 @@ func (r *routeSpec) addHTTP(rule gatewayv1.HTTPRouteRule) {
 	}
 	for _, filter := range rule.Filters {
 		spec.redirects = spec.redirects || filter.Type == gatewayv1.HTTPRouteFilterRequestRedirect
-		spec.extended = spec.extended || filter.Type == gatewayv1.HTTPRouteFilterExtensionRef
+		spec.hasExtensionFilter = spec.hasExtensionFilter || filter.Type == gatewayv1.HTTPRouteFilterExtensionRef
 	}
 	spec.requests = routeRequests(rule.Matches)
 }
 
-func (r *routeSpec) backend(b gatewayv1.BackendRef) weighted {
-	ref := reference{
-		to:   referent(b.Group, b.Kind, b.Namespace, b.Name, place{kind: serviceKind, namespace: r.namespace}),
+func (r *routeSpec) backend(b gatewayv1.BackendRef) weightedBackend {
+	ref := backendRef{
+		to:   resolveRef(b.Group, b.Kind, b.Namespace, b.Name, objectRef{kind: serviceKind, namespace: r.namespace}),
 		port: portRef{number: ptr.Deref(b.Port, 0), protocol: corev1.ProtocolTCP},
 	}
 	if !r.mesh {
@@ -155,5 +155,5 @@ func (r *routeSpec) backend(b gatewayv1.BackendRef) weighted {
 	if r.kind.Kind == udpRoute {
 		ref.port.protocol = corev1.ProtocolUDP
 	}
-	return weighted{ref, ptr.Deref(b.Weight, 1)}
+	return weightedBackend{ref, ptr.Deref(b.Weight, 1)}
 }

@@ -12,11 +12,13 @@ import (
 	"github.com/upyet/upyet/health"
 )
 
-// maxCompared is how many objects of one kind a selector is compared with, besides the Service's namesake.
+// maxCompared is how many objects of one kind a selector is compared with, besides the one with the
+// Service's name.
 const maxCompared = 200
 
-// nearest ends a message with the labels that a selector was probably meant for, if any are close.
-func (j *judging) nearest(svc *corev1.Service) string {
+// suggestLabels returns the end of a message, with the labels that a selector was probably meant for.
+// It returns "" if none are close.
+func (j *judge) suggestLabels(svc *corev1.Service) string {
 	var best object
 	var bestLabels labels.Set
 	var bestScore float64
@@ -25,35 +27,36 @@ func (j *judging) nearest(svc *corev1.Service) string {
 		for _, obj := range all {
 			near, score := closeness(svc.Spec.Selector, labelsOf(obj))
 			if obj.GetName() == svc.Name && len(labelsOf(obj)) > 0 {
-				if score += 0.5; len(near) == 0 {
+				score += 0.5
+				if len(near) == 0 {
 					near = labelsOf(obj)
 				}
 			}
-			if score > bestScore && !within(svc.Spec.Selector, labelsOf(obj)) {
+			if score > bestScore && !isSubset(svc.Spec.Selector, labelsOf(obj)) {
 				best, bestLabels, bestScore = obj, near, score
 			}
 		}
 		return len(all) == maxCompared || errors.Is(err, health.ErrPending)
 	}
-	settled := true
+	complete := true
 	for _, kind := range workloadKinds[:slices.Index(workloadKinds, replicaSet)] {
 		q := Query{Kind: workloadKind(kind), Namespace: svc.Namespace, Limit: maxCompared}
 		if consider(q, podLabels) {
-			q.Name, settled = svc.Name, false
+			q.Name, complete = svc.Name, false
 			consider(q, podLabels)
 		}
 	}
 	// All of a namespace's pods are the most costly thing to ask for.
-	if best == nil && settled {
+	if best == nil && complete {
 		consider(Query{Kind: podKind, Namespace: svc.Namespace, Limit: maxCompared}, object.GetLabels)
 	}
 	if best == nil {
 		return ""
 	}
-	return fmt.Sprintf("; the nearest labels are %s, on %s", bestLabels, j.name(placeOf(best)))
+	return fmt.Sprintf("; the nearest labels are %s, on %s", bestLabels, j.displayName(refTo(best)))
 }
 
-// closeness gives the labels that share a key or a value with the selector, and a score that is 0 for none.
+// closeness returns the labels that share a key or a value with the selector, and a score that is 0 for none.
 func closeness(selector, have map[string]string) (near labels.Set, score float64) {
 	for _, key := range slices.Sorted(maps.Keys(selector)) {
 		want := selector[key]
@@ -70,7 +73,8 @@ func closeness(selector, have map[string]string) (near labels.Set, score float64
 	return near, score
 }
 
-// similarity is 1 for equal texts. It counts shared letters and a shared beginning, which forgives a swap.
+// similarity returns 1 for equal texts. It counts shared letters and a shared prefix, so that swapped
+// letters still score high.
 func similarity(a, b string) float64 {
 	if a == b {
 		return 1
@@ -81,7 +85,8 @@ func similarity(a, b string) float64 {
 	}
 	shared, prefix := 0, 0
 	for i := range len(b) {
-		if letters[b[i]]--; letters[b[i]] >= 0 {
+		letters[b[i]]--
+		if letters[b[i]] >= 0 {
 			shared++
 		}
 		if prefix == i && i < len(a) && a[i] == b[i] {
