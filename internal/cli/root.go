@@ -49,20 +49,7 @@ func Run(ctx context.Context, argv []string, streams Streams) wait.ExitCode {
 	stderr := &lockedWriter{to: streams.Err}
 	streams.Err = stderr
 	a := &app{Streams: streams, stderr: stderr}
-	root := &cobra.Command{
-		Use: "upyet", Short: "Is it up yet?", Long: rootHelp, Version: version(),
-		SilenceErrors: true, SilenceUsage: true,
-	}
-	root.SetIn(streams.In)
-	root.SetOut(streams.Out)
-	root.SetErr(streams.Err)
-	root.SetVersionTemplate("upyet {{.Version}}\n")
-	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
-		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
-	})
-	a.cluster.bind(root.PersistentFlags())
-	root.AddCommand(a.applyCommand(), a.waitCommand(), a.statusCommand(), a.apisCommand(), a.getCommand(), a.serveCommand(), a.agentCommand(), a.rulesCommand(), a.versionCommand())
-	a.addCompletions(root)
+	root := a.rootCommand()
 	root.SetArgs(configurePlugin(root, argv))
 
 	switch err := root.ExecuteContext(ctx); {
@@ -79,6 +66,24 @@ func Run(ctx context.Context, argv []string, streams Streams) wait.ExitCode {
 		a.reportErrorToCI(err, message)
 	}
 	return a.code
+}
+
+func (a *app) rootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use: "upyet", Short: "Is it up yet?", Long: rootHelp, Version: version(),
+		SilenceErrors: true, SilenceUsage: true,
+	}
+	root.SetIn(a.In)
+	root.SetOut(a.Out)
+	root.SetErr(a.Err)
+	root.SetVersionTemplate("upyet {{.Version}}\n")
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
+	})
+	a.cluster.bind(root.PersistentFlags())
+	root.AddCommand(a.applyCommand(), a.waitCommand(), a.statusCommand(), a.apisCommand(), a.getCommand(), a.serveCommand(), a.agentCommand(), a.rulesCommand(), a.versionCommand())
+	a.addCompletions(root)
+	return root
 }
 
 // log writes one sanitized line to stderr.
