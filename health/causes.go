@@ -58,7 +58,7 @@ func withPodCauses(v Verdict, env Env, pods []*corev1.Pod, policy crashPolicy) V
 		name string
 		problem
 	}
-	var podProblems []podProblem
+	podProblems := make([]podProblem, 0, len(pods))
 	admitted := lastAdmitted(pods)
 	for _, p := range pods {
 		var prob problem
@@ -83,8 +83,13 @@ func withPodCauses(v Verdict, env Env, pods []*corev1.Pod, policy crashPolicy) V
 	}
 
 	var causes []Cause
-	for _, c := range podProblems {
-		causes = mergeCause(causes, c.cause(c.name))
+	var message string
+	for i, p := range podProblems {
+		// Most pods have the same problem, whose message need not be cleaned up for each.
+		if i == 0 || p.message != podProblems[i-1].message {
+			message = OneLine(p.message)
+		}
+		causes = mergeCause(causes, p.cause(p.name, message))
 	}
 	v.Causes = slices.Concat(v.Causes, causes)
 	return v

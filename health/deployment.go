@@ -2,6 +2,7 @@ package health
 
 import (
 	"errors"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -122,8 +123,10 @@ func currentReplicaSet(d *appsv1.Deployment, env Env) (*appsv1.ReplicaSet, error
 	}
 	var byRevision *appsv1.ReplicaSet
 	for _, rs := range sets {
-		delete(rs.Spec.Template.Labels, appsv1.DefaultDeploymentUniqueLabelKey)
-		if equality.Semantic.DeepEqual(rs.Spec.Template, d.Spec.Template) {
+		template := rs.Spec.Template
+		template.Labels = maps.Clone(template.Labels)
+		delete(template.Labels, appsv1.DefaultDeploymentUniqueLabelKey)
+		if equality.Semantic.DeepEqual(template, d.Spec.Template) {
 			return rs, nil
 		}
 		if revision := d.Annotations[revisionAnnotation]; revision != "" && rs.Annotations[revisionAnnotation] == revision && d.Status.UpdatedReplicas > 0 {

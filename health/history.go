@@ -29,6 +29,10 @@ type podHistory struct {
 	firstSeen  time.Time
 	ready      period
 	containers map[string]*containerHistory
+
+	lastCheck podCheck
+	// readEvents means that the last check asked for the pod's Events.
+	readEvents bool
 }
 
 func newPodHistory(now time.Time) *podHistory {
@@ -80,6 +84,15 @@ func (h *History) pod(p *corev1.Pod, now time.Time) *podHistory {
 // keepOnly forgets the pods that have gone.
 func (h *History) keepOnly(pods []*corev1.Pod) {
 	if h == nil {
+		return
+	}
+	known := 0
+	for _, p := range pods {
+		if h.pods[podKey{p.UID, p.Name}] != nil {
+			known++
+		}
+	}
+	if known == len(h.pods) {
 		return
 	}
 	kept := make(map[podKey]*podHistory, len(pods))

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/runtime"
 )
 
 // Judge returns the verdict on an object, which it does not change. For a Service, an Ingress, a
@@ -45,17 +44,12 @@ type judgeFunc func(*unstructured.Unstructured, Env) Verdict
 // typed lets a rule be written against the kind's Go type.
 func typed[T any](judge func(*T, Env) Verdict) judgeFunc {
 	return func(obj *unstructured.Unstructured, env Env) Verdict {
-		t, err := decode[T](obj)
+		t, err := decode[T](obj, env)
 		if err != nil {
 			return verdict(Unknown, MalformedObject, "not a valid %s: %v", obj.GetKind(), err)
 		}
 		return judge(t, env)
 	}
-}
-
-func decode[T any](obj *unstructured.Unstructured) (*T, error) {
-	t := new(T)
-	return t, runtime.DefaultUnstructuredConverter.FromUnstructured(obj.Object, t)
 }
 
 func field(object map[string]any, path ...string) any {

@@ -30,6 +30,7 @@ type probeEvents struct {
 }
 
 func (c container) probeEvents(env Env) (found probeEvents) {
+	c.podHistory.readEvents = true
 	events, _ := eventsAbout(&c.pod.ObjectMeta, env)
 	for _, e := range events {
 		switch kill := probeKill.FindStringSubmatch(e.Message); {

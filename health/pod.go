@@ -54,14 +54,14 @@ type problem struct {
 	recheck time.Time
 }
 
-func (prob problem) cause(pod string) Cause {
-	return Cause{Kind: "Pod", Name: pod, Container: prob.container, Reason: prob.reason, Message: OneLine(prob.message)}
+func (prob problem) cause(pod, message string) Cause {
+	return Cause{Kind: "Pod", Name: pod, Container: prob.container, Reason: prob.reason, Message: message}
 }
 
 // withOwnCause lists a pod as its own cause if a container has run, so that the log can be attached.
 func (prob problem) withOwnCause(p *corev1.Pod, v Verdict) Verdict {
 	if prob.container != "" {
-		v.Causes = []Cause{prob.cause(p.Name)}
+		v.Causes = []Cause{prob.cause(p.Name, OneLine(prob.message))}
 	}
 	return v
 }
@@ -85,7 +85,11 @@ func checkPod(p *corev1.Pod, env Env) (problem, bool) {
 		// Never fatal: an autoscaler may be on its way.
 		return problem{reason: Reason(c.Reason).Or(Unschedulable), message: detail("cannot be scheduled", c.Message)}, true
 	}
-	history := env.History.pod(p, env.Now)
+	return env.History.pod(p, env.Now).cachedCheck(p, env)
+}
+
+// checkContainers returns the worst problem of a scheduled pod, and updates the pod's history.
+func checkContainers(p *corev1.Pod, history *podHistory, env Env) (problem, bool) {
 	containers := containersOf(p, history)
 	settling, unsettled := settlePod(p, history, env)
 

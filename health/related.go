@@ -19,7 +19,7 @@ func find[T any](env Env, q Query) ([]*T, error) {
 	}
 	found := make([]*T, len(objects))
 	for i, obj := range objects {
-		found[i], err = decode[T](obj)
+		found[i], err = decode[T](obj, env)
 		if err != nil {
 			return nil, err
 		}

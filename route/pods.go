@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/intstr"
 	"k8s.io/utils/ptr"
 
@@ -101,11 +102,25 @@ func containerPorts(p *corev1.Pod) (ports []corev1.ContainerPort) {
 	return ports
 }
 
+// A verdictCache is a Source whose pods never change, so that it can keep the verdicts on them.
+// A Service is judged again whenever one of its pods changes, and this makes the others cheap then.
+type verdictCache interface {
+	// CachedVerdict returns judge(pod), which it calls once for each pod that Find has returned.
+	CachedVerdict(pod runtime.Object, judge func(runtime.Object) health.Verdict) health.Verdict
+}
+
+func (j *judge) podVerdict(p *corev1.Pod) health.Verdict {
+	if cache, ok := j.source.(verdictCache); ok {
+		return cache.CachedVerdict(p, ownVerdict)
+	}
+	return ownVerdict(p)
+}
+
 // podCauses merges pods with the same reason and message into one cause, and puts the routine ones last.
 func (j *judge) podCauses(pods []*corev1.Pod) (causes []health.Cause) {
 	for _, p := range pods[:min(len(pods), maxPodsJudged)] {
-		v := ownVerdict(p)
-		cause := j.cause(refTo(p), v)
+		v := j.podVerdict(p)
+		cause := j.cause(objectRef{podKind, p.Namespace, p.Name}, v)
 		if len(v.Causes) > 0 {
 			cause.Container = v.Causes[0].Container
 		}

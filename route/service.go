@@ -40,8 +40,12 @@ func (j *judge) service(svc *corev1.Service) finding {
 }
 
 func (j *judge) anyPort(svc *corev1.Service) finding {
-	if len(svc.Spec.Ports) == 0 {
+	switch len(svc.Spec.Ports) {
+	case 0:
 		_, f := j.port(svc, nil)
+		return f
+	case 1:
+		_, f := j.port(svc, &svc.Spec.Ports[0])
 		return f
 	}
 	all, err := j.slicesOf(svc)
