@@ -1,4 +1,4 @@
-// Package atomicfile writes a file whole or not at all.
+// Package atomicfile replaces a file atomically, so that a reader sees either the old content or the new.
 package atomicfile
 
 import (
@@ -8,15 +8,16 @@ import (
 	"path/filepath"
 )
 
-// Write replaces the file. Its error does not name the path.
+// Write writes data to a temporary file and renames that to path. The caller should add the path to its error.
 func Write(path string, data []byte, mode fs.FileMode) error {
 	file, err := os.CreateTemp(filepath.Dir(path), ".upyet-*") // Its mode is 0600.
 	if err != nil {
 		return Cause(err)
 	}
 	_, err = file.Write(data)
-	if err = errors.Join(err, file.Close()); err == nil {
-		_ = os.Chmod(file.Name(), mode) // Some mounts have no modes.
+	err = errors.Join(err, file.Close())
+	if err == nil {
+		_ = os.Chmod(file.Name(), mode) // Some file systems do not support modes.
 		err = os.Rename(file.Name(), path)
 	}
 	if err != nil {
@@ -25,10 +26,11 @@ func Write(path string, data []byte, mode fs.FileMode) error {
 	return Cause(err)
 }
 
-// Cause is a file's error without the path, which may be a temporary one.
+// Cause returns the error inside a PathError, whose path may be that of a temporary file. It
+// returns any other error unchanged.
 func Cause(err error) error {
-	if failed := (*fs.PathError)(nil); errors.As(err, &failed) {
-		return failed.Err
+	if pathErr := (*fs.PathError)(nil); errors.As(err, &pathErr) {
+		return pathErr.Err
 	}
 	return err
 }

@@ -1,4 +1,4 @@
-// Package sanitize keeps text from a cluster or a user from acting on a terminal or a CI runner.
+// Package sanitize makes untrusted text safe to print, so that it cannot control a terminal or a CI runner.
 package sanitize
 
 import (
@@ -9,10 +9,9 @@ import (
 
 var ciMarkers = strings.NewReplacer("##[", "## [", "##vso[", "## vso[")
 
-// Line makes text safe for one line of a terminal or a CI log. Control
-// characters, which start escape sequences and new lines, are spelled out, and
-// so are those that reorder text. The two markers that CI runners obey in the
-// middle of a line are broken up.
+// Line makes text safe for one line of a terminal or a CI log. Tabs and line breaks become spaces.
+// Other control characters, and those that reorder text, are escaped as \uXXXX. The two markers
+// that CI runners obey in the middle of a line are broken up with a space.
 func Line(s string) string {
 	var out strings.Builder
 	for _, r := range s {
@@ -33,7 +32,8 @@ func IsControl(r rune) bool {
 	return unicode.IsControl(r) || unicode.In(r, unicode.Bidi_Control, unicode.Zl, unicode.Zp)
 }
 
-// LineStart is for a line that begins with clean text from outside. A CI runner obeys one that begins with two colons.
+// LineStart breaks up a leading "::", which GitHub Actions would read as a command. Use it on a
+// line that starts with untrusted text, after Line.
 func LineStart(line string) string {
 	if strings.HasPrefix(strings.TrimSpace(line), "::") {
 		return strings.Replace(line, "::", ": :", 1)
