@@ -6,47 +6,34 @@ import (
 
 	"github.com/upyet/upyet/apis"
 	"github.com/upyet/upyet/fleet"
+	"github.com/upyet/upyet/internal/oncemap"
 )
 
 // A typeResolver resolves a type that one member does not serve by asking the other members.
 type typeResolver struct {
-	ctx     context.Context
-	members []fleet.Member
-	running sync.WaitGroup
-
-	mu       sync.Mutex
-	searches map[apis.Type]*search
-}
-
-// A search has its result once done is closed.
-type search struct {
-	done  chan struct{}
-	found apis.Found
+	// ctx bounds the searches, which outlive the member that started them.
+	ctx      context.Context
+	members  []fleet.Member
+	searches oncemap.Map[apis.Type, apis.Found]
 }
 
 // newTypeResolver returns a resolver, and a function that cancels its searches and waits for them.
 func newTypeResolver(ctx context.Context, members []fleet.Member) (r *typeResolver, stop func()) {
 	ctx, cancel := context.WithCancel(ctx)
-	r = &typeResolver{ctx: ctx, members: members, searches: map[apis.Type]*search{}}
-	return r, func() { cancel(); r.running.Wait() }
+	r = &typeResolver{ctx: ctx, members: members}
+	return r, func() {
+		cancel()
+		r.searches.Wait()
+	}
 }
 
 // find returns the resources that the type names. The fleet is searched only once for each type.
 func (r *typeResolver) find(ctx context.Context, t apis.Type) apis.Found {
-	r.mu.Lock()
-	s := r.searches[t]
-	if s == nil {
-		s = &search{done: make(chan struct{})}
-		r.searches[t] = s
-		r.running.Go(func() {
-			defer close(s.done)
-			s.found = r.search(t)
-		})
-	}
-	r.mu.Unlock()
+	search := r.searches.Start(t, func() (apis.Found, error) { return r.search(t), nil })
 	select {
-	case <-s.done:
-		return s.found
+	case <-search.Done():
+		found, _ := search.Wait() // A failure is in found.Err.
+		return found
 	case <-ctx.Done():
 		return apis.Found{Err: ctx.Err()}
 	}
