@@ -14,13 +14,12 @@ import (
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
 )
 
-// Contexts gives a member for each context that a pattern matches: in the order
-// of the patterns, and by name within one. A pattern is a name, or a shell
-// pattern whose * also matches a slash. One that matches nothing is an error.
+// Contexts returns a member for each kubeconfig context that matches a pattern, in the order of the
+// patterns, and by name within one. A pattern is a name, or a shell pattern in which * also matches
+// a slash. A pattern that matches nothing is an error.
 //
-// A context that is broken is a member with an Err. The overrides apply to
-// every context, and may be nil. So may access, which is where an auth provider
-// stores a refreshed token.
+// A broken context becomes a member with Err set. The overrides apply to every context, and may be
+// nil. access is where an auth provider stores a refreshed token, and may be nil too.
 func Contexts(kubeconfig *clientcmdapi.Config, patterns []string, overrides *clientcmd.ConfigOverrides, access clientcmd.ConfigAccess) ([]Member, error) {
 	if len(patterns) == 0 {
 		return nil, errors.New("no context is named")
@@ -30,33 +29,33 @@ func Contexts(kubeconfig *clientcmdapi.Config, patterns []string, overrides *cli
 	}
 	all := slices.Sorted(maps.Keys(kubeconfig.Contexts))
 	var members []Member
-	taken := map[string]bool{}
+	seen := map[string]bool{}
 	for _, pattern := range patterns {
-		names, err := matching(all, pattern)
+		names, err := matchContexts(all, pattern)
 		if err != nil {
 			return nil, err
 		}
 		for _, name := range names {
-			if !taken[name] {
-				taken[name] = true
-				members = append(members, member(kubeconfig, name, *overrides, access))
+			if !seen[name] {
+				seen[name] = true
+				members = append(members, memberForContext(kubeconfig, name, *overrides, access))
 			}
 		}
 	}
 	return members, nil
 }
 
-func matching(all []string, pattern string) (names []string, err error) {
+func matchContexts(all []string, pattern string) (names []string, err error) {
 	if slices.Contains(all, pattern) {
 		return []string{pattern}, nil
 	}
-	// Contexts of EKS and OpenShift have slashes, which path.Match would take for separators.
-	flat := func(s string) string { return strings.ReplaceAll(s, "/", "\x00") }
-	if _, err := path.Match(flat(pattern), ""); err != nil {
+	// EKS and OpenShift contexts contain slashes, which path.Match would treat as separators.
+	hideSlashes := func(s string) string { return strings.ReplaceAll(s, "/", "\x00") }
+	if _, err := path.Match(hideSlashes(pattern), ""); err != nil {
 		return nil, fmt.Errorf("%q is neither a context nor a pattern; put a backslash before a [ that is part of a name", pattern)
 	}
 	for _, name := range all {
-		if ok, _ := path.Match(flat(pattern), flat(name)); ok {
+		if ok, _ := path.Match(hideSlashes(pattern), hideSlashes(name)); ok {
 			names = append(names, name)
 		}
 	}
@@ -66,7 +65,7 @@ func matching(all []string, pattern string) (names []string, err error) {
 	return names, nil
 }
 
-func member(kubeconfig *clientcmdapi.Config, name string, overrides clientcmd.ConfigOverrides, access clientcmd.ConfigAccess) Member {
+func memberForContext(kubeconfig *clientcmdapi.Config, name string, overrides clientcmd.ConfigOverrides, access clientcmd.ConfigAccess) Member {
 	overrides.CurrentContext = name
 	loader := clientcmd.NewNonInteractiveClientConfig(*kubeconfig, name, &overrides, access)
 	m := Member{Name: name, Namespace: cmp.Or(overrides.Context.Namespace, kubeconfig.Contexts[name].Namespace, "default")}

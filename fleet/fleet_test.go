@@ -18,18 +18,18 @@ import (
 )
 
 func TestEachBoundsWhatStartsAndLetsNoSlowMemberBlockTheRest(t *testing.T) {
-	for takes, want := range map[time.Duration][]time.Duration{
+	for duration, want := range map[time.Duration][]time.Duration{
 		time.Millisecond: {0, 0, time.Millisecond, time.Millisecond, 2 * time.Millisecond},
 		time.Hour:        {0, 0, time.Second, time.Second, 2 * time.Second},
 	} {
 		synctest.Test(t, func(t *testing.T) {
-			began, starts := time.Now(), make([]time.Duration, len(want))
+			started, starts := time.Now(), make([]time.Duration, len(want))
 			fleet.Each(t.Context(), make([]fleet.Member, len(want)), 2, func(i int, _ fleet.Member) {
-				starts[i] = time.Since(began)
-				<-time.After(takes)
+				starts[i] = time.Since(started)
+				<-time.After(duration)
 			})
-			if !slices.Equal(starts, want) || time.Since(began) != want[len(want)-1]+takes {
-				t.Errorf("calls of %s began at %v, and ended at %s", takes, starts, time.Since(began))
+			if !slices.Equal(starts, want) || time.Since(started) != want[len(want)-1]+duration {
+				t.Errorf("calls of %s began at %v, and ended at %s", duration, starts, time.Since(started))
 			}
 		})
 	}
@@ -60,7 +60,8 @@ func TestContexts(t *testing.T) {
 		members, err := fleet.Contexts(config, strings.Fields(patterns), nil, nil)
 		var got []string
 		for _, m := range members {
-			if got = append(got, m.Name); !strings.HasSuffix(m.Config.Host, m.Name) {
+			got = append(got, m.Name)
+			if !strings.HasSuffix(m.Config.Host, m.Name) {
 				t.Errorf("%s is at %s", m.Name, m.Config.Host)
 			}
 		}
@@ -68,7 +69,7 @@ func TestContexts(t *testing.T) {
 			got = append(got, err.Error())
 		}
 		if strings.Join(got, " ") != want {
-			t.Errorf("%q gives %q, want %s", patterns, got, want)
+			t.Errorf("%q: got %q, want %s", patterns, got, want)
 		}
 	}
 }
@@ -88,7 +89,7 @@ func TestBrokenContextIsAMemberAndEachHasItsNamespace(t *testing.T) {
 	}
 }
 
-func TestTwinsGoByTheClusterNotItsAddress(t *testing.T) {
+func TestTwinsComparesClustersNotAddresses(t *testing.T) {
 	t.Parallel()
 	got := fleet.Twins(t.Context(), []fleet.Member{
 		{Name: "a", Config: first(t).Config()},

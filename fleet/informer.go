@@ -12,8 +12,8 @@ import (
 	"k8s.io/client-go/tools/cache"
 )
 
-// Key is a cache.KeyFunc that keeps equal names on different members apart. As
-// in kcp, a key is CLUSTER|NAMESPACE/NAME, or CLUSTER|NAME.
+// Key is a cache.KeyFunc that distinguishes objects with the same name on different members. As in
+// kcp, a key is CLUSTER|NAMESPACE/NAME, or CLUSTER|NAME.
 func Key(obj any) (string, error) {
 	switch known := obj.(type) {
 	case cache.DeletedFinalStateUnknown:
@@ -33,12 +33,11 @@ func Key(obj any) (string, error) {
 	return cluster + "|" + name.String(), nil
 }
 
-// NewInformer is client-go's informer with Key as its key, for a client of
-// upyet serve or of kcp's wildcard path. The handler may be nil.
+// NewInformer returns a client-go informer that uses Key, for a client of upyet serve or of kcp's
+// wildcard path. The handler may be nil.
 //
-// client-go's own constructors always key by namespace and name. So does its
-// reflector while it collects a streaming list, whatever its store does, which
-// is why this one lists the plain way.
+// client-go's own constructors always key by namespace and name. So does its reflector while it
+// collects a streaming list, whatever its store does, so this informer uses an ordinary list.
 func NewInformer(client metadata.ResourceInterface, selector metav1.ListOptions, handler cache.ResourceEventHandler) (cache.Store, cache.Controller) {
 	if handler == nil {
 		handler = cache.ResourceEventHandlerFuncs{}
@@ -53,7 +52,7 @@ func NewInformer(client metadata.ResourceInterface, selector metav1.ListOptions,
 			opts.LabelSelector, opts.FieldSelector = selector.LabelSelector, selector.FieldSelector
 			return client.Watch(ctx, opts)
 		},
-	}, plainLists{})
+	}, noWatchList{})
 	return store, cache.New(&cache.Config{
 		Queue:         cache.NewDeltaFIFOWithOptions(cache.DeltaFIFOOptions{KeyFunction: Key, KnownObjects: store, EmitDeltaTypeReplaced: true}),
 		ListerWatcher: lw,
@@ -61,7 +60,7 @@ func NewInformer(client metadata.ResourceInterface, selector metav1.ListOptions,
 		Process: func(popped any, initial bool) error {
 			deltas, _ := popped.(cache.Deltas)
 			for _, d := range deltas {
-				if err := process(store, handler, d, initial); err != nil {
+				if err := processDelta(store, handler, d, initial); err != nil {
 					return err
 				}
 			}
@@ -70,7 +69,7 @@ func NewInformer(client metadata.ResourceInterface, selector metav1.ListOptions,
 	})
 }
 
-func process(store cache.Store, handler cache.ResourceEventHandler, d cache.Delta, initial bool) error {
+func processDelta(store cache.Store, handler cache.ResourceEventHandler, d cache.Delta, initial bool) error {
 	if d.Type == cache.Deleted {
 		defer handler.OnDelete(d.Object)
 		return store.Delete(d.Object)
@@ -89,6 +88,7 @@ func process(store cache.Store, handler cache.ResourceEventHandler, d cache.Delt
 	return err
 }
 
-type plainLists struct{}
+// noWatchList makes a reflector list without streaming.
+type noWatchList struct{}
 
-func (plainLists) IsWatchListSemanticsUnSupported() bool { return true }
+func (noWatchList) IsWatchListSemanticsUnSupported() bool { return true }

@@ -16,44 +16,45 @@ import (
 	"github.com/upyet/upyet/internal/kube/metawatch"
 )
 
-// linger is how long the others get once enough members have answered.
-const linger = 3 * time.Second
+// stragglerGrace is how long List waits for the other members once enough have answered.
+const stragglerGrace = 3 * time.Second
 
-// Object is the metadata of one object, without managedFields and the copies
-// that tools keep in annotations. It must not be modified.
+// Object is the metadata of one object, without managedFields and without the copies of the object
+// that some tools keep in annotations. It must not be modified.
 type Object struct {
 	*metav1.PartialObjectMetadata
 	GroupKind schema.GroupKind
 }
 
-// Cluster is the name of the object's member.
+// Cluster returns the name of the object's member.
 func (o Object) Cluster() string { return o.Annotations[ClusterAnnotation] }
 
 // Listing is the result of a List.
 type Listing struct {
 	// Objects are in the order of the members, then by kind, namespace and name.
 	Objects []Object
-	// Members has a Status for each member, in order. An Unknown one is a warning that objects may be missing.
+	// Members has a Status for each member, in order. If one is Unknown, objects may be missing.
 	Members []Status
 }
 
 // List reads every member once.
 //
-// A dark member makes it fail with a *DarkError, unless the options say
-// Partial. A type that no member serves is an error, too. If the context
-// ends, a member that has not answered is dark.
+// It fails with a *DarkError if a member is unreachable, unless Options.Partial is set. A type that
+// no member serves is also an error. If ctx is done, members that have not answered count as
+// unreachable.
 func List(ctx context.Context, members []Member, q Query, opts Options) (Listing, error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	found, answered := map[string][]Object{}, map[string]bool{}
-	last := time.AfterFunc(math.MaxInt64, cancel)
-	defer last.Stop()
+	graceTimer := time.AfterFunc(math.MaxInt64, cancel)
+	defer graceTimer.Stop()
 	statuses, err := run(ctx, members, q, opts, true, Handler{
 		OnChange: func(e Event) { found[e.Cluster()] = append(found[e.Cluster()], e.Object) },
 		OnStatus: func(s Status) {
 			if s.State != apis.Unknown && !answered[s.Cluster] {
-				if answered[s.Cluster] = true; len(answered) == opts.Enough {
-					last.Reset(linger)
+				answered[s.Cluster] = true
+				if len(answered) == opts.Enough {
+					graceTimer.Reset(stragglerGrace)
 				}
 			}
 		},
@@ -61,9 +62,9 @@ func List(ctx context.Context, members []Member, q Query, opts Options) (Listing
 	if err != nil {
 		return Listing{}, err
 	}
-	dark := slices.DeleteFunc(slices.Clone(statuses), func(s Status) bool { return s.State != apis.Unknown })
-	if len(dark) > 0 && !opts.Partial {
-		return Listing{}, &DarkError{Members: dark}
+	unreachable := slices.DeleteFunc(slices.Clone(statuses), func(s Status) bool { return s.State != apis.Unknown })
+	if len(unreachable) > 0 && !opts.Partial {
+		return Listing{}, &DarkError{Members: unreachable}
 	}
 	listing := Listing{Members: statuses}
 	for _, m := range members {
@@ -83,20 +84,21 @@ type Event struct {
 	Object
 }
 
-// Handler takes a Watch's news. Calls do not overlap, and every member waits for them. Either may be nil.
+// Handler receives the events of a Watch. Calls do not overlap, and block every member while they
+// run. Either function may be nil.
 type Handler struct {
 	OnChange func(Event)
-	// OnStatus gets each member's first Status, after the objects that it had, and every later one that differs.
-	// A member that serves none of the types has none until another has shown what they mean.
+	// OnStatus receives each member's first Status, after its initial objects, and then every change of
+	// it. A member that serves none of the types has no Status until another member has resolved them.
 	OnStatus func(Status)
 }
 
-// Watch hands over every object as Added, and then each change, until ctx ends.
-// It gives each member's last Status. An error means that the query is unusable.
+// Watch delivers every object as Added, and then each change, until ctx is done. It returns each
+// member's last Status. An error means that the query is invalid.
 //
-// It follows a resource that arrives on a member, changes version or goes. When
-// a dark member is back it hands over the difference, in which an object with a
-// new UID is Deleted and Added.
+// It follows a resource that is installed on a member, changes version or is removed. When an
+// unreachable member recovers, Watch delivers the difference, in which an object with a new UID is
+// Deleted and then Added.
 func Watch(ctx context.Context, members []Member, q Query, opts Options, handler Handler) ([]Status, error) {
 	return run(ctx, members, q, opts, false, handler)
 }

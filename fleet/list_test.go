@@ -29,63 +29,63 @@ func TestListAsksEachMemberInAVersionThatItServes(t *testing.T) {
 	old := tc.NewCRD("Cache")
 	next := old
 	next.Versions = []string{"v2"}
-	a, b := newSite(t, "a", first(t), old, "same"), newSite(t, "b", second(t), next, "same", "other")
+	a, b := tc.NewMember(t, "a", first(t), old, "same"), tc.NewMember(t, "b", second(t), next, "same", "other")
 	// Only one of the two serves the version that is named.
 	for _, name := range []string{"caches." + old.Group, "Cache.v1." + old.Group} {
-		listing, err := fleet.List(t.Context(), []fleet.Member{a.member(), b.member()}, query(t, name), fleet.Options{})
+		listing, err := fleet.List(t.Context(), []fleet.Member{memberOf(a), memberOf(b)}, query(t, name), fleet.Options{})
 		tc.Must(t, err)
-		tc.Must(t, factsOf(listing).Diff(tc.Merge(a.truth(t), b.truth(t))))
+		tc.Must(t, factsOf(listing).Diff(tc.Merge(a.Objects(t, ""), b.Objects(t, ""))))
 	}
-	for _, r := range a.proxy.Requests(tc.Under("/apis/" + old.Group + "/v1/")) {
+	for _, r := range a.Proxy.Requests(tc.Under("/apis/" + old.Group + "/v1/")) {
 		if !strings.Contains(r.Accept, "as=PartialObjectMetadataList") {
 			t.Errorf("%s asks for %s", r.Path, r.Accept)
 		}
 	}
 }
 
-func TestDarkMemberIsAnErrorUnlessPartialResultsAreAskedFor(t *testing.T) {
+func TestUnreachableMemberIsAnErrorUnlessPartialIsSet(t *testing.T) {
 	t.Parallel()
-	a := newSite(t, "a", first(t), tc.NewCRD("Cache"), "one")
+	a := tc.NewMember(t, "a", first(t), tc.NewCRD("Cache"), "one")
 	hung, failing := first(t).Proxy(t), first(t).Proxy(t)
 	hung.Set(tc.Hang())
-	failing.Set(tc.Status(http.StatusInternalServerError).When(tc.Under("/apis/" + a.kind.Group + "/v1/")))
+	failing.Set(tc.Status(http.StatusInternalServerError).When(tc.Under("/apis/" + a.CRD.Group + "/v1/")))
 	members := []fleet.Member{
 		{Name: "hung", Config: hung.Config()},
-		a.member(),
+		memberOf(a),
 		{Name: "without", Config: second(t).Config()},
 		{Name: "failing", Config: failing.Config()},
 		{Name: "forbidden", Config: first(t).User(t, "default")},
 		{Name: "broken", Err: errors.New("no such user")},
 	}
-	dark := []string{"hung Unknown Unreachable", "failing Unknown ServerError", "forbidden Unknown Forbidden", "broken Unknown Unusable"}
+	unreachable := []string{"hung Unknown Unreachable", "failing Unknown ServerError", "forbidden Unknown Forbidden", "broken Unknown Unusable"}
 
-	listing, err := fleet.List(t.Context(), members, queryOf(t, a.kind), fleet.Options{})
+	listing, err := fleet.List(t.Context(), members, queryOf(t, a.CRD), fleet.Options{})
 	var failure *fleet.DarkError
 	if !errors.As(err, &failure) || len(listing.Objects) > 0 || !strings.Contains(err.Error(), "broken: no such user") {
 		t.Fatalf("got %v, %v", listing, err)
 	}
-	if diff := cmp.Diff(dark, states(failure.Members)); diff != "" {
+	if diff := cmp.Diff(unreachable, states(failure.Members)); diff != "" {
 		t.Error(diff)
 	}
 
-	listing, err = fleet.List(t.Context(), members, queryOf(t, a.kind), fleet.Options{Partial: true})
+	listing, err = fleet.List(t.Context(), members, queryOf(t, a.CRD), fleet.Options{Partial: true})
 	tc.Must(t, err)
-	tc.Must(t, factsOf(listing).Diff(a.truth(t)))
+	tc.Must(t, factsOf(listing).Diff(a.Objects(t, "")))
 	if got := listing.Members; len(got) != len(members) || got[1].State != apis.Present || got[2].State != apis.Absent {
 		t.Errorf("got %q", states(got))
 	}
 }
 
-func TestListDoesNotWaitOutASilenceOnceEnoughHaveAnswered(t *testing.T) {
+func TestListDoesNotWaitForAHungMemberOnceEnoughHaveAnswered(t *testing.T) {
 	t.Parallel()
-	a, hung := newSite(t, "a", first(t), tc.NewCRD("Cache"), "one"), first(t).Proxy(t)
+	a, hung := tc.NewMember(t, "a", first(t), tc.NewCRD("Cache"), "one"), first(t).Proxy(t)
 	hung.Set(tc.Hang())
-	patient := hung.Config()
-	patient.Timeout = time.Hour
+	longTimeout := hung.Config()
+	longTimeout.Timeout = time.Hour
 	ctx, cancel := context.WithTimeout(t.Context(), tc.Limit)
 	defer cancel()
-	listing, err := fleet.List(ctx, []fleet.Member{a.member(), {Name: "hung", Config: patient}}, queryOf(t, a.kind), fleet.Options{Partial: true, Enough: 1})
-	tc.Must(t, errors.Join(err, ctx.Err(), factsOf(listing).Diff(a.truth(t))))
+	listing, err := fleet.List(ctx, []fleet.Member{memberOf(a), {Name: "hung", Config: longTimeout}}, queryOf(t, a.CRD), fleet.Options{Partial: true, Enough: 1})
+	tc.Must(t, errors.Join(err, ctx.Err(), factsOf(listing).Diff(a.Objects(t, ""))))
 	if diff := cmp.Diff([]string{"a Present Served", "hung Unknown Unreachable"}, states(listing.Members)); diff != "" {
 		t.Error(diff)
 	}
@@ -100,7 +100,7 @@ func TestTypeIsOnlyATypoIfEveryMemberSaysSo(t *testing.T) {
 	hung := first(t).Proxy(t)
 	hung.Set(tc.Hang())
 	_, err := fleet.List(t.Context(), append(members, fleet.Member{Name: "hung", Config: hung.Config()}), query(t, "cahces"), fleet.Options{Timeout: 2 * time.Second})
-	if dark := (*fleet.DarkError)(nil); !errors.As(err, &dark) {
+	if !errors.As(err, new(*fleet.DarkError)) {
 		t.Errorf("got %v", err)
 	}
 }
@@ -134,7 +134,7 @@ func TestQuerySelects(t *testing.T) {
 			got = append(got, obj.Cluster()+"/"+obj.Name)
 		}
 		if strings.Join(got, " ") != row.want {
-			t.Errorf("%+v gives %q, want %s", row.query, got, row.want)
+			t.Errorf("%+v: got %q, want %s", row.query, got, row.want)
 		}
 	}
 }

@@ -14,10 +14,10 @@ import (
 
 // Query selects objects on every member.
 type Query struct {
-	// Types are written as for kubectl. What one means on any member, in
-	// whatever version, is asked of all of them.
+	// Types are written as for kubectl. The resources that a type names on any member are read from all
+	// members, in whichever version each serves.
 	Types []apis.Type
-	// Namespace is empty for all. It is ignored for a resource that has none.
+	// Namespace is empty for all namespaces. It is ignored for a cluster-scoped resource.
 	Namespace string
 	// OwnNamespace uses each member's Namespace instead.
 	OwnNamespace bool
@@ -26,21 +26,20 @@ type Query struct {
 	Name     string
 }
 
-// Options qualify a List or a Watch.
+// Options configure a List or a Watch.
 type Options struct {
-	// Partial has List return what the others have when a member is dark. A Watch always goes on.
+	// Partial makes List return the other members' objects when one is unreachable. A Watch always continues.
 	Partial bool
-	// Timeout, if positive, is the most that List gives each member for its
-	// discovery, and again for its objects. Without it a member is dark after
-	// 10s of silence, or 5s of failed requests.
+	// Timeout, if positive, bounds List's discovery on each member, and again its read of the objects.
+	// Without it, a member is unreachable after 10s without a response, or 5s of failed requests.
 	Timeout time.Duration
-	// Enough, if positive, has List give the others only 3s more once this many have answered.
+	// Enough, if positive, makes List wait only 3s more once that many members have answered.
 	Enough int
 	// Concurrency is as for Each.
 	Concurrency int
 }
 
-// DarkError names the members that a List could not ask.
+// DarkError is returned by List when members are unreachable. Members holds their statuses.
 type DarkError struct{ Members []Status }
 
 func (e *DarkError) Error() string {
@@ -51,7 +50,7 @@ func (e *DarkError) Error() string {
 	return "could not ask " + strings.Join(parts, "; ")
 }
 
-func (q Query) check(members []Member) error {
+func (q Query) validate(members []Member) error {
 	if len(members) == 0 || len(q.Types) == 0 {
 		return errors.New("a query needs a member and a type")
 	}

@@ -16,27 +16,10 @@ var (
 	first, second = tc.Shared(bare), tc.Shared(bare)
 )
 
-// A site is a member behind a proxy, with a kind that is installed.
-type site struct {
-	*tc.Cluster
-	proxy *tc.Proxy
-	name  string
-	kind  tc.CRD
+// memberOf reaches m through its proxy.
+func memberOf(m *tc.Member) fleet.Member {
+	return fleet.Member{Name: m.Name, Config: m.Proxy.Config(), Namespace: "default"}
 }
-
-func newSite(t *testing.T, name string, c *tc.Cluster, kind tc.CRD, objects ...string) *site {
-	c.Install(t, kind)
-	for _, object := range objects {
-		c.Apply(t, "default", kind.Object(object))
-	}
-	return &site{c, c.Proxy(t), name, kind}
-}
-
-func (s *site) member() fleet.Member {
-	return fleet.Member{Name: s.name, Config: s.proxy.Config(), Namespace: "default"}
-}
-
-func (s *site) truth(t *testing.T) tc.Facts { return s.Facts(t, s.name, s.kind, "", "") }
 
 func query(t *testing.T, types ...string) (q fleet.Query) {
 	for _, name := range types {
@@ -64,11 +47,11 @@ type watcher struct {
 	stop     func()
 }
 
-func watching(t *testing.T, q fleet.Query, members ...fleet.Member) *watcher {
+func startWatch(t *testing.T, q fleet.Query, members ...fleet.Member) *watcher {
 	w := &watcher{}
 	ctx, cancel := context.WithCancel(t.Context())
-	var running sync.WaitGroup
-	running.Go(func() {
+	var wg sync.WaitGroup
+	wg.Go(func() {
 		if _, err := fleet.Watch(ctx, members, q, fleet.Options{}, fleet.Handler{
 			OnChange: func(e fleet.Event) { w.Take(e.Type, e) },
 			OnStatus: func(s fleet.Status) { w.statuses.Store(s.Cluster, s.State) },
@@ -76,12 +59,12 @@ func watching(t *testing.T, q fleet.Query, members ...fleet.Member) *watcher {
 			t.Error(err)
 		}
 	})
-	w.stop = func() { cancel(); running.Wait() }
+	w.stop = func() { cancel(); wg.Wait() }
 	t.Cleanup(w.stop)
 	return w
 }
 
-func (w *watcher) says(t *testing.T, cluster string, want apis.State) {
+func (w *watcher) awaitState(t *testing.T, cluster string, want apis.State) {
 	t.Helper()
 	tc.Eventually(t, func() error {
 		if got, _ := w.statuses.Load(cluster); got != want {

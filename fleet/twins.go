@@ -12,9 +12,9 @@ import (
 	"github.com/upyet/upyet/internal/kube/discovery"
 )
 
-// Twins gives the names of members that are one cluster, going by the UID of
-// kube-system. It asks once. A member that will not say, or has not by the end
-// of the context, is in no group.
+// Twins returns groups of names of members that are the same cluster, as identified by the UID of
+// kube-system. It sends one request to each member. A member that fails it, or has not answered
+// when ctx is done, is in no group.
 func Twins(ctx context.Context, members []Member) [][]string {
 	if len(members) < 2 {
 		return nil

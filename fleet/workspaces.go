@@ -28,12 +28,12 @@ var (
 	clusterSuffix = regexp.MustCompile(`(/clusters/[^/]+)?/*$`)
 )
 
-// Workspaces gives the kcp workspace at the path, such as root:org, and all
-// below it, in the order of their paths, which are their names. The
-// configuration may point at kcp itself or at any of its workspaces.
+// Workspaces returns the kcp workspace at path, such as root:org, and all workspaces below it.
+// Members are named after their paths, and sorted by them. cfg may point at kcp itself or at any of
+// its workspaces.
 //
-// A workspace that is not ready, or whose own workspaces cannot be listed, is a
-// member with an Err. More than 10,000 workspaces or 32 levels are an error.
+// A workspace that is not ready, or whose children cannot be listed, becomes a member with Err set.
+// More than 10,000 workspaces or 32 levels are an error.
 func Workspaces(ctx context.Context, cfg *rest.Config, path string) ([]Member, error) {
 	switch {
 	case cfg == nil:
@@ -61,7 +61,7 @@ func Workspaces(ctx context.Context, cfg *rest.Config, path string) ([]Member, e
 			case depth == 0:
 				return nil, fmt.Errorf("the server has no workspaces at /clusters/%s; check the path, and that the context points at kcp", path)
 			default:
-				level[i].Err = nil // Its type has no API for workspaces.
+				level[i].Err = nil // This type of workspace cannot have children.
 			}
 		}
 		members, level = append(members, level...), slices.Concat(below...)
@@ -70,7 +70,8 @@ func Workspaces(ctx context.Context, cfg *rest.Config, path string) ([]Member, e
 	return members, nil
 }
 
-// workspace ignores a Workspace's own URL, so that credentials only go to the server that they are for.
+// workspace returns the member for a path. It ignores the Workspace's own URL, so that credentials
+// are sent only to the server that they are meant for.
 func workspace(cfg *rest.Config, path string) Member {
 	cfg = rest.CopyConfig(cfg)
 	cfg.Host = cfg.Host[:clusterSuffix.FindStringIndex(cfg.Host)[0]] + "/clusters/" + path
@@ -105,10 +106,10 @@ func children(ctx context.Context, cfg *rest.Config, parent Member) ([]Member, e
 func listWorkspaces(ctx context.Context, conn *kube.Conn) ([]*unstructured.Unstructured, error) {
 	col := kube.Collection{Resource: schema.GroupVersionResource{Group: "tenancy.kcp.io", Version: "v1alpha1", Resource: "workspaces"}, Kind: "Workspace"}
 	var backoff kube.Backoff
-	for began := time.Now(); ; {
+	for started := time.Now(); ; {
 		objects, _, err := conn.List(ctx, col, kube.Filter{})
 		if err == nil || apierrors.IsNotFound(err) || kube.Classify(err).IsPermanent() ||
-			time.Since(began) >= kube.StartupGrace || !kube.Sleep(ctx, backoff.Next(err), nil) {
+			time.Since(started) >= kube.StartupGrace || !kube.Sleep(ctx, backoff.Next(err), nil) {
 			return objects, err
 		}
 	}

@@ -13,16 +13,16 @@ import (
 
 func TestWorkspacesAreFoundRecursivelyAndAForbiddenOneIsUnknown(t *testing.T) {
 	t.Parallel()
-	a := newSite(t, "kcp", first(t), tc.NewCRD("Cache"), "one")
-	a.proxy.Set(tc.KCP(map[string]tc.Workspace{
+	a := tc.NewMember(t, "kcp", first(t), tc.NewCRD("Cache"), "one")
+	a.Proxy.Set(tc.KCP(map[string]tc.Workspace{
 		"root": {}, "root:other": {}, "root:org": {}, "root:org:a": {}, "root:org:a:deep": {}, "root:org:a-b": {},
 		"root:org:closed": {Refusal: http.StatusForbidden}, "root:org:new": {Phase: "Initializing"},
 	}))
-	cfg := a.proxy.Config()
+	cfg := a.Proxy.Config()
 	cfg.Host += "/clusters/root:other/"
 	members, err := fleet.Workspaces(t.Context(), cfg, "root:org")
 	tc.Must(t, err)
-	listing, err := fleet.List(t.Context(), members, queryOf(t, a.kind), fleet.Options{Partial: true})
+	listing, err := fleet.List(t.Context(), members, queryOf(t, a.CRD), fleet.Options{Partial: true})
 	tc.Must(t, err)
 	want := []string{
 		"root:org Present Served", "root:org:a Present Served", "root:org:a:deep Present Served", "root:org:a-b Present Served",
@@ -31,7 +31,7 @@ func TestWorkspacesAreFoundRecursivelyAndAForbiddenOneIsUnknown(t *testing.T) {
 	if diff := cmp.Diff(want, states(listing.Members)); diff != "" || len(listing.Objects) != 4 {
 		t.Errorf("%d objects; %s", len(listing.Objects), diff)
 	}
-	if len(a.proxy.Requests(tc.Under("/clusters/root:org:a:deep/apis/"+a.kind.Group+"/v1/caches"))) != 1 {
+	if len(a.Proxy.Requests(tc.Under("/clusters/root:org:a:deep/apis/"+a.CRD.Group+"/v1/caches"))) != 1 {
 		t.Error("a workspace was not asked at its own path")
 	}
 }
@@ -49,7 +49,7 @@ func TestWorkspacesRefusesWhatIsNoKCP(t *testing.T) {
 	}
 	for path, want := range map[string]string{"root": "points at kcp", "root/../x": "not the path", "": "not the path", "*": "not the path"} {
 		if _, err := fleet.Workspaces(t.Context(), first(t).Config(), path); err == nil || !strings.Contains(err.Error(), want) {
-			t.Errorf("%q gives %v, want %q", path, err, want)
+			t.Errorf("%q: got %v, want %q", path, err, want)
 		}
 	}
 }

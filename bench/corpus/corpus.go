@@ -31,7 +31,7 @@ const (
 // maxLine is above the largest object that an API server stores.
 const maxLine = 16 << 20
 
-// Dir is where the corpus is expected: in Variable, or else in shared/corpus beside the checkout.
+// Dir returns the corpus directory: the value of Variable, or else shared/corpus beside the checkout.
 func Dir() string {
 	root, _ := cluster.Root()
 	return cmp.Or(os.Getenv(Variable), filepath.Join(root, "..", "shared", "corpus"))
@@ -61,7 +61,7 @@ func (c Case) HeldOut() bool {
 	return sha256.Sum256([]byte(strings.Join(labels[max(len(labels)-2, 0):], ".")))[0]%2 == 1
 }
 
-// Read gives the cases of a file that count: all but those labelled Unknown or Missing.
+// Read returns the cases of a file, except those labelled Unknown or Missing.
 func Read(path string) ([]Case, error) {
 	f, err := os.Open(path)
 	if err != nil {

@@ -10,13 +10,13 @@ import (
 	"github.com/upyet/upyet/wait"
 )
 
-// Answer is what a classifier says of an object.
+// Answer is a classifier's result for one object.
 type Answer struct {
 	Available, Untrackable bool
 	Text                   string
 }
 
-// Classifier judges one object, with nothing else to go by.
+// Classifier judges one object, without any related objects.
 type Classifier func(*unstructured.Unstructured) Answer
 
 // Upyet judges as "upyet status --local" does.
@@ -42,13 +42,14 @@ func Kstatus(obj *unstructured.Unstructured) Answer {
 // Share is a count out of a total.
 type Share struct{ Count, Of int }
 
-// Percent is 0 of none.
+// Percent returns the share as a percentage, or 0 if the total is zero.
 func (s Share) Percent() float64 { return 100 * float64(s.Count) / float64(max(s.Of, 1)) }
 
 func (s Share) String() string { return fmt.Sprintf("%.1f%% (%d/%d)", s.Percent(), s.Count, s.Of) }
 
 func (s *Share) add(counts bool) {
-	if s.Of++; counts {
+	s.Of++
+	if counts {
 		s.Count++
 	}
 }
@@ -59,11 +60,11 @@ type Miss struct {
 	Answer
 }
 
-// Score is how a classifier did.
+// Score is the result of one classifier on a set of cases.
 type Score struct {
-	// Agreement is of all cases: available exactly when labelled Healthy.
+	// Agreement is the share of all cases that are judged available exactly when they are labelled Healthy.
 	Agreement Share
-	// FalseReady is of the cases that are not Healthy, and Recognised of those that are.
+	// FalseReady and Recognised are the shares judged available, of the unhealthy and of the Healthy cases.
 	FalseReady, Recognised Share
 	Untrackable            Share
 	Misses                 []Miss

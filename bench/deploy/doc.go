@@ -1,3 +1,3 @@
-// Package deploy runs upyet, kubectl and Helm on the same work, on Linux. With
+// Package deploy runs upyet, kubectl and Helm on the same manifests, on Linux. With
 // -update, a benchmark writes its table into docs/project/benchmarks.md.
 package deploy

@@ -16,105 +16,107 @@ import (
 // faultTimeout leaves time for the sandbox's controllers, which back off while the server is away.
 const faultTimeout = 100 * time.Second
 
-// A fault meets a rollout that waits for a node, which comes once the fault has
-// passed or is in place for good. So exit 0 is right, though only after that.
+// A fault is injected into a rollout that waits for a node. The node is created once the fault has
+// passed or is permanent, so exit 0 is correct, but only after that.
 type fault struct {
 	name string
-	// early is before the tool starts. midWait is once it has applied, and it has had time to begin waiting.
-	early, midWait func(*scene)
-	// end comes after lasts, which counts from the start if there is an early part.
-	lasts time.Duration
-	end   func(*scene)
-	// own means that it affects the whole cluster.
-	own bool
+	// early runs before the tool starts. midWait runs once the tool has applied, and has had time to start waiting.
+	early, midWait func(*env)
+	// end runs after duration, which counts from the tool's start if early is set.
+	duration time.Duration
+	end      func(*env)
+	// clusterWide is true if the fault affects the whole cluster, and not only the proxy.
+	clusterWide bool
 }
 
-func (s *scene) heal() { s.proxy.Set(tc.Latency(latency)) }
+func (e *env) heal() { e.proxy.Set(tc.Latency(latency)) }
 
 func faults() []fault {
-	answer := func(code int) func(*scene) {
-		return func(s *scene) {
-			s.proxy.Set(tc.Status(code))
-			s.proxy.CutStreams()
+	respondWith := func(code int) func(*env) {
+		return func(e *env) {
+			e.proxy.Set(tc.Status(code))
+			e.proxy.CutStreams()
 		}
 	}
-	stop := func(s *scene) { s.proxy.Refuse(); s.StopAPIServer(s.t) }
-	start := func(s *scene) { s.StartAPIServer(s.t); s.proxy.Accept() }
+	stop := func(e *env) { e.proxy.Refuse(); e.StopAPIServer(e.t) }
+	start := func(e *env) { e.StartAPIServer(e.t); e.proxy.Accept() }
 	return []fault{
-		{name: "the API server is down for 5 s at the start", early: stop, lasts: 5 * time.Second, end: start, own: true},
-		{name: "it is restarted in mid-wait", midWait: stop, end: start, own: true},
-		{name: "500s for 5 s at the start", early: answer(http.StatusInternalServerError), lasts: 5 * time.Second, end: (*scene).heal},
-		{name: "500s for 5 s in mid-wait", midWait: answer(http.StatusInternalServerError), lasts: 5 * time.Second, end: (*scene).heal},
-		{name: "429s for 5 s at the start", early: answer(http.StatusTooManyRequests), lasts: 5 * time.Second, end: (*scene).heal},
-		{name: "429s for 15 s in mid-wait", midWait: answer(http.StatusTooManyRequests), lasts: 15 * time.Second, end: (*scene).heal},
-		{name: "watches are cut five times", midWait: func(s *scene) {
+		{name: "the API server is down for 5 s at the start", early: stop, duration: 5 * time.Second, end: start, clusterWide: true},
+		{name: "it is restarted in mid-wait", midWait: stop, end: start, clusterWide: true},
+		{name: "500s for 5 s at the start", early: respondWith(http.StatusInternalServerError), duration: 5 * time.Second, end: (*env).heal},
+		{name: "500s for 5 s in mid-wait", midWait: respondWith(http.StatusInternalServerError), duration: 5 * time.Second, end: (*env).heal},
+		{name: "429s for 5 s at the start", early: respondWith(http.StatusTooManyRequests), duration: 5 * time.Second, end: (*env).heal},
+		{name: "429s for 15 s in mid-wait", midWait: respondWith(http.StatusTooManyRequests), duration: 15 * time.Second, end: (*env).heal},
+		{name: "watches are cut five times", midWait: func(e *env) {
 			for range 5 {
-				s.proxy.CutStreams()
-				pause(s.t, time.Second)
+				e.proxy.CutStreams()
+				pause(e.t, time.Second)
 			}
 		}},
-		{name: "the connection goes silent for good", midWait: func(s *scene) { s.proxy.Freeze() }},
-		{name: "an aggregated API is broken", own: true, early: func(s *scene) {
-			s.Apply(s.t, "", tc.BrokenAPI("metrics.example.com"))
-			tc.Await(s.t, "discovery to fail", func() bool {
-				_, _, err := s.Client.Discovery().ServerGroupsAndResources()
+		{name: "the connection goes silent for good", midWait: func(e *env) { e.proxy.Freeze() }},
+		{name: "an aggregated API is broken", clusterWide: true, early: func(e *env) {
+			e.Apply(e.t, "", tc.BrokenAPI("metrics.example.com"))
+			tc.Await(e.t, "discovery to fail", func() bool {
+				_, _, err := e.Client.Discovery().ServerGroupsAndResources()
 				return err != nil
 			})
 		}},
 	}
 }
 
-// meet reports whether the tool passed, and no sooner than the rollout did.
-func (f fault) meet(s *scene) (r result, right bool) {
-	web := tc.Workload("Deployment", "web", tc.Template("web", "ready", "nodeSelector: {pool: "+s.namespace+"}"))
-	pass := func() {
-		if pause(s.t, f.lasts); f.end != nil {
-			f.end(s)
+// run runs the tool under the fault. It is correct if the tool exits 0, and no sooner than the rollout finishes.
+func (f fault) run(e *env) (r result, correct bool) {
+	web := tc.Workload("Deployment", "web", tc.Template("web", "ready", "nodeSelector: {pool: "+e.namespace+"}"))
+	endFault := func() {
+		pause(e.t, f.duration)
+		if f.end != nil {
+			f.end(e)
 		}
 	}
 	if f.early != nil {
-		f.early(s)
+		f.early(e)
 	}
-	end := s.start(newWork(s.t, faultTimeout, web))
+	awaitTool := e.start(newWorkload(e.t, faultTimeout, web))
 	if f.early != nil {
-		pass()
+		endFault()
 	} else {
-		tc.Eventually(s.t, func() error { _, err := s.Get(s.t, s.namespace, web); return err })
-		pause(s.t, 2*time.Second)
-		f.midWait(s)
-		pass()
+		tc.Eventually(e.t, func() error { _, err := e.Get(e.t, e.namespace, web); return err })
+		pause(e.t, 2*time.Second)
+		f.midWait(e)
+		endFault()
 	}
 	released := time.Now()
-	s.Apply(s.t, "", "{apiVersion: v1, kind: Node, metadata: {name: "+s.namespace+", labels: {pool: "+s.namespace+", sandbox.upyet.dev/simulated: 'true'}}}")
-	if r = end(); r.code != 0 || r.ended.Before(released) {
+	e.Apply(e.t, "", "{apiVersion: v1, kind: Node, metadata: {name: "+e.namespace+", labels: {pool: "+e.namespace+", sandbox.upyet.dev/simulated: 'true'}}}")
+	r = awaitTool()
+	if r.code != 0 || r.ended.Before(released) {
 		return r, false
 	}
-	live, err := s.Client.AppsV1().Deployments(s.namespace).Get(s.t.Context(), "web", metav1.GetOptions{})
-	tc.Must(s.t, err)
+	live, err := e.Client.AppsV1().Deployments(e.namespace).Get(e.t.Context(), "web", metav1.GetOptions{})
+	tc.Must(e.t, err)
 	_, up := isUp(live)
 	return r, up
 }
 
-func TestUpyetIsRightUnderEveryFault(t *testing.T) {
+func TestUpyetIsCorrectUnderEveryFault(t *testing.T) {
 	tool, meter := upyet(t), build(t, "bench/cmd/meter")
 	shared := tc.Start(t, tc.Options{RealBackOff: true})
 	for _, f := range faults() {
 		t.Run(f.name, func(t *testing.T) {
 			t.Parallel()
 			c := shared
-			if f.own {
+			if f.clusterWide {
 				c = tc.Start(t, tc.Options{RealBackOff: true})
 			}
-			if r, right := f.meet(newScene(t, c, meter, tool)); !right {
-				t.Errorf("%s:\n%s", r.ending(), r.output)
+			if r, correct := f.run(newEnv(t, c, meter, tool)); !correct {
+				t.Errorf("%s:\n%s", r.exitSummary(), r.output)
 			}
 		})
 	}
 }
 
-// BenchmarkFaults gives each run a cluster of its own.
+// BenchmarkFaults uses a new cluster for each run.
 func BenchmarkFaults(b *testing.B) {
-	tools, meter := everyTool(b)[:3], build(b, "bench/cmd/meter")
+	tools, meter := allTools(b)[:3], build(b, "bench/cmd/meter")
 	var rows table.Table
 	for b.Loop() {
 		rows = table.Table{{"Fault", tools[0].name, tools[1].name, tools[2].name}}
@@ -122,13 +124,13 @@ func BenchmarkFaults(b *testing.B) {
 			row := []string{f.name}
 			for _, tool := range tools {
 				onEmptyCluster(b, func(c *tc.Cluster) {
-					r, right := f.meet(newScene(b, c, meter, tool))
+					r, correct := f.run(newEnv(b, c, meter, tool))
 					mark := "✓ "
-					if !right {
+					if !correct {
 						mark = "✗ "
 						b.Logf("%s, %s:\n%s", f.name, tool.name, r.output)
 					}
-					row = append(row, mark+r.ending())
+					row = append(row, mark+r.exitSummary())
 				})
 			}
 			rows.Add(row...)

@@ -26,8 +26,8 @@ func median[T any, V cmp.Ordered](list []T, of func(T) V) V {
 	return values[len(values)/2]
 }
 
-// typical has the median of each figure.
-func typical(runs []result) result {
+// medians returns the median of each measurement.
+func medians(runs []result) result {
 	return result{
 		wall: median(runs, func(r result) time.Duration { return r.wall }), cpu: median(runs, func(r result) time.Duration { return r.cpu }),
 		requests: median(runs, func(r result) int64 { return r.requests }), bytes: median(runs, func(r result) int64 { return r.bytes }),
@@ -35,15 +35,15 @@ func typical(runs []result) result {
 	}
 }
 
-func costHead(first string, more ...string) table.Table {
+func costHeader(first string, more ...string) table.Table {
 	return table.Table{append([]string{first, "Wall time", "CPU time", "Requests", "Bytes", "Peak memory"}, more...)}
 }
 
-func (r result) cost(name string, more ...string) []string {
+func (r result) costRow(name string, more ...string) []string {
 	return append([]string{name, seconds(r.wall), seconds(r.cpu), fmt.Sprint(r.requests), fmt.Sprintf("%d KiB", r.bytes>>10), fmt.Sprintf("%d MiB", r.peakKiB>>10)}, more...)
 }
 
-func (r result) against(base result) []string {
+func (r result) ratioRow(base result) []string {
 	return []string{"times as much", ratio(r.wall, base.wall), ratio(r.cpu, base.cpu), ratio(r.requests, base.requests), ratio(r.bytes, base.bytes), ratio(r.peakKiB, base.peakKiB)}
 }
 

@@ -13,42 +13,43 @@ import (
 	tc "github.com/upyet/upyet/internal/testing/cluster"
 )
 
-// A work is objects to deploy, as one file that is also the only template of a chart.
-type work struct {
+// A workload is the objects to deploy, in one file that is also the only template of a chart.
+type workload struct {
 	documents   []string
 	chart, file string
-	// job means that it is a Job to wait for, not Deployments.
+	// job is true if the tool must wait for a Job, and not for Deployments.
 	job     bool
 	timeout time.Duration
 }
 
-func newWork(t testing.TB, timeout time.Duration, documents ...string) work {
-	w := work{documents: documents, chart: t.TempDir(), timeout: timeout, job: strings.Contains(documents[0], "kind: Job")}
+func newWorkload(t testing.TB, timeout time.Duration, documents ...string) workload {
+	w := workload{documents: documents, chart: t.TempDir(), timeout: timeout, job: strings.Contains(documents[0], "kind: Job")}
 	w.file = filepath.Join(w.chart, "templates", "all.yaml")
 	tc.Must(t, os.Mkdir(filepath.Dir(w.file), 0o750))
 	tc.Must(t, os.WriteFile(filepath.Join(w.chart, "Chart.yaml"), []byte("apiVersion: v2\nname: work\nversion: 1.0.0\n"), 0o600))
-	tc.Must(t, os.WriteFile(w.file, asBlocks(t, documents), 0o600))
+	tc.Must(t, os.WriteFile(w.file, asBlockYAML(t, documents), 0o600))
 	return w
 }
 
-// A tool gives the commands that deploy a work and wait for it. The first that fails is the last.
+// A tool has commands that deploy a workload and wait for it. They run in order, until one fails.
 type tool struct {
 	name     string
-	commands func(work) [][]string
+	commands func(workload) [][]string
 }
 
 func upyet(t testing.TB) tool {
 	binary := build(t, "cmd/upyet")
-	return tool{"upyet", func(w work) [][]string {
+	return tool{"upyet", func(w workload) [][]string {
 		return [][]string{{binary, "apply", "-f", w.file, "--timeout=" + w.timeout.String()}}
 	}}
 }
 
-// peers are both ways to wait with each. Validation and rate limits are off wherever a flag can do that.
-func peers(t testing.TB) []tool {
+// otherTools returns kubectl and Helm, each with both of its ways to wait. Validation and rate
+// limits are turned off wherever a flag allows it.
+func otherTools(t testing.TB) []tool {
 	kubectl, helm := tc.Kubectl(t), tc.Helm(t)
-	withKubectl := func(wait ...string) func(work) [][]string {
-		return func(w work) [][]string {
+	withKubectl := func(wait ...string) func(workload) [][]string {
+		return func(w workload) [][]string {
 			args := wait
 			if w.job { // rollout status takes no Job.
 				args = []string{"wait", "--for=condition=Complete", "job", "--all"}
@@ -59,8 +60,8 @@ func peers(t testing.TB) []tool {
 			}
 		}
 	}
-	withHelm := func(strategy string) func(work) [][]string {
-		return func(w work) [][]string {
+	withHelm := func(strategy string) func(workload) [][]string {
+		return func(w workload) [][]string {
 			return [][]string{{
 				helm, "upgrade", "--install", "work", w.chart, "--wait=" + strategy, "--wait-for-jobs", "--timeout=" + w.timeout.String(),
 				"--server-side=true", "--qps=10000", "--burst-limit=10000", "--disable-openapi-validation", "--skip-schema-validation",
@@ -75,5 +76,5 @@ func peers(t testing.TB) []tool {
 	}
 }
 
-// everyTool has upyet first.
-func everyTool(t testing.TB) []tool { return append([]tool{upyet(t)}, peers(t)...) }
+// allTools returns upyet, followed by the other tools.
+func allTools(t testing.TB) []tool { return append([]tool{upyet(t)}, otherTools(t)...) }

@@ -8,20 +8,20 @@ import (
 	"github.com/upyet/upyet/wait"
 )
 
-// A testCase is a deploy, and the right answer about it.
+// A testCase is a deploy, and the expected result.
 type testCase struct {
 	name string
-	// earlier, if set, is applied first and must come up. manifest is the deploy under test.
-	earlier, manifest string
+	// previous, if set, is applied first and must come up. manifest is the deploy under test.
+	previous, manifest string
 	// inBackOff applies the manifest with kubectl first, and waits for its back-off.
 	inBackOff bool
-	// meanwhile is a kubectl command that runs once the write is live.
-	meanwhile string
+	// afterApply is a kubectl command that runs once the controller has observed the write.
+	afterApply string
 
 	code wait.ExitCode
-	// says are parts of upyet's report.
-	says []string
-	// logs is a part of what its hint must print.
+	// contains are substrings of upyet's report.
+	contains []string
+	// logs is a substring of what the report's hint must print.
 	logs string
 	// settle is set for a first crash that comes after the default settle time. upyet then runs with both.
 	settle time.Duration
@@ -76,18 +76,18 @@ func cases(image string) []testCase {
 	repository, _, _ := strings.Cut(image, "busybox")
 	healthy, after3s := deployment(app(sh(serve), probed)), deployment(app(sh("sleep 3; "+die)))
 	crashLoop := func(c testCase) testCase {
-		c.code, c.says, c.logs = wait.ExitFailed, []string{"CrashLoopBackOff", "exited with code 1", "│ " + database}, database
+		c.code, c.contains, c.logs = wait.ExitFailed, []string{"CrashLoopBackOff", "exited with code 1", "│ " + database}, database
 		return c
 	}
-	failed := func(name, manifest string, says ...string) testCase {
-		return testCase{name: name, manifest: manifest, code: wait.ExitFailed, says: says}
+	failed := func(name, manifest string, contains ...string) testCase {
+		return testCase{name: name, manifest: manifest, code: wait.ExitFailed, contains: contains}
 	}
-	stuck := func(name, manifest string, says ...string) testCase {
-		return testCase{name: name, manifest: manifest, code: wait.ExitNotYet, says: says}
+	stuck := func(name, manifest string, contains ...string) testCase {
+		return testCase{name: name, manifest: manifest, code: wait.ExitNotYet, contains: contains}
 	}
 	return []testCase{
 		{name: "healthy", manifest: healthy},
-		{name: "healthy-no-probe", manifest: deployment(app(sh(serve))), says: []string{"a readiness probe"}},
+		{name: "healthy-no-probe", manifest: deployment(app(sh(serve))), contains: []string{"a readiness probe"}},
 		{name: "crash-twice", manifest: deployment(app(sh(thirdTry), mount), emptyDir)},
 		{name: "crash-twice-probe", manifest: deployment(app(sh(thirdTry), mount, probed), emptyDir)},
 		{name: "database-after-25s", manifest: deployment(app(sh(lateDatabase), mount, probed), emptyDir)},
@@ -98,8 +98,8 @@ func cases(image string) []testCase {
 		crashLoop(testCase{name: "exit-after-15s-probe", manifest: deployment(app(sh("sleep 15; "+die), probed))}),
 		crashLoop(testCase{name: "min-ready", manifest: strings.Replace(after3s, "spec: {", "spec: {minReadySeconds: 20, ", 1)}),
 		crashLoop(testCase{name: "reapply-crash-loop", manifest: after3s, inBackOff: true}),
-		crashLoop(testCase{name: "bad-upgrade", earlier: healthy, manifest: deployment(app(sh(die), probed))}),
-		crashLoop(testCase{name: "bad-upgrade-no-probe", earlier: deployment(app(sh(serve))), manifest: after3s}),
+		crashLoop(testCase{name: "bad-upgrade", previous: healthy, manifest: deployment(app(sh(die), probed))}),
+		crashLoop(testCase{name: "bad-upgrade-no-probe", previous: deployment(app(sh(serve))), manifest: after3s}),
 		crashLoop(testCase{name: "init-crash", manifest: deployment(app(sh(serve)), initContainer(die))}),
 		failed("oom", deployment(app(sh(allocate), limited)), "OOMKilled"),
 		failed("oom-probe", deployment(app(sh(allocate), limited, probed)), "OOMKilled"),
@@ -112,7 +112,7 @@ func cases(image string) []testCase {
 		failed("missing-image", deployment(container("app", repository+"missing-image-for-upyet:1")), "ImagePullBackOff"),
 		failed("missing-secret", deployment(app(sh(serve), "env: [{name: P, valueFrom: {secretKeyRef: {name: db, key: password}}}]")), "Secret db"),
 		failed("non-root", deployment(app(sh(serve), "securityContext: {runAsNonRoot: true}")), "runAsNonRoot"),
-		{name: "failed-job", manifest: job(app(sh(migrate)), "Never", 0), code: wait.ExitFailed, says: []string{"│ " + column}, logs: column},
+		{name: "failed-job", manifest: job(app(sh(migrate)), "Never", 0), code: wait.ExitFailed, contains: []string{"│ " + column}, logs: column},
 		failed("job-on-failure", job(app(sh(migrate)), "OnFailure", 2), "backoff limit", "│ "+column),
 		failed("job-bad-command", job(app(noCommand), "Never", 0), "/bin/nope"),
 
@@ -122,8 +122,8 @@ func cases(image string) []testCase {
 		stuck("unschedulable", deployment(app(sh(serve), `resources: {requests: {cpu: "4096"}}`)), "Insufficient cpu"),
 
 		{
-			name: "rollout-undo", earlier: healthy, manifest: deployment(app(sh(die), probed)), meanwhile: "rollout undo deployment/web",
-			code: wait.ExitFailed, says: []string{`"kubectl" has changed`},
+			name: "rollout-undo", previous: healthy, manifest: deployment(app(sh(die), probed)), afterApply: "rollout undo deployment/web",
+			code: wait.ExitFailed, contains: []string{`"kubectl" has changed`},
 		},
 	}
 }

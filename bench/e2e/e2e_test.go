@@ -27,7 +27,7 @@ const (
 	stuckTimeout = 45 * time.Second
 )
 
-// A namespace is one case's own.
+// A namespace runs commands in one case's own namespace.
 type namespace struct {
 	t                       *testing.T
 	name                    string
@@ -43,7 +43,7 @@ type result struct {
 
 func (r result) String() string { return fmt.Sprintf("exit %d after %.0f s", r.code, r.took.Seconds()) }
 
-// cell marks whether the exit code is the truth about the deploy.
+// cell returns a table cell that marks whether the exit code is correct.
 func (r result) cell(works bool) string {
 	if works == (r.code == 0) {
 		return "✓ " + r.String()
@@ -59,11 +59,11 @@ func (n namespace) run(stdin, program string, args ...string) result {
 	cmd := exec.CommandContext(ctx, program, append([]string{"--namespace", n.name}, args...)...)
 	cmd.Env = append(os.Environ(), "KUBECONFIG="+n.cluster, "GITHUB_ACTIONS=")
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(stdin), &stdout, &stderr
-	began := time.Now()
+	started := time.Now()
 	if err := cmd.Run(); err != nil && !errors.As(err, new(*exec.ExitError)) {
 		n.t.Error(err)
 	}
-	return result{cmd.ProcessState.ExitCode(), stdout.String(), stderr.String(), time.Since(began)}
+	return result{cmd.ProcessState.ExitCode(), stdout.String(), stderr.String(), time.Since(started)}
 }
 
 func (n namespace) must(r result) {
@@ -78,7 +78,7 @@ func (n namespace) await(args ...string) {
 	n.must(n.run("", n.kubectl, append([]string{"wait", "--timeout=" + timeout.String()}, args...)...))
 }
 
-// A comparison is what each tool said of one case. byDefault is set only where upyet needed --settle.
+// A comparison holds each tool's result for one case. byDefault is set only if upyet needed --settle.
 type comparison struct{ upyet, byDefault, kubectl result }
 
 // deploy applies the case with upyet, and has kubectl wait for the same rollout.
@@ -88,8 +88,8 @@ func (n namespace) deploy(c testCase) (got comparison) {
 		limit = stuckTimeout
 	}
 	switch {
-	case c.earlier != "":
-		n.must(n.run(c.earlier, n.upyet, "apply", "-f", "-"))
+	case c.previous != "":
+		n.must(n.run(c.previous, n.upyet, "apply", "-f", "-"))
 		generation++
 	case c.inBackOff:
 		n.must(n.run("---\n"+c.manifest, n.kubectl, "apply", "--server-side", "--field-manager=upyet", "-f", "-"))
@@ -109,37 +109,38 @@ func (n namespace) deploy(c testCase) (got comparison) {
 		n.check(c, got.upyet)
 	})
 
-	workload, peer := "deployment/web", []string{"rollout", "status"}
+	workload, waitArgs := "deployment/web", []string{"rollout", "status"}
 	if strings.Contains(c.manifest, "kind: Job") {
-		workload, peer = "job/web", []string{"wait", "--for=condition=Complete"}
+		workload, waitArgs = "job/web", []string{"wait", "--for=condition=Complete"}
 	}
 	n.await("--for=create", workload)
 	n.await(fmt.Sprint("--for=jsonpath={.metadata.generation}=", generation), workload)
-	if c.meanwhile != "" {
+	if c.afterApply != "" {
 		n.await(fmt.Sprint("--for=jsonpath={.status.observedGeneration}=", generation), workload)
-		n.must(n.run("", n.kubectl, strings.Fields(c.meanwhile)...))
+		n.must(n.run("", n.kubectl, strings.Fields(c.afterApply)...))
 	}
-	got.kubectl = n.run("", n.kubectl, append(peer, workload, "--timeout="+limit.String())...)
+	got.kubectl = n.run("", n.kubectl, append(waitArgs, workload, "--timeout="+limit.String())...)
 	tools.Wait()
 	return got
 }
 
 var hint = regexp.MustCompile(`(?m)^next: kubectl (.*)`)
 
-// check runs the report's hint too.
+// check verifies upyet's exit code and report, and runs the report's hint.
 func (n namespace) check(c testCase, r result) {
 	n.t.Logf("%s:\n%s%s", r, r.stderr, r.stdout)
 	if r.code != int(c.code) {
 		n.t.Errorf("exit code %d, want %d", r.code, c.code)
 	}
-	for _, text := range c.says {
+	for _, text := range c.contains {
 		if !strings.Contains(r.stdout, text) {
 			n.t.Errorf("the report does not say %q", text)
 		}
 	}
 	var printed result
 	if next := hint.FindStringSubmatch(r.stdout); next != nil {
-		if printed = n.run("", n.kubectl, strings.Fields(next[1])...); printed.code != 0 || printed.stdout == "" {
+		printed = n.run("", n.kubectl, strings.Fields(next[1])...)
+		if printed.code != 0 || printed.stdout == "" {
 			n.t.Errorf("the hint does not work: %s: %s", printed, printed.stderr)
 		}
 	}
@@ -163,7 +164,7 @@ func TestOnARealNode(t *testing.T) {
 		results := table.Table{{"Case", "It works", "upyet", "kubectl"}}
 		for _, row := range rows {
 			if row == nil {
-				return // The docs get whole runs only.
+				return // Only complete runs are published.
 			}
 			results.Add(row...)
 		}

@@ -9,8 +9,8 @@ import (
 	tc "github.com/upyet/upyet/internal/testing/cluster"
 )
 
-// BenchmarkPeakMemory runs upyet get --watch until it has shown every object.
-// A process of its own carries nothing over from an earlier run.
+// BenchmarkPeakMemory runs upyet get --watch until it has shown every object. Each run is a new
+// process, so nothing carries over.
 func BenchmarkPeakMemory(b *testing.B) {
 	upyet, err := tc.Build(b.Context(), "cmd/upyet", io.Discard)
 	tc.Must(b, err)
@@ -25,7 +25,7 @@ func BenchmarkPeakMemory(b *testing.B) {
 		lines := bufio.NewScanner(stdout)
 		for i := range n * objects {
 			if !lines.Scan() {
-				b.Fatalf("%d members gave %d objects", n, i)
+				b.Fatalf("%d members returned %d objects", n, i)
 			}
 		}
 		return tc.PeakMiB(b, cmd.Process)

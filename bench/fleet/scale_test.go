@@ -16,7 +16,7 @@ import (
 
 const objects = 100
 
-// A cost is that of one run, in seconds and in bytes.
+// A cost is the time and the allocated bytes of one run.
 type cost struct{ seconds, allocated float64 }
 
 // BenchmarkTenTimesTheMembers compares 100 members with 10. They share one API
@@ -48,7 +48,8 @@ func BenchmarkTenTimesTheMembers(b *testing.B) {
 			ctx, cancel := context.WithCancel(b.Context())
 			defer cancel()
 			_, err = fleet.Watch(ctx, members, query, fleet.Options{}, fleet.Handler{OnChange: func(fleet.Event) {
-				if items++; items == objects*len(members) {
+				items++
+				if items == objects*len(members) {
 					cancel()
 				}
 			}})
@@ -64,12 +65,12 @@ func BenchmarkTenTimesTheMembers(b *testing.B) {
 						members[i] = fleet.Member{Name: fmt.Sprint("member-", i), Config: c.Config()}
 					}
 					runtime.GC()
-					before, began := allocated(), time.Now()
+					before, started := allocated(), time.Now()
 					items, err := work.run(members)
-					total.seconds += time.Since(began).Seconds()
+					total.seconds += time.Since(started).Seconds()
 					total.allocated += allocated() - before
 					if err != nil || items != n*objects {
-						b.Fatalf("%d members gave %d items: %v", n, items, err)
+						b.Fatalf("%d members returned %d items: %v", n, items, err)
 					}
 				}
 			}

@@ -38,11 +38,11 @@ func BenchmarkStatusAgainstKubectlLoop(b *testing.B) {
 	run := func(b *testing.B, kubeconfig, program string, args ...string) time.Duration {
 		cmd := exec.CommandContext(b.Context(), program, args...)
 		cmd.Env = append(os.Environ(), "KUBECONFIG="+kubeconfig, "KUBECACHEDIR="+cache)
-		began := time.Now()
+		started := time.Now()
 		if out, err := cmd.CombinedOutput(); err != nil {
 			b.Fatalf("%s %v: %v\n%s", program, args, err, out)
 		}
-		return time.Since(began)
+		return time.Since(started)
 	}
 	run(b, all, upyet, "wait", "deploy/web", "svc/web")
 	run(b, all, kubectl, "get", "deploy/web")

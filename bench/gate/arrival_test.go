@@ -30,11 +30,12 @@ const (
 	// retryPeriod is source.Kind's. The kinds arrive evenly spread over it.
 	retryPeriod = 10 * time.Second
 	arrivals    = 20
-	idleSpan    = time.Minute
+	idleTime    = time.Minute
 )
 
-// A contestant runs one controller for each kind. Each watches a ConfigMap that exists, and owns its kind.
-type contestant struct {
+// An operator is a manager with one controller for each kind. Each controller reconciles an
+// existing ConfigMap, and owns its kind.
+type operator struct {
 	name  string
 	proxy *tc.Proxy
 
@@ -42,20 +43,21 @@ type contestant struct {
 	first map[string]time.Time
 }
 
-type race struct {
-	b           *testing.B
-	cluster     *tc.Cluster
-	namespace   string
-	kinds       []tc.CRD
-	contestants []*contestant
-	stop        func()
+// A comparison runs several operators against the same kinds.
+type comparison struct {
+	b         *testing.B
+	cluster   *tc.Cluster
+	namespace string
+	kinds     []tc.CRD
+	operators []*operator
+	stop      func()
 }
 
 // start runs a stock manager, and a gate with and without the right to watch CRDs, each behind a proxy.
-func start(b *testing.B, c *tc.Cluster, kinds int) *race {
+func start(b *testing.B, c *tc.Cluster, kinds int) *comparison {
 	ctrl.SetLogger(logr.Discard())
 	klog.SetLogger(logr.Discard())
-	r := &race{b: b, cluster: c, namespace: c.Namespace(b)}
+	r := &comparison{b: b, cluster: c, namespace: c.Namespace(b)}
 	c.Apply(b, r.namespace, tc.ConfigMap("app"))
 	for range kinds {
 		r.kinds = append(r.kinds, tc.NewCRD("Gadget"))
@@ -64,42 +66,42 @@ func start(b *testing.B, c *tc.Cluster, kinds int) *race {
 	ctx, cancel := context.WithCancel(b.Context())
 	var running sync.WaitGroup
 	for _, name := range []string{"stock", "watching", "polling"} {
-		who := &contestant{name: name, proxy: c.Proxy(b), first: map[string]time.Time{}}
-		cfg := who.proxy.Config()
+		op := &operator{name: name, proxy: c.Proxy(b), first: map[string]time.Time{}}
+		cfg := op.proxy.Config()
 		if name == "polling" {
-			cfg = who.proxy.Through(c.User(b, r.namespace, everything))
+			cfg = op.proxy.Through(c.User(b, r.namespace, everything))
 		}
-		mgr := r.manager(who, cfg)
+		mgr := r.manager(op, cfg)
 		running.Go(func() { _ = mgr.Start(ctx) })
-		r.contestants = append(r.contestants, who)
+		r.operators = append(r.operators, op)
 	}
 	r.stop = func() { cancel(); running.Wait() }
 	return r
 }
 
-func (r *race) manager(who *contestant, cfg *rest.Config) ctrl.Manager {
+func (r *comparison) manager(op *operator, cfg *rest.Config) ctrl.Manager {
 	opts := ctrl.Options{
 		Metrics: metricsserver.Options{BindAddress: "0"}, LeaderElectionNamespace: r.namespace,
 		Cache:      cache.Options{DefaultNamespaces: map[string]cache.Config{r.namespace: {}}},
 		Controller: config.Controller{SkipNameValidation: new(true)},
 	}
-	if who.name == "stock" {
+	if op.name == "stock" {
 		mgr, err := ctrl.NewManager(cfg, opts)
 		tc.Must(r.b, err)
 		for _, d := range r.kinds {
-			tc.Must(r.b, who.setup(d)(mgr))
+			tc.Must(r.b, op.setup(d)(mgr))
 		}
 		return mgr
 	}
 	mgr, err := gate.NewManager(cfg, opts)
 	tc.Must(r.b, err)
 	for _, d := range r.kinds {
-		tc.Must(r.b, mgr.When(d.Group, apis.Kind{Group: d.Group, Kind: d.Kind, Versions: []string{"v1"}}, who.setup(d)))
+		tc.Must(r.b, mgr.When(d.Group, apis.Kind{Group: d.Group, Kind: d.Kind, Versions: []string{"v1"}}, op.setup(d)))
 	}
 	return mgr
 }
 
-func (c *contestant) setup(d tc.CRD) gate.Setup {
+func (c *operator) setup(d tc.CRD) gate.Setup {
 	return func(mgr ctrl.Manager) error {
 		owned := &unstructured.Unstructured{}
 		owned.SetGroupVersionKind(schema.GroupVersionKind{Group: d.Group, Version: "v1", Kind: d.Kind})
@@ -115,7 +117,7 @@ func (c *contestant) setup(d tc.CRD) gate.Setup {
 	}
 }
 
-func (c *contestant) firstReconcile(b *testing.B, d tc.CRD) (first time.Time) {
+func (c *operator) firstReconcile(b *testing.B, d tc.CRD) (first time.Time) {
 	tc.Await(b, c.name+" to reconcile", func() bool {
 		c.mu.Lock()
 		defer c.mu.Unlock()
@@ -125,8 +127,9 @@ func (c *contestant) firstReconcile(b *testing.B, d tc.CRD) (first time.Time) {
 	return first
 }
 
-// install gives the time at which the last look that missed the kind was sent, so no delay is understated.
-func (r *race) install(d tc.CRD) time.Time {
+// install applies the CRD. It returns when the last discovery request that missed the kind was
+// sent, so that no delay is understated.
+func (r *comparison) install(d tc.CRD) time.Time {
 	missed := time.Now()
 	r.cluster.Apply(r.b, "", d.String())
 	for {
@@ -147,16 +150,16 @@ func BenchmarkFirstReconcile(b *testing.B) {
 	delays := map[string][]time.Duration{}
 	for b.Loop() {
 		r := start(b, c, arrivals)
-		// One period lets the polling gate slow down to its steady pace.
+		// One period lets the polling gate slow down to its steady interval.
 		next := time.Now().Add(retryPeriod + retryPeriod/arrivals/2)
 		listed := make([]time.Time, arrivals)
 		for i, d := range r.kinds {
 			kube.Sleep(b.Context(), time.Until(next), nil)
 			listed[i], next = r.install(d), next.Add(retryPeriod/arrivals)
 		}
-		for _, who := range r.contestants {
+		for _, op := range r.operators {
 			for i, d := range r.kinds {
-				delays[who.name] = append(delays[who.name], who.firstReconcile(b, d).Sub(listed[i]))
+				delays[op.name] = append(delays[op.name], op.firstReconcile(b, d).Sub(listed[i]))
 			}
 		}
 		r.stop()
@@ -187,13 +190,13 @@ func BenchmarkIdle(b *testing.B) {
 		r := start(b, c, 2)
 		r.install(r.kinds[0])
 		kube.Sleep(b.Context(), 2*retryPeriod, nil)
-		for _, who := range r.contestants {
-			who.firstReconcile(b, r.kinds[0])
-			requests[who.name] -= len(who.proxy.Requests(nil))
+		for _, op := range r.operators {
+			op.firstReconcile(b, r.kinds[0])
+			requests[op.name] -= len(op.proxy.Requests(nil))
 		}
-		kube.Sleep(b.Context(), idleSpan, nil)
-		for _, who := range r.contestants {
-			requests[who.name] += len(who.proxy.Requests(nil))
+		kube.Sleep(b.Context(), idleTime, nil)
+		for _, op := range r.operators {
+			requests[op.name] += len(op.proxy.Requests(nil))
 		}
 		r.stop()
 	}

@@ -13,8 +13,9 @@ import (
 	"github.com/upyet/upyet/wait"
 )
 
-// TestSavedCases judges testdata/cases/*.yaml. In a file's header, which is model-labelled, "expect" names an
-// object and its right states. "says" and "never says" are about that object's verdict and causes.
+// TestSavedCases judges testdata/cases/*.yaml. Each file's header is model-labelled: "expect" names
+// an object and its acceptable states, and "says" and "never says" are substrings of that object's
+// verdict and causes.
 func TestSavedCases(t *testing.T) {
 	for path, text := range readFiles(t, `^cmd/upyet/testdata/cases/.*\.yaml$`) {
 		t.Run(filepath.Base(path), func(t *testing.T) {
@@ -28,16 +29,16 @@ func TestSavedCases(t *testing.T) {
 			if i < 0 || !slices.Contains(strings.Split(states, "|"), report.Items[i].State.String()) {
 				t.Fatalf("%s is not %s:\n%s", name, states, out)
 			}
-			said := fmt.Sprint(report.Items[i].Verdict)
+			verdict := fmt.Sprint(report.Items[i].Verdict)
 			for _, part := range header("says") {
-				if !strings.Contains(said, part) {
-					t.Errorf("no %q in %s", part, said)
+				if !strings.Contains(verdict, part) {
+					t.Errorf("no %q in %s", part, verdict)
 				}
 			}
 			// None of these dumps lacks pods that could matter.
 			for _, part := range append(header("never says"), "holds no Pod") {
-				if strings.Contains(said, part) {
-					t.Errorf("%q in %s", part, said)
+				if strings.Contains(verdict, part) {
+					t.Errorf("%q in %s", part, verdict)
 				}
 			}
 		})

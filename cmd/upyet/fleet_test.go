@@ -45,25 +45,25 @@ func TestFleetScripts(t *testing.T) {
 	})
 }
 
-// background runs a program until the test ends, or until stop interrupts it and gives its exit code.
+// background runs a program until the test ends, or until stop interrupts it and returns its exit code.
 func background(t *testing.T, read func(stdout io.Reader), program string, args ...string) (stop func() int) {
 	cmd := exec.Command(program, args...)
 	cmd.Env, cmd.Stderr = append(os.Environ(), "KUBECACHEDIR="+t.TempDir()), t.Output()
 	stdout, err := cmd.StdoutPipe()
 	tc.Must(t, err)
 	tc.Must(t, cmd.Start())
-	var reading sync.WaitGroup
-	reading.Go(func() { read(stdout) })
+	var wg sync.WaitGroup
+	wg.Go(func() { read(stdout) })
 	stop = sync.OnceValue(func() int {
 		_ = cmd.Process.Signal(os.Interrupt)
-		reading.Wait()
+		wg.Wait()
 		return exitCode(cmd.Wait())
 	})
 	t.Cleanup(func() { stop() })
 	return stop
 }
 
-// kubectlRows follows the table of kubectl get --watch --output-watch-events.
+// kubectlRows tracks the table printed by kubectl get --watch --output-watch-events.
 type kubectlRows struct{ versions, deleted sync.Map }
 
 func (k *kubectlRows) read(stdout io.Reader) {
@@ -103,9 +103,9 @@ func informer(t *testing.T, client metadata.ResourceInterface) *tc.View {
 		DeleteFunc: func(obj any) { view.Take(watch.Deleted, obj.(metav1.Object)) },
 	})
 	ctx, cancel := context.WithCancel(t.Context())
-	var running sync.WaitGroup
-	running.Go(func() { controller.RunWithContext(ctx) })
-	t.Cleanup(func() { cancel(); running.Wait() })
+	var wg sync.WaitGroup
+	wg.Go(func() { controller.RunWithContext(ctx) })
+	t.Cleanup(func() { cancel(); wg.Wait() })
 	return view
 }
 
@@ -150,7 +150,7 @@ func TestThreeClustersWithThreeVersionsOfOneResource(t *testing.T) {
 
 	written := filepath.Join(t.TempDir(), "fleet.yaml")
 	stopServing := background(t, func(io.Reader) {}, "upyet", append([]string{"serve", "--write-kubeconfig", written}, members...)...)
-	through := func(context string) metadata.ResourceInterface {
+	clientFor := func(context string) metadata.ResourceInterface {
 		var cfg *rest.Config
 		tc.Eventually(t, func() (err error) {
 			cfg, err = clientcmd.NewNonInteractiveDeferredLoadingClientConfig(
@@ -159,7 +159,7 @@ func TestThreeClustersWithThreeVersionsOfOneResource(t *testing.T) {
 		})
 		return metadata.NewForConfigOrDie(cfg).Resource(schema.GroupVersionResource{Group: onA.Group, Version: "v1", Resource: "caches"})
 	}
-	all, onlyB, own := informer(t, through("")), informer(t, through("b")), &tc.View{}
+	all, onlyB, fromGet := informer(t, clientFor("")), informer(t, clientFor("b")), &tc.View{}
 	stopWatching := background(t, func(stdout io.Reader) {
 		for decoder := json.NewDecoder(stdout); ; {
 			var event struct {
@@ -169,7 +169,7 @@ func TestThreeClustersWithThreeVersionsOfOneResource(t *testing.T) {
 			if decoder.Decode(&event) != nil {
 				return
 			}
-			own.Take(event.Type, &event.Object)
+			fromGet.Take(event.Type, &event.Object)
 		}
 	}, "upyet", append([]string{"get", caches, "--watch", "-o", "json"}, members...)...)
 	var rows kubectlRows
@@ -179,15 +179,16 @@ func TestThreeClustersWithThreeVersionsOfOneResource(t *testing.T) {
 	} else {
 		t.Logf("kubectl's part is left out; set %s to its path", tc.KubectlVariable)
 	}
-	everyoneAgrees := func() {
+	awaitAllWatchers := func() {
 		t.Helper()
 		all.Reaches(t, inA, inB, inC)
-		own.Reaches(t, inA, inB, inC)
-		if onlyB.Reaches(t, inB); kubectl != "" {
+		fromGet.Reaches(t, inA, inB, inC)
+		onlyB.Reaches(t, inB)
+		if kubectl != "" {
 			rows.reaches(t, tc.Merge(inA, inB, inC))
 		}
 	}
-	everyoneAgrees()
+	awaitAllWatchers()
 
 	// The CRD arrives on c, and changes version on a.
 	c.Install(t, onC)
@@ -195,7 +196,7 @@ func TestThreeClustersWithThreeVersionsOfOneResource(t *testing.T) {
 	onA.Versions = []string{"v3", "-v1"}
 	a.Install(t, onA)
 	inA, inC = a.Facts(t, "a", onA, "", ""), c.Facts(t, "c", onC, "", "")
-	everyoneAgrees()
+	awaitAllWatchers()
 
 	// b hangs, and its watchers keep what they have.
 	toB.Set(tc.Hang())
@@ -204,15 +205,15 @@ func TestThreeClustersWithThreeVersionsOfOneResource(t *testing.T) {
 	b.Apply(t, "default", onB.Object("meanwhile", "size: small"))
 	c.Apply(t, "default", onC.Object("prompt"))
 	inC = c.Facts(t, "c", onC, "", "")
-	everyoneAgrees()
+	awaitAllWatchers()
 	get(4, "could not ask b", inA, inC)
 	toB.More(t, 1, nil)
-	everyoneAgrees()
+	awaitAllWatchers()
 
 	toB.Heal()
 	inB = b.Facts(t, "b", onB, "", "")
-	everyoneAgrees()
-	deleted := slices.Concat(all.Deleted(), own.Deleted(), onlyB.Deleted())
+	awaitAllWatchers()
+	deleted := slices.Concat(all.Deleted(), fromGet.Deleted(), onlyB.Deleted())
 	for key := range rows.deleted.Range {
 		deleted = append(deleted, fmt.Sprint(key))
 	}

@@ -14,7 +14,7 @@ import (
 )
 
 func main() {
-	// Every failure that client-go would log reaches the report.
+	// client-go's log is redundant: every failure is in the report.
 	klog.SetLogger(logr.Discard())
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // A second signal ends the process at once.

@@ -84,7 +84,7 @@ type process struct {
 	cmd      *exec.Cmd
 	stdout   bytes.Buffer
 	progress *bufio.Reader
-	said     strings.Builder
+	output   strings.Builder
 }
 
 func startApply(t *testing.T, kubeconfig, manifests string, flags ...string) *process {
@@ -94,7 +94,7 @@ func startApply(t *testing.T, kubeconfig, manifests string, flags ...string) *pr
 	p.cmd.Stdin, p.cmd.Stdout = strings.NewReader(manifests), &p.stdout
 	stderr, err := p.cmd.StderrPipe()
 	tc.Must(t, err)
-	p.progress = bufio.NewReader(io.TeeReader(stderr, &p.said))
+	p.progress = bufio.NewReader(io.TeeReader(stderr, &p.output))
 	tc.Must(t, p.cmd.Start())
 	return p
 }
@@ -106,7 +106,7 @@ func (p *process) await(text string) {
 		if strings.Contains(line, text) {
 			return
 		} else if err != nil {
-			p.t.Fatalf("it ended without %q:\n%s", text, &p.said)
+			p.t.Fatalf("it ended without %q:\n%s", text, &p.output)
 		}
 	}
 }
@@ -115,7 +115,7 @@ func (p *process) ends(code wait.ExitCode) (report wait.Report) {
 	p.t.Helper()
 	_, _ = io.Copy(io.Discard, p.progress)
 	if got := exitCode(p.cmd.Wait()); got != int(code) || json.Unmarshal(p.stdout.Bytes(), &report) != nil || report.ExitCode != code {
-		p.t.Fatalf("exit code %d, want %d:\n%s\n%s", got, code, &p.said, &p.stdout)
+		p.t.Fatalf("exit code %d, want %d:\n%s\n%s", got, code, &p.output, &p.stdout)
 	}
 	return report
 }
@@ -123,7 +123,7 @@ func (p *process) ends(code wait.ExitCode) (report wait.Report) {
 func TestAPIServerKilledInMidWait(t *testing.T) {
 	t.Parallel()
 	c := tc.Start(t, tc.Options{})
-	// It cannot start before its Secret exists, which decides when the wait may end.
+	// The pod cannot start until its Secret exists, which lets the test decide when the wait can end.
 	web := func(secret string) string {
 		return strings.Replace(tc.Deployment("web", "needs-config"), "name: app,", "name: app, envFrom: [{secretRef: {name: "+secret+"}}],", 1)
 	}

@@ -29,7 +29,8 @@ func run(args []string) (int, error) {
 	runtime.LockOSThread() // The child is killed when the thread that started it ends.
 	cmd := exec.Command(args[1], args[2:]...)
 	cmd.Stdout, cmd.Stderr, cmd.SysProcAttr = os.Stdout, os.Stderr, &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
-	if err := cmd.Run(); cmd.ProcessState == nil {
+	err := cmd.Run()
+	if cmd.ProcessState == nil { // It did not start.
 		return 0, err
 	}
 	state := cmd.ProcessState

@@ -90,12 +90,12 @@ func record(cmd *exec.Cmd) (frames []string, err error) {
 	for ticks := time.Tick(frameTime); ; {
 		select {
 		case <-ticks:
-			terminal.Look(snap)
+			terminal.Inspect(snap)
 		case <-ended:
 			if code := cmd.ProcessState.ExitCode(); code != int(wait.ExitFailed) {
 				return nil, fmt.Errorf("upyet exited with code %d:\n%s", code, terminal.Text())
 			}
-			terminal.Look(snap)
+			terminal.Inspect(snap)
 			return frames, nil
 		}
 	}

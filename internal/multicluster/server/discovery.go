@@ -14,26 +14,26 @@ import (
 	"github.com/upyet/upyet/apis"
 )
 
-// discovery answers with the union of what the members serve, in the plain form that every client reads.
+// discovery serves the union of the members' discovery, in the unaggregated format that every client reads.
 func (s *Server) discovery(ctx context.Context, out *response, p path, members []*member) *apierrors.StatusError {
 	switch {
 	case p.root == "version":
-		// This is the release whose list and watch protocol is spoken. The members' own may differ.
+		// This is the release whose list and watch protocol is implemented. The members may run others.
 		send(out, http.StatusOK, version.Info{Major: "1", Minor: "37", GitVersion: "v1.37.0+upyet"})
 		return nil
 	case p.root == "api" && p.version == "":
 		send(out, http.StatusOK, metav1.APIVersions{TypeMeta: metav1.TypeMeta{Kind: "APIVersions"}, Versions: []string{"v1"}})
 		return nil
 	}
-	entries, dark := s.entries(ctx, members)
-	out.warn(dark)
+	entries, unreachable := s.discoverAll(ctx, members)
+	out.warn(unreachable)
 	if len(entries) == 0 {
-		return unavailable(dark, "")
+		return unavailable(unreachable, "")
 	}
-	// A client would take all that such a member alone serves for absent.
-	if !s.opts.Partial && slices.ContainsFunc(members, (*member).unheard) {
-		out.warning("to do without, start upyet serve with --partial") // kubectl shows no message of a failed discovery.
-		return unavailable(dark, "")
+	// A client would conclude that whatever only such a member serves is absent.
+	if !s.opts.Partial && slices.ContainsFunc(members, (*member).neverDiscovered) {
+		out.warning("to do without, start upyet serve with --partial") // kubectl does not show the message of a failed discovery.
+		return unavailable(unreachable, "")
 	}
 	gv := schema.GroupVersion{Group: p.group, Version: p.version}
 	switch {
@@ -54,8 +54,8 @@ func (s *Server) discovery(ctx context.Context, out *response, p path, members [
 			}
 		}
 	}
-	if len(dark) > 0 {
-		return unavailable(dark, "")
+	if len(unreachable) > 0 {
+		return unavailable(unreachable, "")
 	}
 	if i := slices.IndexFunc(entries, func(e apis.Entry) bool { return e.Err != nil && e.Kind.Group == p.group }); i >= 0 {
 		return apierrors.NewServiceUnavailable(entries[i].Message)
@@ -63,7 +63,7 @@ func (s *Server) discovery(ctx context.Context, out *response, p path, members [
 	return notFound(fmt.Sprintf("no member serves anything to list in %s", gv))
 }
 
-// groups keeps the members' order, by which kubectl chooses between equal names.
+// groups returns the API groups in the members' order, which kubectl uses to choose between equal names.
 func groups(entries []apis.Entry) []metav1.APIGroup {
 	list := []metav1.APIGroup{}
 	index := map[string]int{}

@@ -13,15 +13,16 @@ import (
 	"github.com/upyet/upyet/internal/atomicfile"
 )
 
-const user = "upyet-serve"
+const userName = "upyet-serve"
 
-// Kubeconfig has a context for each member, under its name, and a current one for all of them, in the namespace.
+// Kubeconfig returns a kubeconfig with a context for each member, under its name. Its current
+// context covers all members, and uses the given namespace.
 func (s *Server) Kubeconfig(namespace string) *clientcmdapi.Config {
 	config := clientcmdapi.NewConfig()
-	config.AuthInfos[user] = &clientcmdapi.AuthInfo{Token: s.token}
+	config.AuthInfos[userName] = &clientcmdapi.AuthInfo{Token: s.token}
 	add := func(name, slug, namespace string) {
 		config.Clusters[name] = &clientcmdapi.Cluster{Server: s.URL() + "/clusters/" + slug, CertificateAuthorityData: s.ca}
-		config.Contexts[name] = &clientcmdapi.Context{Cluster: name, AuthInfo: user, Namespace: namespace}
+		config.Contexts[name] = &clientcmdapi.Context{Cluster: name, AuthInfo: userName, Namespace: namespace}
 	}
 	for _, m := range s.members {
 		add(m.Name, m.slug, m.Namespace)
@@ -33,12 +34,12 @@ func (s *Server) Kubeconfig(namespace string) *clientcmdapi.Config {
 	return config
 }
 
-// WriteKubeconfig writes the whole file or nothing, for its owner alone. The
-// function that it gives removes the file, unless that has been replaced.
+// WriteKubeconfig writes the file atomically, readable only by its owner. The returned function
+// removes the file, unless it has been replaced since.
 func WriteKubeconfig(config *clientcmdapi.Config, path string) (remove func(), err error) {
 	data, err := clientcmd.Write(*config)
 	if err == nil {
-		err = replaceable(path)
+		err = checkReplaceable(path)
 	}
 	if err == nil {
 		err = atomicfile.Write(path, data, 0o600)
@@ -47,14 +48,15 @@ func WriteKubeconfig(config *clientcmdapi.Config, path string) (remove func(), e
 		return nil, fmt.Errorf("write the kubeconfig %s: %w", path, atomicfile.Cause(err))
 	}
 	return func() {
-		if now, err := os.ReadFile(path); err == nil && bytes.Equal(now, data) {
+		if current, err := os.ReadFile(path); err == nil && bytes.Equal(current, data) {
 			_ = os.Remove(path)
 		}
 	}, nil
 }
 
-// replaceable keeps a slip from costing someone a file, such as their real kubeconfig.
-func replaceable(path string) error {
+// checkReplaceable returns an error unless the file is missing, empty or written by upyet serve.
+// That keeps a mistyped path from destroying a file, such as the user's real kubeconfig.
+func checkReplaceable(path string) error {
 	info, err := os.Stat(path)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
@@ -68,7 +70,7 @@ func replaceable(path string) error {
 	if err != nil {
 		return err
 	}
-	if old, err := clientcmd.Load(data); len(bytes.TrimSpace(data)) == 0 || err == nil && len(old.AuthInfos) == 1 && old.AuthInfos[user] != nil {
+	if old, err := clientcmd.Load(data); len(bytes.TrimSpace(data)) == 0 || err == nil && len(old.AuthInfos) == 1 && old.AuthInfos[userName] != nil {
 		return nil
 	}
 	return errors.New("upyet serve did not write what it holds, which would be lost; name a new file")

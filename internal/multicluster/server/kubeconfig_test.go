@@ -23,7 +23,7 @@ func TestSlugIsSafeInAPathAndKeepsNamesApart(t *testing.T) {
 		a, b := name.Draw(t, "a"), name.Draw(t, "b")
 		p, ok := parsePath("/clusters/" + slug(a) + "/api")
 		if s := slug(a); !ok || p.cluster != s || url.PathEscape(s) != s || s == wildcard || s[0] == '.' || a != b && s == slug(b) {
-			t.Fatalf("%q gives %q, and %q %q", a, s, b, slug(b))
+			t.Fatalf("the slug of %q is %q, and that of %q is %q", a, s, b, slug(b))
 		}
 	})
 }
@@ -41,7 +41,8 @@ func TestKubeconfigIsPrivateAndReplacesNobodyElses(t *testing.T) {
 	removeFirst()
 
 	info, err := os.Stat(path)
-	if tc.Must(t, err); info.Mode().Perm() != 0o600 && runtime.GOOS != "windows" {
+	tc.Must(t, err)
+	if info.Mode().Perm() != 0o600 && runtime.GOOS != "windows" {
 		t.Errorf("its mode is %s", info.Mode())
 	}
 	config, err := clientcmd.LoadFromFile(path)
@@ -57,7 +58,7 @@ func TestKubeconfigIsPrivateAndReplacesNobodyElses(t *testing.T) {
 
 	for name, content := range map[string]string{
 		"a kubeconfig":    "users: [{name: me, user: {token: mine}}]",
-		"one with a slip": "clusters: [{name: prod",
+		"a malformed one": "clusters: [{name: prod",
 		"a manifest":      "{apiVersion: v1, kind: ConfigMap, metadata: {name: shop}}",
 		"notes":           "buy milk",
 	} {

@@ -14,20 +14,20 @@ import (
 const wildcard = "*"
 
 var (
-	safeName = regexp.MustCompile(`^[A-Za-z0-9][-A-Za-z0-9._:]*$`)
-	unsafe   = regexp.MustCompile(`[^A-Za-z0-9]+`)
+	safeName    = regexp.MustCompile(`^[A-Za-z0-9][-A-Za-z0-9._:]*$`)
+	unsafeChars = regexp.MustCompile(`[^A-Za-z0-9]+`)
 )
 
-// slug is a member's name in a path. It depends on nothing but that name, so that it stays the same from run to run.
+// slug returns a member's name as a path segment. It depends only on that name, so it is stable across runs.
 func slug(name string) string {
 	if safeName.MatchString(name) {
 		return name
 	}
 	sum := sha256.Sum256([]byte(name))
-	return strings.TrimLeft(fmt.Sprintf("%s-%x", strings.TrimRight(unsafe.ReplaceAllString(name, "-"), "-"), sum[:4]), "-")
+	return strings.TrimLeft(fmt.Sprintf("%s-%x", strings.TrimRight(unsafeChars.ReplaceAllString(name, "-"), "-"), sum[:4]), "-")
 }
 
-// A path is what a URL asks for. With no resource, that is a part of discovery.
+// A path is a parsed request URL. Without a resource, it names a discovery document.
 type path struct {
 	cluster string
 	// root is api, apis or version.
@@ -45,7 +45,7 @@ func parsePath(escaped string) (p path, ok bool) {
 	for i, segment := range segments {
 		var err error
 		segments[i], err = url.PathUnescape(segment)
-		// All but a member's name go into requests to the members.
+		// Every segment but the member's name is used in requests to the members.
 		if err != nil || segment == "" || i != 1 && len(content.IsPathSegmentName(segments[i])) > 0 {
 			return path{}, false
 		}
@@ -69,7 +69,8 @@ func parsePath(escaped string) (p path, ok bool) {
 	default:
 		return path{}, false
 	}
-	if p.version = next(); len(segments) > 2 && segments[0] == "namespaces" {
+	p.version = next()
+	if len(segments) > 2 && segments[0] == "namespaces" {
 		p.namespace, segments = segments[1], segments[2:]
 	}
 	p.resource, p.name = next(), next()

@@ -25,12 +25,12 @@ import (
 
 var seed = flag.Uint64("seed", 1, "the seed of the random steps")
 
-// A reflector lists, and watches on from its last version, until that has expired.
+// A reflector lists, and then watches from its last resource version until that expires.
 type reflector struct {
 	tc.View
 	client   metadata.ResourceInterface
 	selector string
-	// gap is the time between two watches, each of which then takes one event. With none, a watch lasts.
+	// gap, if set, is the pause between watches, each of which reads one event. Otherwise a watch stays open.
 	gap     time.Duration
 	expired atomic.Int32
 }
@@ -61,7 +61,8 @@ func (r *reflector) watch(ctx context.Context, version string) string {
 			}
 			break
 		}
-		if version = obj.ResourceVersion; e.Type != watch.Bookmark {
+		version = obj.ResourceVersion
+		if e.Type != watch.Bookmark {
 			r.Take(e.Type, obj)
 		}
 		if r.gap > 0 {
@@ -71,54 +72,54 @@ func (r *reflector) watch(ctx context.Context, version string) string {
 	return version
 }
 
-func TestRandomWritesOutagesAndExpiriesLeaveEveryWatcherWithTheTruth(t *testing.T) {
+func TestEveryWatcherConvergesAfterRandomWritesOutagesAndExpiries(t *testing.T) {
 	t.Parallel()
 	const steps = 300
-	r := newRig(t, Options{limits: limits{events: 4, bookmarks: 100 * time.Millisecond}})
-	r.a.add(t, "stays")
-	r.b.add(t, "stays")
+	f := newFixture(t, Options{limits: limits{events: 4, bookmarks: 100 * time.Millisecond}})
+	f.a.Add(t, "stays")
+	f.b.Add(t, "stays")
 	ctx, cancel := context.WithCancel(t.Context())
 	var watchers sync.WaitGroup
 	defer watchers.Wait()
 	defer cancel()
 
-	all, lagging := &reflector{client: r.client("")}, &reflector{client: r.client(""), gap: 500 * time.Millisecond}
-	selected, own := &reflector{client: r.client(""), selector: "tier=0"}, &reflector{client: r.client(r.b.name)}
+	all, lagging := &reflector{client: f.client("")}, &reflector{client: f.client(""), gap: 500 * time.Millisecond}
+	selected, own := &reflector{client: f.client(""), selector: "tier=0"}, &reflector{client: f.client(f.b.Name)}
 	for _, w := range []*reflector{all, lagging, selected, own} {
 		watchers.Go(func() { w.run(ctx) })
 	}
 	var direct tc.View
 	watchers.Go(func() {
-		kind, _ := apis.ParseType(groupResource(r.a.kind).String())
-		members := []fleet.Member{r.members[0].Member, r.members[1].Member}
+		kind, _ := apis.ParseType(groupResource(f.a.CRD).String())
+		members := []fleet.Member{f.members[0].Member, f.members[1].Member}
 		if _, err := fleet.Watch(ctx, members, fleet.Query{Types: []apis.Type{kind}}, fleet.Options{}, fleet.Handler{OnChange: func(e fleet.Event) { direct.Take(e.Type, e) }}); err != nil {
 			t.Error(err)
 		}
 	})
 	var lost atomic.Int32
-	store, informer := fleet.NewInformer(r.client(""), metav1.ListOptions{}, cache.ResourceEventHandlerFuncs{DeleteFunc: func(obj any) {
-		if key, _ := fleet.Key(obj); key == "a|default/stays" || key == r.b.name+"|default/stays" {
+	store, informer := fleet.NewInformer(f.client(""), metav1.ListOptions{}, cache.ResourceEventHandlerFuncs{DeleteFunc: func(obj any) {
+		if key, _ := fleet.Key(obj); key == "a|default/stays" || key == f.b.Name+"|default/stays" {
 			lost.Add(1)
 		}
 	}})
 	watchers.Go(func() { informer.RunWithContext(ctx) })
-	lagging.Reaches(t, r.truth(""))
+	lagging.Reaches(t, f.objects(""))
 
 	random := rand.New(rand.NewPCG(*seed, 0))
 	var expiries atomic.Int32
 	for step := range steps {
-		s := []site{r.a, r.b}[random.IntN(2)]
-		object := s.kind.Object(fmt.Sprint("o", random.IntN(6)))
+		s := []*tc.Member{f.a, f.b}[random.IntN(2)]
+		object := s.CRD.Object(fmt.Sprint("o", random.IntN(6)))
 		switch n := random.IntN(20); {
 		case step%50 == 49:
 			// Whatever the seed, each member's watch expires several times.
-			s.proxy.Heal()
-			s.proxy.Set(tc.Fault(func(w http.ResponseWriter, req *http.Request, server http.Handler) {
+			s.Proxy.Heal()
+			s.Proxy.Set(tc.Fault(func(w http.ResponseWriter, req *http.Request, server http.Handler) {
 				expiries.Add(1)
 				tc.Expired()(w, req, server)
-			}).Times(2).When(func(req tc.Request) bool { return req.Watch() && tc.Under("/apis/"+s.kind.Group)(req) }))
+			}).Times(2).When(func(req tc.Request) bool { return req.Watch() && tc.Under("/apis/"+s.CRD.Group)(req) }))
 			before := expiries.Load()
-			s.proxy.CutStreams()
+			s.Proxy.CutStreams()
 			tc.Await(t, "a watch to expire", func() bool { return expiries.Load() > before })
 		case n < 10:
 			s.Apply(t, "default", object)
@@ -128,26 +129,26 @@ func TestRandomWritesOutagesAndExpiriesLeaveEveryWatcherWithTheTruth(t *testing.
 				s.Delete(t, "default", object)
 			}
 		case n == 14:
-			s.proxy.Refuse()
+			s.Proxy.Refuse()
 		case n == 15:
-			s.proxy.Set(tc.Status([]int{429, 500, 503}[random.IntN(3)]))
-			s.proxy.CutStreams()
+			s.Proxy.Set(tc.Status([]int{429, 500, 503}[random.IntN(3)]))
+			s.Proxy.CutStreams()
 		case n == 16:
-			s.proxy.CutStreams()
+			s.Proxy.CutStreams()
 		default:
-			s.proxy.Heal()
+			s.Proxy.Heal()
 		}
 	}
-	r.a.proxy.Heal()
-	r.b.proxy.Heal()
+	f.a.Proxy.Heal()
+	f.b.Proxy.Heal()
 
-	// No list is asked for until the watchers are there, as that would have the members read again.
-	truth := r.truth("")
+	// Do not list until the watchers have caught up, because a list makes the server read the members again.
+	truth := f.objects("")
 	all.Reaches(t, truth)
 	lagging.Reaches(t, truth)
 	direct.Reaches(t, truth)
-	selected.Reaches(t, r.truth("tier=0"))
-	own.Reaches(t, r.b.truth(t, ""))
+	selected.Reaches(t, f.objects("tier=0"))
+	own.Reaches(t, f.b.Objects(t, ""))
 	tc.Eventually(t, func() error {
 		facts := tc.Facts{}
 		for _, obj := range store.List() {
@@ -156,7 +157,7 @@ func TestRandomWritesOutagesAndExpiriesLeaveEveryWatcherWithTheTruth(t *testing.
 		return facts.Diff(truth)
 	})
 	tc.Eventually(t, func() error {
-		list, err := r.client("").List(t.Context(), metav1.ListOptions{})
+		list, err := f.client("").List(t.Context(), metav1.ListOptions{})
 		if err != nil {
 			return err
 		}

@@ -18,40 +18,40 @@ import (
 type request struct {
 	path
 	members []*member
-	form    form
+	format  format
 
 	labels labels.Selector
 	fields fields.Selector
 
 	partial bool
-	// revision is zero unless a resource version other than 0 was given. anyAge is set by any resource version.
-	revision revision
-	anyAge   bool
-	exact    bool
-	limit    int
-	token    string
+	// revision is zero unless a resource version other than 0 was given. allowStale is true if any was.
+	revision   revision
+	allowStale bool
+	exact      bool
+	limit      int
+	token      string
 
 	watch, bookmarks bool
-	// initial starts a watch with what there is, and markInitial ends that with a bookmark.
+	// initial starts a watch with the existing objects, and markInitial follows them with a bookmark.
 	initial, markInitial bool
 	timeout              time.Duration
 }
 
 func parseRequest(r *http.Request, p path, members []*member) (*request, *apierrors.StatusError) {
 	query := r.URL.Query()
-	req := &request{path: p, members: members}
-	var ok bool
-	if req.form, ok = negotiate(strings.Join(r.Header.Values("Accept"), ","), metav1.IncludeObjectPolicy(query.Get("includeObject"))); !ok {
-		return nil, refusal(http.StatusNotAcceptable, metav1.StatusReasonNotAcceptable,
+	f, ok := negotiate(strings.Join(r.Header.Values("Accept"), ","), metav1.IncludeObjectPolicy(query.Get("includeObject")))
+	if !ok {
+		return nil, statusError(http.StatusNotAcceptable, metav1.StatusReasonNotAcceptable,
 			"upyet serve has only metadata, as JSON: ask for as=PartialObjectMetadata, as=PartialObjectMetadataList or as=Table, and get whole objects from the cluster itself")
 	}
+	req := &request{path: p, members: members, format: f}
 	var opts metav1.ListOptions
 	err := metav1.Convert_url_Values_To_v1_ListOptions(&query, &opts, nil)
 	if err == nil {
-		err = req.selectBy(opts)
+		err = req.parseSelectors(opts)
 	}
 	if err == nil {
-		err = req.startAt(opts)
+		err = req.parseListOptions(opts)
 	}
 	if value := query.Get("partial"); err == nil && value != "" {
 		req.partial, err = strconv.ParseBool(value)
@@ -62,11 +62,13 @@ func parseRequest(r *http.Request, p path, members []*member) (*request, *apierr
 	return req, nil
 }
 
-func (r *request) selectBy(opts metav1.ListOptions) (err error) {
-	if r.labels, err = labels.Parse(opts.LabelSelector); err != nil {
+func (r *request) parseSelectors(opts metav1.ListOptions) (err error) {
+	r.labels, err = labels.Parse(opts.LabelSelector)
+	if err != nil {
 		return fmt.Errorf("labelSelector: %w", err)
 	}
-	if r.fields, err = fields.ParseSelector(opts.FieldSelector); err != nil {
+	r.fields, err = fields.ParseSelector(opts.FieldSelector)
+	if err != nil {
 		return fmt.Errorf("fieldSelector: %w", err)
 	}
 	for _, term := range r.fields.Requirements() {
@@ -77,8 +79,9 @@ func (r *request) selectBy(opts metav1.ListOptions) (err error) {
 	return nil
 }
 
-func (r *request) startAt(opts metav1.ListOptions) error {
-	if r.anyAge = opts.ResourceVersion != ""; r.anyAge {
+func (r *request) parseListOptions(opts metav1.ListOptions) error {
+	r.allowStale = opts.ResourceVersion != ""
+	if r.allowStale {
 		n, err := strconv.ParseUint(opts.ResourceVersion, 10, 64)
 		if err != nil {
 			return fmt.Errorf("resourceVersion: %q is not one that this server gives out", opts.ResourceVersion)
@@ -87,7 +90,8 @@ func (r *request) startAt(opts metav1.ListOptions) error {
 	}
 	r.watch, r.bookmarks, r.limit, r.token = opts.Watch, opts.AllowWatchBookmarks, int(max(opts.Limit, 0)), opts.Continue
 	r.exact = r.revision != 0 && (opts.ResourceVersionMatch == metav1.ResourceVersionMatchExact || opts.ResourceVersionMatch == "" && r.limit > 0)
-	if r.initial = r.revision == 0; opts.SendInitialEvents != nil {
+	r.initial = r.revision == 0
+	if opts.SendInitialEvents != nil {
 		r.initial, r.markInitial = *opts.SendInitialEvents, *opts.SendInitialEvents
 	}
 	if seconds := opts.TimeoutSeconds; seconds != nil {
@@ -101,15 +105,15 @@ const (
 	namespaceField = "metadata.namespace"
 )
 
-// selects is false for nil.
+// selects reports whether the object matches the request. A nil object never does.
 func (r *request) selects(obj *metav1.PartialObjectMetadata) bool {
 	return obj != nil && (r.namespace == "" || obj.Namespace == r.namespace) && (r.name == "" || obj.Name == r.name) &&
 		r.labels.Matches(labels.Set(obj.Labels)) &&
 		(r.fields.Empty() || r.fields.Matches(fields.Set{nameField: obj.Name, namespaceField: obj.Namespace}))
 }
 
-// negotiate takes the first type in an Accept header that can be served.
-func negotiate(accept string, include metav1.IncludeObjectPolicy) (form, bool) {
+// negotiate returns the first format in an Accept header that can be served.
+func negotiate(accept string, include metav1.IncludeObjectPolicy) (format, bool) {
 	for option := range strings.SplitSeq(accept, ",") {
 		mediaType, params, err := mime.ParseMediaType(option)
 		if err != nil || mediaType != jsonType || params["g"] != metav1.GroupName || params["v"] != "v1" {
@@ -117,12 +121,12 @@ func negotiate(accept string, include metav1.IncludeObjectPolicy) (form, bool) {
 		}
 		switch params["as"] {
 		case "PartialObjectMetadata", "PartialObjectMetadataList":
-			return metadataForm, true
+			return metadataFormat, true
 		case "Table":
 			if include == metav1.IncludeNone {
-				return bareTableForm, true
+				return bareTableFormat, true
 			}
-			return tableForm, include != metav1.IncludeObject
+			return tableFormat, include != metav1.IncludeObject
 		}
 	}
 	return 0, false

@@ -18,21 +18,21 @@ import (
 
 const (
 	jsonType = "application/json"
-	// chunk is how much a client has to take in within its time.
-	chunk = 32 << 10
-	// maxWarnings keeps a fleet that is mostly dark within what clients allow for headers.
+	// chunkSize is how many bytes a client must read within one write timeout.
+	chunkSize = 32 << 10
+	// maxWarnings keeps the headers within clients' limits when most of a fleet is unreachable.
 	maxWarnings = 20
 )
 
-// A response drops a client that stops reading, so that nothing piles up for it.
+// A response disconnects a client that stops reading, so that nothing is buffered for it.
 type response struct {
 	http.ResponseWriter
-	stall time.Duration
+	writeTimeout time.Duration
 }
 
 func (r *response) Write(p []byte) (n int, err error) {
-	for piece := range slices.Chunk(p, chunk) {
-		if err := r.within(func() error { _, err := r.ResponseWriter.Write(piece); return err }); err != nil {
+	for piece := range slices.Chunk(p, chunkSize) {
+		if err := r.withDeadline(func() error { _, err := r.ResponseWriter.Write(piece); return err }); err != nil {
 			return n, err
 		}
 		n += len(piece)
@@ -40,15 +40,17 @@ func (r *response) Write(p []byte) (n int, err error) {
 	return n, nil
 }
 
-func (r *response) flush() error { return r.within(http.NewResponseController(r.ResponseWriter).Flush) }
+func (r *response) flush() error {
+	return r.withDeadline(http.NewResponseController(r.ResponseWriter).Flush)
+}
 
-func (r *response) within(write func() error) error {
+func (r *response) withDeadline(write func() error) error {
 	control := http.NewResponseController(r.ResponseWriter)
-	_ = control.SetWriteDeadline(time.Now().Add(r.stall))
+	_ = control.SetWriteDeadline(time.Now().Add(r.writeTimeout))
 	if err := write(); err != nil {
 		return err
 	}
-	return control.SetWriteDeadline(time.Time{}) // HTTP/2 would reset a stream that is merely quiet.
+	return control.SetWriteDeadline(time.Time{}) // Otherwise HTTP/2 would reset a stream that is merely idle.
 }
 
 func (r *response) begin(code int) {
@@ -58,7 +60,7 @@ func (r *response) begin(code int) {
 	r.WriteHeader(code)
 }
 
-// send has no error, as a client that has gone cannot be told.
+// send writes a JSON response. It returns no error, because the client is then gone.
 func send[T any](r *response, code int, document T) {
 	r.begin(code)
 	_ = json.NewEncoder(r).Encode(document)
@@ -74,12 +76,12 @@ func statusObject(err *apierrors.StatusError) *metav1.Status {
 	return &status
 }
 
-// warn names the dark members in headers that kubectl and client-go show.
-func (r *response) warn(dark []fleet.Status) {
-	for _, s := range dark[:min(len(dark), maxWarnings)] {
+// warn names the unreachable members in Warning headers, which kubectl and client-go display.
+func (r *response) warn(unreachable []fleet.Status) {
+	for _, s := range unreachable[:min(len(unreachable), maxWarnings)] {
 		r.warning(fmt.Sprintf("could not ask %s, so its part may be stale or missing: %.300s", s.Cluster, s.Message))
 	}
-	if more := len(dark) - maxWarnings; more > 0 {
+	if more := len(unreachable) - maxWarnings; more > 0 {
 		r.warning(fmt.Sprintf("could not ask %d more members", more))
 	}
 }
@@ -90,18 +92,18 @@ func (r *response) warning(text string) {
 	}
 }
 
-func refusal(code int32, reason metav1.StatusReason, message string) *apierrors.StatusError {
+func statusError(code int32, reason metav1.StatusReason, message string) *apierrors.StatusError {
 	return &apierrors.StatusError{ErrStatus: metav1.Status{Status: metav1.StatusFailure, Code: code, Reason: reason, Message: message}}
 }
 
 func notFound(message string) *apierrors.StatusError {
-	return refusal(http.StatusNotFound, metav1.StatusReasonNotFound, message)
+	return statusError(http.StatusNotFound, metav1.StatusReasonNotFound, message)
 }
 
 func expired(at revision) *apierrors.StatusError {
 	return apierrors.NewResourceExpired(fmt.Sprintf("the resource version %s is too old, or from another run of upyet serve; list again", at))
 }
 
-func unavailable(dark []fleet.Status, advice string) *apierrors.StatusError {
-	return apierrors.NewServiceUnavailable((&fleet.DarkError{Members: dark}).Error() + advice)
+func unavailable(unreachable []fleet.Status, advice string) *apierrors.StatusError {
+	return apierrors.NewServiceUnavailable((&fleet.DarkError{Members: unreachable}).Error() + advice)
 }

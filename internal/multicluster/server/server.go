@@ -1,6 +1,9 @@
-// Package server shows the metadata of a fleet as a Kubernetes API, in the wire
-// form of kcp's wildcard requests. It never writes to a member, never holds
-// more of an object than its metadata, and answers nobody who lacks its token.
+// Package server implements upyet serve: a read-only Kubernetes API for the metadata of a fleet, in
+// the format of kcp's wildcard requests. It never writes to a member, never holds more of an object
+// than its metadata, and rejects every request that lacks its token.
+//
+// A store keeps a view for each resource that clients request from a member, and one event log of
+// all views' changes, from which watches are served.
 package server
 
 import (
@@ -33,75 +36,76 @@ const loopback = "127.0.0.1"
 
 // Options configure a Server.
 type Options struct {
-	// Port is on loopback. With zero, any free one is taken.
+	// Port is the port on the loopback address. Zero selects a free one.
 	Port uint16
-	// Partial answers a list with what there is when a member is dark, as ?partial=true does for one request.
+	// Partial serves a list even if a member is unreachable, as ?partial=true does for one request.
 	Partial bool
-	// OnStatus hears when a member goes dark for a resource, and when it is back. Calls may overlap.
+	// OnStatus is called when a member becomes unreachable for a resource, and when it recovers. Calls may overlap.
 	OnStatus func(resource string, s fleet.Status)
 
 	limits limits
 }
 
-// limits are zero for their defaults.
+// limits can be lowered by tests. Zero selects the default.
 type limits struct {
-	// events bounds the log.
+	// events bounds the length of the event log.
 	events int
-	// views bounds the pairs of resource and namespace that are followed on one member.
+	// views bounds the pairs of resource and namespace that are watched on one member.
 	views int
-	// stall is how long a client may take nothing in.
-	stall time.Duration
-	// bookmarks is the gap between two.
+	// writeTimeout is how long a client may go without reading.
+	writeTimeout time.Duration
+	// bookmarks is the interval between bookmark events.
 	bookmarks time.Duration
 }
 
-// Server is the API of one fleet.
+// Server serves the API of one fleet.
 type Server struct {
-	opts     Options
-	listener net.Listener
-	token    string
-	ca       []byte
-	identity tls.Certificate
+	opts        Options
+	listener    net.Listener
+	token       string
+	ca          []byte
+	certificate tls.Certificate
 
 	members []*member
 	// byPath has each member under its slug and under its name.
 	byPath map[string]*member
 	store  *store
-	pages  pages
+	pages  pageCache
 
-	// life ends with Run, which then waits for what is running.
-	life    context.Context
-	running sync.WaitGroup
+	// ctx is canceled when Run ends. Run then waits for wg.
+	ctx context.Context
+	wg  sync.WaitGroup
 }
 
 type member struct {
 	fleet.Member
 	slug string
-	// conn is nil if the member cannot be asked at all, and broken says why.
-	conn    *kube.Conn
-	broken  error
-	catalog catalog
+	// conn is nil if the member is unusable, and connErr is then the reason.
+	conn           *kube.Conn
+	connErr        error
+	discoveryCache discoveryCache
 }
 
-// Listen takes the port, and makes a certificate and a token that last as long as the Server.
+// Listen binds the port, and generates a certificate and a token that are valid for the Server's lifetime.
 func Listen(members []fleet.Member, opts Options) (*Server, error) {
 	opts.limits = limits{
 		events: cmp.Or(opts.limits.events, 50_000), views: cmp.Or(opts.limits.views, 256),
-		stall: cmp.Or(opts.limits.stall, 30*time.Second), bookmarks: cmp.Or(opts.limits.bookmarks, 5*time.Second),
+		writeTimeout: cmp.Or(opts.limits.writeTimeout, 30*time.Second), bookmarks: cmp.Or(opts.limits.bookmarks, 5*time.Second),
 	}
 	s := &Server{opts: opts, token: rand.Text(), byPath: map[string]*member{}}
 	chain, key, err := cert.GenerateSelfSignedCertKey(loopback, nil, []string{"localhost"})
 	if err == nil {
-		s.identity, err = tls.X509KeyPair(chain, key)
+		s.certificate, err = tls.X509KeyPair(chain, key)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("make a certificate: %w", err)
 	}
 	s.ca = chain
-	for _, m := range members {
-		own := &member{Member: m, slug: slug(m.Name)}
-		own.conn, own.broken = discovery.Connect(m.Config, m.Err)
-		s.members, s.byPath[m.Name] = append(s.members, own), own
+	for _, fm := range members {
+		m := &member{Member: fm, slug: slug(fm.Name)}
+		m.conn, m.connErr = discovery.Connect(m.Config, m.Err)
+		s.members = append(s.members, m)
+		s.byPath[m.Name] = m
 	}
 	for _, m := range s.members {
 		if other := s.byPath[m.slug]; other != nil && other != m {
@@ -109,36 +113,37 @@ func Listen(members []fleet.Member, opts Options) (*Server, error) {
 		}
 		s.byPath[m.slug] = m
 	}
-	if s.listener, err = net.Listen("tcp", netip.AddrPortFrom(netip.MustParseAddr(loopback), opts.Port).String()); err != nil {
+	s.listener, err = net.Listen("tcp", netip.AddrPortFrom(netip.MustParseAddr(loopback), opts.Port).String())
+	if err != nil {
 		return nil, fmt.Errorf("%w; choose another port", err)
 	}
 	return s, nil
 }
 
-// URL is where the Server listens.
+// URL returns the address at which the Server listens.
 func (s *Server) URL() string { return "https://" + s.listener.Addr().String() }
 
 // Close releases the port of a Server that will not Run.
 func (s *Server) Close() { _ = s.listener.Close() }
 
-// Run serves until ctx ends, and returns with its port and its goroutines gone.
+// Run serves until ctx is done. It returns after releasing the port and stopping its goroutines.
 func (s *Server) Run(ctx context.Context) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	s.life, s.store = ctx, newStore(ctx, &s.running, s.opts)
-	s.running.Go(s.store.reap)
+	s.ctx, s.store = ctx, newStore(ctx, &s.wg, s.opts)
+	s.wg.Go(s.store.evictIdle)
 
-	var open sync.RWMutex // Held for reading by every request.
+	var inFlight sync.RWMutex // Held for reading by every request.
 	server := &http.Server{
 		Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-			open.RLock()
-			defer open.RUnlock()
+			inFlight.RLock()
+			defer inFlight.RUnlock()
 			if ctx.Err() != nil {
 				panic(http.ErrAbortHandler)
 			}
 			s.handle(w, r)
 		}),
-		TLSConfig:         &tls.Config{Certificates: []tls.Certificate{s.identity}, MinVersion: tls.VersionTLS12},
+		TLSConfig:         &tls.Config{Certificates: []tls.Certificate{s.certificate}, MinVersion: tls.VersionTLS12},
 		BaseContext:       func(net.Listener) context.Context { return ctx },
 		ReadHeaderTimeout: 10 * time.Second,
 		IdleTimeout:       2 * time.Minute,
@@ -149,9 +154,9 @@ func (s *Server) Run(ctx context.Context) error {
 	cancel()
 	s.Close()
 
-	open.Lock()
-	defer open.Unlock()
-	s.running.Wait()
+	inFlight.Lock()
+	defer inFlight.Unlock()
+	s.wg.Wait()
 	for _, m := range s.members {
 		if m.conn != nil {
 			m.conn.Close()
@@ -164,7 +169,7 @@ func (s *Server) Run(ctx context.Context) error {
 }
 
 func (s *Server) handle(w http.ResponseWriter, r *http.Request) {
-	out := &response{ResponseWriter: w, stall: s.opts.limits.stall}
+	out := &response{ResponseWriter: w, writeTimeout: s.opts.limits.writeTimeout}
 	if err := s.route(out, r); err != nil {
 		out.fail(err)
 	}
@@ -177,11 +182,11 @@ func (s *Server) route(out *response, r *http.Request) *apierrors.StatusError {
 	}
 	if r.Method != http.MethodGet {
 		out.Header().Set("Allow", http.MethodGet)
-		return refusal(http.StatusMethodNotAllowed, metav1.StatusReasonMethodNotAllowed, "upyet serve only reads; send writes to the cluster itself")
+		return statusError(http.StatusMethodNotAllowed, metav1.StatusReasonMethodNotAllowed, "upyet serve only reads; send writes to the cluster itself")
 	}
 	if r.Header.Get("Impersonate-User") != "" {
-		// Answering would show what the person who started it may see, under another's name.
-		return refusal(http.StatusForbidden, metav1.StatusReasonForbidden, "upyet serve cannot impersonate for one request; start it with --as")
+		// Serving it would reveal, under another name, what the user who started the server may see.
+		return statusError(http.StatusForbidden, metav1.StatusReasonForbidden, "upyet serve cannot impersonate for one request; start it with --as")
 	}
 	p, ok := parsePath(r.URL.EscapedPath())
 	if !ok {
@@ -209,8 +214,8 @@ func (s *Server) route(out *response, r *http.Request) *apierrors.StatusError {
 	return s.list(r.Context(), out, req)
 }
 
-// each is fleet.Each.
-func each(ctx context.Context, members []*member, do func(int, *member)) {
+// eachMember is fleet.Each for the server's members.
+func eachMember(ctx context.Context, members []*member, do func(int, *member)) {
 	plain := make([]fleet.Member, len(members))
 	for i, m := range members {
 		plain[i] = m.Member

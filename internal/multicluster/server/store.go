@@ -17,14 +17,14 @@ import (
 	"github.com/upyet/upyet/internal/kube/metawatch"
 )
 
-// idleLimit is how long a view that nobody asks for is kept up.
-const idleLimit = 5 * time.Minute
+// idleTimeout is how long an unused view is kept.
+const idleTimeout = 5 * time.Minute
 
-// A store holds the views that clients have asked for, and the one log of their events.
+// A store holds the views that clients have requested, and the single log of their events.
 type store struct {
-	life    context.Context
-	running *sync.WaitGroup
-	opts    Options
+	ctx  context.Context
+	wg   *sync.WaitGroup
+	opts Options
 
 	mu    sync.Mutex
 	views map[*member]map[viewKey]*view
@@ -32,35 +32,37 @@ type store struct {
 	// first is the revision before any event.
 	first revision
 	log   eventLog
-	// logged is closed by the next event.
-	logged chan struct{}
+	// appended is closed and replaced when an event is logged.
+	appended chan struct{}
 }
 
-func newStore(life context.Context, running *sync.WaitGroup, opts Options) *store {
+func newStore(ctx context.Context, wg *sync.WaitGroup, opts Options) *store {
 	first := firstRevision()
 	return &store{
-		life: life, running: running, opts: opts, views: map[*member]map[viewKey]*view{},
-		head: first, first: first, log: eventLog{limit: opts.limits.events}, logged: make(chan struct{}),
+		ctx: ctx, wg: wg, opts: opts, views: map[*member]map[viewKey]*view{},
+		head: first, first: first, log: eventLog{limit: opts.limits.events}, appended: make(chan struct{}),
 	}
 }
 
-// open gives a view for each member of the request, once it is as fresh as that asks for, or dark. The caller must release them.
+// open returns a view for each member of the request, once each is as fresh as the request needs or
+// is unreachable. The caller must release the views.
 func (s *store) open(ctx context.Context, req *request) ([]*view, *apierrors.StatusError) {
-	began := time.Now()
+	started := time.Now()
 	views := make([]*view, len(req.members))
-	each(ctx, req.members, func(i int, m *member) {
-		v, fresh := s.acquire(m, viewKey{req.groupResource(), req.namespace})
-		switch views[i] = v; {
+	eachMember(ctx, req.members, func(i int, m *member) {
+		v, created := s.acquire(m, viewKey{req.groupResource(), req.namespace})
+		views[i] = v
+		switch {
 		case v == nil, req.watch && !req.initial && req.revision != 0:
-		case fresh, req.anyAge:
+		case created, req.allowStale:
 			v.await(ctx, time.Time{})
 		default:
-			v.await(ctx, began)
+			v.await(ctx, started)
 		}
 	})
 	if slices.Contains(views, nil) {
 		s.release(views)
-		return nil, refusal(http.StatusTooManyRequests, metav1.StatusReasonTooManyRequests, fmt.Sprintf(
+		return nil, statusError(http.StatusTooManyRequests, metav1.StatusReasonTooManyRequests, fmt.Sprintf(
 			"%d pairs of resource and namespace are in use, which is the limit; end some watches, or watch all namespaces in one", s.opts.limits.views))
 	}
 	if ctx.Err() != nil {
@@ -70,49 +72,53 @@ func (s *store) open(ctx context.Context, req *request) ([]*view, *apierrors.Sta
 	return views, nil
 }
 
-// acquire gives nil if the member has no room for another view.
-func (s *store) acquire(m *member, key viewKey) (v *view, fresh bool) {
+// acquire returns the view for key, and whether it was just created. It returns nil if the member
+// has reached its limit of views.
+func (s *store) acquire(m *member, key viewKey) (v *view, created bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	v = s.views[m][key]
-	if all := s.views[m][viewKey{resource: key.resource}]; v == nil && all != nil && !all.read.IsZero() {
+	if all := s.views[m][viewKey{resource: key.resource}]; v == nil && all != nil && !all.lastRead.IsZero() {
 		v = all
 	}
-	if fresh = v == nil; fresh {
-		if len(s.views[m]) >= s.opts.limits.views && !s.makeRoom(m) {
+	created = v == nil
+	if created {
+		if len(s.views[m]) >= s.opts.limits.views && !s.evictOldest(m) {
 			return nil, false
 		}
 		v = s.start(m, key)
 	}
 	v.users++
-	return v, fresh
+	return v, created
 }
 
 func (s *store) start(m *member, key viewKey) *view {
 	s.head++
-	ctx, stop := context.WithCancel(s.life)
+	ctx, stop := context.WithCancel(s.ctx)
 	v := &view{
-		store: s, member: m, key: key, stop: stop, floor: s.head,
-		objects: map[types.NamespacedName]*metav1.PartialObjectMetadata{}, answered: make(chan struct{}),
+		store: s, member: m, key: key, stop: stop, minRevision: s.head,
+		objects: map[types.NamespacedName]*metav1.PartialObjectMetadata{}, updated: make(chan struct{}),
 	}
 	if s.views[m] == nil {
 		s.views[m] = map[viewKey]*view{}
 	}
-	if s.views[m][key] = v; m.conn == nil {
-		v.result = discovery.Failure(m.broken)
+	s.views[m][key] = v
+	if m.conn == nil {
+		v.result = discovery.Failure(m.connErr)
 		return v
 	}
 	for _, other := range s.views[m] {
 		if other.result.Reason == apis.Unreachable {
-			v.result = other.result // No request waits out a silence that is known already.
+			v.result = other.result // Do not make a request wait for a timeout that has already happened.
 		}
 	}
-	v.feed = metawatch.New(m.conn, metawatch.Spec{Cluster: m.Name, Resource: key.resource, Namespace: key.namespace})
-	s.running.Go(func() { v.feed.Run(ctx, v) })
+	v.watcher = metawatch.New(m.conn, metawatch.Spec{Cluster: m.Name, Resource: key.resource, Namespace: key.namespace})
+	s.wg.Go(func() { v.watcher.Run(ctx, v) })
 	return v
 }
 
-func (s *store) makeRoom(m *member) bool {
+// evictOldest evicts the member's longest unused view. It returns false if all are in use.
+func (s *store) evictOldest(m *member) bool {
 	var oldest *view
 	for _, v := range s.views[m] {
 		if v.users == 0 && (oldest == nil || v.idleSince.Before(oldest.idleSince)) {
@@ -120,7 +126,7 @@ func (s *store) makeRoom(m *member) bool {
 		}
 	}
 	if oldest != nil {
-		s.drop(oldest)
+		s.evict(oldest)
 	}
 	return oldest != nil
 }
@@ -133,33 +139,33 @@ func (s *store) release(views []*view) {
 			continue
 		}
 		v.users, v.idleSince = v.users-1, time.Now()
-		if v.users == 0 && !v.shown && v.result.State == apis.Absent {
-			s.drop(v) // A misspelled resource is not worth following.
+		if v.users == 0 && !v.exposed && v.result.State == apis.Absent {
+			s.evict(v) // A misspelled resource is not worth watching.
 		}
 	}
 }
 
-func (s *store) drop(v *view) {
+func (s *store) evict(v *view) {
 	v.stop()
 	delete(s.views[v.member], v.key)
-	v.objects = map[types.NamespacedName]*metav1.PartialObjectMetadata{} // The log may refer to the view for long.
+	v.objects = map[types.NamespacedName]*metav1.PartialObjectMetadata{} // The log may keep the view itself alive for a long time.
 }
 
-// reap drops idle views for as long as the store lives.
-func (s *store) reap() {
-	tick := time.NewTicker(idleLimit / 5)
+// evictIdle periodically evicts idle views, until the store's context is done.
+func (s *store) evictIdle() {
+	tick := time.NewTicker(idleTimeout / 5)
 	defer tick.Stop()
 	for {
 		select {
-		case <-s.life.Done():
+		case <-s.ctx.Done():
 			return
 		case <-tick.C:
 		}
 		s.mu.Lock()
 		for _, views := range s.views {
 			for _, v := range views {
-				if v.users == 0 && time.Since(v.idleSince) >= idleLimit {
-					s.drop(v)
+				if v.users == 0 && time.Since(v.idleSince) >= idleTimeout {
+					s.evict(v)
 				}
 			}
 		}

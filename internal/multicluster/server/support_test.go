@@ -29,51 +29,31 @@ var (
 	first, second = tc.Shared(bare), tc.Shared(bare)
 )
 
-// A site is a member behind a proxy.
-type site struct {
-	*tc.Cluster
-	proxy *tc.Proxy
-	name  string
-	kind  tc.CRD
-}
-
-func (s site) truth(t *testing.T, selector string) tc.Facts {
-	return s.Facts(t, s.name, s.kind, "", selector)
-}
-
-func (s site) add(t *testing.T, names ...string) {
-	for _, name := range names {
-		s.Apply(t, "default", s.kind.Object(name))
-	}
-}
-
-// A rig is a Server for two members, which serve one kind as v1 and as v2.
-type rig struct {
+// A fixture is a Server for two members, which serve one kind as v1 and as v2.
+type fixture struct {
 	*Server
 	t    *testing.T
-	a, b site
-	// path is that of the kind, after the cluster's.
+	a, b *tc.Member
+	// path is the kind's path, without the cluster prefix.
 	path string
 	stop func()
 }
 
-func newRig(t *testing.T, opts Options) *rig {
+func newFixture(t *testing.T, opts Options) *fixture {
 	kind := tc.NewCRD("Cache")
-	r := &rig{t: t, path: "/apis/" + kind.Group + "/v1/caches"}
-	r.a = site{first(t), first(t).Proxy(t), "a", kind}
+	f := &fixture{t: t, path: "/apis/" + kind.Group + "/v1/caches"}
+	f.a = tc.NewMember(t, "a", first(t), kind)
 	kind.Versions = []string{"v2"}
-	r.b = site{second(t), second(t).Proxy(t), "arn:aws:eks:cluster/b", kind}
-	r.a.Install(t, r.a.kind)
-	r.b.Install(t, r.b.kind)
-	r.start(opts)
-	return r
+	f.b = tc.NewMember(t, "arn:aws:eks:cluster/b", second(t), kind)
+	f.start(opts)
+	return f
 }
 
-func (r *rig) start(opts Options) {
-	r.Server, r.stop = running(r.t, opts, fleet.Member{Name: r.a.name, Config: r.a.proxy.Config()}, fleet.Member{Name: r.b.name, Config: r.b.proxy.Config()})
+func (f *fixture) start(opts Options) {
+	f.Server, f.stop = startServer(f.t, opts, fleet.Member{Name: f.a.Name, Config: f.a.Proxy.Config()}, fleet.Member{Name: f.b.Name, Config: f.b.Proxy.Config()})
 }
 
-func running(t *testing.T, opts Options, members ...fleet.Member) (s *Server, stop func()) {
+func startServer(t *testing.T, opts Options, members ...fleet.Member) (s *Server, stop func()) {
 	s, err := Listen(members, opts)
 	tc.Must(t, err)
 	ctx, cancel := context.WithCancel(context.Background())
@@ -88,26 +68,26 @@ func running(t *testing.T, opts Options, members ...fleet.Member) (s *Server, st
 	return s, stop
 }
 
-func (r *rig) truth(selector string) tc.Facts {
-	return tc.Merge(r.a.truth(r.t, selector), r.b.truth(r.t, selector))
+func (f *fixture) objects(selector string) tc.Facts {
+	return tc.Merge(f.a.Objects(f.t, selector), f.b.Objects(f.t, selector))
 }
 
-// config is that of a context of the Server's kubeconfig; with no name, the current one.
-func (r *rig) config(context string) *rest.Config {
-	cfg, err := clientcmd.NewNonInteractiveClientConfig(*r.Kubeconfig(""), context, &clientcmd.ConfigOverrides{}, nil).ClientConfig()
-	tc.Must(r.t, err)
+// config returns the configuration for a context of the Server's kubeconfig, or for the current one.
+func (f *fixture) config(context string) *rest.Config {
+	cfg, err := clientcmd.NewNonInteractiveClientConfig(*f.Kubeconfig(""), context, &clientcmd.ConfigOverrides{}, nil).ClientConfig()
+	tc.Must(f.t, err)
 	cfg.QPS, cfg.WarningHandler = -1, rest.NoWarnings{}
 	return cfg
 }
 
-func (r *rig) client(context string) metadata.Getter {
-	return metadata.NewForConfigOrDie(r.config(context)).Resource(schema.GroupVersionResource{Group: r.a.kind.Group, Version: "v1", Resource: "caches"})
+func (f *fixture) client(context string) metadata.Getter {
+	return metadata.NewForConfigOrDie(f.config(context)).Resource(schema.GroupVersionResource{Group: f.a.CRD.Group, Version: "v1", Resource: "caches"})
 }
 
-func (r *rig) list(opts metav1.ListOptions) *metav1.PartialObjectMetadataList {
-	r.t.Helper()
-	list, err := r.client("").List(r.t.Context(), opts)
-	tc.Must(r.t, err)
+func (f *fixture) list(opts metav1.ListOptions) *metav1.PartialObjectMetadataList {
+	f.t.Helper()
+	list, err := f.client("").List(f.t.Context(), opts)
+	tc.Must(f.t, err)
 	return list
 }
 
@@ -119,31 +99,31 @@ func factsOf(list *metav1.PartialObjectMetadataList) tc.Facts {
 	return facts
 }
 
-// open sends a request with the token, unless the headers, which come in pairs, replace that.
-func (r *rig) open(method, path string, headers ...string) (code int, header http.Header, body io.Reader) {
-	r.t.Helper()
-	ctx, cancel := context.WithTimeout(r.t.Context(), tc.Limit)
-	r.t.Cleanup(cancel)
-	req, err := http.NewRequestWithContext(ctx, method, r.URL()+path, nil)
-	tc.Must(r.t, err)
+// open sends a request with the token. headers are name and value pairs that override the defaults.
+func (f *fixture) open(method, path string, headers ...string) (code int, header http.Header, body io.Reader) {
+	f.t.Helper()
+	ctx, cancel := context.WithTimeout(f.t.Context(), tc.Limit)
+	f.t.Cleanup(cancel)
+	req, err := http.NewRequestWithContext(ctx, method, f.URL()+path, nil)
+	tc.Must(f.t, err)
 	req.Header.Set("Accept", asList)
-	req.Header.Set("Authorization", "Bearer "+r.token)
+	req.Header.Set("Authorization", "Bearer "+f.token)
 	for i := 0; i < len(headers); i += 2 {
 		req.Header.Set(headers[i], headers[i+1])
 	}
-	client, err := rest.HTTPClientFor(rest.AnonymousClientConfig(r.config("")))
-	tc.Must(r.t, err)
+	client, err := rest.HTTPClientFor(rest.AnonymousClientConfig(f.config("")))
+	tc.Must(f.t, err)
 	resp, err := client.Do(req)
-	tc.Must(r.t, err)
-	r.t.Cleanup(func() { _ = resp.Body.Close() })
+	tc.Must(f.t, err)
+	f.t.Cleanup(func() { _ = resp.Body.Close() })
 	return resp.StatusCode, resp.Header, resp.Body
 }
 
-func (r *rig) get(path string, headers ...string) (code int, header http.Header, body string) {
-	r.t.Helper()
-	code, header, stream := r.open(http.MethodGet, path, headers...)
+func (f *fixture) get(path string, headers ...string) (code int, header http.Header, body string) {
+	f.t.Helper()
+	code, header, stream := f.open(http.MethodGet, path, headers...)
 	data, err := io.ReadAll(stream)
-	tc.Must(r.t, err)
+	tc.Must(f.t, err)
 	return code, header, string(data)
 }
 
@@ -155,17 +135,17 @@ type wireEvent struct {
 	}
 }
 
-// events starts a watch of all members, and gives a function that reads its next event.
-func (r *rig) events(query string) func() wireEvent {
-	r.t.Helper()
-	code, _, body := r.open(http.MethodGet, "/clusters/*"+r.path+"?watch=true&"+query)
+// events starts a watch of all members, and returns a function that reads its next event.
+func (f *fixture) events(query string) func() wireEvent {
+	f.t.Helper()
+	code, _, body := f.open(http.MethodGet, "/clusters/*"+f.path+"?watch=true&"+query)
 	if code != http.StatusOK {
-		r.t.Fatalf("the watch got %d", code)
+		f.t.Fatalf("the watch got %d", code)
 	}
 	decoder := json.NewDecoder(body)
 	return func() (e wireEvent) {
-		r.t.Helper()
-		tc.Must(r.t, decoder.Decode(&e))
+		f.t.Helper()
+		tc.Must(f.t, decoder.Decode(&e))
 		return e
 	}
 }

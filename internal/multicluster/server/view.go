@@ -14,35 +14,36 @@ import (
 	"github.com/upyet/upyet/internal/kube/metawatch"
 )
 
-// secondChance is how long a request waits for a dark member to be back.
-const secondChance = 500 * time.Millisecond
+// recoveryGrace is how long a request waits for an unreachable member to recover.
+const recoveryGrace = 500 * time.Millisecond
 
-// A viewKey has the namespace, as the credentials may reach no further.
+// A viewKey includes the namespace, because the credentials may be limited to it.
 type viewKey struct {
 	resource  schema.GroupResource
 	namespace string
 }
 
-// A view is the copy of one resource on one member.
+// A view is the cached metadata of one resource on one member.
 type view struct {
 	store  *store
 	member *member
 	key    viewKey
-	// feed is nil if the member cannot be asked at all.
-	feed *metawatch.Watcher
-	stop context.CancelFunc
+	// watcher is nil if the member is unusable.
+	watcher *metawatch.Watcher
+	stop    context.CancelFunc
 
-	// The rest is guarded by the store's lock.
+	// The remaining fields are guarded by store.mu.
 	objects map[types.NamespacedName]*metav1.PartialObjectMetadata
 	result  apis.Result
-	// read is when the last complete read began; zero if there was none.
-	read time.Time
-	// answered is closed by the next result.
-	answered chan struct{}
-	// floor is the oldest revision from which the log has all of the view's events.
-	floor revision
-	// shown means that a client may hold a revision. Until then changes bypass the log, which a first list would flood.
-	shown     bool
+	// lastRead is when the last complete read started, or zero if there was none.
+	lastRead time.Time
+	// updated is closed and replaced when result is set.
+	updated chan struct{}
+	// minRevision is the oldest revision from which the log has all of the view's events.
+	minRevision revision
+	// exposed is true once a client may hold a revision. Until then, changes bypass the log, which the
+	// initial list would flood.
+	exposed   bool
 	users     int
 	idleSince time.Time
 }
@@ -55,31 +56,34 @@ func (v *view) Change(c metawatch.Change) {
 	obj, name := *c.Object, metawatch.NameOf(c.Object)
 	obj.ResourceVersion = s.head.String()
 	e := event{at: s.head, view: v, before: v.objects[name], after: &obj}
-	if v.objects[name] = &obj; c.Type == watch.Deleted {
+	if c.Type == watch.Deleted {
 		e.after = nil
 		delete(v.objects, name)
+	} else {
+		v.objects[name] = &obj
 	}
-	if !v.shown {
-		v.floor = s.head
+	if !v.exposed {
+		v.minRevision = s.head
 		return
 	}
 	s.log.add(e)
-	close(s.logged)
-	s.logged = make(chan struct{})
+	close(s.appended)
+	s.appended = make(chan struct{})
 }
 
 func (v *view) Status(status metawatch.Status) bool {
 	v.store.mu.Lock()
-	turned := (v.result.Err != nil) != (status.Err != nil)
-	if v.result = status.Result; status.State != apis.Unknown && !status.RequestedAt.IsZero() {
-		v.read = status.RequestedAt
+	reachabilityChanged := (v.result.Err != nil) != (status.Err != nil)
+	v.result = status.Result
+	if status.State != apis.Unknown && !status.RequestedAt.IsZero() {
+		v.lastRead = status.RequestedAt
 	}
-	now := v.status()
-	close(v.answered)
-	v.answered = make(chan struct{})
+	current := v.status()
+	close(v.updated)
+	v.updated = make(chan struct{})
 	v.store.mu.Unlock()
-	if tell := v.store.opts.OnStatus; turned && tell != nil {
-		tell(v.key.resource.String(), now)
+	if onStatus := v.store.opts.OnStatus; reachabilityChanged && onStatus != nil {
+		onStatus(v.key.resource.String(), current)
 	}
 	return true
 }
@@ -88,28 +92,29 @@ func (v *view) status() fleet.Status {
 	return fleet.Status{Cluster: v.member.Name, State: v.result.State, Reason: v.result.Reason, Message: v.result.Message}
 }
 
-// await returns once the view has been read since then, or is dark. With the zero time, any read will do.
+// await returns once the view has been read after since, or is unreachable. With the zero time, any
+// read is enough.
 func (v *view) await(ctx context.Context, since time.Time) {
-	if v.feed == nil {
+	if v.watcher == nil {
 		return
 	}
-	chance := time.After(secondChance)
-	for asked := false; ; asked = true {
+	grace := time.After(recoveryGrace)
+	for refreshed := false; ; refreshed = true {
 		v.store.mu.Lock()
-		dark, current, answered := v.result.Err != nil, v.read.After(since), v.answered
+		unreachable, current, updated := v.result.Err != nil, v.lastRead.After(since), v.updated
 		v.store.mu.Unlock()
-		if dark && chance == nil || !dark && current {
+		if unreachable && grace == nil || !unreachable && current {
 			return
 		}
-		if !asked && !since.IsZero() {
-			v.feed.Refresh()
+		if !refreshed && !since.IsZero() {
+			v.watcher.Refresh()
 		}
 		select {
 		case <-ctx.Done():
 			return
-		case <-chance:
-			chance = nil
-		case <-answered:
+		case <-grace:
+			grace = nil
+		case <-updated:
 		}
 	}
 }

@@ -13,8 +13,8 @@ import (
 	"k8s.io/apimachinery/pkg/watch"
 )
 
-// batch is the most events that a watcher takes from the log at once.
-const batch = 256
+// maxBatch is the most events that a watch reads from the log at once.
+const maxBatch = 256
 
 // A stream is one watch. Once a write has failed it sends nothing more.
 type stream struct {
@@ -33,27 +33,28 @@ func (s *Server) watch(ctx context.Context, out *response, req *request) *apierr
 	if err != nil && !apierrors.IsResourceExpired(err) {
 		return err
 	}
-	out.warn(snap.dark)
+	out.warn(snap.unreachable)
 	out.begin(http.StatusOK)
 	w := &stream{request: req, out: out, buffer: bufio.NewWriter(out)}
 	if err == nil {
 		for _, obj := range snap.objects {
-			w.send(watch.Added, req.form.one(obj))
+			w.send(watch.Added, req.format.object(obj))
 		}
 		if req.markInitial {
-			w.send(watch.Bookmark, req.form.bookmark(snap.at, true))
+			w.send(watch.Bookmark, req.format.bookmark(snap.at, true))
 		}
-		err = s.follow(ctx, w, setOf(views), snap.at)
+		err = s.streamEvents(ctx, w, setOf(views), snap.at)
 	}
 	if err != nil {
-		// An API server says 410 in the stream, and some clients give up only if it comes that way.
+		// An API server sends 410 inside the stream, and some clients relist only if it arrives that way.
 		w.send(watch.Error, statusObject(err))
 	}
 	_ = w.flush()
 	return nil
 }
 
-func (s *Server) follow(ctx context.Context, w *stream, views viewSet, at revision) *apierrors.StatusError {
+// streamEvents sends the views' events after the revision, until the watch ends or expires.
+func (s *Server) streamEvents(ctx context.Context, w *stream, views viewSet, at revision) *apierrors.StatusError {
 	var timeout <-chan time.Time
 	if w.timeout > 0 {
 		timeout = time.After(w.timeout)
@@ -62,8 +63,8 @@ func (s *Server) follow(ctx context.Context, w *stream, views viewSet, at revisi
 	defer tick.Stop()
 	for bookmark, last := false, false; ; {
 		s.store.mu.Lock()
-		events, to, ok := s.store.since(at, views, batch)
-		logged := s.store.logged
+		events, to, ok := s.store.since(at, views, maxBatch)
+		appended := s.store.appended
 		s.store.mu.Unlock()
 		if !ok {
 			return expired(at)
@@ -71,15 +72,18 @@ func (s *Server) follow(ctx context.Context, w *stream, views viewSet, at revisi
 		for _, e := range events {
 			w.change(e)
 		}
-		if at = to; bookmark && w.bookmarks {
-			w.send(watch.Bookmark, w.form.bookmark(at, false))
+		at = to
+		if bookmark && w.bookmarks {
+			w.send(watch.Bookmark, w.format.bookmark(at, false))
 		}
 		if w.flush() != nil || last {
 			return nil
 		}
-		if bookmark = false; len(events) == batch {
-			logged = make(chan struct{})
-			close(logged)
+		bookmark = false
+		if len(events) == maxBatch {
+			// More events may be waiting, so do not block below.
+			appended = make(chan struct{})
+			close(appended)
 		}
 		select {
 		case <-ctx.Done():
@@ -88,7 +92,7 @@ func (s *Server) follow(ctx context.Context, w *stream, views viewSet, at revisi
 			bookmark, last = true, true
 		case <-tick.C:
 			bookmark = true
-		case <-logged:
+		case <-appended:
 		}
 	}
 }
@@ -97,13 +101,13 @@ func (s *Server) follow(ctx context.Context, w *stream, views viewSet, at revisi
 func (w *stream) change(e event) {
 	switch was, is := w.selects(e.before), w.selects(e.after); {
 	case was && is:
-		w.send(watch.Modified, w.form.one(e.after))
+		w.send(watch.Modified, w.format.object(e.after))
 	case is:
-		w.send(watch.Added, w.form.one(e.after))
+		w.send(watch.Added, w.format.object(e.after))
 	case was:
 		last := *e.before
 		last.ResourceVersion = e.at.String()
-		w.send(watch.Deleted, w.form.one(&last))
+		w.send(watch.Deleted, w.format.object(&last))
 	}
 }
 

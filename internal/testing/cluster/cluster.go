@@ -1,5 +1,6 @@
-// Package cluster gives tests real clusters, and a proxy that makes their
-// API server misbehave. It runs the sandbox as a child process, and never links it.
+// Package cluster provides real clusters for tests, a proxy that injects faults in front of their
+// API server, and builders for manifests. It runs the sandbox as a child process, and never links
+// it.
 package cluster
 
 import (
@@ -24,7 +25,7 @@ import (
 // Options choose what a cluster runs besides its API server.
 type Options struct {
 	NoControllers, NoNode bool
-	// RealBackOff makes the node wait as long as a kubelet does, and not a fortieth of that.
+	// RealBackOff makes the node back off for as long as a kubelet does, instead of a fortieth of that.
 	RealBackOff bool
 }
 
@@ -44,7 +45,7 @@ type Cluster struct {
 	replies  *bufio.Reader
 }
 
-// Launch starts a cluster, which lives until Close or the end of this process.
+// Launch starts a cluster, which runs until Close is called or this process exits.
 func Launch(ctx context.Context, opts Options) (*Cluster, error) {
 	binary, err := Sandbox(ctx)
 	if err != nil {
@@ -56,7 +57,8 @@ func Launch(ctx context.Context, opts Options) (*Cluster, error) {
 	}
 	c := &Cluster{process: exec.Command(binary, args...)} //nolint:noctx // Closing its stdin lets it clean up, where a context would kill it.
 	c.process.Stderr = &c.stderr
-	if c.commands, err = c.process.StdinPipe(); err != nil {
+	c.commands, err = c.process.StdinPipe()
+	if err != nil {
 		return nil, err
 	}
 	stdout, err := c.process.StdoutPipe()
@@ -79,11 +81,13 @@ func (c *Cluster) connect() error {
 		return err
 	}
 	c.Kubeconfig = strings.TrimSpace(line)
-	if c.config, err = clientcmd.BuildConfigFromFlags("", c.Kubeconfig); err != nil {
+	c.config, err = clientcmd.BuildConfigFromFlags("", c.Kubeconfig)
+	if err != nil {
 		return err
 	}
 	c.config.QPS, c.config.WarningHandlerWithContext = -1, rest.NoWarnings{}
-	if c.Client, err = kubernetes.NewForConfig(c.config); err != nil {
+	c.Client, err = kubernetes.NewForConfig(c.config)
+	if err != nil {
 		return err
 	}
 	c.Dynamic, err = dynamic.NewForConfig(c.config)
@@ -99,7 +103,7 @@ func (c *Cluster) Close() error {
 	return nil
 }
 
-// Start gives a test a cluster of its own, as one that stops the API server needs.
+// Start starts a cluster for one test, for example one that stops the API server.
 func Start(t testing.TB, opts Options) *Cluster {
 	t.Helper()
 	c, err := Launch(t.Context(), opts)
@@ -108,8 +112,8 @@ func Start(t testing.TB, opts Options) *Cluster {
 	return c
 }
 
-// Shared returns a function that gives every test of a package the same
-// cluster, started on first use. It stops when the test binary ends.
+// Shared returns a function that returns the same cluster to every test of a package. The cluster
+// starts on first use, and stops when the test binary exits.
 func Shared(opts Options) func(testing.TB) *Cluster {
 	launch := sync.OnceValues(func() (*Cluster, error) { return Launch(context.Background(), opts) })
 	return func(t testing.TB) *Cluster {
@@ -120,7 +124,7 @@ func Shared(opts Options) func(testing.TB) *Cluster {
 	}
 }
 
-// Config is an admin's client configuration.
+// Config returns an admin's client configuration.
 func (c *Cluster) Config() *rest.Config { return rest.CopyConfig(c.config) }
 
 // StopAPIServer kills the API server.

@@ -35,9 +35,9 @@ func TestClustersAreSeparateEnforceRBACAndSurviveARestart(t *testing.T) {
 	_, err := a.Get(t, "default", ConfigMap("only-a"))
 	Must(t, err)
 
-	stranger, err := kubernetes.NewForConfig(a.User(t, "default"))
+	unprivileged, err := kubernetes.NewForConfig(a.User(t, "default"))
 	Must(t, err)
-	if _, err := stranger.CoreV1().ConfigMaps("default").List(t.Context(), metav1.ListOptions{}); !apierrors.IsForbidden(err) {
+	if _, err := unprivileged.CoreV1().ConfigMaps("default").List(t.Context(), metav1.ListOptions{}); !apierrors.IsForbidden(err) {
 		t.Errorf("a user with no role: %v", err)
 	}
 	info, err := a.Client.Discovery().ServerVersion()
@@ -50,8 +50,8 @@ func TestClustersAreSeparateEnforceRBACAndSurviveARestart(t *testing.T) {
 	p.Set(Latency(50 * time.Millisecond))
 	slow, err := kubernetes.NewForConfig(p.Config())
 	Must(t, err)
-	began := time.Now()
-	if _, err := slow.Discovery().ServerVersion(); err != nil || time.Since(began) < 50*time.Millisecond {
+	started := time.Now()
+	if _, err := slow.Discovery().ServerVersion(); err != nil || time.Since(started) < 50*time.Millisecond {
 		t.Errorf("no latency was added: %v", err)
 	}
 }

@@ -6,7 +6,8 @@ import (
 	"strings"
 )
 
-// The functions here write YAML on one line. Their extra arguments are "key: value" pairs for the spec.
+// The functions in this file return manifests as one line of YAML. Their extra arguments are "key:
+// value" pairs for the spec.
 
 func flow(fields ...string) string { return "{" + strings.Join(fields, ", ") + "}" }
 
@@ -21,55 +22,55 @@ func containers(image string) string {
 	return fmt.Sprintf("containers: [{name: app, image: %q%s}]", image, readinessProbe)
 }
 
-// Unprobed takes the readiness probes out of a document from this file. Every container has one, except a Job's.
+// Unprobed removes the readiness probes from a manifest. Every container built here has one, except a Job's.
 func Unprobed(document string) string { return strings.ReplaceAll(document, readinessProbe, "") }
 
-// Template is a workload's selector and pod template. The extras go in the pod's spec.
+// Template returns a workload's selector and pod template. The extras go in the pod's spec.
 func Template(name, image string, extra ...string) string {
 	return fmt.Sprintf("selector: {matchLabels: {app: %s}}, template: {metadata: {labels: {app: %s}}, spec: %s}", name, name, flow(append(extra, containers(image))...))
 }
 
-// Workload is a Deployment, StatefulSet, DaemonSet or ReplicaSet with the given spec.
+// Workload returns a Deployment, StatefulSet, DaemonSet or ReplicaSet with the given spec.
 func Workload(kind, name string, spec ...string) string {
 	return object("apps/v1", kind, name, spec...)
 }
 
-// Deployment runs an image.
+// Deployment returns a Deployment that runs the image.
 func Deployment(name, image string, extra ...string) string {
 	return Workload("Deployment", name, append(extra, Template(name, image))...)
 }
 
-// StatefulSet runs an image.
+// StatefulSet returns a StatefulSet that runs the image.
 func StatefulSet(name, image string, extra ...string) string {
 	return Workload("StatefulSet", name, append(extra, Template(name, image))...)
 }
 
-// DaemonSet runs an image.
+// DaemonSet returns a DaemonSet that runs the image.
 func DaemonSet(name, image string, extra ...string) string {
 	return Workload("DaemonSet", name, append(extra, Template(name, image))...)
 }
 
-// Job runs an image, and does not restart it in place.
+// Job returns a Job that runs the image, with restartPolicy Never.
 func Job(name, image string, extra ...string) string {
 	return object("batch/v1", "Job", name, append(extra, "template: {spec: "+flow("restartPolicy: Never", Unprobed(containers(image)))+"}")...)
 }
 
-// Pod runs an image.
+// Pod returns a Pod that runs the image.
 func Pod(name, image string, extra ...string) string {
 	return object("v1", "Pod", name, append(extra, containers(image))...)
 }
 
-// Claim asks for a volume of the default class.
+// Claim returns a PersistentVolumeClaim of the default storage class.
 func Claim(name string, extra ...string) string {
 	return object("v1", "PersistentVolumeClaim", name, append(extra, "accessModes: [ReadWriteOnce]", "resources: {requests: {storage: 1Gi}}")...)
 }
 
-// ConfigMap holds the pairs as its data.
+// ConfigMap returns a ConfigMap with the pairs as its data.
 func ConfigMap(name string, data ...string) string {
 	return fmt.Sprintf("{apiVersion: v1, kind: ConfigMap, metadata: {name: %s}, data: %s}", name, flow(data...))
 }
 
-// Annotate adds an annotation to a document from this file.
+// Annotate adds an annotation to a manifest built by this package.
 func Annotate(document, key, value string) string {
 	return strings.Replace(document, "metadata: {", fmt.Sprintf("metadata: {annotations: {%s: %q}, ", key, value), 1)
 }
@@ -77,10 +78,10 @@ func Annotate(document, key, value string) string {
 // CRD describes a custom kind.
 type CRD struct {
 	Group, Kind string
-	// Resource is the plural; by default the kind and an s.
+	// Resource is the plural name. It defaults to the lower-case kind and an s.
 	Resource string
 	Category string
-	// Versions are v1 if empty. The first is stored. One that starts with "-" is not served.
+	// Versions defaults to v1. The first is the storage version. One that starts with "-" is not served.
 	Versions      []string
 	ClusterScoped bool
 	Status        bool
@@ -88,7 +89,7 @@ type CRD struct {
 	Schema string
 }
 
-// NewCRD is a kind in a group of its own.
+// NewCRD returns a CRD for the kind, in a unique group.
 func NewCRD(kind string) CRD { return CRD{Group: Unique() + ".example.com", Kind: kind} }
 
 func (d CRD) versions() []string {
@@ -98,10 +99,10 @@ func (d CRD) versions() []string {
 	return d.Versions
 }
 
-// Plural names the resource.
+// Plural returns the name of the resource.
 func (d CRD) Plural() string { return cmp.Or(d.Resource, strings.ToLower(d.Kind)+"s") }
 
-// String is the CustomResourceDefinition.
+// String returns the CustomResourceDefinition's manifest.
 func (d CRD) String() string {
 	var versions []string
 	for i, version := range d.versions() {
@@ -126,12 +127,12 @@ func (d CRD) String() string {
 		d.Plural(), d.Group, approval, d.Group, scope, d.Kind, d.Plural(), d.Category, strings.Join(versions, ", "))
 }
 
-// Object is an object of the kind, in its first version.
+// Object returns an object of the kind, in its first version.
 func (d CRD) Object(name string, spec ...string) string {
 	return object(d.Group+"/"+d.versions()[0], d.Kind, name, spec...)
 }
 
-// BrokenAPI is an APIService for v1 of the group, with nothing behind it.
+// BrokenAPI returns an APIService for v1 of the group, whose Service does not exist.
 func BrokenAPI(group string) string {
 	return object("apiregistration.k8s.io/v1", "APIService", "v1."+group, "group: "+group, "version: v1",
 		"groupPriorityMinimum: 1", "versionPriority: 1", "insecureSkipTLSVerify: true", "service: {namespace: default, name: absent}")

@@ -12,7 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 )
 
-// Fault handles a request in the API server's place, and may pass it on.
+// Fault handles a request instead of the API server, and may forward it to server.
 type Fault func(w http.ResponseWriter, r *http.Request, server http.Handler)
 
 // When limits the fault to the requests that match.
@@ -76,26 +76,26 @@ func Body(text string) Fault {
 	return func(w http.ResponseWriter, _ *http.Request, _ http.Handler) { _, _ = io.WriteString(w, text) }
 }
 
-// CutBody lets the server handle the request, and breaks its answer off half way. It is not for watches.
+// CutBody forwards the request, and aborts the response halfway through. It does not work for watches.
 func CutBody() Fault {
 	return func(w http.ResponseWriter, r *http.Request, server http.Handler) {
 		r.Header.Del("Accept-Encoding")
-		answer := httptest.NewRecorder()
-		server.ServeHTTP(answer, r)
-		w.Header().Set("Content-Type", answer.Header().Get("Content-Type"))
-		w.WriteHeader(answer.Code)
-		_, _ = w.Write(answer.Body.Bytes()[:answer.Body.Len()/2])
+		recorder := httptest.NewRecorder()
+		server.ServeHTTP(recorder, r)
+		w.Header().Set("Content-Type", recorder.Header().Get("Content-Type"))
+		w.WriteHeader(recorder.Code)
+		_, _ = w.Write(recorder.Body.Bytes()[:recorder.Body.Len()/2])
 		_ = http.NewResponseController(w).Flush()
 		panic(http.ErrAbortHandler)
 	}
 }
 
-// Expired answers a watch as a server does that no longer has its resource version.
+// Expired answers a watch with 410, as a server does when the resource version is too old.
 func Expired() Fault {
 	return Body(`{"type":"ERROR","object":{"kind":"Status","apiVersion":"v1","status":"Failure","reason":"Expired","code":410,"message":"too old resource version"}}`).When(Request.Watch)
 }
 
-// Lag lets each piece of a watch's answer through only once release delivers.
+// Lag holds back each write of a watch's response until it receives from release.
 func Lag(release <-chan struct{}) Fault {
 	return Fault(func(w http.ResponseWriter, r *http.Request, server http.Handler) {
 		server.ServeHTTP(lagging{w, release, r.Context().Done()}, r)

@@ -7,16 +7,16 @@ import (
 	"strings"
 )
 
-// A Workspace is one of KCP's.
+// A Workspace configures one workspace of the KCP mock.
 type Workspace struct {
 	// Phase is Ready if empty.
 	Phase string
-	// Refusal, if set, is the status of every request to it.
+	// Refusal, if set, is the HTTP status with which every request to the workspace fails.
 	Refusal int
 }
 
-// KCP is a mock of kcp's wire form. It lists the workspaces, given by their
-// paths, and passes whatever else is asked under /clusters/PATH on to the one server.
+// KCP mocks kcp's API. It lists the workspaces, which are keyed by path, and forwards every other
+// request under /clusters/PATH to the one real server.
 func KCP(workspaces map[string]Workspace) Fault {
 	return func(w http.ResponseWriter, r *http.Request, server http.Handler) {
 		under, ok := strings.CutPrefix(r.URL.Path, "/clusters/")

@@ -8,8 +8,8 @@ import (
 	"testing"
 )
 
-// PeakMiB is the most that a running process has had in memory. The exit
-// status has a peak too, but that starts at the parent's. It skips unless on Linux.
+// PeakMiB returns the peak resident memory of a running process. The peak in an exit status is not
+// used, because it starts at the parent's. It skips the test except on Linux.
 func PeakMiB(t testing.TB, process *os.Process) float64 {
 	t.Helper()
 	if runtime.GOOS != "linux" {

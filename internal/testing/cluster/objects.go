@@ -26,10 +26,10 @@ import (
 	"github.com/upyet/upyet/internal/kube"
 )
 
-// Limit is how long a test waits for what should happen at once. It is only reached by a failing test.
+// Limit is the timeout for things that should happen at once. Only a failing test reaches it.
 const Limit = 2 * time.Minute
 
-// Must ends the test on an error.
+// Must fails the test at once if err is not nil.
 func Must(t testing.TB, err error) {
 	t.Helper()
 	if err != nil {
@@ -61,7 +61,7 @@ func Await(t testing.TB, what string, holds func() bool) {
 	})
 }
 
-// Unique gives a name that no other test on a shared cluster has.
+// Unique returns a name that no other test on a shared cluster uses.
 func Unique() string { return "t" + strings.ToLower(rand.Text()[:10]) }
 
 // Namespace creates a namespace in which pods can be created at once.
@@ -73,7 +73,7 @@ func (c *Cluster) Namespace(t testing.TB) string {
 	return name
 }
 
-// Parse reads one object, with none of the code under test.
+// Parse decodes one object, without using the code under test.
 func Parse(t testing.TB, document string) *unstructured.Unstructured {
 	t.Helper()
 	data, err := yaml.YAMLToJSON([]byte(document))
@@ -83,7 +83,7 @@ func Parse(t testing.TB, document string) *unstructured.Unstructured {
 	return obj
 }
 
-// Apply writes objects by force, as the manager "test". The namespace is empty for kinds that have none.
+// Apply force-applies the objects as the field manager "test". The namespace is empty for cluster-scoped kinds.
 func (c *Cluster) Apply(t testing.TB, namespace string, documents ...string) {
 	t.Helper()
 	for _, document := range documents {
@@ -118,7 +118,7 @@ func (c *Cluster) Delete(t testing.TB, namespace, document string) {
 		metav1.DeleteOptions{PropagationPolicy: new(metav1.DeletePropagationBackground)}))
 }
 
-// Resource is the client for a kind whose plural is regular.
+// Resource returns the client for a kind whose plural is regular.
 func (c *Cluster) Resource(kind schema.GroupVersionKind, namespace string) dynamic.ResourceInterface {
 	return c.Dynamic.Resource(kube.GuessResource(kind)).Namespace(namespace)
 }
@@ -159,7 +159,7 @@ func (c *Cluster) Uninstall(t testing.TB, d CRD) {
 			return err
 		}
 		if time.Since(nudged) > 2*time.Second {
-			// The server's finalizer drops a CRD on a write conflict, and looks again only when it changes.
+			// The server's finalizer gives up on a CRD after a write conflict, and retries only when it changes.
 			nudged = time.Now()
 			patch := fmt.Appendf(nil, `{"metadata": {"annotations": {"nudged": %q}}}`, Unique())
 			_, _ = resource.Patch(t.Context(), left.GetName(), types.MergePatchType, patch, metav1.PatchOptions{})
@@ -168,7 +168,7 @@ func (c *Cluster) Uninstall(t testing.TB, d CRD) {
 	})
 }
 
-// User gives the configuration of a new user with just these rules in the namespace.
+// User returns the configuration of a new user who has only these rules in the namespace.
 func (c *Cluster) User(t testing.TB, namespace string, rules ...rbacv1.PolicyRule) *rest.Config {
 	t.Helper()
 	cfg := c.Config()
@@ -206,7 +206,8 @@ func Rule(verbs, resource string, names ...string) rbacv1.PolicyRule {
 	return rbacv1.PolicyRule{Verbs: strings.Fields(verbs), APIGroups: []string{r.Group}, Resources: []string{r.Resource}, ResourceNames: names}
 }
 
-// AccountKubeconfig writes a kubeconfig with the token of the service account that has its namespace's name, and no other right.
+// AccountKubeconfig writes a kubeconfig with only the token of the service account name/name, and
+// returns its path.
 func (c *Cluster) AccountKubeconfig(t testing.TB, name string) string {
 	t.Helper()
 	token, err := c.Client.CoreV1().ServiceAccounts(name).CreateToken(t.Context(), name, &authenticationv1.TokenRequest{}, metav1.CreateOptions{})

@@ -21,12 +21,12 @@ import (
 	"k8s.io/client-go/tools/clientcmd"
 )
 
-// Proxy stands in front of an API server, on loopback, and misbehaves on demand. It passes credentials through.
+// Proxy is a reverse proxy on loopback that injects faults in front of an API server. It forwards credentials.
 type Proxy struct {
-	cluster *Cluster
-	server  *httptest.Server
-	forward http.Handler
-	links   *links
+	cluster  *Cluster
+	server   *httptest.Server
+	forward  http.Handler
+	listener *faultListener
 
 	mu       sync.Mutex
 	fault    Fault
@@ -34,7 +34,7 @@ type Proxy struct {
 	streams  map[*stream]struct{}
 }
 
-// Request is one that reached the proxy.
+// Request is a request that reached the proxy.
 type Request struct {
 	Method, Path, Accept string
 	Query                url.Values
@@ -47,7 +47,7 @@ func requestOf(r *http.Request) Request {
 	return Request{Method: r.Method, Path: r.URL.Path, Accept: r.Header.Get("Accept"), Query: r.URL.Query()}
 }
 
-// Proxy starts a proxy that lives as long as the test, and behaves until told otherwise.
+// Proxy starts a proxy that runs until the test ends. It injects no fault at first.
 func (c *Cluster) Proxy(t testing.TB) *Proxy {
 	t.Helper()
 	target, err := url.Parse(c.config.Host)
@@ -60,8 +60,8 @@ func (c *Cluster) Proxy(t testing.TB) *Proxy {
 		Rewrite: func(r *httputil.ProxyRequest) { r.SetURL(target) }, Transport: upstream, FlushInterval: -1, ErrorLog: quiet,
 	}}
 	p.server = httptest.NewUnstartedServer(http.HandlerFunc(p.serve))
-	p.links = &links{Listener: p.server.Listener, open: map[*link]struct{}{}}
-	p.server.Listener, p.server.EnableHTTP2, p.server.Config.ErrorLog = p.links, true, quiet
+	p.listener = &faultListener{Listener: p.server.Listener, open: map[*faultConn]struct{}{}}
+	p.server.Listener, p.server.EnableHTTP2, p.server.Config.ErrorLog = p.listener, true, quiet
 	p.server.StartTLS()
 	t.Cleanup(func() {
 		p.Refuse()
@@ -71,10 +71,10 @@ func (c *Cluster) Proxy(t testing.TB) *Proxy {
 	return p
 }
 
-// Config is an admin's client configuration that goes through the proxy.
+// Config returns an admin's client configuration that goes through the proxy.
 func (p *Proxy) Config() *rest.Config { return p.Through(p.cluster.config) }
 
-// Through points a configuration at the proxy.
+// Through returns a copy of cfg that goes through the proxy.
 func (p *Proxy) Through(cfg *rest.Config) *rest.Config {
 	cfg = rest.CopyConfig(cfg)
 	cfg.Host = p.server.URL
@@ -82,7 +82,7 @@ func (p *Proxy) Through(cfg *rest.Config) *rest.Config {
 	return cfg
 }
 
-// Kubeconfig writes Config to a file, and gives its path.
+// Kubeconfig writes Config to a file, and returns its path.
 func (p *Proxy) Kubeconfig(t testing.TB) string {
 	t.Helper()
 	file, err := clientcmd.LoadFromFile(p.cluster.Kubeconfig)
@@ -95,29 +95,30 @@ func (p *Proxy) Kubeconfig(t testing.TB) string {
 	return path
 }
 
-// Set makes new requests meet the fault. Open streams go on.
+// Set applies the fault to new requests. Open streams are not affected.
 func (p *Proxy) Set(f Fault) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.fault = f
 }
 
-// Accept ends Refuse.
-func (p *Proxy) Accept() { p.links.refuse(false) }
+// Accept undoes Refuse.
+func (p *Proxy) Accept() { p.listener.refuse(false) }
 
-// Heal ends every fault for new requests and connections.
+// Heal removes every fault for new requests and connections.
 func (p *Proxy) Heal() {
 	p.Set(nil)
 	p.Accept()
 }
 
 // Refuse resets every connection, open or new.
-func (p *Proxy) Refuse() { p.links.refuse(true) }
+func (p *Proxy) Refuse() { p.listener.refuse(true) }
 
-// Freeze makes the open connections swallow everything, pings too, as a lost NAT entry does. New ones work.
-func (p *Proxy) Freeze() { p.links.freeze() }
+// Freeze makes the open connections drop all traffic, including pings, as a lost NAT entry does.
+// New connections work.
+func (p *Proxy) Freeze() { p.listener.freeze() }
 
-// CutStreams breaks off the requests in flight.
+// CutStreams aborts the requests in flight.
 func (p *Proxy) CutStreams() { p.eachStream(func(s *stream) { s.cut() }) }
 
 // MuteStreams makes the requests in flight deliver nothing more, while their connection stays healthy.
@@ -131,18 +132,18 @@ func (p *Proxy) eachStream(do func(*stream)) {
 	}
 }
 
-// Requests gives those seen so far that match; all if match is nil.
+// Requests returns the matching requests seen so far, or all of them if match is nil.
 func (p *Proxy) Requests(match func(Request) bool) []Request {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	return slices.DeleteFunc(slices.Clone(p.requests), func(r Request) bool { return match != nil && !match(r) })
 }
 
-// Bytes is how many have crossed the clients' connections so far, both ways, with TLS.
-func (p *Proxy) Bytes() int64 { return p.links.bytes.Load() }
+// Bytes returns how many bytes have crossed the clients' connections in both directions, including TLS overhead.
+func (p *Proxy) Bytes() int64 { return p.listener.bytes.Load() }
 
-// Quiet returns once no request that matches has come for the given time. It fails if they never cease.
-func (p *Proxy) Quiet(t testing.TB, span time.Duration, match func(Request) bool) {
+// Quiet returns once no matching request has arrived for the given time. It fails the test if that never happens.
+func (p *Proxy) Quiet(t testing.TB, d time.Duration, match func(Request) bool) {
 	t.Helper()
 	seen, since := len(p.Requests(match)), time.Now()
 	Eventually(t, func() error {
@@ -150,14 +151,14 @@ func (p *Proxy) Quiet(t testing.TB, span time.Duration, match func(Request) bool
 		if len(requests) != seen {
 			seen, since = len(requests), time.Now()
 		}
-		if time.Since(since) < span {
+		if time.Since(since) < d {
 			return fmt.Errorf("requests go on: %+v", requests[max(seen-3, 0):])
 		}
 		return nil
 	})
 }
 
-// More returns once n further requests that match have come.
+// More returns once n more matching requests have arrived.
 func (p *Proxy) More(t testing.TB, n int, match func(Request) bool) {
 	t.Helper()
 	want := len(p.Requests(match)) + n

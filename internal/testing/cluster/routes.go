@@ -13,10 +13,11 @@ import (
 // GatewayAPI is the group of Gateways and routes.
 const GatewayAPI = "gateway.networking.k8s.io"
 
-// Service has the given spec.
+// Service returns a Service with the given spec.
 func Service(name string, spec ...string) string { return object("v1", "Service", name, spec...) }
 
-// Slice is an EndpointSlice of the Service whose name is its own, up to a dot. Its first endpoint decides its address family.
+// Slice returns an EndpointSlice. Its name, up to the first dot, is that of its Service. Its first
+// endpoint decides its address type.
 func Slice(name, ports string, endpoints ...string) string {
 	service, _, _ := strings.Cut(name, ".")
 	family := "IPv4"
@@ -27,22 +28,23 @@ func Slice(name, ports string, endpoints ...string) string {
 		"addressType: %s, ports: [%s], endpoints: [%s]}", name, service, family, ports, strings.Join(endpoints, ", "))
 }
 
-// Endpoint is one entry of a Slice.
+// Endpoint returns one entry of a Slice.
 func Endpoint(address string, conditions ...string) string {
 	return fmt.Sprintf("{addresses: [%q], conditions: %s}", address, flow(conditions...))
 }
 
-// Ingress has the given spec.
+// Ingress returns an Ingress with the given spec.
 func Ingress(name string, spec ...string) string {
 	return object("networking.k8s.io/v1", "Ingress", name, spec...)
 }
 
-// IngressClass names a controller.
+// IngressClass returns an IngressClass for the controller.
 func IngressClass(name, controller string) string {
 	return object("networking.k8s.io/v1", "IngressClass", name, "controller: "+controller)
 }
 
-// Paths is an Ingress's rule for a host. Each path is "PREFIX SERVICE PORT", or "=PATH SERVICE PORT" for an exact one.
+// Paths returns an Ingress's rule for a host. Each path is "PREFIX SERVICE PORT", or "=PATH SERVICE
+// PORT" for an exact match.
 func Paths(host string, paths ...string) string {
 	var entries []string
 	for _, path := range paths {
@@ -58,17 +60,17 @@ func Paths(host string, paths ...string) string {
 	return fmt.Sprintf("rules: [{host: %q, http: {paths: [%s]}}]", host, strings.Join(entries, ", "))
 }
 
-// GatewayObject is an object of Gateway API, in v1.
+// GatewayObject returns a Gateway API object, in v1.
 func GatewayObject(kind, name string, spec ...string) string {
 	return object(GatewayAPI+"/v1", kind, name, spec...)
 }
 
-// Gateway has the listeners.
+// Gateway returns a Gateway with the listeners.
 func Gateway(name, class string, listeners ...string) string {
 	return GatewayObject("Gateway", name, "gatewayClassName: "+class, "listeners: ["+strings.Join(listeners, ", ")+"]")
 }
 
-// HTTPRoute has the parents and the rules. The host may be empty.
+// HTTPRoute returns an HTTPRoute with the parents and the rules. The host may be empty.
 func HTTPRoute(name, parents, host string, rules ...string) string {
 	if host != "" {
 		host = fmt.Sprintf("%q", host)
@@ -76,18 +78,18 @@ func HTTPRoute(name, parents, host string, rules ...string) string {
 	return GatewayObject("HTTPRoute", name, "parentRefs: ["+parents+"]", "hostnames: ["+host+"]", "rules: ["+strings.Join(rules, ", ")+"]")
 }
 
-// To is a route's rule with just these backends.
+// To returns a route's rule with only these backends.
 func To(backends ...string) string { return "{backendRefs: [" + strings.Join(backends, ", ") + "]}" }
 
-// Grant lets a kind of Gateway API in a namespace refer to what "to" describes.
+// Grant returns a ReferenceGrant that lets a Gateway API kind in a namespace refer to what "to" describes.
 func Grant(name, kind, namespace, to string) string {
 	return object(GatewayAPI+"/v1beta1", "ReferenceGrant", name, fmt.Sprintf("from: [{group: %s, kind: %s, namespace: %s}]", GatewayAPI, kind, namespace), "to: ["+to+"]")
 }
 
-// AnyService is for Grant.
+// AnyService is a "to" for Grant that matches every Service.
 const AnyService = `{group: "", kind: Service}`
 
-// Condition is written from "Type", or "Type=False Reason". A generation of 0 is left out.
+// Condition returns the condition written as "Type" or "Type=False Reason". A generation of 0 means none.
 func Condition(text string, generation int) string {
 	kind, rest, negative := strings.Cut(text, "=")
 	status, reason := "True", kind
@@ -97,7 +99,7 @@ func Condition(text string, generation int) string {
 	return fmt.Sprintf(`{type: %s, status: %q, reason: %s, message: "", observedGeneration: %d, lastTransitionTime: "2026-01-01T00:00:00Z"}`, kind, status, reason, generation)
 }
 
-// Conditions is the field of that name, with each written as for Condition.
+// Conditions returns a conditions field, with each condition written as for Condition.
 func Conditions(generation int, conditions ...string) string {
 	written := make([]string, len(conditions))
 	for i, c := range conditions {
@@ -106,7 +108,7 @@ func Conditions(generation int, conditions ...string) string {
 	return "conditions: [" + strings.Join(written, ", ") + "]"
 }
 
-// ParentStatus is an entry of a route's status.parents.
+// ParentStatus returns an entry of a route's status.parents.
 func ParentStatus(ref string, generation int, conditions ...string) string {
 	return flow("parentRef: "+ref, "controllerName: example.com/test", Conditions(generation, conditions...))
 }
@@ -115,7 +117,7 @@ var gatewayModule = sync.OnceValues(func() ([]byte, error) {
 	return exec.Command("go", "list", "-m", "-f", "{{.Dir}}", "sigs.k8s.io/gateway-api").Output() //nolint:noctx // It outlives any one test.
 })
 
-// GatewayCRD is the real definition of a kind of Gateway API, from its module.
+// GatewayCRD returns the real CRD of a Gateway API kind, from that project's Go module.
 func GatewayCRD(t testing.TB, kind string) string {
 	t.Helper()
 	dir, err := gatewayModule()
@@ -126,7 +128,7 @@ func GatewayCRD(t testing.TB, kind string) string {
 	return string(data)
 }
 
-// InstallGatewayAPI returns once discovery lists the kinds.
+// InstallGatewayAPI installs the kinds' CRDs, and returns once discovery lists them.
 func (c *Cluster) InstallGatewayAPI(t testing.TB, kinds ...string) {
 	t.Helper()
 	for _, kind := range kinds {

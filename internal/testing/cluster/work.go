@@ -8,12 +8,12 @@ import (
 	"github.com/upyet/upyet/internal/object/crd"
 )
 
-// In puts a document from this package in a namespace.
+// In sets the namespace of a manifest built by this package.
 func In(namespace, document string) string {
 	return strings.Replace(document, "metadata: {", "metadata: {namespace: "+namespace+", ", 1)
 }
 
-// Work holds the manifests. The strategy is the fields of its applyStrategy, and may be empty.
+// Work returns a Work with the manifests. strategy is the fields of its applyStrategy, and may be empty.
 func Work(name, strategy string, manifests ...string) string {
 	spec := []string{fmt.Sprintf("workload: {manifests: [%s]}", strings.Join(manifests, ", "))}
 	if strategy != "" {
@@ -30,7 +30,8 @@ func (c *Cluster) ApplyStream(t testing.TB, stream []byte) {
 			continue
 		}
 		obj := Parse(t, document)
-		if c.Apply(t, obj.GetNamespace(), document); crd.Is(obj.GroupVersionKind().GroupKind()) {
+		c.Apply(t, obj.GetNamespace(), document)
+		if crd.Is(obj.GroupVersionKind().GroupKind()) {
 			d := crd.Read(obj)
 			for _, version := range d.Served {
 				c.awaitKind(t, d.Group+"/"+version, d.Kind)

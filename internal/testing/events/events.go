@@ -1,5 +1,5 @@
-// Package events lets a test act on a cluster in step with a wait's events,
-// so that it never has to sleep.
+// Package events runs a wait or an apply in the background and records its events, so that a test
+// can act on the cluster in step with them and never has to sleep.
 package events
 
 import (
@@ -19,7 +19,7 @@ import (
 // Run is a wait or an apply in the background.
 type Run struct {
 	t *testing.T
-	// Interrupt ends the run's context.
+	// Interrupt cancels the run's context.
 	Interrupt context.CancelFunc
 	ended     chan struct{}
 	report    wait.Report
@@ -31,7 +31,7 @@ type Run struct {
 	arrived chan struct{}
 }
 
-// Start calls work with the options and a listener. A wait with no timeout gets cluster.Limit.
+// Start calls work in a goroutine, with OnChange set to record events. A wait with no timeout gets cluster.Limit.
 func Start(t *testing.T, opts wait.Options, work func(context.Context, wait.Options) (wait.Report, error)) *Run {
 	ctx, cancel := context.WithCancel(t.Context())
 	r := &Run{t: t, Interrupt: cancel, ended: make(chan struct{}), arrived: make(chan struct{}, 1)}
@@ -58,13 +58,13 @@ func Start(t *testing.T, opts wait.Options, work func(context.Context, wait.Opti
 	return r
 }
 
-// Want describes an item. A State always has to match; empty fields match anything.
+// Want matches an item. State must always match, and other fields match anything if they are empty.
 type Want struct {
 	Name   string
 	State  health.State
 	Reason health.Reason
 	Action wait.Action
-	// Says is part of the message, of a cause or of a warning.
+	// Says is a substring of the message, of a cause or of a warning.
 	Says string
 }
 
@@ -76,7 +76,7 @@ func (w Want) matches(item wait.Item) bool {
 // Await returns the next event that matches. The run must not end first.
 func (r *Run) Await(want Want) wait.Item {
 	r.t.Helper()
-	for over := false; ; {
+	for ended := false; ; {
 		r.mu.Lock()
 		unread := r.items[r.next:]
 		i := slices.IndexFunc(unread, want.matches)
@@ -85,18 +85,18 @@ func (r *Run) Await(want Want) wait.Item {
 		if i >= 0 {
 			return unread[i]
 		}
-		if over {
+		if ended {
 			r.t.Fatalf("the run ended (error %v) without %+v; it said:\n%s", r.err, want, describe(r.Events()...))
 		}
 		select {
 		case <-r.arrived:
 		case <-r.ended:
-			over = true
+			ended = true
 		}
 	}
 }
 
-// Events are all so far.
+// Events returns all events so far.
 func (r *Run) Events() []wait.Item {
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -119,8 +119,8 @@ func (r *Run) Result() (wait.Report, error) {
 	return r.report, r.err
 }
 
-// Ends checks the exit code, and that the report has each of the items. It
-// fails at the limit, so a run that would sit out its timeout cannot pass.
+// Ends waits for the run, and checks its exit code and that its report has each of the items. It
+// fails after half of cluster.Limit, so a run that only ends by timing out cannot pass.
 func (r *Run) Ends(code wait.ExitCode, items ...Want) wait.Report {
 	r.t.Helper()
 	select {

@@ -1,4 +1,4 @@
-// Package pty runs a program in a real pseudo-terminal, and shows what a person would see there.
+// Package pty runs a program in a real pseudo-terminal, and emulates the screen that a user would see.
 package pty
 
 import (
@@ -22,27 +22,29 @@ type Terminal struct {
 	mu       sync.Mutex
 	emulator *vt.Emulator
 	raw      bytes.Buffer
-	// answers are what the emulator has replied to queries.
-	answers bytes.Buffer
+	// replies holds the emulator's replies to the program's queries.
+	replies bytes.Buffer
 }
 
-// Start gives the command the terminal as its controlling one, and for each of its streams that is not set.
+// Start runs cmd with a new pseudo-terminal as its controlling terminal, and as each of its streams
+// that is not set.
 func Start(cmd *exec.Cmd, width, height int) (*Terminal, error) {
 	t := &Terminal{cmd: cmd, drawn: make(chan struct{}), emulator: vt.NewEmulator(width, height)}
 	var err error
-	if t.pty, err = pty.StartWithSize(cmd, size(width, height)); err != nil {
+	t.pty, err = pty.StartWithSize(cmd, size(width, height))
+	if err != nil {
 		return nil, err
 	}
-	answered := make(chan struct{})
+	replied := make(chan struct{})
 	go func() {
-		defer close(answered)
-		_, _ = io.Copy(&t.answers, t.emulator)
+		defer close(replied)
+		_, _ = io.Copy(&t.replies, t.emulator)
 	}()
 	go func() {
 		defer close(t.drawn)
 		_, _ = io.Copy(display{t}, t.pty) // It ends with an error once the program has gone.
 		_ = t.emulator.InputPipe().(io.Closer).Close()
-		<-answered
+		<-replied
 	}()
 	return t, nil
 }
@@ -60,16 +62,16 @@ func (d display) Write(p []byte) (int, error) {
 	return d.emulator.Write(p)
 }
 
-// Look lends out the emulator, while nothing is drawn.
-func (t *Terminal) Look(at func(*vt.Emulator)) {
+// Inspect calls f with the emulator, which does not change during the call.
+func (t *Terminal) Inspect(f func(*vt.Emulator)) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	at(t.emulator)
+	f(t.emulator)
 }
 
-// Text is the window's lines, without the blanks at their ends.
+// Text returns the window's lines, without trailing blanks.
 func (t *Terminal) Text() (text string) {
-	t.Look(func(e *vt.Emulator) {
+	t.Inspect(func(e *vt.Emulator) {
 		for line := range strings.Lines(e.String()) {
 			text += strings.TrimRight(line, " \n") + "\n"
 		}
@@ -77,29 +79,29 @@ func (t *Terminal) Text() (text string) {
 	return strings.TrimRight(text, "\n")
 }
 
-// Raw is all that the program has written.
+// Raw returns everything that the program has written.
 func (t *Terminal) Raw() (raw string) {
-	t.Look(func(*vt.Emulator) { raw = t.raw.String() })
+	t.Inspect(func(*vt.Emulator) { raw = t.raw.String() })
 	return raw
 }
 
-// Type presses keys.
+// Type sends keystrokes.
 func (t *Terminal) Type(keys string) error {
 	_, err := t.pty.WriteString(keys)
 	return err
 }
 
-// Resize changes the window.
+// Resize changes the window's size.
 func (t *Terminal) Resize(width, height int) error {
-	t.Look(func(e *vt.Emulator) { e.Resize(width, height) })
+	t.Inspect(func(e *vt.Emulator) { e.Resize(width, height) })
 	return pty.Setsize(t.pty, size(width, height))
 }
 
-// Wait returns when the program has ended and all is drawn. It gives the terminal's
-// answers to the program's queries, which would come out at the shell's prompt.
-func (t *Terminal) Wait() (answers string, err error) {
+// Wait blocks until the program has exited and its output is drawn. It returns the terminal's
+// replies to the program's queries, which a real shell would show at its prompt.
+func (t *Terminal) Wait() (replies string, err error) {
 	err = t.cmd.Wait()
 	<-t.drawn
 	_ = t.pty.Close()
-	return t.answers.String(), err
+	return t.replies.String(), err
 }

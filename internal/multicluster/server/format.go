@@ -11,29 +11,29 @@ import (
 	"github.com/upyet/upyet/internal/sanitize"
 )
 
-// A form is how objects go on the wire.
-type form int
+// A format is how objects are represented in a response.
+type format int
 
 const (
-	metadataForm form = iota
-	tableForm
-	// bareTableForm has no metadata in its rows.
-	bareTableForm
+	metadataFormat format = iota
+	tableFormat
+	// bareTableFormat is a table without object metadata in its rows.
+	bareTableFormat
 )
 
 func metaType(kind string) metav1.TypeMeta {
 	return metav1.TypeMeta{APIVersion: metav1.SchemeGroupVersion.String(), Kind: kind}
 }
 
-func (f form) one(obj *metav1.PartialObjectMetadata) runtime.Object {
-	if f == metadataForm {
+func (f format) object(obj *metav1.PartialObjectMetadata) runtime.Object {
+	if f == metadataFormat {
 		return obj
 	}
-	return f.many([]*metav1.PartialObjectMetadata{obj}, metav1.ListMeta{ResourceVersion: obj.ResourceVersion})
+	return f.list([]*metav1.PartialObjectMetadata{obj}, metav1.ListMeta{ResourceVersion: obj.ResourceVersion})
 }
 
-func (f form) many(objects []*metav1.PartialObjectMetadata, meta metav1.ListMeta) runtime.Object {
-	if f == metadataForm {
+func (f format) list(objects []*metav1.PartialObjectMetadata, meta metav1.ListMeta) runtime.Object {
+	if f == metadataFormat {
 		list := &metav1.PartialObjectMetadataList{TypeMeta: metaType("PartialObjectMetadataList"), ListMeta: meta, Items: make([]metav1.PartialObjectMetadata, len(objects))}
 		for i, obj := range objects {
 			list.Items[i] = *obj
@@ -51,17 +51,17 @@ func (f form) many(objects []*metav1.PartialObjectMetadata, meta metav1.ListMeta
 			sanitize.Line(obj.Annotations[fleet.ClusterAnnotation]), sanitize.Line(obj.Name), sanitize.Line(obj.Annotations[fleet.APIVersionAnnotation]),
 			duration.HumanDuration(time.Since(obj.CreationTimestamp.Time)),
 		}
-		if f == tableForm {
+		if f == tableFormat {
 			table.Rows[i].Object.Object = obj
 		}
 	}
 	return table
 }
 
-// bookmark may say that a watch has sent all that there was at its start.
-func (f form) bookmark(at revision, initialEnd bool) runtime.Object {
-	if f != metadataForm {
-		return f.many(nil, metav1.ListMeta{ResourceVersion: at.String()})
+// bookmark returns the object of a bookmark event. With initialEnd, it marks the end of the initial events.
+func (f format) bookmark(at revision, initialEnd bool) runtime.Object {
+	if f != metadataFormat {
+		return f.list(nil, metav1.ListMeta{ResourceVersion: at.String()})
 	}
 	obj := &metav1.PartialObjectMetadata{TypeMeta: metaType("PartialObjectMetadata"), ObjectMeta: metav1.ObjectMeta{ResourceVersion: at.String()}}
 	if initialEnd {

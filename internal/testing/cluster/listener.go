@@ -8,23 +8,23 @@ import (
 	"sync/atomic"
 )
 
-// links are the proxy's TCP connections.
-type links struct {
+// A faultListener tracks the proxy's TCP connections, so that it can reset or freeze them.
+type faultListener struct {
 	net.Listener
 	mu       sync.Mutex
 	refusing bool
-	open     map[*link]struct{}
+	open     map[*faultConn]struct{}
 	bytes    atomic.Int64
 }
 
-func (l *links) Accept() (net.Conn, error) {
+func (l *faultListener) Accept() (net.Conn, error) {
 	for {
 		conn, err := l.Listener.Accept()
 		if err != nil {
 			return nil, err
 		}
 		l.mu.Lock()
-		c, refusing := &link{Conn: conn, bytes: &l.bytes}, l.refusing
+		c, refusing := &faultConn{Conn: conn, bytes: &l.bytes}, l.refusing
 		if !refusing {
 			l.open[c] = struct{}{}
 		}
@@ -36,10 +36,11 @@ func (l *links) Accept() (net.Conn, error) {
 	}
 }
 
-func (l *links) refuse(on bool) {
+func (l *faultListener) refuse(on bool) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if l.refusing = on; on {
+	l.refusing = on
+	if on {
 		for c := range l.open {
 			c.reset()
 		}
@@ -47,7 +48,7 @@ func (l *links) refuse(on bool) {
 	}
 }
 
-func (l *links) freeze() {
+func (l *faultListener) freeze() {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	for c := range l.open {
@@ -55,20 +56,21 @@ func (l *links) freeze() {
 	}
 }
 
-type link struct {
+// A faultConn counts its bytes, and discards all traffic once it is frozen.
+type faultConn struct {
 	net.Conn
 	frozen atomic.Bool
 	bytes  *atomic.Int64
 }
 
-func (c *link) reset() {
+func (c *faultConn) reset() {
 	if tcp, ok := c.Conn.(*net.TCPConn); ok {
 		_ = tcp.SetLinger(0)
 	}
 	_ = c.Close()
 }
 
-func (c *link) Read(p []byte) (int, error) {
+func (c *faultConn) Read(p []byte) (int, error) {
 	for {
 		if n, err := c.Conn.Read(p); err != nil || !c.frozen.Load() {
 			c.bytes.Add(int64(n))
@@ -77,7 +79,7 @@ func (c *link) Read(p []byte) (int, error) {
 	}
 }
 
-func (c *link) Write(p []byte) (int, error) {
+func (c *faultConn) Write(p []byte) (int, error) {
 	if c.frozen.Load() {
 		return len(p), nil
 	}

@@ -11,7 +11,7 @@ import (
 	"github.com/upyet/upyet/wait"
 )
 
-func TestReaderThatGoesAwayDoesNotEndADeploy(t *testing.T) {
+func TestClosedPipeDoesNotAbortADeploy(t *testing.T) {
 	t.Parallel()
 	c := shared(t)
 	ns, web := c.Namespace(t), tc.Deployment("web", "ready")
@@ -28,7 +28,7 @@ func TestReaderThatGoesAwayDoesNotEndADeploy(t *testing.T) {
 	tc.Must(t, err)
 }
 
-func TestKilledRunLeavesNoGreenReport(t *testing.T) {
+func TestKilledRunLeavesNoPassingReport(t *testing.T) {
 	t.Parallel()
 	c := shared(t)
 	ns, path := c.Namespace(t), filepath.Join(t.TempDir(), "report.xml")

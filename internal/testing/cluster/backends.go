@@ -12,8 +12,8 @@ import (
 // A Backend is an HTTP server that an EndpointSlice can name.
 type Backend struct{ netip.AddrPort }
 
-// Serve runs the handler on an address of this machine that is not loopback,
-// which the API server would reject. It skips the test if there is none.
+// Serve runs the handler on a non-loopback address of this machine, because the API server rejects
+// loopback endpoints. It skips the test if there is no such address.
 func Serve(t testing.TB, handler http.Handler) Backend {
 	t.Helper()
 	addresses, err := net.InterfaceAddrs()
@@ -36,12 +36,12 @@ func Serve(t testing.TB, handler http.Handler) Backend {
 	return Backend{}
 }
 
-// Says answers every request with the text.
+// Says returns a handler that answers every request with the text.
 func Says(text string) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, text) })
 }
 
-// FreeAddress is a loopback address for a child process to listen on.
+// FreeAddress returns an unused loopback address for a child process to listen on.
 func FreeAddress(t testing.TB) netip.AddrPort {
 	t.Helper()
 	listener, err := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")

@@ -3,11 +3,10 @@
 package deploy
 
 import (
-	"errors"
-	"sync"
 	"testing"
 	"time"
 
+	"golang.org/x/sync/errgroup"
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -21,7 +20,8 @@ import (
 	tc "github.com/upyet/upyet/internal/testing/cluster"
 )
 
-// allUp watches, and gives a function that says when n objects had been seen to be up.
+// allUp reads the watch in the background. The returned function blocks until n objects have been
+// seen to be up, and returns when that was.
 func allUp(t testing.TB, w watch.Interface, n int) func() time.Time {
 	at := make(chan time.Time, 1)
 	go func() {
@@ -68,31 +68,28 @@ func watchDeployments(t testing.TB, client kubernetes.Interface, namespace strin
 	return allUp(t, w, n)
 }
 
-// floor is the time that a plain client needs, already running and connected,
-// which applies in no order, reads nothing first, and watches only the Deployments.
-func (s *scene) floor(w work, deployments, inFlight int) time.Duration {
-	cfg := s.proxy.Config()
+// baseline returns the time that an already connected, minimal client needs. That client applies in
+// no particular order, reads nothing first, and watches only the Deployments.
+func (e *env) baseline(w workload, deployments, inFlight int) time.Duration {
+	cfg := e.proxy.Config()
 	client := dynamic.NewForConfigOrDie(cfg)
-	queue := make(chan *unstructured.Unstructured, len(w.documents))
-	for _, document := range w.documents {
-		queue <- tc.Parse(s.t, document)
+	objects := make([]*unstructured.Unstructured, len(w.documents))
+	for i, document := range w.documents {
+		objects[i] = tc.Parse(e.t, document)
 	}
-	close(queue)
-	up := watchDeployments(s.t, kubernetes.NewForConfigOrDie(cfg), s.namespace, deployments)
+	up := watchDeployments(e.t, kubernetes.NewForConfigOrDie(cfg), e.namespace, deployments)
 
-	began, errs := time.Now(), make([]error, inFlight)
-	var writers sync.WaitGroup
-	for i := range inFlight {
-		writers.Go(func() {
-			for obj := range queue {
-				_, err := client.Resource(kube.GuessResource(obj.GroupVersionKind())).Namespace(s.namespace).
-					Apply(s.t.Context(), obj.GetName(), obj, metav1.ApplyOptions{FieldManager: "plain"})
-				errs[i] = errors.Join(errs[i], err)
-			}
+	started := time.Now()
+	var writers errgroup.Group
+	writers.SetLimit(inFlight)
+	for _, obj := range objects {
+		writers.Go(func() error {
+			_, err := client.Resource(kube.GuessResource(obj.GroupVersionKind())).Namespace(e.namespace).
+				Apply(e.t.Context(), obj.GetName(), obj, metav1.ApplyOptions{FieldManager: "plain"})
+			return err
 		})
 	}
-	writers.Wait()
-	written := time.Since(began)
-	tc.Must(s.t, errors.Join(errs...))
-	return max(written, up().Sub(began))
+	tc.Must(e.t, writers.Wait())
+	written := time.Since(started)
+	return max(written, up().Sub(started))
 }

@@ -5,16 +5,16 @@ import (
 	"testing"
 )
 
-// These name the real programs, for the tests that use them.
+// The environment variables that hold the paths of external programs.
 const (
 	KubectlVariable = "UPYET_KUBECTL"
 	HelmVariable    = "UPYET_HELM"
 )
 
-// Kubectl gives the path of kubectl, or skips the test.
+// Kubectl returns the path of kubectl, or skips the test.
 func Kubectl(t testing.TB) string { t.Helper(); return program(t, "kubectl", KubectlVariable) }
 
-// Helm gives the path of Helm 4, or skips the test.
+// Helm returns the path of Helm 4, or skips the test.
 func Helm(t testing.TB) string { t.Helper(); return program(t, "Helm 4", HelmVariable) }
 
 func program(t testing.TB, name, variable string) string {
