@@ -2,7 +2,7 @@
 //
 // A Client asks discovery directly, with a deadline, and keeps no cache. A
 // Tracker keeps its answers current. Neither ever reports Absent unless the
-// server said so: an outage, a refusal or a garbled answer is Unknown.
+// server said so: an outage, a 401 or 403, or a malformed response is Unknown.
 //
 // Start with [Client.Check] for one answer, or [NewTracker] to follow changes.
 // The zero value of [State] is Unknown.
@@ -23,7 +23,7 @@ type State int
 
 // The states.
 const (
-	// Unknown means that the server could not be asked, or would not say.
+	// Unknown means that the server could not be reached, or refused the request.
 	Unknown State = iota
 	// Present means that discovery lists the kind.
 	Present
@@ -42,10 +42,10 @@ func (s State) String() string {
 	}
 }
 
-// MarshalText gives the state's name.
+// MarshalText returns the state's name.
 func (s State) MarshalText() ([]byte, error) { return []byte(s.String()), nil }
 
-// UnmarshalText reads a state's name.
+// UnmarshalText parses a state's name.
 func (s *State) UnmarshalText(text []byte) error {
 	for _, state := range []State{Unknown, Present, Absent} {
 		if state.String() == string(text) {
@@ -88,7 +88,7 @@ type Kind struct {
 	Versions []string
 }
 
-// String gives KIND.GROUP/VERSION, without the parts that are empty.
+// String returns KIND.GROUP/VERSION, without the parts that are empty.
 func (k Kind) String() string {
 	name := schema.GroupKind{Group: k.Group, Kind: k.Kind}.String()
 	if len(k.Versions) > 0 {
@@ -117,18 +117,18 @@ type Resource struct {
 	ShortNames           []string
 	Categories           []string
 	Namespaced           bool
-	// HasStatus reports a status subresource.
+	// HasStatus means that it has a status subresource.
 	HasStatus bool
 	// Listable is false for a kind that can only be sent, such as a TokenReview.
 	Listable bool
 }
 
-// GroupVersionResource names the resource in URLs.
+// GroupVersionResource returns the name of the resource in URLs.
 func (r Resource) GroupVersionResource() schema.GroupVersionResource {
 	return schema.GroupVersionResource{Group: r.Group, Version: r.Version, Resource: r.Plural}
 }
 
-// GroupVersionKind names the resource in objects.
+// GroupVersionKind returns the name of the resource in objects.
 func (r Resource) GroupVersionKind() schema.GroupVersionKind {
 	return schema.GroupVersionKind{Group: r.Group, Version: r.Version, Kind: r.Kind}
 }
@@ -141,8 +141,8 @@ func (r Resource) hasShortName(name string) bool {
 	return slices.Contains(r.ShortNames, strings.ToLower(name))
 }
 
-// lookUp prefers a kind to another resource's name, and a name to a short name.
-func lookUp(resources []Resource, name string) (Resource, bool) {
+// findResource prefers a kind to another resource's name, and a name to a short name.
+func findResource(resources []Resource, name string) (Resource, bool) {
 	for _, match := range []func(Resource, string) bool{
 		func(r Resource, name string) bool { return r.Kind == name }, Resource.hasName, Resource.hasShortName,
 	} {

@@ -26,7 +26,7 @@ type Found struct {
 	Err error
 }
 
-// Find looks the types up in all of discovery, and gives one Found for each,
+// Find looks the types up in all of discovery, and returns one Found for each,
 // in order. An error means that discovery could not be read at all.
 func (c *Client) Find(ctx context.Context, types ...Type) ([]Found, error) {
 	found := make([]Found, len(types))
@@ -35,11 +35,11 @@ func (c *Client) Find(ctx context.Context, types ...Type) ([]Found, error) {
 	// server that has started, and is checked group by group.
 	for _, accept := range []string{acceptAggregated, ""} {
 		if accept == "" {
-			if err := c.started(ctx); err != nil {
+			if err := c.checkStarted(ctx); err != nil {
 				return nil, err
 			}
 		}
-		all, err := newLook(ctx, c.conn).catalog(accept)
+		all, err := newSnapshot(ctx, c.conn).catalog(accept)
 		if err != nil {
 			return nil, err
 		}
@@ -61,13 +61,13 @@ type Entry struct {
 	Result
 }
 
-// List gives every kind that is served, and an Unknown entry for each part of
+// List returns every kind that is served, and an Unknown entry for each part of
 // discovery that could not be read. An error means that none of it could.
 func (c *Client) List(ctx context.Context) ([]Entry, error) {
-	if err := c.started(ctx); err != nil {
+	if err := c.checkStarted(ctx); err != nil {
 		return nil, err
 	}
-	all, err := newLook(ctx, c.conn).catalog(acceptAggregated)
+	all, err := newSnapshot(ctx, c.conn).catalog(acceptAggregated)
 	if err != nil {
 		return nil, err
 	}
@@ -81,7 +81,8 @@ func (c *Client) List(ctx context.Context) ([]Entry, error) {
 		}
 		for _, r := range l.resources {
 			kind := r.GroupVersionKind().GroupKind()
-			if i, ok := index[kind]; !ok {
+			i, ok := index[kind]
+			if !ok {
 				index[kind] = len(entries)
 				entries = append(entries, Entry{Kind{Group: r.Group, Kind: r.Kind}, present(r, []string{r.Version})})
 			} else if e := &entries[i]; !slices.Contains(e.Versions, r.Version) {
@@ -95,31 +96,33 @@ func (c *Client) List(ctx context.Context) ([]Entry, error) {
 // A catalog is every group version, in the server's order of preference.
 type catalog []listing
 
+// A listing is the resources of one group version, or why they could not be read.
 type listing struct {
 	schema.GroupVersion
 	resources []Resource
 	err       error
 }
 
-func (l *look) catalog(accept string) (catalog, error) {
+func (s *snapshot) catalog(accept string) (catalog, error) {
 	core := schema.GroupVersion{Version: coreVersion}
-	l.version(core)
-	groups, err := l.groupVersions(accept)
-	first := l.version(core).get()
-	if first.err != nil {
-		return nil, first.err
+	s.version(core) // It is fetched alongside the groups.
+	groups, err := s.groupVersions(accept)
+	resources, coreErr := s.version(core).Wait()
+	if coreErr != nil {
+		return nil, coreErr
 	}
 	if err != nil {
 		return nil, err
 	}
-	return append(catalog{{GroupVersion: core, resources: first.value}}, groups...), nil
+	return append(catalog{{GroupVersion: core, resources: resources}}, groups...), nil
 }
 
-func (l *look) groupVersions(accept string) ([]listing, error) {
-	raw, err := kube.Document[json.RawMessage](l.ctx, l.conn, "/apis", accept)
+func (s *snapshot) groupVersions(accept string) ([]listing, error) {
+	raw, err := kube.Document[json.RawMessage](s.ctx, s.conn, "/apis", accept)
 	if apierrors.IsForbidden(err) {
-		return nil, denied("/apis", err)
-	} else if err != nil {
+		return nil, forbiddenPath("/apis", err)
+	}
+	if err != nil {
 		return nil, err
 	}
 	var aggregated discoveryv2.APIGroupDiscoveryList
@@ -136,13 +139,12 @@ func (l *look) groupVersions(accept string) ([]listing, error) {
 	for _, group := range plain.Groups {
 		for _, version := range versionsOf(group) {
 			gv := schema.GroupVersion{Group: group.Name, Version: version}
-			l.version(gv)
+			s.version(gv)
 			listings = append(listings, listing{GroupVersion: gv})
 		}
 	}
 	for i := range listings {
-		listed := l.version(listings[i].GroupVersion).get()
-		listings[i].resources, listings[i].err = listed.value, listed.err
+		listings[i].resources, listings[i].err = s.version(listings[i].GroupVersion).Wait()
 	}
 	return listings, nil
 }
@@ -176,17 +178,17 @@ func aggregatedListings(doc discoveryv2.APIGroupDiscoveryList) []listing {
 
 func (c catalog) find(t Type) Found {
 	var candidates []Resource
-	var doubt error
+	var readErr error
 	exact := slices.ContainsFunc(c, func(l listing) bool { return l.Group == t.Group })
 	for _, l := range c {
-		if t.covers(l.Group, l.Version) && (t.Group == "" || !exact || l.Group == t.Group || t.spells(l.Group)) {
+		if t.covers(l.Group, l.Version) && (t.Group == "" || !exact || l.Group == t.Group || t.isVersionedGroup(l.Group)) {
 			candidates = append(candidates, l.resources...)
-			if doubt == nil {
-				doubt = l.err
+			if readErr == nil {
+				readErr = l.err
 			}
 		}
 	}
-	if r, ok := lookUp(candidates, t.Name); ok {
+	if r, ok := findResource(candidates, t.Name); ok {
 		return Found{Resources: []Resource{r}}
 	}
 
@@ -201,5 +203,5 @@ func (c catalog) find(t Type) Found {
 	if len(members) > 0 {
 		return Found{Resources: members}
 	}
-	return Found{Err: doubt}
+	return Found{Err: readErr}
 }

@@ -117,7 +117,8 @@ func TestNoAnswerIsNeverAbsence(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			p, client := proxied(t)
-			if p.Set(c.fault); c.fault == nil {
+			p.Set(c.fault)
+			if c.fault == nil {
 				p.Refuse()
 			}
 			if name == "hang" {
@@ -137,7 +138,7 @@ func TestNoAnswerIsNeverAbsence(t *testing.T) {
 	}
 }
 
-func TestOneLookAsksEachDocumentOnceEvenWithRetryAfter(t *testing.T) {
+func TestOneCheckFetchesEachDocumentOnceEvenWithRetryAfter(t *testing.T) {
 	p, client := proxied(t)
 	p.Set(tc.Status(http.StatusTooManyRequests))
 	v1 := []string{"v1"}
@@ -159,7 +160,7 @@ func TestPresentTurnsAbsentOnlyWhenConfirmed(t *testing.T) {
 	p.Set(tc.Status(404).Times(2).When(discovery))
 	expect(t, client, kind, apis.Present)
 	if lists := p.Requests(isList); len(lists) != 0 {
-		t.Error("the second look was not enough")
+		t.Error("the second read was not enough")
 	}
 
 	p.Set(tc.Status(404).When(discovery))
@@ -172,7 +173,8 @@ func TestPresentTurnsAbsentOnlyWhenConfirmed(t *testing.T) {
 			got := client.Check(t.Context(), kind)[0]
 			if got.State == apis.Absent && to != apis.Absent {
 				t.Fatal("Absent without a list that got 404")
-			} else if got.State != to {
+			}
+			if got.State != to {
 				return fmt.Errorf("still %s", got.State)
 			}
 			return nil
@@ -264,7 +266,7 @@ func TestStray404DoesNotFallToAWorseVersion(t *testing.T) {
 	}
 }
 
-func TestWaitForServerTakesARefusalAsAnAnswerAndNothingElse(t *testing.T) {
+func TestWaitForServerTakes401And403AsAnAnswerAndNothingElse(t *testing.T) {
 	p, client := proxied(t)
 	for _, code := range []int{401, 403} {
 		p.Set(tc.Status(code))

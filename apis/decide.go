@@ -12,64 +12,64 @@ import (
 	"github.com/upyet/upyet/internal/kube"
 )
 
-// at answers for one kind. Named versions are asked alongside the group's
-// list of versions, so that the common case takes one round trip.
-func (l *look) at(kind Kind) Result {
-	if problem := misspelled(kind); problem != "" {
+// resolve returns the result for one kind. Named versions are fetched alongside
+// the group's list of versions, so that the common case takes one round trip.
+func (s *snapshot) resolve(kind Kind) Result {
+	if problem := validate(kind); problem != "" {
 		return Result{Reason: BadRequest, Message: problem, Err: apierrors.NewBadRequest(problem)}
 	}
 	for _, version := range kind.Versions {
-		l.version(schema.GroupVersion{Group: kind.Group, Version: version})
+		s.version(schema.GroupVersion{Group: kind.Group, Version: version})
 	}
-	group := l.group(kind.Group).get()
+	groupVersions, groupErr := s.group(kind.Group).Wait()
 	versions := slices.Clone(kind.Versions)
-	for _, version := range group.value {
+	for _, version := range groupVersions {
 		if !slices.Contains(versions, version) {
 			versions = append(versions, version)
-			l.version(schema.GroupVersion{Group: kind.Group, Version: version})
+			s.version(schema.GroupVersion{Group: kind.Group, Version: version})
 		}
 	}
-	findings := make([]finding, len(versions))
+	results := make([]versionResult, len(versions))
 	for i, version := range versions {
-		listed := l.version(schema.GroupVersion{Group: kind.Group, Version: version}).get()
-		findings[i] = finding{version: version, err: listed.err}
-		findings[i].resource, findings[i].listed = lookUp(listed.value, kind.Kind)
+		resources, err := s.version(schema.GroupVersion{Group: kind.Group, Version: version}).Wait()
+		results[i] = versionResult{version: version, err: err}
+		results[i].resource, results[i].listed = findResource(resources, kind.Kind)
 	}
-	return decide(kind, findings, group.err)
+	return decide(kind, results, groupErr)
 }
 
-// A finding is what one version of a group says about a kind.
-type finding struct {
+// A versionResult is what one version of a group says about a kind.
+type versionResult struct {
 	version  string
 	resource Resource
 	listed   bool
 	err      error
 }
 
-// decide takes the findings for the kind's own versions first, then the group's others.
-func decide(kind Kind, findings []finding, groupErr error) Result {
+// decide expects the results for the kind's own versions first, then the group's others.
+func decide(kind Kind, versions []versionResult, groupErr error) Result {
 	var served []string
-	for _, f := range findings {
-		if f.listed {
-			served = append(served, f.version)
+	for _, v := range versions {
+		if v.listed {
+			served = append(served, v.version)
 		}
 	}
 	named := len(kind.Versions) > 0
-	incomplete := groupErr != nil || slices.ContainsFunc(findings, func(f finding) bool { return f.err != nil })
-	var doubt error
+	incomplete := groupErr != nil || slices.ContainsFunc(versions, func(v versionResult) bool { return v.err != nil })
+	var readErr error
 	if named {
-		findings = findings[:len(kind.Versions)]
+		versions = versions[:len(kind.Versions)]
 	} else {
-		doubt = groupErr
+		readErr = groupErr
 	}
-	for _, f := range findings {
-		if f.listed {
-			return present(f.resource, served)
+	for _, v := range versions {
+		if v.listed {
+			return present(v.resource, served)
 		}
-		if f.err != nil && doubt == nil {
-			doubt = f.err
+		if v.err != nil && readErr == nil {
+			readErr = v.err
 		}
-		if doubt != nil && named {
+		if readErr != nil && named {
 			break // A better version may be served, so a worse one is no answer.
 		}
 	}
@@ -77,8 +77,8 @@ func decide(kind Kind, findings []finding, groupErr error) Result {
 	name := Kind{Group: kind.Group, Kind: kind.Kind}
 	var result Result
 	switch {
-	case doubt != nil:
-		result = unknown(doubt)
+	case readErr != nil:
+		result = unknown(readErr)
 	case len(served) > 0:
 		result = Result{State: Absent, Reason: VersionNotServed, Message: fmt.Sprintf(
 			"%s is served as %s, not %s", name, strings.Join(served, ", "), strings.Join(kind.Versions, " or "))}
@@ -100,8 +100,9 @@ func unknown(err error) Result {
 	return Result{State: Unknown, Reason: Reason(kube.Classify(err)), Message: kube.Describe(err), Err: err}
 }
 
-// misspelled keeps a name that no API can have from reading as Absent, or from changing the path that is asked.
-func misspelled(kind Kind) string {
+// validate returns what is wrong with a name that no API can have. Such a name
+// must not be reported as Absent, or change the path of a request.
+func validate(kind Kind) string {
 	if kind.Kind == "" || strings.ContainsAny(kind.Kind, "./ ") {
 		return fmt.Sprintf("%q is not the name of a kind; its group and version go in fields of their own", kind.Kind)
 	}

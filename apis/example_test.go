@@ -24,7 +24,7 @@ func ExampleClient_Check() {
 	// Output: Unknown Unreachable
 }
 
-// One part that is Absent settles All, whatever is known of the others.
+// One part that is Absent decides All, whatever is known of the others.
 func ExampleAll() {
 	issuer, route := apis.Kind{Group: "cert-manager.io", Kind: "Issuer"}, apis.Kind{Group: "route.openshift.io", Kind: "Route"}
 	known := map[string]apis.State{"Issuer": apis.Unknown, "Route": apis.Absent}

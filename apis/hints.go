@@ -1,14 +1,12 @@
 package apis
 
 import (
-	"context"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
 	"time"
 
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/watch"
@@ -16,167 +14,130 @@ import (
 	"github.com/upyet/upyet/internal/kube"
 )
 
-// steadyWatch is how long a watch must last to count as having worked.
-const steadyWatch = 5 * time.Second
-
 // A hintSource is a resource whose changes come before those of discovery.
 type hintSource int
 
 const (
-	definitionHints hintSource = iota
-	serviceHints
+	crdHints hintSource = iota
+	apiServiceHints
 )
 
 func (s hintSource) collection() kube.Collection {
 	resource := schema.GroupVersionResource{Group: "apiextensions.k8s.io", Version: "v1", Resource: "customresourcedefinitions"}
-	if s == serviceHints {
+	if s == apiServiceHints {
 		resource.Group, resource.Resource = "apiregistration.k8s.io", "apiservices"
 	}
 	return kube.Collection{Resource: resource, MetadataOnly: true}
 }
 
-// hints is what the watches have seen. It says when to ask, never what the answer is.
+// hints is what the watches have seen. It says when to read discovery, never what the answer is.
 type hints struct {
 	wanted   bool
-	watching [serviceHints + 1]bool
-	// definitions holds a stamp for each CRD, by group and plural.
-	definitions map[string]map[string]stamp
-	// services holds the group of each APIService that is not the server's own, by name.
-	services map[string]string
+	watching [apiServiceHints + 1]bool
+	// crds holds the generation of each CRD, by group and plural.
+	crds map[string]map[string]crdGeneration
+	// apiServices holds the group of each APIService that is not the server's own, by name.
+	apiServices map[string]string
 }
 
-func (h *hints) aggregates(group string) bool {
-	return slices.Contains(slices.Collect(maps.Values(h.services)), group)
+func (h *hints) isAggregated(group string) bool {
+	return slices.Contains(slices.Collect(maps.Values(h.apiServices)), group)
 }
 
-// noteService reports whether the APIService stands for anything but a CRD.
-func (h *hints) noteService(obj *unstructured.Unstructured, exists bool) bool {
+// recordAPIService stores or removes an APIService, and reports whether it stands for anything but a CRD.
+func (h *hints) recordAPIService(obj *unstructured.Unstructured, exists bool) bool {
 	managed := obj.GetLabels()["kube-aggregator.kubernetes.io/automanaged"]
-	if delete(h.services, obj.GetName()); exists && managed == "" {
-		_, h.services[obj.GetName()], _ = strings.Cut(obj.GetName(), ".")
+	delete(h.apiServices, obj.GetName())
+	if exists && managed == "" {
+		_, h.apiServices[obj.GetName()], _ = strings.Cut(obj.GetName(), ".")
 	}
 	return managed != "true"
 }
 
-// A stamp changes with a CRD's spec. It is empty for a CRD that was deleted.
-type stamp string
+// A crdGeneration is a CRD's UID and generation, so it changes with the spec. It is empty for a CRD that was deleted.
+type crdGeneration string
 
-// watch follows a source until ctx ends. Nothing is known of the time between
-// two watches, so both the end of one and the start of the next prompt a look.
-func (t *Tracker) watch(ctx context.Context, source hintSource) {
-	conn, col := t.client.conn, source.collection()
-	var failing kube.Backoff
-	// A list of every CRD is no small request, so a watch that keeps being cut is slowed down further.
-	cut := kube.Backoff{Longest: 30 * time.Second}
-	// A starting server refuses until its RBAC has loaded. Past that, a watch
-	// that was never allowed is taken to be forbidden on purpose.
-	refused := kube.Backoff{First: 2 * kube.StartupGrace, Longest: rarely}
-	for allowed, refusals := false, 0; ; {
-		objects, version, err := conn.List(ctx, col, kube.Filter{})
-		pace := &failing
-		if err == nil {
-			failing.Reset()
-			t.watchBegins(source, objects)
-			began := time.Now()
-			err = conn.Follow(ctx, col, version, func(event watch.EventType, obj *unstructured.Unstructured) { t.hint(source, event, obj) })
-			t.watchEnds(source)
-			if pace = &cut; !kube.Classify(err).IsPermanent() {
-				allowed = true
-				refused.Reset()
-			}
-			if time.Since(began) > steadyWatch {
-				cut.Reset()
-			}
-		}
-		if kube.Classify(err).IsPermanent() || apierrors.IsNotFound(err) {
-			pace = &refused
-			refusals++
-		}
-		delay := pace.Next(err)
-		if pace == &refused && !allowed && refusals > 1 {
-			delay = rarely
-		}
-		if !kube.Sleep(ctx, delay, nil) {
-			return
-		}
-	}
+func generationOf(obj *unstructured.Unstructured) crdGeneration {
+	return crdGeneration(fmt.Sprint(obj.GetUID(), "/", obj.GetGeneration()))
 }
 
-func (t *Tracker) watchBegins(source hintSource, objects []*unstructured.Unstructured) {
+// hintsListed replaces a source's hints with a list. Nothing is known of the time
+// between two watches, so both this and hintsInterrupted have discovery read again.
+func (t *Tracker) hintsListed(source hintSource, objects []*unstructured.Unstructured) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if source == definitionHints {
-		for name, stamps := range t.hints.definitions {
-			for plural := range stamps {
-				t.note(name, plural, "")
+	if source == crdHints {
+		for group, generations := range t.hints.crds {
+			for plural := range generations {
+				t.recordCRD(group, plural, "")
 			}
 		}
 		for _, obj := range objects {
-			plural, name, _ := strings.Cut(obj.GetName(), ".")
-			t.note(name, plural, stampOf(obj))
+			plural, group, _ := strings.Cut(obj.GetName(), ".")
+			t.recordCRD(group, plural, generationOf(obj))
 		}
 	} else {
-		t.hints.services = map[string]string{}
+		t.hints.apiServices = map[string]string{}
 		for _, obj := range objects {
-			t.hints.noteService(obj, true)
+			t.hints.recordAPIService(obj, true)
 		}
 	}
 	t.setWatching(source, true)
 }
 
-func (t *Tracker) watchEnds(source hintSource) {
+func (t *Tracker) hintsInterrupted(source hintSource) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.setWatching(source, false)
 }
 
-func (t *Tracker) setWatching(source hintSource, on bool) {
-	t.hints.watching[source] = on
+func (t *Tracker) setWatching(source hintSource, watching bool) {
+	t.hints.watching[source] = watching
 	for _, g := range t.groups {
-		g.wake.send()
+		g.wake.Send()
 	}
 }
 
-func (t *Tracker) hint(source hintSource, event watch.EventType, obj *unstructured.Unstructured) {
+// hintChanged records a watch event, and wakes the group that it is about.
+func (t *Tracker) hintChanged(source hintSource, event watch.EventType, obj *unstructured.Unstructured) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	// A CRD is named PLURAL.GROUP, and an APIService VERSION.GROUP.
 	plural, name, _ := strings.Cut(obj.GetName(), ".")
 	g := t.groups[name]
 	switch {
-	case source == definitionHints && event == watch.Deleted:
-		t.note(name, plural, "")
-	case source == definitionHints:
-		t.note(name, plural, stampOf(obj))
-	case !t.hints.noteService(obj, event != watch.Deleted):
-		return
-	case g != nil:
-		g.unsettled = time.Now().Add(kube.StartupGrace)
+	case source == crdHints && event == watch.Deleted:
+		t.recordCRD(name, plural, "")
+	case source == crdHints:
+		t.recordCRD(name, plural, generationOf(obj))
+	default:
+		relevant := t.hints.recordAPIService(obj, event != watch.Deleted)
+		if !relevant || g == nil {
+			return
+		}
+		g.mayLagUntil = time.Now().Add(kube.StartupGrace)
 	}
 	if g != nil {
-		g.wake.send()
+		g.wake.Send()
 	}
 }
 
-// note remembers a deletion only in a group that is tracked, so that memory does not grow with others' churn.
-func (t *Tracker) note(group, plural string, s stamp) {
-	if t.hints.definitions == nil {
-		t.hints.definitions = map[string]map[string]stamp{}
+// recordCRD remembers a deletion only in a group that is tracked, so that memory does not grow with others' churn.
+func (t *Tracker) recordCRD(group, plural string, generation crdGeneration) {
+	if t.hints.crds == nil {
+		t.hints.crds = map[string]map[string]crdGeneration{}
 	}
-	stamps := t.hints.definitions[group]
-	if s == "" && t.groups[group] == nil {
-		if delete(stamps, plural); len(stamps) == 0 {
-			delete(t.hints.definitions, group)
+	generations := t.hints.crds[group]
+	if generation == "" && t.groups[group] == nil {
+		delete(generations, plural)
+		if len(generations) == 0 {
+			delete(t.hints.crds, group)
 		}
 		return
 	}
-	if stamps == nil {
-		stamps = map[string]stamp{}
-		t.hints.definitions[group] = stamps
+	if generations == nil {
+		generations = map[string]crdGeneration{}
+		t.hints.crds[group] = generations
 	}
-	stamps[plural] = s
-}
-
-func stampOf(obj *unstructured.Unstructured) stamp {
-	return stamp(fmt.Sprint(obj.GetUID(), "/", obj.GetGeneration()))
+	generations[plural] = generation
 }

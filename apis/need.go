@@ -7,7 +7,7 @@ import (
 
 // Need is a Kind, or several joined by All and Any.
 type Need interface {
-	// Kinds are those that the need names, each once.
+	// Kinds returns the kinds that the need names, each once.
 	Kinds() []Kind
 	// State combines the states of the kinds.
 	State(of func(Kind) State) State
@@ -18,31 +18,32 @@ type Need interface {
 
 // All is Absent if any of the needs is, and Present if all of them are.
 // Otherwise it is Unknown.
-func All(needs ...Need) Need { return junction{"all", Absent, Present, slices.Clone(needs)} }
+func All(needs ...Need) Need { return composite{"all", Absent, Present, slices.Clone(needs)} }
 
 // Any is Present if any of the needs is, and Absent if all of them are.
 // Otherwise it is Unknown.
-func Any(needs ...Need) Need { return junction{"any", Present, Absent, slices.Clone(needs)} }
+func Any(needs ...Need) Need { return composite{"any", Present, Absent, slices.Clone(needs)} }
 
-// Kinds makes a Kind a Need.
+// Kinds implements Need.
 func (k Kind) Kinds() []Kind { return []Kind{k} }
 
-// State makes a Kind a Need.
+// State implements Need.
 func (k Kind) State(of func(Kind) State) State { return of(k) }
 
 func (Kind) sealed() {}
 
-type junction struct {
+// A composite is the result of All or Any.
+type composite struct {
 	name string
-	// One part in the decisive state settles the whole; the other state takes all parts.
+	// One part in the decisive state decides the whole; the unanimous state takes all parts.
 	decisive, unanimous State
 	parts               []Need
 }
 
-func (j junction) Kinds() []Kind {
+func (c composite) Kinds() []Kind {
 	var kinds []Kind
 	seen := map[string]bool{}
-	for _, part := range j.parts {
+	for _, part := range c.parts {
 		for _, kind := range part.Kinds() {
 			if !seen[kind.String()] {
 				seen[kind.String()] = true
@@ -53,24 +54,26 @@ func (j junction) Kinds() []Kind {
 	return kinds
 }
 
-func (j junction) State(of func(Kind) State) State {
-	state := j.unanimous
-	for _, part := range j.parts {
-		if s := part.State(of); s == j.decisive {
+func (c composite) State(of func(Kind) State) State {
+	state := c.unanimous
+	for _, part := range c.parts {
+		s := part.State(of)
+		if s == c.decisive {
 			return s
-		} else if s != j.unanimous {
+		}
+		if s != c.unanimous {
 			state = Unknown
 		}
 	}
 	return state
 }
 
-func (j junction) String() string {
-	names := make([]string, len(j.parts))
-	for i, part := range j.parts {
+func (c composite) String() string {
+	names := make([]string, len(c.parts))
+	for i, part := range c.parts {
 		names[i] = part.String()
 	}
-	return j.name + " of (" + strings.Join(names, ", ") + ")"
+	return c.name + " of (" + strings.Join(names, ", ") + ")"
 }
 
-func (junction) sealed() {}
+func (composite) sealed() {}

@@ -75,7 +75,7 @@ func TestKindsAreReadAsPeopleWriteThem(t *testing.T) {
 		"": "", "/v1": "", "Pod/": "", "Pod/v1/": "", "Pod/../x": "", "Pod/v1,": "", "a b": "", "apps/v1/Deployment": "",
 	} {
 		if kind, err := apis.ParseKind(text); kind.String() != want || (err != nil) != (want == "") {
-			t.Errorf("%q gives %q and %v, want %q", text, kind, err, want)
+			t.Errorf("%q returns %q and %v, want %q", text, kind, err, want)
 		}
 	}
 }

@@ -15,9 +15,9 @@ import (
 )
 
 // WaitForServer returns nil once the API server answers, even if only with
-// 401 or 403. A 429, a 5xx or a page from something else is no answer. It gives
-// up after limit, with the last failure, or with ctx's error when that ends.
-// With no limit it asks once.
+// 401 or 403. A 429, a 5xx or a page from something else is no answer. It returns
+// the last failure after limit, or ctx's error when that ends. With no limit it
+// sends one request.
 func (c *Client) WaitForServer(ctx context.Context, limit time.Duration) error {
 	bounded := ctx
 	if limit > 0 {
@@ -48,10 +48,10 @@ func (c *Client) WaitForServer(ctx context.Context, limit time.Duration) error {
 	}
 }
 
-// started asks /livez, which is plain text, and fails until the server's
+// checkStarted gets /livez, which is plain text, and fails until the server's
 // start-up hooks have run. Before that, discovery lacks the custom kinds.
 // A proxy may hide or forbid the path for good, so that counts as passing.
-func (c *Client) started(ctx context.Context) error {
+func (c *Client) checkStarted(ctx context.Context) error {
 	_, err := kube.Document[json.RawMessage](ctx, c.conn, "/livez", "")
 	switch code := kube.Status(err).Code; {
 	case code >= http.StatusInternalServerError:

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/upyet/upyet/internal/kube"
+	"github.com/upyet/upyet/internal/kube/listwatch"
 )
 
 const defaultPoll = 5 * time.Second
@@ -15,19 +16,19 @@ const defaultPoll = 5 * time.Second
 type Answer struct {
 	Kind Kind
 	Result
-	// Asked is when the question was sent; zero until there is an answer.
+	// Asked is when the request was sent; zero until there is an answer.
 	Asked time.Time
-	// Hopeless marks a refusal that has outlasted a credential refresh and five
-	// seconds. The Tracker keeps asking all the same.
+	// Hopeless marks a permanent error, such as a 401 or 403, that has outlasted a
+	// credential refresh and five seconds. The Tracker keeps retrying all the same.
 	Hopeless bool
 }
 
 // TrackOptions configure a Tracker's Run.
 type TrackOptions struct {
-	// Poll is the longest gap between two looks where CRDs cannot be watched. The default is 5s.
+	// Poll is the longest time between two reads where CRDs cannot be watched. The default is 5s.
 	Poll time.Duration
 	// OnChange gets each kind's first answer, and every later one with another
-	// state, reason, resource or list of versions. Answers from one look come
+	// state, reason, resource or list of versions. Answers from one read come
 	// together. Calls do not overlap, and must not block.
 	OnChange func([]Answer)
 }
@@ -37,54 +38,47 @@ type TrackOptions struct {
 // Its methods do no I/O, are safe for concurrent use, and work before Run.
 type Tracker struct {
 	client *Client
-	// work wakes Run, to start what a new group or a longer wait calls for.
-	work wakeUp
+	// wake has Run start the goroutine of a new group, or the watches.
+	wake listwatch.Signal
 
 	mu       sync.Mutex
 	groups   map[string]*group
 	answered chan struct{}
 	hints    hints
 
-	// reporting keeps calls of OnChange apart.
-	reporting sync.Mutex
+	// onChangeMu serializes the calls of OnChange.
+	onChangeMu sync.Mutex
 }
 
-type question struct {
-	answer   Answer
+type trackedKind struct {
+	answer Answer
+	// followed means that it is read again even while it is Present.
 	followed bool
-	doubted  time.Time
-	refusals kube.FailureTimer
+	// recheckSince is the latest time that was passed to Recheck.
+	recheckSince time.Time
+	failures     kube.FailureTimer
 	// absentSince is zero unless the kind is Absent.
 	absentSince time.Time
 }
 
-func (q *question) open() bool {
-	return q.followed || q.answer.State != Present || q.answer.Asked.Before(q.doubted)
+// active reports whether the next read of its group has to include the kind.
+func (k *trackedKind) active() bool {
+	return k.followed || k.answer.State != Present || k.answer.Asked.Before(k.recheckSince)
 }
 
-// A wakeUp holds at most one signal.
-type wakeUp chan struct{}
-
-func (w wakeUp) send() {
-	select {
-	case w <- struct{}{}:
-	default:
-	}
-}
-
-// NewTracker tracks nothing yet.
+// NewTracker returns a Tracker that tracks nothing yet.
 func NewTracker(client *Client) *Tracker {
-	return &Tracker{client: client, work: make(wakeUp, 1), groups: map[string]*group{}, answered: make(chan struct{})}
+	return &Tracker{client: client, wake: listwatch.NewSignal(), groups: map[string]*group{}, answered: make(chan struct{})}
 }
 
-// Run asks until ctx ends, and returns with its goroutines gone. Call it once.
+// Run keeps the answers current until ctx ends, and returns with its goroutines gone. Call it once.
 func (t *Tracker) Run(ctx context.Context, opts TrackOptions) {
 	opts.Poll = cmp.Or(max(opts.Poll, 0), defaultPoll)
 	var running sync.WaitGroup
 	defer running.Wait()
-	watch := sync.OnceFunc(func() {
-		running.Go(func() { t.watch(ctx, definitionHints) })
-		running.Go(func() { t.watch(ctx, serviceHints) })
+	startWatches := sync.OnceFunc(func() {
+		running.Go(func() { t.watchHints(ctx, crdHints) })
+		running.Go(func() { t.watchHints(ctx, apiServiceHints) })
 	})
 	for {
 		t.mu.Lock()
@@ -92,17 +86,17 @@ func (t *Tracker) Run(ctx context.Context, opts TrackOptions) {
 		for _, g := range t.groups {
 			if !g.running {
 				g.running = true
-				running.Go(func() { t.keep(ctx, g, opts) })
+				running.Go(func() { t.runGroup(ctx, g, opts) })
 			}
 		}
 		if t.hints.wanted {
-			watch()
+			startWatches()
 		}
 		t.mu.Unlock()
 		select {
 		case <-ctx.Done():
 			return
-		case <-t.work:
+		case <-t.wake:
 		}
 	}
 }
@@ -112,32 +106,34 @@ func (t *Tracker) Follow(kinds ...Kind) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	for _, kind := range kinds {
-		if q := t.question(kind); !q.followed {
-			q.followed = true
-			t.groups[kind.Group].wake.send()
+		k := t.track(kind)
+		if !k.followed {
+			k.followed = true
+			t.groups[kind.Group].wake.Send()
 			t.wantHints()
 		}
 	}
 }
 
-// FollowUntilPresent asks about a Present kind again only after a Recheck, so
-// that answer may go stale. It suits a caller that will notice when a kind goes.
+// FollowUntilPresent tracks the kinds, but reads a Present one again only after a
+// Recheck, so that answer may go stale. It suits a caller that will notice when a kind goes.
 func (t *Tracker) FollowUntilPresent(kinds ...Kind) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	for _, kind := range kinds {
-		t.question(kind)
+		t.track(kind)
 	}
 }
 
-// Recheck asks about the kind at once, unless it was asked since then. One that
-// was not tracked is from now on, as by FollowUntilPresent.
+// Recheck has the kind read again at once, unless its answer was requested no
+// earlier than since. It starts tracking a new kind, as FollowUntilPresent does.
 func (t *Tracker) Recheck(kind Kind, since time.Time) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if q := t.question(kind); q.answer.Asked.Before(since) && q.doubted.Before(since) {
-		q.doubted = since
-		t.groups[kind.Group].wake.send()
+	k := t.track(kind)
+	if k.answer.Asked.Before(since) && k.recheckSince.Before(since) {
+		k.recheckSince = since
+		t.groups[kind.Group].wake.Send()
 	}
 }
 
@@ -146,21 +142,22 @@ func (t *Tracker) Forget(kind Kind) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if g := t.groups[kind.Group]; g != nil {
-		if delete(g.questions, kind.String()); len(g.questions) == 0 {
-			g.wake.send()
+		delete(g.kinds, kind.String())
+		if len(g.kinds) == 0 {
+			g.wake.Send()
 		}
 	}
 }
 
-// Answered is closed by the next answer, whatever it says. Take it before
-// calling Latest or State, so that none is missed.
+// Answered returns a channel that the next answer closes, whatever that says.
+// Call it before Latest or State, so that no answer is missed.
 func (t *Tracker) Answered() <-chan struct{} {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	return t.answered
 }
 
-// Latest gives one Answer for each kind, in order. A kind that is not tracked is Unknown.
+// Latest returns one Answer for each kind, in order. A kind that is not tracked is Unknown.
 func (t *Tracker) Latest(kinds ...Kind) []Answer {
 	t.mu.Lock()
 	defer t.mu.Unlock()
@@ -171,7 +168,7 @@ func (t *Tracker) Latest(kinds ...Kind) []Answer {
 	return answers
 }
 
-// State is the need's state, by the latest answers.
+// State returns the need's state, by the latest answers.
 func (t *Tracker) State(need Need) State {
 	t.mu.Lock()
 	defer t.mu.Unlock()
@@ -180,32 +177,33 @@ func (t *Tracker) State(need Need) State {
 
 func (t *Tracker) latest(kind Kind) Answer {
 	if g := t.groups[kind.Group]; g != nil {
-		if q := g.questions[kind.String()]; q != nil {
-			return q.answer
+		if k := g.kinds[kind.String()]; k != nil {
+			return k.answer
 		}
 	}
 	return Answer{Kind: kind}
 }
 
-func (t *Tracker) question(kind Kind) *question {
+// track returns the state of a kind, and starts tracking it if it is new.
+func (t *Tracker) track(kind Kind) *trackedKind {
 	g := t.groups[kind.Group]
 	if g == nil {
-		g = &group{name: kind.Group, wake: make(wakeUp, 1), questions: map[string]*question{}, read: map[string]definition{}}
+		g = &group{name: kind.Group, wake: listwatch.NewSignal(), kinds: map[string]*trackedKind{}, definitions: map[string]definition{}}
 		t.groups[kind.Group] = g
-		t.work.send()
+		t.wake.Send()
 	}
-	q := g.questions[kind.String()]
-	if q == nil {
-		q = &question{answer: Answer{Kind: kind}}
-		g.questions[kind.String()] = q
-		g.wake.send()
+	k := g.kinds[kind.String()]
+	if k == nil {
+		k = &trackedKind{answer: Answer{Kind: kind}}
+		g.kinds[kind.String()] = k
+		g.wake.Send()
 	}
-	return q
+	return k
 }
 
 func (t *Tracker) wantHints() {
 	if !t.hints.wanted {
 		t.hints.wanted = true
-		t.work.send()
+		t.wake.Send()
 	}
 }

@@ -18,11 +18,11 @@ import (
 	tc "github.com/upyet/upyet/internal/testing/cluster"
 )
 
-// idle is longer than any gap between two looks of a tracker that is still asking.
+// idle is longer than any gap between two reads of a tracker that is still polling.
 const idle = 3 * time.Second
 
-// A tracked is a Tracker that follows one kind.
-type tracked struct {
+// A testTracker is a Tracker that follows one kind.
+type testTracker struct {
 	*apis.Tracker
 	t    *testing.T
 	kind apis.Kind
@@ -32,9 +32,9 @@ type tracked struct {
 	states []apis.State
 }
 
-func track(t *testing.T, cfg *rest.Config, kind apis.Kind) *tracked {
+func track(t *testing.T, cfg *rest.Config, kind apis.Kind) *testTracker {
 	client := newClient(t, cfg)
-	tr := &tracked{Tracker: apis.NewTracker(client), t: t, kind: kind}
+	tr := &testTracker{Tracker: apis.NewTracker(client), t: t, kind: kind}
 	tr.Follow(kind)
 	ctx, cancel := context.WithCancel(t.Context())
 	var running sync.WaitGroup
@@ -50,13 +50,13 @@ func track(t *testing.T, cfg *rest.Config, kind apis.Kind) *tracked {
 	return tr
 }
 
-func (tr *tracked) reported() []apis.State {
+func (tr *testTracker) reported() []apis.State {
 	tr.mu.Lock()
 	defer tr.mu.Unlock()
 	return slices.Clone(tr.states)
 }
 
-func (tr *tracked) reports(state apis.State) {
+func (tr *testTracker) awaitState(state apis.State) {
 	tr.t.Helper()
 	tc.Eventually(tr.t, func() error {
 		if states := tr.reported(); len(states) == 0 || states[len(states)-1] != state {
@@ -81,9 +81,9 @@ func TestTrackerLeavesNoGoroutines(t *testing.T) {
 	c.Install(t, d) // This opens the test's own connection.
 	defer goleak.VerifyNone(t, goleak.IgnoreCurrent())
 	tr := track(t, c.Config(), kindOf(d))
-	tr.reports(apis.Present)
+	tr.awaitState(apis.Present)
 	c.Uninstall(t, d)
-	tr.reports(apis.Absent)
+	tr.awaitState(apis.Absent)
 
 	running := goleak.IgnoreCurrent()
 	tr.Follow(deployments)
@@ -98,7 +98,7 @@ func TestWatchingTrackerAsksOnlyWhenItsGroupChanges(t *testing.T) {
 	c, d := shared(t), tc.NewCRD("Cache")
 	p := c.Proxy(t)
 	tr := track(t, p.Config(), kindOf(d))
-	tr.reports(apis.Absent)
+	tr.awaitState(apis.Absent)
 	awaitWatches(t, p)
 	p.Quiet(t, idle, nil)
 
@@ -110,10 +110,10 @@ func TestWatchingTrackerAsksOnlyWhenItsGroupChanges(t *testing.T) {
 	}
 
 	c.Install(t, d)
-	tr.reports(apis.Present)
+	tr.awaitState(apis.Present)
 	p.Quiet(t, idle, nil)
 	c.Uninstall(t, d)
-	tr.reports(apis.Absent)
+	tr.awaitState(apis.Absent)
 	p.Quiet(t, idle, nil)
 	if diff := cmp.Diff([]apis.State{apis.Absent, apis.Present, apis.Absent}, tr.reported()); diff != "" {
 		t.Error(diff)
@@ -125,12 +125,12 @@ func TestTrackerPollsWhereItMayNotWatch(t *testing.T) {
 	c, d := shared(t), tc.NewCRD("Cache")
 	p := c.Proxy(t)
 	tr := track(t, p.Through(c.User(t, "")), kindOf(d))
-	tr.reports(apis.Absent)
+	tr.awaitState(apis.Absent)
 	p.More(t, 20, tc.Discovery(d.Group))
 	c.Install(t, d)
-	tr.reports(apis.Present)
+	tr.awaitState(apis.Present)
 	c.Uninstall(t, d) // It may not list the kind to confirm this.
-	tr.reports(apis.Absent)
+	tr.awaitState(apis.Absent)
 	if refused := p.Requests(tc.Under("/apis/apiextensions")); len(refused) > 2 || p.Watches() > 0 {
 		t.Errorf("it sent %d requests for CRDs, and has %d watches", len(refused), p.Watches())
 	}
@@ -145,9 +145,9 @@ func TestTrackerOutlastsDiscoveryThatLagsInEitherDirection(t *testing.T) {
 	c.Install(t, d) // No event will mark it.
 	tr := track(t, p.Config(), kindOf(d, "v1"))
 	p.More(t, 30, document)
-	tr.reports(apis.Absent)
+	tr.awaitState(apis.Absent)
 	p.Heal()
-	tr.reports(apis.Present)
+	tr.awaitState(apis.Present)
 	p.Quiet(t, idle, nil)
 
 	stale, err := c.Client.Discovery().RESTClient().Get().AbsPath("/apis", d.Group, "v1").DoRaw(t.Context())
@@ -156,7 +156,7 @@ func TestTrackerOutlastsDiscoveryThatLagsInEitherDirection(t *testing.T) {
 	c.Uninstall(t, d)
 	p.More(t, 20, document)
 	p.Heal()
-	tr.reports(apis.Absent)
+	tr.awaitState(apis.Absent)
 }
 
 func TestTrackerSeesAVersionBeingServed(t *testing.T) {
@@ -166,7 +166,7 @@ func TestTrackerSeesAVersionBeingServed(t *testing.T) {
 	c.Install(t, d)
 	p := c.Proxy(t)
 	tr := track(t, p.Config(), kindOf(d, "v2", "v1"))
-	tr.reports(apis.Present)
+	tr.awaitState(apis.Present)
 	awaitWatches(t, p)
 	p.Quiet(t, idle, nil)
 
@@ -181,13 +181,13 @@ func TestTrackerSeesAggregatedAPIsComeAndGo(t *testing.T) {
 	c, group := shared(t), tc.Unique()+".example.com"
 	p := c.Proxy(t)
 	tr := track(t, p.Config(), apis.Kind{Group: group, Kind: "Metric", Versions: []string{"v1"}})
-	tr.reports(apis.Absent)
+	tr.awaitState(apis.Absent)
 	awaitWatches(t, p)
 	p.Quiet(t, idle, nil)
 	c.Apply(t, "", tc.BrokenAPI(group))
-	tr.reports(apis.Unknown)
+	tr.awaitState(apis.Unknown)
 	c.Delete(t, "", tc.BrokenAPI(group))
-	tr.reports(apis.Absent)
+	tr.awaitState(apis.Absent)
 }
 
 func TestTrackerCatchesUpAfterAnOutage(t *testing.T) {
@@ -195,21 +195,21 @@ func TestTrackerCatchesUpAfterAnOutage(t *testing.T) {
 	c, d := shared(t), tc.NewCRD("Cache")
 	p := c.Proxy(t)
 	tr := track(t, p.Config(), kindOf(d))
-	tr.reports(apis.Absent)
+	tr.awaitState(apis.Absent)
 	awaitWatches(t, p)
 
 	p.Refuse()
-	tr.reports(apis.Unknown)
+	tr.awaitState(apis.Unknown)
 	c.Install(t, d)
 	p.Heal()
-	tr.reports(apis.Present)
+	tr.awaitState(apis.Present)
 	awaitWatches(t, p)
 
 	p.Set(tc.Status(403))
 	p.CutStreams()
-	tc.Await(t, "the refusal to count", func() bool { return tr.Latest(tr.kind)[0].Hopeless })
+	tc.Await(t, "the 403 to be permanent", func() bool { return tr.Latest(tr.kind)[0].Hopeless })
 	p.Heal()
-	tr.reports(apis.Present)
+	tr.awaitState(apis.Present)
 	if states := tr.reported(); slices.Contains(states[1:], apis.Absent) {
 		t.Errorf("it reported %v", states)
 	}
@@ -233,7 +233,7 @@ func TestFirstAnswerOfAStartingServerIsNotAbsence(t *testing.T) {
 			}
 		})
 		tr := track(t, p.Config(), kindOf(d))
-		tr.reports(apis.Present)
+		tr.awaitState(apis.Present)
 		if states := tr.reported(); slices.Contains(states, apis.Absent) {
 			t.Errorf("it reported %v", states)
 		}
@@ -257,9 +257,9 @@ func TestTrackerSeesAnAggregatedAPIGainAKind(t *testing.T) {
 	tr := track(t, p.Config(), apis.Kind{Group: group, Kind: "Metric", Versions: []string{"v1"}})
 	awaitWatches(t, p)
 	p.More(t, 50, tc.Discovery(group))
-	tr.reports(apis.Absent)
+	tr.awaitState(apis.Absent)
 	p.Set(listing(group, metrics))
-	tr.reports(apis.Present)
+	tr.awaitState(apis.Present)
 }
 
 func TestKindWhoseDefinitionWentBeforeTheWatchDoesNotStayPresent(t *testing.T) {
@@ -267,11 +267,11 @@ func TestKindWhoseDefinitionWentBeforeTheWatchDoesNotStayPresent(t *testing.T) {
 	p, group := shared(t).Proxy(t), tc.Unique()+".example.com"
 	p.Set(listing(group, metrics))
 	tr := track(t, p.Config(), apis.Kind{Group: group, Kind: "Metric", Versions: []string{"v1"}})
-	tr.reports(apis.Present)
+	tr.awaitState(apis.Present)
 	awaitWatches(t, p)
 	p.Quiet(t, 500*time.Millisecond, nil)
 	p.Heal()
-	tr.reports(apis.Absent)
+	tr.awaitState(apis.Absent)
 }
 
 func TestTrackerReturnsToAPreferredVersionThatCouldNotBeRead(t *testing.T) {

@@ -20,7 +20,7 @@ var (
 	versionPattern = regexp.MustCompile(`^v\d+((alpha|beta)\d+)?$`)
 )
 
-// ParseType reads NAME[.VERSION][.GROUP].
+// ParseType parses NAME[.VERSION][.GROUP].
 func ParseType(s string) (Type, error) {
 	if !typePattern.MatchString(s) {
 		return Type{}, fmt.Errorf("%q is not a resource type: write it like deploy, Deployment or deployments.apps", s)
@@ -33,7 +33,7 @@ func ParseType(s string) (Type, error) {
 	return t, nil
 }
 
-// ParseKind reads KIND[.GROUP][/VERSION[,VERSION]...], which is what
+// ParseKind parses KIND[.GROUP][/VERSION[,VERSION]...], which is what
 // Kind.String writes. A CRD's name will do for KIND.GROUP.
 func ParseKind(s string) (Kind, error) {
 	name, versions, versioned := strings.Cut(s, "/")
@@ -58,10 +58,14 @@ func (t Type) Matches(r Resource) bool {
 	return t.covers(r.Group, r.Version) && (r.hasName(t.Name) || r.hasShortName(t.Name) || slices.Contains(r.Categories, t.Name))
 }
 
-// covers lets a group be cut at a dot, as in ingress.networking.
+// covers reports whether the type can be in the group version. A group may be
+// shortened at a dot, as in ingress.networking.
 func (t Type) covers(group, version string) bool {
-	return t.spells(group) || (t.Version == "" || t.Version == version) && (t.Group == "" || strings.HasPrefix(group+".", t.Group+"."))
+	return t.isVersionedGroup(group) || (t.Version == "" || t.Version == version) && (t.Group == "" || strings.HasPrefix(group+".", t.Group+"."))
 }
 
-// spells reports a group that begins with what was read as the version, such as v1.edp.epam.com.
-func (t Type) spells(group string) bool { return t.Version != "" && group == t.Version+"."+t.Group }
+// isVersionedGroup reports whether what was parsed as the version is the start
+// of the group's name, as in v1.edp.epam.com.
+func (t Type) isVersionedGroup(group string) bool {
+	return t.Version != "" && group == t.Version+"."+t.Group
+}

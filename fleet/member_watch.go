@@ -45,6 +45,7 @@ func (m *memberWatch) run(ctx context.Context) {
 		return
 	}
 	defer conn.Close()
+	cluster := metawatch.NewCluster(m.member.Name, conn)
 	stepCtx, cancel := m.withStepTimeout(ctx)
 	defer cancel()
 	if !m.resolveTypes(stepCtx, conn) {
@@ -59,7 +60,7 @@ func (m *memberWatch) run(ctx context.Context) {
 		for _, resource := range m.resources[len(m.watches):] {
 			w := &resourceWatch{memberWatch: m, started: time.Now()}
 			m.watches = append(m.watches, w)
-			wg.Go(func() { w.watch(ctx, conn, resource) })
+			wg.Go(func() { w.watch(ctx, cluster, resource) })
 		}
 		if len(m.watches) == 0 {
 			m.releaseSlot()
@@ -179,10 +180,10 @@ type resourceWatch struct {
 	result apis.Result
 }
 
-func (w *resourceWatch) watch(ctx context.Context, conn *kube.Conn, resource schema.GroupResource) {
+func (w *resourceWatch) watch(ctx context.Context, cluster *metawatch.Cluster, resource schema.GroupResource) {
 	ctx, cancel := w.withStepTimeout(ctx)
 	defer cancel()
-	metawatch.New(conn, metawatch.Spec{Cluster: w.member.Name, Resource: resource, Namespace: w.query.namespace(w.member), Filter: w.query.filter()}).Run(ctx, w)
+	cluster.NewWatcher(metawatch.Spec{Resource: resource, Namespace: w.query.namespace(w.member), Filter: w.query.filter()}).Run(ctx, w)
 }
 
 func (w *resourceWatch) Change(c metawatch.Change) {

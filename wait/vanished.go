@@ -4,13 +4,13 @@ import (
 	"context"
 	"time"
 
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/watch"
 
 	"github.com/upyet/upyet/health"
 	"github.com/upyet/upyet/internal/kube"
+	"github.com/upyet/upyet/internal/kube/listwatch"
 )
 
 type replayState int
@@ -86,18 +86,12 @@ const replayLimit = 30 * time.Second
 func finalState(ctx context.Context, conn *kube.Conn, col kube.Collection, last *unstructured.Unstructured) (final *unstructured.Unstructured) {
 	ctx, cancel := context.WithTimeout(ctx, replayLimit)
 	defer cancel()
-	filter := kube.ByName(last.GetName())
-	var backoff kube.Backoff
-	for {
-		err := conn.Watch(ctx, col, filter, last.GetResourceVersion(), func(event watch.EventType, obj *unstructured.Unstructured) bool {
-			if event == watch.Deleted && obj.GetUID() == last.GetUID() {
-				final = obj
-			}
-			return final == nil
-		})
-		lost := err != nil && (apierrors.IsResourceExpired(err) || apierrors.IsGone(err) || kube.Classify(err).IsPermanent())
-		if final != nil || lost || !kube.Sleep(ctx, backoff.Next(err), nil) {
-			return final
+	open := listwatch.Objects(conn, col, kube.ByName(last.GetName()))
+	_ = listwatch.Until(ctx, open, last.GetResourceVersion(), func(event watch.EventType, obj *unstructured.Unstructured) bool {
+		if event == watch.Deleted && obj.GetUID() == last.GetUID() {
+			final = obj
 		}
-	}
+		return final != nil
+	})
+	return final
 }

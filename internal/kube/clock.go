@@ -6,7 +6,7 @@ import (
 	"time"
 )
 
-// A serverClock reads the API server's time from the Date header of its answers.
+// A serverClock reads the API server's time from the Date header of its responses.
 type serverClock struct {
 	next http.RoundTripper
 
@@ -27,8 +27,8 @@ func (c *serverClock) RoundTrip(req *http.Request) (*http.Response, error) {
 	return resp, nil
 }
 
-// ServerTime is what the API server's clock shows at a local time. It may be
-// a second behind, and is never ahead. It is zero until the server has answered.
+// ServerTime returns what the API server's clock shows at a local time. It may
+// be a second behind, and is never ahead. It is zero until the first response.
 func (c *Conn) ServerTime(local time.Time) time.Time {
 	c.clock.mu.Lock()
 	defer c.clock.mu.Unlock()

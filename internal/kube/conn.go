@@ -1,6 +1,6 @@
 // Package kube makes single requests to an API server, each with a deadline,
-// and says what kind of failure an error is. It never retries and never
-// caches: callers have to see every failure to report it.
+// and classifies their errors. It never retries and never caches: callers
+// have to see every failure to report it.
 package kube
 
 import (
@@ -19,43 +19,44 @@ import (
 )
 
 const (
-	// readSilence is how long a read may go without a byte from the server.
-	readSilence = 10 * time.Second
-	// writeLimit leaves room for an admission webhook's longest timeout.
-	writeLimit = 45 * time.Second
-	// pingAfter is both the quiet time before an HTTP/2 ping and the wait for
-	// its answer. client-go's own transport needs 45s to notice a dead link.
-	pingAfter = 5 * time.Second
+	// defaultReadTimeout is how long a read may go without a byte from the server.
+	defaultReadTimeout = 10 * time.Second
+	// defaultWriteTimeout leaves room for an admission webhook's longest timeout.
+	defaultWriteTimeout = 45 * time.Second
+	// pingInterval is both the idle time before an HTTP/2 ping and the wait for
+	// its reply. client-go's own transport needs 45s to notice a dead link.
+	pingInterval = 5 * time.Second
 )
 
 // Conn is a connection to one cluster. It is safe for concurrent use.
 type Conn struct {
 	client *rest.RESTClient
 	shared *rest.Config
-	owned  *http.Transport
-	dialer *connrotation.Dialer
-	turns  turns
-	clock  serverClock
+	// owned and dialer are nil if the sockets belong to another Conn or the caller.
+	owned   *http.Transport
+	dialer  *connrotation.Dialer
+	limiter limiter
+	clock   serverClock
 	// A timeout in the caller's config replaces both defaults. It is never
 	// given to the HTTP client, where it would also end watches.
-	readSilence, writeLimit time.Duration
+	readTimeout, writeTimeout time.Duration
 }
 
 // Connect prepares a connection without sending anything.
 func Connect(cfg *rest.Config) (*Conn, error) { return ConnectBounded(cfg, 0) }
 
-// ConnectBounded is Connect with at most that many requests in flight, if that
-// is positive. A watch counts until the server has accepted it. Conns that are
-// made from this one's Config share the bound, whatever they ask for.
+// ConnectBounded is like Connect, but allows at most inFlight requests at a
+// time, if that is positive. A watch counts until the server has accepted it.
+// Conns that are made from this one's Config share its limit instead of having their own.
 func ConnectBounded(cfg *rest.Config, inFlight int) (*Conn, error) {
 	if cfg == nil {
 		return nil, errors.New("connect: no client configuration was given")
 	}
-	c := &Conn{readSilence: cmp.Or(cfg.Timeout, readSilence), writeLimit: cmp.Or(cfg.Timeout, writeLimit)}
-	if bound, ok := cfg.Transport.(*boundTransport); ok {
-		c.turns = bound.turns
+	c := &Conn{readTimeout: cmp.Or(cfg.Timeout, defaultReadTimeout), writeTimeout: cmp.Or(cfg.Timeout, defaultWriteTimeout)}
+	if limited, ok := cfg.Transport.(*limitedTransport); ok {
+		c.limiter = limited.limiter
 	} else if inFlight > 0 {
-		c.turns = make(turns, inFlight)
+		c.limiter = make(limiter, inFlight)
 	}
 	cfg = rest.CopyConfig(cfg)
 	cfg.UserAgent = cmp.Or(cfg.UserAgent, "upyet")
@@ -66,8 +67,8 @@ func ConnectBounded(cfg *rest.Config, inFlight int) (*Conn, error) {
 	if cfg.ExecProvider != nil {
 		rt = pluginTransport{rt}
 	}
-	if c.turns != nil {
-		rt = &boundTransport{rt, c.turns}
+	if c.limiter != nil {
+		rt = &limitedTransport{rt, c.limiter}
 	}
 	server, _, err := rest.DefaultServerUrlFor(cfg)
 	if err != nil {
@@ -79,7 +80,8 @@ func ConnectBounded(cfg *rest.Config, inFlight int) (*Conn, error) {
 	own.Timeout, own.QPS, own.WarningHandlerWithContext = 0, -1, rest.NoWarnings{}
 	own.ContentType, own.AcceptContentTypes = jsonType, jsonType
 	c.clock.next = rt
-	if c.client, err = rest.UnversionedRESTClientForConfigAndClient(own, &http.Client{Transport: &c.clock}); err != nil {
+	c.client, err = rest.UnversionedRESTClientForConfigAndClient(own, &http.Client{Transport: &c.clock})
+	if err != nil {
 		return nil, fmt.Errorf("connect: %w", err)
 	}
 	return c, nil
@@ -97,7 +99,7 @@ func (c *Conn) roundTripper(cfg *rest.Config) (http.RoundTripper, error) {
 	if err != nil {
 		return nil, err
 	}
-	dial := (&net.Dialer{Timeout: c.readSilence, KeepAlive: pingAfter}).DialContext
+	dial := (&net.Dialer{Timeout: c.readTimeout, KeepAlive: pingInterval}).DialContext
 	if tc.DialHolder != nil {
 		dial = tc.DialHolder.Dial
 	}
@@ -106,20 +108,20 @@ func (c *Conn) roundTripper(cfg *rest.Config) (http.RoundTripper, error) {
 		Proxy:               utilnet.NewProxierWithNoProxyCIDR(http.ProxyFromEnvironment),
 		DialContext:         c.dialer.DialContext,
 		TLSClientConfig:     tlsConfig,
-		TLSHandshakeTimeout: c.readSilence,
+		TLSHandshakeTimeout: c.readTimeout,
 		DisableCompression:  tc.DisableCompression,
 		MaxIdleConnsPerHost: 64,
 		IdleConnTimeout:     90 * time.Second,
 		ForceAttemptHTTP2:   true,
-		HTTP2:               &http.HTTP2Config{SendPingTimeout: pingAfter, PingTimeout: pingAfter},
+		HTTP2:               &http.HTTP2Config{SendPingTimeout: pingInterval, PingTimeout: pingInterval},
 	}
 	if tc.Proxy != nil {
 		c.owned.Proxy = tc.Proxy
 	}
-	return transport.HTTPWrappersForConfig(tc, &firstAlone{next: c.owned, connected: make(chan struct{})})
+	return transport.HTTPWrappersForConfig(tc, &singleDialTransport{next: c.owned, connected: make(chan struct{})})
 }
 
-// Config makes another Conn share this one's sockets and credentials.
+// Config returns a configuration with which another Conn shares this one's sockets and credentials.
 func (c *Conn) Config() *rest.Config { return rest.CopyConfig(c.shared) }
 
 // Close releases the sockets, unless they belong to another Conn or the caller.

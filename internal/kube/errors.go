@@ -17,16 +17,16 @@ import (
 )
 
 var (
-	// ErrNoAnswer means that the server stayed silent.
+	// ErrNoAnswer means that the server sent nothing in time.
 	ErrNoAnswer = errors.New("the API server gave no answer")
-	// ErrMalformed means that what came back is not what an API server sends.
+	// ErrMalformed means that the response is not one that an API server sends.
 	ErrMalformed = errors.New("the API server's answer was cut short or is not Kubernetes JSON")
 )
 
-// Failure says why a request got no usable answer. Its values are verdict reasons.
+// Failure is the class of a failed request's error. Its values are verdict reasons.
 type Failure string
 
-// The failures.
+// The classes of errors.
 const (
 	Unreachable     Failure = "Unreachable"
 	Unauthorized    Failure = "Unauthorized"
@@ -37,12 +37,12 @@ const (
 	ServerError     Failure = "ServerError"
 )
 
-// IsPermanent reports whether asking again is unlikely to help.
+// IsPermanent reports whether a retry is unlikely to help.
 func (f Failure) IsPermanent() bool {
 	return f == Unauthorized || f == Forbidden || f == UntrustedServer || f == BadRequest
 }
 
-// Status is the server's own account of an error; its Code is 0 if there is none.
+// Status returns the API status in err. Its Code is 0 if there is none.
 func Status(err error) metav1.Status {
 	var status apierrors.APIStatus
 	if errors.As(err, &status) {
@@ -51,7 +51,7 @@ func Status(err error) metav1.Status {
 	return metav1.Status{}
 }
 
-// Classify names the failure behind a request's error.
+// Classify returns the class of a request's error, which must not be nil.
 func Classify(err error) Failure {
 	var untrusted *tls.CertificateVerificationError
 	switch code := Status(err).Code; {
@@ -71,12 +71,12 @@ func Classify(err error) Failure {
 	return Unreachable
 }
 
-// credentialsFailed recognises a broken exec plugin, which client-go reports only as text.
+// credentialsFailed reports whether err comes from a broken exec plugin, which client-go reports only as text.
 func credentialsFailed(err error) bool {
 	return Status(err).Code == 0 && strings.Contains(err.Error(), "getting credentials: ")
 }
 
-// ObjectNotFound tells a 404 for the named object from one for its whole resource.
+// ObjectNotFound reports whether err is a 404 for the named object, and not one for its whole resource.
 func ObjectNotFound(err error, name string) bool {
 	status := Status(err)
 	return status.Code == http.StatusNotFound && !apierrors.IsUnexpectedServerError(err) &&
@@ -87,17 +87,17 @@ func ObjectNotFound(err error, name string) bool {
 func NotProcessed(err error) bool {
 	var op *net.OpError
 	code := Status(err).Code
-	return unsent(err) || code >= 400 && code < 500 || Classify(err).IsPermanent() || errors.As(err, &op) && op.Op == "dial"
+	return isUnsent(err) || code >= 400 && code < 500 || Classify(err).IsPermanent() || errors.As(err, &op) && op.Op == "dial"
 }
 
-// InTransit reports whether a request failed on the way, with no answer at all.
+// InTransit reports whether a request failed in the network, with no complete response.
 func InTransit(err error) bool {
 	var network net.Error
 	return errors.As(err, &network) || errors.Is(err, ErrNoAnswer) || errors.Is(err, io.ErrUnexpectedEOF) || utilnet.IsHTTP2ConnectionLost(err)
 }
 
-// Describe words an error so that one trouble always reads the same: with no
-// URL, which can hold a credential, and no local port.
+// Describe returns a message that is the same each time that one failure
+// occurs. It has no URL, which can hold a credential, and no local port.
 func Describe(err error) string {
 	status := Status(err)
 	switch {
@@ -126,7 +126,7 @@ func Describe(err error) string {
 	return "cannot reach the API server: " + err.Error()
 }
 
-// Described is an error that reads as Describe words it.
+// Described wraps an error so that its message is that of Describe.
 type Described struct{ Err error }
 
 func (d Described) Error() string { return Describe(d.Err) }

@@ -12,7 +12,7 @@ import (
 // maxLogBytes bounds a log whose few lines are huge.
 const maxLogBytes = 1 << 20
 
-// Log reads the last lines of a container's present or previous run.
+// Log reads the last lines of a container's current or previous instance.
 func (c *Conn) Log(ctx context.Context, namespace, pod, container string, previous bool, lines int) (text string, err error) {
 	req := c.request(http.MethodGet, Collection{Resource: corev1.SchemeGroupVersion.WithResource("pods"), Namespace: namespace}).
 		Name(pod).SubResource("log").SetHeader("Accept", jsonType+", */*").

@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"math"
-	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/watch"
@@ -26,30 +25,15 @@ func (m metadata) object() *metav1.PartialObjectMetadata {
 	}
 }
 
-// ListMetadata is List for metadata alone, without managedFields.
-func (c *Conn) ListMetadata(ctx context.Context, col Collection, f Filter) (objects []*metav1.PartialObjectMetadata, version string, err error) {
+// ListMetadata is like List, but returns only metadata, without managedFields.
+func (c *Conn) ListMetadata(ctx context.Context, col Collection, f Filter) (objects []*metav1.PartialObjectMetadata, resourceVersion string, err error) {
 	col.MetadataOnly = true
-	objects, end, err := list(ctx, c, col, f, math.MaxInt, metadata.object)
-	return objects, end.ResourceVersion, err
+	objects, listMeta, err := listAs(ctx, c, col, f, math.MaxInt, metadata.object)
+	return objects, listMeta.ResourceVersion, err
 }
 
-// FollowMetadata hands over each change after version, and renews the watch
-// until that fails. It gives the version that it got to.
-func (c *Conn) FollowMetadata(ctx context.Context, col Collection, f Filter, version string, handle func(watch.EventType, *metav1.PartialObjectMetadata)) (string, error) {
+// WatchMetadata is like Watch, but delivers only metadata, without managedFields.
+func (c *Conn) WatchMetadata(ctx context.Context, col Collection, f Filter, opts WatchOptions, handle func(watch.EventType, *metav1.PartialObjectMetadata) bool) error {
 	col.MetadataOnly = true
-	for {
-		span, began := jittered(shortWatch), time.Now()
-		err := follow(ctx, c, col, f, version, span, span, func(event watch.EventType, m metadata) bool {
-			if version = m.Metadata.ResourceVersion; event != watch.Bookmark {
-				handle(event, m.object())
-			}
-			return true
-		})
-		if err != nil {
-			return version, err
-		}
-		if time.Since(began) < span {
-			return version, ErrEndedEarly
-		}
-	}
+	return watchAs(ctx, c, col, f, opts, metadata.object, handle)
 }

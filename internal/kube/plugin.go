@@ -9,34 +9,35 @@ import (
 	"time"
 )
 
-// loginLimit is how long a credential plugin may take, as a person may have to log in.
-const loginLimit = 2 * time.Minute
+// loginTimeout is how long a credential plugin may take, as a person may have to log in.
+const loginTimeout = 2 * time.Minute
 
 var errPluginHangs = errors.New("getting credentials: the kubeconfig's exec plugin has not finished")
 
-// A silence is the deadline of a read, which does not run while a plugin does.
-type silence struct {
-	timer *time.Timer
-	limit time.Duration
+// A readTimer enforces the timeout of a read. The time that a plugin takes does not count.
+type readTimer struct {
+	timer   *time.Timer
+	timeout time.Duration
 }
 
-type silenceKey struct{}
+type readTimerKey struct{}
 
-// pluginTransport lets a request end with its context while a credential
+// A pluginTransport lets a request end with its context while a credential
 // plugin runs. client-go waits for the plugin whatever the context says, so
-// that call is left behind.
+// that call is abandoned.
 type pluginTransport struct{ next http.RoundTripper }
 
 func (p pluginTransport) RoundTrip(req *http.Request) (*http.Response, error) {
 	ctx := req.Context()
-	deadline, timed := ctx.Value(silenceKey{}).(silence)
+	read, timed := ctx.Value(readTimerKey{}).(readTimer)
 	if timed {
-		deadline.timer.Reset(loginLimit)
+		read.timer.Reset(loginTimeout)
 	}
 	var sent atomic.Bool
 	req = req.Clone(httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{GetConn: func(string) {
-		if sent.Store(true); timed {
-			deadline.timer.Reset(deadline.limit)
+		sent.Store(true)
+		if timed {
+			read.timer.Reset(read.timeout)
 		}
 	}}))
 

@@ -23,7 +23,7 @@ type WriteOptions struct {
 	Manager string
 }
 
-// WriteResult is the server's answer to a write.
+// WriteResult is the server's response to a write.
 type WriteResult struct {
 	Object   *unstructured.Unstructured
 	Created  bool
@@ -70,7 +70,7 @@ func (c *Conn) writeObject(ctx context.Context, req *rest.Request, obj *unstruct
 	return w, nil
 }
 
-// JSONPatch sends an RFC 6902 patch, to the object or to a subresource, and gives the result.
+// JSONPatch sends an RFC 6902 patch, to the object or to a subresource, and returns the result.
 func (c *Conn) JSONPatch(ctx context.Context, col Collection, name string, patch []byte, subresource ...string) (*unstructured.Unstructured, error) {
 	result, err := c.write(ctx, c.request(http.MethodPatch, col).Name(name).SubResource(subresource...).Param("fieldManager", FieldManager).
 		SetHeader("Content-Type", string(types.JSONPatchType)).Body(patch))
@@ -79,10 +79,11 @@ func (c *Conn) JSONPatch(ctx context.Context, col Collection, name string, patch
 	}
 	raw, _ := result.Raw()
 	fields, err := decode[map[string]any](raw)
-	if obj := (&unstructured.Unstructured{Object: fields}); err == nil && obj.GetName() == name {
-		return obj, nil
+	obj := &unstructured.Unstructured{Object: fields}
+	if err != nil || obj.GetName() != name {
+		return nil, ErrMalformed
 	}
-	return nil, ErrMalformed
+	return obj, nil
 }
 
 // Delete deletes an object.
@@ -96,13 +97,13 @@ func (c *Conn) Delete(ctx context.Context, col Collection, name string, opts met
 }
 
 func (c *Conn) write(ctx context.Context, req *rest.Request) (rest.Result, error) {
-	endTurn, err := c.turns.take(ctx)
+	release, err := c.limiter.acquire(ctx)
 	if err != nil {
 		return rest.Result{}, err
 	}
-	ctx, cancel := context.WithTimeoutCause(ctx, c.writeLimit, fmt.Errorf("%w within %s", ErrNoAnswer, c.writeLimit))
+	ctx, cancel := context.WithTimeoutCause(ctx, c.writeTimeout, fmt.Errorf("%w within %s", ErrNoAnswer, c.writeTimeout))
 	defer cancel()
 	result := req.Do(ctx)
-	endTurn(result.Error())
-	return result, whyEnded(ctx, result.Error())
+	release(result.Error())
+	return result, withCause(ctx, result.Error())
 }

@@ -1,12 +1,11 @@
 // Package metawatch follows the metadata of one resource on one cluster, in
 // whichever version the cluster serves it. It never reports an object as
-// deleted because the cluster could not be asked.
+// deleted because a request failed.
 package metawatch
 
 import (
 	"context"
 	"errors"
-	"strings"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -18,207 +17,168 @@ import (
 	"github.com/upyet/upyet/apis"
 	"github.com/upyet/upyet/internal/kube"
 	"github.com/upyet/upyet/internal/kube/discovery"
+	"github.com/upyet/upyet/internal/kube/listwatch"
 )
 
 const (
-	// steadyWatch is how long a watch must last to count as having worked.
-	steadyWatch = time.Second
-	// poll is the gap between lists where watching is refused.
-	poll = 5 * time.Second
-	// lagTries is how many lists may get 404 before that is more than discovery lagging behind a CRD.
-	lagTries = 4
+	// pollInterval is the time between lists where watching is refused.
+	pollInterval = 5 * time.Second
+	// maxNotFound is how many lists in a row must get 404 for that to be reported.
+	// Fewer may only mean that discovery lags behind a CRD.
+	maxNotFound = 4
 )
 
-// Spec says what to follow.
+// Spec says what to watch.
 type Spec struct {
-	// Cluster is the name that the objects are annotated with.
-	Cluster  string
 	Resource schema.GroupResource
 	// Namespace is empty for all, and is ignored for a resource that has none.
 	Namespace string
 	Filter    kube.Filter
 }
 
+func (s Spec) kind() apis.Kind { return apis.Kind{Group: s.Resource.Group, Kind: s.Resource.Resource} }
+
 // Status is Present while the objects are current, Absent if the cluster does
 // not serve the resource, and Unknown while they may be stale.
 type Status struct {
 	apis.Result
-	// RequestedAt is when the read that led to it began. It is zero if a watch only went on.
+	// RequestedAt is when the read that led to it began. It is zero if a watch was only resumed.
 	RequestedAt time.Time
 }
 
-// Sink takes a feed's news, from one goroutine.
-type Sink interface {
-	// Change takes objects that nobody may modify.
+// Handler receives what a Watcher sees, from one goroutine.
+type Handler interface {
+	// Change is called for each change. The object must not be modified.
 	Change(Change)
-	// Status follows each read, and its changes. It returns false to end the feed.
+	// Status is called after each read, and after its changes. It returns false to stop the Watcher.
 	Status(Status) bool
 }
 
-// Watcher is one resource on one cluster.
+// Watcher follows one resource on one cluster.
 type Watcher struct {
-	conn    *kube.Conn
+	cluster *Cluster
 	spec    Spec
-	refresh chan struct{}
+	refresh listwatch.Signal
 
 	// The rest belongs to Run.
-	sink    Sink
-	tracker *discovery.Tracker
-	known   objects
-	// resource and version say where a watch can go on. The version is empty if it takes a list.
-	resource apis.Resource
-	version  string
-	misses   int
+	handler Handler
+	tracker *apis.Tracker
+	objects store
+	// served is the last Present result, in whose version the objects are read.
+	served apis.Result
+	// notFound counts the lists in a row that got 404.
+	notFound int
 }
 
-// New sends nothing.
-func New(conn *kube.Conn, spec Spec) *Watcher {
-	return &Watcher{conn: conn, spec: spec, refresh: make(chan struct{}, 1), known: objects{}}
-}
+// Refresh has everything read again, as a watch that has stalled looks like one
+// with no events. It does not block.
+func (w *Watcher) Refresh() { w.refresh.Send() }
 
-// Refresh has everything read again, as a silent watch looks like one with no news. It does not block.
-func (f *Watcher) Refresh() {
-	select {
-	case f.refresh <- struct{}{}:
-	default:
-	}
-}
-
-// Run returns when ctx ends or the sink says so, with its goroutines gone. Call it once.
-func (f *Watcher) Run(ctx context.Context, sink Sink) {
-	client, err := apis.NewClient(f.conn.Config(), apis.Options{Namespaces: []string{f.spec.Namespace}})
-	if strings.HasSuffix(strings.TrimRight(f.conn.Config().Host, "/"), "/clusters/*") {
-		err = discovery.MarkUnusable(errors.New("it is a wildcard over many clusters, whose equal names would collide; name those clusters instead"))
-	}
+// Run returns when ctx ends or the handler stops it, with its goroutines gone. Call it once.
+func (w *Watcher) Run(ctx context.Context, handler Handler) {
+	tracker, release, err := w.cluster.acquireTracker(w.spec)
 	if err != nil {
-		sink.Status(Status{Result: discovery.Failure(err), RequestedAt: time.Now()})
+		handler.Status(Status{Result: discovery.Failure(err), RequestedAt: time.Now()})
 		return
 	}
-	f.sink, f.tracker = sink, discovery.Start(ctx, client)
-	defer f.tracker.Stop()
-
-	var backoff kube.Backoff
-	for since := time.Now(); ; {
-		answer, answered := f.discover(ctx, since)
-		status := f.read(ctx, answer)
-		lagging := f.misses > 0 && f.misses < lagTries
-		if ctx.Err() != nil || !lagging && !sink.Status(status) {
-			return
-		}
-
-		var delay time.Duration
-		switch {
-		case answer.State != apis.Present:
-			// The tracker knows best when to ask again.
-			select {
-			case <-ctx.Done():
-			case <-answered:
-				continue
-			case <-f.refresh:
-			}
-		case status.State != apis.Present:
-			delay = backoff.Next(status.Err)
-		default:
-			began := time.Now()
-			err := f.watch(ctx, status.Result)
-			if time.Since(began) > steadyWatch {
-				backoff.Reset()
-			}
-			switch {
-			case errors.Is(err, errSinkDone):
-				return
-			case errors.Is(err, errReadAgain), ctx.Err() != nil:
-			case kube.Classify(err).IsPermanent():
-				delay = poll
-			case isSilence(err):
-				// It has been silent for as long as a read may be, so there is no need to hear that twice.
-				if !sink.Status(Status{Result: discovery.Failure(err), RequestedAt: began}) {
-					return
-				}
-			default:
-				delay = backoff.Next(err)
-			}
-		}
-		if !f.pause(ctx, delay) {
-			return
-		}
-		since = time.Now()
-	}
+	defer release()
+	w.handler, w.tracker = handler, tracker
+	loop := listwatch.Loop{List: w.list, Watch: w.watch, Refresh: w.refresh, WatchHandlesRefresh: true}
+	loop.Run(ctx)
 }
 
-// pause is cut short by a Refresh, which the read that follows then serves.
-func (f *Watcher) pause(ctx context.Context, d time.Duration) bool {
-	timer := time.NewTimer(d)
-	defer timer.Stop()
-	select {
-	case <-ctx.Done():
-	case <-f.refresh:
-		f.version = ""
-	case <-timer.C:
+// list brings the objects up to date, unless the watch can resume in the same API version.
+func (w *Watcher) list(ctx context.Context, resumeFrom string) (string, error) {
+	answer, _ := discovery.Await(ctx, w.tracker, w.spec.kind(), time.Now(), nil)
+	if answer.State == apis.Present && resumeFrom != "" && answer.Resource.Version == w.served.Resource.Version {
+		w.served = answer.Result
+		return resumeFrom, w.report(ctx, Status{Result: answer.Result})
 	}
-	return ctx.Err() == nil
-}
+	answer, err := w.awaitServed(ctx, answer)
+	if err != nil {
+		return "", err
+	}
+	w.served = answer.Result
 
-// discover gives an answer that was asked for since then, and a channel that the next one closes.
-func (f *Watcher) discover(ctx context.Context, since time.Time) (discovery.Answer, <-chan struct{}) {
-	kind := apis.Kind{Group: f.spec.Resource.Group, Kind: f.spec.Resource.Resource}
-	f.tracker.Recheck(kind, since)
-	for {
-		answered := f.tracker.Answered()
-		if answer := f.tracker.Get(kind)[0]; !answer.Asked.Before(since) {
-			return answer, answered
-		}
-		select {
-		case <-answered:
-		case <-ctx.Done():
-			return discovery.Unanswered(since), answered
-		}
+	listed, version, err := w.cluster.conn.ListMetadata(ctx, w.collection(), w.spec.Filter)
+	if apierrors.IsNotFound(err) {
+		w.notFound++
+	} else {
+		w.notFound = 0
 	}
-}
-
-// read brings the objects up to date, unless a watch can go on where it ended.
-func (f *Watcher) read(ctx context.Context, answer discovery.Answer) Status {
-	status := Status{Result: answer.Result, RequestedAt: answer.Asked}
-	if answer.State == apis.Present && f.version != "" && answer.Resource.Version == f.resource.Version {
-		status.RequestedAt = time.Time{}
-		return status
-	}
-	misses := f.misses
-	f.version, f.misses = "", 0
-	if answer.State == apis.Unknown {
-		return status
-	}
-	var listed []*metav1.PartialObjectMetadata
-	if answer.State == apis.Present {
-		var err error
-		f.resource = answer.Resource
-		if listed, f.version, err = f.conn.ListMetadata(ctx, f.collection(), f.spec.Filter); err != nil {
-			if apierrors.IsNotFound(err) {
-				f.misses = misses + 1
-			}
-			status.Result = discovery.Failure(err)
-			return status
-		}
+	switch {
+	case w.notFound > 0 && w.notFound < maxNotFound:
+		return "", err
+	case err != nil:
+		return "", errors.Join(w.report(ctx, Status{Result: discovery.Failure(err), RequestedAt: answer.Asked}), err)
 	}
 	for _, obj := range listed {
-		prepare(obj, f.spec.Cluster, f.resource)
+		annotate(obj, w.cluster.name, w.served.Resource)
 	}
-	f.known.replace(listed, f.tell)
-	return status
+	w.objects.replace(listed, w.emit)
+	return version, w.report(ctx, Status{Result: answer.Result, RequestedAt: answer.Asked})
 }
 
-func isSilence(err error) bool {
-	return errors.Is(err, kube.ErrNoAnswer) || utilnet.IsHTTP2ConnectionLost(err)
+// awaitServed reports each answer until one is Present, and returns that. It
+// leaves it to the tracker when to ask again, unless a refresh is requested.
+func (w *Watcher) awaitServed(ctx context.Context, answer discovery.Answer) (discovery.Answer, error) {
+	for answer.State != apis.Present {
+		w.notFound = 0
+		if answer.State == apis.Absent {
+			w.objects.replace(nil, w.emit)
+		}
+		if err := w.report(ctx, Status{Result: answer.Result, RequestedAt: answer.Asked}); err != nil {
+			return answer, err
+		}
+		previous := answer.Asked
+		refreshed := w.refresh.Interrupt(ctx, func(ctx context.Context) {
+			answer, _ = discovery.Await(ctx, w.tracker, w.spec.kind(), previous, func(a discovery.Answer) bool { return a.Asked.After(previous) })
+		})
+		if refreshed {
+			return answer, listwatch.RetryAfter(0)
+		}
+	}
+	return answer, nil
 }
 
-func (f *Watcher) tell(event watch.EventType, obj *metav1.PartialObjectMetadata) {
-	f.sink.Change(Change{event, obj, f.resource.GroupVersionKind().GroupKind()})
+// watch follows the objects until that fails, and chooses when to list again.
+func (w *Watcher) watch(ctx context.Context, version string) (string, error) {
+	started := time.Now()
+	reached, err := w.followAndCheck(ctx, version)
+	switch {
+	case errors.Is(err, listwatch.ErrStop):
+	case errors.Is(err, errCheckFailed):
+		err = listwatch.RetryAfter(0)
+	case kube.Classify(err).IsPermanent():
+		err = listwatch.RetryAfter(pollInterval)
+	case isTimeout(err):
+		// This has already taken a read's timeout, which the handler should not have to wait for twice.
+		err = errors.Join(w.report(ctx, Status{Result: discovery.Failure(err), RequestedAt: started}), listwatch.RetryAfter(0))
+	}
+	return reached, err
 }
 
-func (f *Watcher) collection() kube.Collection {
-	col := kube.Collection{Resource: f.resource.GroupVersionResource()}
-	if f.resource.Namespaced {
-		col.Namespace = f.spec.Namespace
+// report passes a status to the handler. It returns listwatch.ErrStop if the Watcher is to stop.
+func (w *Watcher) report(ctx context.Context, status Status) error {
+	if ctx.Err() != nil || !w.handler.Status(status) {
+		return listwatch.ErrStop
+	}
+	return nil
+}
+
+func (w *Watcher) emit(event watch.EventType, obj *metav1.PartialObjectMetadata) {
+	w.handler.Change(Change{event, obj, w.served.Resource.GroupVersionKind().GroupKind()})
+}
+
+func (w *Watcher) collection() kube.Collection {
+	col := kube.Collection{Resource: w.served.Resource.GroupVersionResource()}
+	if w.served.Resource.Namespaced {
+		col.Namespace = w.spec.Namespace
 	}
 	return col
+}
+
+// isTimeout reports whether the server stopped sending data, or answering pings.
+func isTimeout(err error) bool {
+	return errors.Is(err, kube.ErrNoAnswer) || utilnet.IsHTTP2ConnectionLost(err)
 }

@@ -1,8 +1,11 @@
 // Package watchcache keeps a live copy of just those parts of a cluster that its
-// readers ask for, and tells which readers a change concerns.
+// readers ask for, and enqueues the readers that a change affects.
 //
-// It never hides an outage: unlike an informer, a copy that cannot be kept
-// current answers with the error, and says when it was last read in full.
+// It never hides an outage. Unlike an informer, it returns the error when a copy
+// cannot be kept current, and says when that copy was last listed.
+//
+// A reader's query is answered from a store, which one source lists and watches.
+// Many queries can share a store. Each of the three exists only while it is read.
 package watchcache
 
 import (
@@ -14,14 +17,14 @@ import (
 	"github.com/upyet/upyet/internal/kube/discovery"
 )
 
-// ShareAbove is how many narrow watches one kind gets in one namespace.
+// ShareAbove is how many filtered watches one kind gets in one namespace.
 // Further queries share a single watch of the whole namespace.
 const ShareAbove = 16
 
 // Cache is driven by one goroutine. R identifies a reader.
 type Cache[R comparable] struct {
-	// ClusterWide counts a kind's narrow watches in all namespaces together, and past
-	// ShareAbove shares one of the whole cluster. Set it before the first Read.
+	// ClusterWide counts a kind's filtered watches in all namespaces together, and
+	// past ShareAbove shares one of the whole cluster. Set it before the first Read.
 	ClusterWide bool
 
 	ctx     context.Context
@@ -33,164 +36,105 @@ type Cache[R comparable] struct {
 
 	tracker      *discovery.Tracker
 	kindsChanged <-chan struct{}
-	kinds        map[string]*kindTopic[R]
+	kinds        map[string]*trackedKind[R]
 
-	feeds    map[feedKey]*feed[R]
-	narrow   map[kube.Collection]int
-	unshared map[kube.Collection]bool
-	queries  map[Query]*query[R]
-	unplaced []*query[R]
+	stores map[storeKey]*store[R]
+	// filtered counts the stores that one watch of each scope could replace.
+	filtered map[kube.Collection]int
+	// forbidden has the collections that may not be listed in full.
+	forbidden map[kube.Collection]bool
+	queries   map[Query]*query[R]
+	// unassigned are the queries that have no store yet.
+	unassigned []*query[R]
 
-	reads      map[R][]*topic[R]
-	released   []*topic[R]
-	dirty      []R
-	isDirty    map[R]bool
-	lastChange time.Time
-	// unanswered means that the visit under way has read what has no answer yet.
+	subscriptions map[R][]*subscribers[R]
+	queue         []R
+	queued        map[R]bool
+	lastChange    time.Time
+	// unanswered means that the reader being processed has read something that has no answer yet.
 	unanswered bool
 }
 
-// A topic is something that readers depend on. It is dropped when the last one lets go.
-type topic[R comparable] struct {
+// subscribers are the readers that depend on a query or a kind.
+type subscribers[R comparable] struct {
 	readers map[R]struct{}
-	drop    func()
+	// release is called once, when no reader is left.
+	release func()
 }
 
-// New returns a Cache that works until ctx ends or Stop is called. Without
-// watch it reads everything once, and again only after a failure or a Refresh.
+// New returns a Cache that runs until ctx ends or Stop is called. Without
+// watch it lists everything once, and again only after a failure or a Refresh.
 func New[R comparable](ctx context.Context, conn *kube.Conn, tracker *discovery.Tracker, watch bool) *Cache[R] {
 	ctx, cancel := context.WithCancel(ctx)
 	return &Cache[R]{
 		ctx: ctx, cancel: cancel, conn: conn, watch: watch, updates: make(chan Update, 256),
-		tracker: tracker, kindsChanged: tracker.Answered(), kinds: map[string]*kindTopic[R]{},
-		feeds: map[feedKey]*feed[R]{}, narrow: map[kube.Collection]int{}, unshared: map[kube.Collection]bool{},
-		queries: map[Query]*query[R]{}, reads: map[R][]*topic[R]{}, isDirty: map[R]bool{},
+		tracker: tracker, kindsChanged: tracker.Answered(), kinds: map[string]*trackedKind[R]{},
+		stores: map[storeKey]*store[R]{}, filtered: map[kube.Collection]int{}, forbidden: map[kube.Collection]bool{},
+		queries: map[Query]*query[R]{}, subscriptions: map[R][]*subscribers[R]{}, queued: map[R]bool{},
 	}
 }
 
-// Stop returns when the Cache's goroutines are gone.
-func (m *Cache[R]) Stop() {
-	m.cancel()
-	m.running.Wait()
+// Stop stops the Cache, and waits for its goroutines to exit.
+func (c *Cache[R]) Stop() {
+	c.cancel()
+	c.running.Wait()
 }
 
-// Updates delivers what Apply takes.
-func (m *Cache[R]) Updates() <-chan Update { return m.updates }
+// Updates returns the channel whose values must be passed to Apply.
+func (c *Cache[R]) Updates() <-chan Update { return c.updates }
 
-// Enqueue makes the next ProcessQueue visit the reader.
-func (m *Cache[R]) Enqueue(reader R) {
-	if !m.isDirty[reader] {
-		m.isDirty[reader] = true
-		m.dirty = append(m.dirty, reader)
+// Enqueue has the next ProcessQueue process the reader.
+func (c *Cache[R]) Enqueue(reader R) {
+	if !c.queued[reader] {
+		c.queued[reader] = true
+		c.queue = append(c.queue, reader)
 	}
 }
 
-// ProcessQueue visits each reader that was touched or whose answers have changed.
-// What a reader asks during its visit replaces what it depended on before.
-// Watches are then started and stopped to match.
-func (m *Cache[R]) ProcessQueue(visit func(R)) {
-	for len(m.dirty) > 0 {
-		for i := 0; i < len(m.dirty); i++ { // A visit may touch other readers.
-			reader := m.dirty[i]
-			delete(m.isDirty, reader)
-			for _, t := range m.reads[reader] {
-				delete(t.readers, reader)
+// ProcessQueue calls process for each reader that was enqueued, or whose answers
+// have changed. What a reader reads in that call replaces what it depended on
+// before. Watches are then started and stopped to match.
+func (c *Cache[R]) ProcessQueue(process func(R)) {
+	for len(c.queue) > 0 {
+		var previous []*subscribers[R]
+		for i := 0; i < len(c.queue); i++ { // process may enqueue more.
+			reader := c.queue[i]
+			delete(c.queued, reader)
+			for _, s := range c.subscriptions[reader] {
+				delete(s.readers, reader)
 			}
-			m.released = append(m.released, m.reads[reader]...)
-			delete(m.reads, reader)
-			m.unanswered = false
-			visit(reader)
+			previous = append(previous, c.subscriptions[reader]...)
+			delete(c.subscriptions, reader)
+			c.unanswered = false
+			process(reader)
 		}
-		m.dirty = nil
-		for _, t := range m.released {
-			if len(t.readers) == 0 && t.drop != nil {
-				t.drop()
-				t.drop = nil
+		c.queue = nil
+		for _, s := range previous {
+			if len(s.readers) == 0 && s.release != nil {
+				s.release()
+				s.release = nil
 			}
 		}
-		m.released = nil
-		m.place()
+		c.assignStores()
 	}
 }
 
-func (m *Cache[R]) depend(reader R, t *topic[R]) {
-	if t.readers == nil {
-		t.readers = map[R]struct{}{}
+func (c *Cache[R]) subscribe(reader R, s *subscribers[R]) {
+	if s.readers == nil {
+		s.readers = map[R]struct{}{}
 	}
-	t.readers[reader] = struct{}{}
-	m.reads[reader] = append(m.reads[reader], t)
+	s.readers[reader] = struct{}{}
+	c.subscriptions[reader] = append(c.subscriptions[reader], s)
 }
 
-func (m *Cache[R]) notify(t *topic[R]) {
-	for reader := range t.readers {
-		m.Enqueue(reader)
-	}
-}
-
-// Unanswered reports whether the reader that is being visited has read something that has no answer yet.
-func (m *Cache[R]) Unanswered() bool { return m.unanswered }
-
-// LastChange is when something that a reader had already seen last changed.
-func (m *Cache[R]) LastChange() time.Time { return m.lastChange }
-
-// Refresh reads again whatever was last asked for before since. A watch that
-// has gone silent looks like one with no news, so only this makes a copy certain.
-func (m *Cache[R]) Refresh(since time.Time) {
-	for _, f := range m.feeds {
-		if !f.asked.IsZero() && f.asked.Before(since) && f.refreshed.Before(since) {
-			f.refreshed = since
-			f.source.refresh()
-		}
-	}
-	for _, k := range m.kinds {
-		if !k.answeredSince(since) {
-			m.tracker.Recheck(k.kind, since)
-		}
+func (c *Cache[R]) notify(s *subscribers[R]) {
+	for reader := range s.readers {
+		c.Enqueue(reader)
 	}
 }
 
-// AnsweredSince reports whether everything has an answer, good or bad, to a
-// question that was sent no earlier than since.
-func (m *Cache[R]) AnsweredSince(since time.Time) bool {
-	for _, f := range m.feeds {
-		if !answeredSince(f.asked, since) {
-			return false
-		}
-	}
-	for _, k := range m.kinds {
-		if !k.answeredSince(since) {
-			return false
-		}
-	}
-	return true
-}
+// Unanswered reports whether the reader being processed has read something that has no answer yet.
+func (c *Cache[R]) Unanswered() bool { return c.unanswered }
 
-// PendingSince counts the lists that AnsweredSince still lacks. A first one counts twice, as it may come back too old.
-func (m *Cache[R]) PendingSince(since time.Time) (unread int) {
-	for _, f := range m.feeds {
-		if !answeredSince(f.asked, since) {
-			unread++
-		}
-		if f.asked.IsZero() {
-			unread++
-		}
-	}
-	return unread
-}
-
-// Abandon turns whatever has no such answer into a failure.
-func (m *Cache[R]) Abandon(since time.Time) {
-	for _, f := range m.feeds {
-		if !answeredSince(f.asked, since) && f.err == nil {
-			m.Apply(Update{source: f.source, asked: since, err: context.DeadlineExceeded})
-		}
-	}
-	for _, k := range m.kinds {
-		if !k.answeredSince(since) && k.answer.Err == nil {
-			k.answer = discovery.Unanswered(since)
-			m.notify(&k.topic)
-		}
-	}
-}
-
-func answeredSince(asked, since time.Time) bool { return !asked.IsZero() && !asked.Before(since) }
+// LastChange returns when something that a reader had already seen last changed.
+func (c *Cache[R]) LastChange() time.Time { return c.lastChange }

@@ -8,47 +8,47 @@ import (
 	"github.com/upyet/upyet/internal/kube/discovery"
 )
 
-type kindTopic[R comparable] struct {
-	topic[R]
+type trackedKind[R comparable] struct {
+	subscribers[R]
 	kind   apis.Kind
 	answer discovery.Answer
 }
 
 // answeredSince always holds for a Present kind: reading its objects confirms it.
-func (k *kindTopic[R]) answeredSince(since time.Time) bool {
+func (k *trackedKind[R]) answeredSince(since time.Time) bool {
 	return k.answer.State == apis.Present || answeredSince(k.answer.Asked, since)
 }
 
-// Kind says whether a kind is served, as far as is known yet.
-func (m *Cache[R]) Kind(reader R, kind apis.Kind) discovery.Answer {
-	k := m.kinds[kind.String()]
+// Kind returns what is known so far of whether a kind is served, and subscribes the reader to it.
+func (c *Cache[R]) Kind(reader R, kind apis.Kind) discovery.Answer {
+	k := c.kinds[kind.String()]
 	if k == nil {
-		k = &kindTopic[R]{kind: kind, answer: m.tracker.Get(kind)[0]}
-		k.drop = func() {
-			delete(m.kinds, kind.String())
-			m.tracker.Forget(kind)
+		k = &trackedKind[R]{kind: kind, answer: c.tracker.Get(kind)[0]}
+		k.release = func() {
+			delete(c.kinds, kind.String())
+			c.tracker.Forget(kind)
 		}
-		m.kinds[kind.String()] = k
+		c.kinds[kind.String()] = k
 	}
-	m.depend(reader, &k.topic)
+	c.subscribe(reader, &k.subscribers)
 	return k.answer
 }
 
-// KindsChanged is ready when ApplyKinds has something to do.
-func (m *Cache[R]) KindsChanged() <-chan struct{} { return m.kindsChanged }
+// KindsChanged returns a channel that is closed when ApplyKinds has something to do.
+func (c *Cache[R]) KindsChanged() <-chan struct{} { return c.kindsChanged }
 
-// ApplyKinds takes in new answers about kinds.
-func (m *Cache[R]) ApplyKinds() {
-	m.kindsChanged = m.tracker.Answered()
-	for _, k := range m.kinds {
-		was, now := k.answer, m.tracker.Get(k.kind)[0]
-		k.answer = now
-		if was.Message == now.Message && was.Hopeless == now.Hopeless && reflect.DeepEqual(was.Resource, now.Resource) {
+// ApplyKinds takes the tracker's latest answers, and enqueues the readers of those that have changed.
+func (c *Cache[R]) ApplyKinds() {
+	c.kindsChanged = c.tracker.Answered()
+	for _, k := range c.kinds {
+		old, latest := k.answer, c.tracker.Get(k.kind)[0]
+		k.answer = latest
+		if old.Message == latest.Message && old.Hopeless == latest.Hopeless && reflect.DeepEqual(old.Resource, latest.Resource) {
 			continue
 		}
-		m.notify(&k.topic)
-		if !was.Asked.IsZero() {
-			m.lastChange = time.Now()
+		c.notify(&k.subscribers)
+		if !old.Asked.IsZero() {
+			c.lastChange = time.Now()
 		}
 	}
 }

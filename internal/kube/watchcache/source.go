@@ -2,6 +2,7 @@ package watchcache
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -10,88 +11,64 @@ import (
 	"k8s.io/apimachinery/pkg/watch"
 
 	"github.com/upyet/upyet/internal/kube"
+	"github.com/upyet/upyet/internal/kube/listwatch"
 )
 
-const (
-	// steadyWatch is how long a watch must last to count as having worked.
-	steadyWatch = time.Second
-	// refusalMemory is how long a verb that RBAC forbade is not tried again.
-	refusalMemory = 30 * time.Second
-)
+// forbiddenFor is how long a verb that RBAC forbade is not tried again.
+const forbiddenFor = 30 * time.Second
 
-// Update is a watch event, a full read, or the failure of a full read.
+// errWatchForbidden stands for a watch that was not sent. The loop then polls, at the pace of its backoff.
+var errWatchForbidden = errors.New("watching is forbidden")
+
+// Update is a watch event, a list, or the failure of a list.
 type Update struct {
-	source   *source
-	event    watch.EventType
-	objects  []*unstructured.Unstructured
-	asked    time.Time
-	version  string
-	err      error
-	hopeless bool
+	source          *source
+	event           watch.EventType
+	objects         []*unstructured.Unstructured
+	requestedAt     time.Time
+	resourceVersion string
+	err             error
+	permanent       bool
 }
 
-// A source lists and watches for one feed, in a goroutine of its own.
+// A source lists and watches for one store, in a goroutine of its own.
 type source struct {
-	key   feedKey
-	conn  *kube.Conn
-	watch bool
-	out   chan<- Update
-	wake  chan struct{}
+	key     storeKey
+	conn    *kube.Conn
+	watch   bool
+	updates chan<- Update
+	refresh listwatch.Signal
 
-	listRefused, watchRefused time.Time
+	// The rest belongs to run.
+	failures                          kube.FailureTimer
+	listForbiddenAt, watchForbiddenAt time.Time
 }
 
-// refresh asks for a full read. It is the only method that other goroutines call.
-func (s *source) refresh() {
-	select {
-	case s.wake <- struct{}{}:
-	default:
-	}
-}
-
-// run answers every failed watch with a full read. That read is what decides
-// whether the server is reachable, and it turns into polling where watches are
-// forbidden or keep being cut.
 func (s *source) run(ctx context.Context) {
-	var backoff kube.Backoff
-	var refusals kube.FailureTimer
-	for {
-		u := Update{asked: time.Now()}
-		u.objects, u.version, u.err = s.read(ctx)
-		u.hopeless = refusals.Expired(u.err != nil && kube.Classify(u.err).IsPermanent())
-		if !s.send(ctx, u) {
-			return
-		}
-
-		err := u.err
-		switch {
-		case err == nil && !s.watch:
-			select {
-			case <-ctx.Done():
-			case <-s.wake:
-			}
-			continue
-		case err == nil && time.Since(s.watchRefused) > refusalMemory:
-			began := time.Now()
-			if err = s.follow(ctx, u.version); err == nil {
-				continue
-			}
-			if kube.Classify(err).IsPermanent() {
-				s.watchRefused = time.Now()
-			}
-			if time.Since(began) > steadyWatch {
-				backoff.Reset()
-			}
-		}
-		if !kube.Sleep(ctx, backoff.Next(err), s.wake) {
-			return
-		}
+	loop := listwatch.Loop{
+		List: s.list,
+		Watch: func(watching context.Context, version string) (string, error) {
+			// A refresh ends only watching, so it drops no event that has been received.
+			return s.follow(watching, version, func(event watch.EventType, obj *unstructured.Unstructured) {
+				s.send(ctx, Update{event: event, objects: []*unstructured.Unstructured{obj}})
+			})
+		},
+		Refresh: s.refresh,
 	}
+	loop.Run(ctx)
 }
 
-// read lists, and falls back to get for a named object that may not be listed.
-func (s *source) read(ctx context.Context) ([]*unstructured.Unstructured, string, error) {
-	if time.Since(s.listRefused) > refusalMemory {
+func (s *source) list(ctx context.Context, _ string) (string, error) {
+	u := Update{requestedAt: time.Now()}
+	u.objects, u.resourceVersion, u.err = s.listOrGet(ctx)
+	u.permanent = s.failures.Expired(u.err != nil && kube.Classify(u.err).IsPermanent())
+	s.send(ctx, u)
+	return u.resourceVersion, u.err
+}
+
+// listOrGet falls back to a get for a named object that may not be listed.
+func (s *source) listOrGet(ctx context.Context) ([]*unstructured.Unstructured, string, error) {
+	if time.Since(s.listForbiddenAt) > forbiddenFor {
 		objects, version, err := s.conn.List(ctx, s.key.Collection, s.key.Filter)
 		if s.key.name == "" || !apierrors.IsForbidden(err) && !apierrors.IsMethodNotSupported(err) {
 			return objects, version, err
@@ -99,11 +76,11 @@ func (s *source) read(ctx context.Context) ([]*unstructured.Unstructured, string
 	}
 	obj, err := s.conn.Find(ctx, s.key.Collection, s.key.name)
 	if err != nil {
-		s.listRefused = time.Time{}
+		s.listForbiddenAt = time.Time{}
 		return nil, "", err
 	}
-	if time.Since(s.listRefused) > refusalMemory {
-		s.listRefused, s.watchRefused = time.Now(), time.Now()
+	if time.Since(s.listForbiddenAt) > forbiddenFor {
+		s.listForbiddenAt, s.watchForbiddenAt = time.Now(), time.Now()
 	}
 	if obj == nil {
 		return nil, "", nil
@@ -111,40 +88,25 @@ func (s *source) read(ctx context.Context) ([]*unstructured.Unstructured, string
 	return []*unstructured.Unstructured{obj}, obj.GetResourceVersion(), nil
 }
 
-// follow renews the watch until it fails. It returns nil if a refresh was asked for.
-func (s *source) follow(ctx context.Context, version string) error {
-	watching, cancel := context.WithCancel(ctx)
-	defer cancel()
-	ended := make(chan error, 1)
-	go func() {
-		for {
-			began := time.Now()
-			err := s.conn.Watch(watching, s.key.Collection, s.key.Filter, version, func(event watch.EventType, obj *unstructured.Unstructured) bool {
-				version = obj.GetResourceVersion()
-				return s.send(ctx, Update{event: event, objects: []*unstructured.Unstructured{obj}})
-			})
-			if err == nil && time.Since(began) < steadyWatch {
-				err = kube.ErrMalformed
-			}
-			if err != nil {
-				ended <- err
-				return
-			}
-		}
-	}()
-	select {
-	case err := <-ended:
-		return err
-	case <-s.wake:
-		cancel()
-		<-ended
-		return nil
+func (s *source) follow(ctx context.Context, version string, handle func(watch.EventType, *unstructured.Unstructured)) (string, error) {
+	if !s.watch {
+		<-ctx.Done()
+		return version, ctx.Err()
 	}
+	if time.Since(s.watchForbiddenAt) <= forbiddenFor {
+		return version, errWatchForbidden
+	}
+	open := listwatch.Objects(s.conn, s.key.Collection, s.key.Filter)
+	reached, err := listwatch.Follow(ctx, open, version, listwatch.FollowOptions{RenewEarlyClose: true}, handle)
+	if kube.Classify(err).IsPermanent() {
+		s.watchForbiddenAt = time.Now()
+	}
+	return reached, err
 }
 
-func (s *source) send(ctx context.Context, u Update) bool {
+func (s *source) send(ctx context.Context, u Update) {
 	if ctx.Err() != nil {
-		return false
+		return
 	}
 	u.source = s
 	for _, obj := range u.objects {
@@ -155,10 +117,8 @@ func (s *source) send(ctx context.Context, u Update) bool {
 		unstructured.RemoveNestedField(obj.Object, "metadata", "annotations", corev1.LastAppliedConfigAnnotation)
 	}
 	select {
-	case s.out <- u:
-		return true
+	case s.updates <- u:
 	case <-ctx.Done():
-		return false
 	}
 }
 

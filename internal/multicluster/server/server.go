@@ -30,6 +30,7 @@ import (
 	"github.com/upyet/upyet/fleet"
 	"github.com/upyet/upyet/internal/kube"
 	"github.com/upyet/upyet/internal/kube/discovery"
+	"github.com/upyet/upyet/internal/kube/metawatch"
 )
 
 const loopback = "127.0.0.1"
@@ -83,6 +84,7 @@ type member struct {
 	// conn is nil if the member is unusable, and connErr is then the reason.
 	conn           *kube.Conn
 	connErr        error
+	cluster        *metawatch.Cluster
 	discoveryCache discoveryCache
 }
 
@@ -104,6 +106,7 @@ func Listen(members []fleet.Member, opts Options) (*Server, error) {
 	for _, fm := range members {
 		m := &member{Member: fm, slug: slug(fm.Name)}
 		m.conn, m.connErr = discovery.Connect(m.Config, m.Err)
+		m.cluster = metawatch.NewCluster(m.Name, m.conn)
 		s.members = append(s.members, m)
 		s.byPath[m.Name] = m
 	}

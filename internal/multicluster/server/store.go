@@ -112,7 +112,7 @@ func (s *store) start(m *member, key viewKey) *view {
 			v.result = other.result // Do not make a request wait for a timeout that has already happened.
 		}
 	}
-	v.watcher = metawatch.New(m.conn, metawatch.Spec{Cluster: m.Name, Resource: key.resource, Namespace: key.namespace})
+	v.watcher = m.cluster.NewWatcher(metawatch.Spec{Resource: key.resource, Namespace: key.namespace})
 	s.wg.Go(func() { v.watcher.Run(ctx, v) })
 	return v
 }

@@ -30,7 +30,7 @@ func Is(kind schema.GroupKind) bool {
 	return kind == schema.GroupKind{Group: "apiextensions.k8s.io", Kind: "CustomResourceDefinition"}
 }
 
-// Read takes what it can from a CRD, and leaves validating it to the server.
+// Read returns what it can parse of a CRD, and leaves validating it to the server.
 func Read(obj *unstructured.Unstructured) Definition {
 	d := Definition{status: map[string]bool{}}
 	d.Plural, _, _ = unstructured.NestedString(obj.Object, "spec", "names", "plural")

@@ -9,9 +9,9 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 )
 
-// StartupGrace is how long a refusal must last to be believed: a starting server
-// refuses requests until its RBAC has loaded. It also bounds the retries of
-// work that does not wait.
+// StartupGrace is how long a 401 or 403 must persist to count as permanent: a
+// starting server refuses requests until its RBAC has loaded. It also bounds
+// the retries of operations that do not wait.
 const StartupGrace = 5 * time.Second
 
 const (
@@ -20,7 +20,7 @@ const (
 	maxRetryAfter = 30 * time.Second
 )
 
-// Backoff spaces out retries, with jitter, and never runs out. Its zero value is fresh.
+// Backoff spaces out retries, with jitter, and never runs out. Its zero value is ready to use.
 type Backoff struct {
 	// First and Longest bound the steps; by default they are 50ms and 2s.
 	First, Longest time.Duration
@@ -31,7 +31,7 @@ type Backoff struct {
 // Reset starts again from the first step.
 func (b *Backoff) Reset() { b.step = 0 }
 
-// Next is the delay before the next try. It honours a Retry-After in err, which may be nil.
+// Next returns the delay before the next attempt. It honours a Retry-After in err, which may be nil.
 func (b *Backoff) Next(err error) time.Duration {
 	b.step = min(max(2*b.step, cmp.Or(b.First, firstDelay)), cmp.Or(b.Longest, longestDelay))
 	return b.step/2 + rand.N(b.step/2+1) + retryAfter(err)
@@ -54,20 +54,20 @@ func Sleep(ctx context.Context, d time.Duration, wake <-chan struct{}) bool {
 	return ctx.Err() == nil
 }
 
-// FailureTimer measures an unbroken run of tries that went the same way.
+// FailureTimer measures how long consecutive attempts have been failing. Its zero value is ready to use.
 type FailureTimer struct{ since time.Time }
 
-// Expired records one try, and reports whether the run has gone on for
-// longer than StartupGrace. That takes two tries, between which client-go has
-// refreshed any credentials that got a 401.
-func (s *FailureTimer) Expired(holds bool) bool {
+// Expired records one attempt, and reports whether the attempts have been
+// failing for StartupGrace. That takes at least two, between which client-go
+// has refreshed any credentials that got a 401.
+func (t *FailureTimer) Expired(failed bool) bool {
 	switch {
-	case !holds:
-		s.since = time.Time{}
-	case s.since.IsZero():
-		s.since = time.Now()
+	case !failed:
+		t.since = time.Time{}
+	case t.since.IsZero():
+		t.since = time.Now()
 	default:
-		return time.Since(s.since) >= StartupGrace
+		return time.Since(t.since) >= StartupGrace
 	}
 	return false
 }

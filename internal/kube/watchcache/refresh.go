@@ -1,0 +1,73 @@
+package watchcache
+
+import (
+	"context"
+	"time"
+
+	"github.com/upyet/upyet/internal/kube/discovery"
+)
+
+// Refresh reads again whatever was last requested before since. A watch that has
+// stalled looks like one with no events, so only this makes a copy certain.
+func (c *Cache[R]) Refresh(since time.Time) {
+	for _, s := range c.stores {
+		if !s.requestedAt.IsZero() && s.requestedAt.Before(since) && s.refreshedFor.Before(since) {
+			s.refreshedFor = since
+			s.source.refresh.Send()
+		}
+	}
+	for _, k := range c.kinds {
+		if !k.answeredSince(since) {
+			c.tracker.Recheck(k.kind, since)
+		}
+	}
+}
+
+// AnsweredSince reports whether everything has a result or an error from a
+// request that was sent no earlier than since.
+func (c *Cache[R]) AnsweredSince(since time.Time) bool {
+	for _, s := range c.stores {
+		if !answeredSince(s.requestedAt, since) {
+			return false
+		}
+	}
+	for _, k := range c.kinds {
+		if !k.answeredSince(since) {
+			return false
+		}
+	}
+	return true
+}
+
+// PendingSince counts the lists that AnsweredSince still lacks. A store's first
+// list counts twice, as it may turn out to be too old.
+func (c *Cache[R]) PendingSince(since time.Time) (pending int) {
+	for _, s := range c.stores {
+		if !answeredSince(s.requestedAt, since) {
+			pending++
+		}
+		if s.requestedAt.IsZero() {
+			pending++
+		}
+	}
+	return pending
+}
+
+// Abandon records a timeout for whatever AnsweredSince still lacks, unless that has an error already.
+func (c *Cache[R]) Abandon(since time.Time) {
+	for _, s := range c.stores {
+		if !answeredSince(s.requestedAt, since) && s.err == nil {
+			c.Apply(Update{source: s.source, requestedAt: since, err: context.DeadlineExceeded})
+		}
+	}
+	for _, k := range c.kinds {
+		if !k.answeredSince(since) && k.answer.Err == nil {
+			k.answer = discovery.Unanswered(since)
+			c.notify(&k.subscribers)
+		}
+	}
+}
+
+func answeredSince(requestedAt, since time.Time) bool {
+	return !requestedAt.IsZero() && !requestedAt.Before(since)
+}
