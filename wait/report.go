@@ -7,6 +7,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/upyet/upyet/health"
+	"github.com/upyet/upyet/internal/status/observer"
 )
 
 // Action is what applying did to an object. It is empty if nothing was to be
@@ -25,22 +26,22 @@ const (
 // Reasons that come from the wait, not from judging an object. An Unknown
 // item otherwise has the reason of the failed request, as in package apis.
 const (
-	NotFound      health.Reason = "NotFound"
-	NoMatch       health.Reason = "NoMatch"
-	NotAsked      health.Reason = "NotAsked"
-	NotDiscovered health.Reason = "NotDiscovered"
-	ResultLost    health.Reason = "ResultLost"
-	StillExists   health.Reason = "StillExists"
-	Replaced      health.Reason = "Replaced"
-	Superseded    health.Reason = "Superseded"
-	Skipped       health.Reason = "Skipped"
-	Probing       health.Reason = "Probing"
-	ProbePassed   health.Reason = "ProbePassed"
-	ProbeFailed   health.Reason = "ProbeFailed"
-	NotProbed     health.Reason = "NotProbed"
+	NotFound      health.Reason = observer.NotFound
+	NoMatch       health.Reason = observer.NoMatch
+	NotAsked      health.Reason = observer.NotAsked
+	NotDiscovered health.Reason = observer.NotDiscovered
+	ResultLost    health.Reason = observer.ResultLost
+	StillExists   health.Reason = observer.StillExists
+	Replaced      health.Reason = observer.Replaced
+	Superseded    health.Reason = observer.Superseded
+	Skipped       health.Reason = observer.Skipped
+	Probing       health.Reason = observer.Probing
+	ProbePassed   health.Reason = observer.ProbePassed
+	ProbeFailed   health.Reason = observer.ProbeFailed
+	NotProbed     health.Reason = observer.NotProbed
 )
 
-// Item is the verdict on one object. It has no Name if it stands for a
+// Item is the verdict on one object. It has no Name if it represents a
 // selection that is empty or cannot be read.
 type Item struct {
 	Cluster    string `json:"cluster"`
@@ -52,19 +53,19 @@ type Item struct {
 	Action Action `json:"action,omitempty"`
 	// Skipped items have no part in the Report's state or exit code.
 	Skipped bool `json:"skipped,omitempty"`
-	// Hopeless marks an Unknown that retrying cannot help.
+	// Hopeless marks an Unknown from a permanent error, which retrying cannot help.
 	Hopeless bool `json:"-"`
 }
 
 // Stuck reports whether the item ends a wait at once.
 func (i Item) Stuck() bool { return i.State == health.Failed || i.Hopeless }
 
-// GroupKind is the item's kind, whatever its version.
+// GroupKind returns the item's kind without its version.
 func (i Item) GroupKind() schema.GroupKind {
 	return schema.FromAPIVersionAndKind(i.APIVersion, i.Kind).GroupKind()
 }
 
-// String gives the kind and the name, as in "Deployment shop/web".
+// String returns the kind and the name, as in "Deployment shop/web".
 func (i Item) String() string {
 	switch {
 	case i.Namespace == "":
@@ -100,14 +101,14 @@ type Report struct {
 	Warnings []string `json:"-"`
 }
 
-// Summarize gives the Report of a wait that ended with these items, such as those of several clusters.
+// Summarize returns the Report of a wait that ended with these items, such as those of several clusters.
 func (o Options) Summarize(items []Item) Report {
 	present := map[health.State]bool{}
-	open := false
+	notDone := false
 	for _, item := range items {
 		if !item.Skipped {
 			present[item.State] = true
-			open = open || !o.Done(item.State)
+			notDone = notDone || !o.Done(item.State)
 		}
 	}
 
@@ -123,7 +124,7 @@ func (o Options) Summarize(items []Item) Report {
 		r.ExitCode = ExitFailed
 	case present[health.Unknown], o.Strict && present[health.Untrackable]:
 		r.ExitCode = ExitUnknown
-	case open:
+	case notDone:
 		r.ExitCode = ExitNotYet
 	}
 	return r

@@ -18,13 +18,12 @@ import (
 // The Report has one item for each, in their order.
 //
 // Their pods and the like are found among them. A kind of which there is none
-// counts as not saved, which gives a warning; where there are some of a kind,
+// counts as not saved, which causes a warning; where there are some of a kind,
 // one that is not among them is absent.
 func Saved(objects []*unstructured.Unstructured, opts Options) Report {
 	set := object.New(objects...)
-	how := opts.diagnosis(time.Now())
 	// A dump may be days old, so its Events are recent if they are close to its newest.
-	how.Latest = time.Time{}
+	diagnosis := diagnose.Options{Env: health.Env{Now: time.Now(), Grace: opts.Grace, Rules: opts.Rules}, NoLogs: opts.NoLogs}
 	definitions := map[schema.GroupKind]crd.Definition{}
 	for _, obj := range objects {
 		switch kind := obj.GroupVersionKind().GroupKind(); {
@@ -32,41 +31,38 @@ func Saved(objects []*unstructured.Unstructured, opts Options) Report {
 			d := crd.Read(obj)
 			definitions[d.GroupKind] = d
 		case object.IsEvent(kind):
-			how.Latest = latest(how.Latest, diagnose.LastSeen(obj))
+			diagnosis.Latest = latest(diagnosis.Latest, diagnose.LastSeen(obj))
 		}
 	}
 
-	used, follow := skipUse{}, observer.Dump(objects, set)
+	skips, dump := newSkipMatcher(opts.Skip), observer.NewDump(objects, set)
 	items := make([]Item, len(objects))
 	for i, obj := range objects {
 		gvk := obj.GroupVersionKind()
 		definition, defined := definitions[gvk.GroupKind()]
 		item := Item{Cluster: opts.Cluster, APIVersion: obj.GetAPIVersion(), Kind: gvk.Kind, Namespace: obj.GetNamespace(), Name: obj.GetName()}
-		resource := guess(gvk)
-		if resource.ShortNames = []string{shortName(gvk.Kind)}; defined {
+		resource := guessResource(gvk)
+		resource.ShortNames = []string{shortName(gvk.Kind)}
+		if defined {
 			resource.Plural, resource.ShortNames = definition.Plural, definition.ShortNames
 		}
-		if item.Skipped = used.match(opts.Skip, resource, item.Name); item.Skipped {
-			item.Verdict = skipped().Verdict
+		item.Skipped = skips.match(resource, item.Name)
+		if item.Skipped {
+			item.Verdict = observer.SkippedResult().Verdict
 		} else {
-			env := how.Env
-			env.Related, env.NoStatusSubresource = set, defined && definition.LacksStatus(gvk.Version)
-			if opts.follows(obj) {
-				item.Verdict = follow(obj)
-			} else {
-				item.Verdict = health.Judge(obj, env)
-			}
-			item.Verdict = diagnose.Explain(context.Background(), diagnose.Dump{Set: set}, obj, item.Verdict, how)
+			env := diagnosis.Env
+			env.NoStatusSubresource = defined && definition.LacksStatus(gvk.Version)
+			item.Verdict = diagnose.Explain(context.Background(), diagnose.Dump{Set: set}, obj, dump.Judge(obj, env), diagnosis)
 			item.Recheck = time.Time{}
 		}
 		items[i] = item
 	}
 	report := opts.Summarize(items)
-	report.Warnings = used.warnings(opts.Skip)
+	report.Warnings = skips.warnings()
 	return report
 }
 
-// shortName stands in for discovery, so that a Pattern reads the same with no cluster.
+// shortName returns what discovery would, so that a Pattern means the same with no cluster.
 func shortName(kind string) string {
 	return map[string]string{
 		"Deployment": "deploy", "StatefulSet": "sts", "DaemonSet": "ds", "ReplicaSet": "rs", "ReplicationController": "rc",

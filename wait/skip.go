@@ -1,46 +1,47 @@
 package wait
 
 import (
-	"cmp"
 	"fmt"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/upyet/upyet/apis"
-	"github.com/upyet/upyet/health"
+	"github.com/upyet/upyet/internal/kube"
 )
 
-// skips matches by the kind's name alone where no resource is known.
-func (w *waiter) skips(e *entry, r apis.Resource) bool {
-	if r.Kind == "" && len(w.opts.Skip) > 0 {
-		gvk := schema.FromAPIVersionAndKind(e.base.APIVersion, e.kind.Kind)
-		gvk.Group = cmp.Or(gvk.Group, e.kind.Group)
-		r = guess(gvk)
-	}
-	return w.skipUsed.match(w.opts.Skip, r, e.base.Name)
+// A skipMatcher matches objects against Options.Skip, and remembers which patterns have matched. Any other is probably a typo.
+type skipMatcher struct {
+	patterns []Pattern
+	used     map[Pattern]bool
 }
 
-// skipUse holds the patterns that have matched an object. Any other is probably a typo.
-type skipUse map[Pattern]bool
+func newSkipMatcher(patterns []Pattern) *skipMatcher {
+	return &skipMatcher{patterns: patterns, used: map[Pattern]bool{}}
+}
 
-func (used skipUse) match(patterns []Pattern, r apis.Resource, name string) (matched bool) {
-	for _, p := range patterns {
+// match reports whether the object is skipped. It guesses the plural of a resource that has none.
+func (m *skipMatcher) match(r apis.Resource, name string) (matched bool) {
+	if r.Plural == "" && len(m.patterns) > 0 {
+		r = guessResource(r.GroupVersionKind())
+	}
+	for _, p := range m.patterns {
 		if p.Matches(r, name) {
-			used[p], matched = true, true
+			m.used[p], matched = true, true
 		}
 	}
 	return matched
 }
 
-func (used skipUse) warnings(patterns []Pattern) (warnings []string) {
-	for _, p := range patterns {
-		if !used[p] {
+func (m *skipMatcher) warnings() (warnings []string) {
+	for _, p := range m.patterns {
+		if !m.used[p] {
 			warnings = append(warnings, fmt.Sprintf("--skip %s matches no object", p))
 		}
 	}
 	return warnings
 }
 
-func skipped() outcome {
-	return outcome{skipped: true, Verdict: health.Verdict{State: health.Untrackable, Reason: Skipped, Message: "left out of the wait"}}
+// guessResource returns a kind's resource without asking discovery.
+func guessResource(gvk schema.GroupVersionKind) apis.Resource {
+	return apis.Resource{Group: gvk.Group, Version: gvk.Version, Kind: gvk.Kind, Plural: kube.GuessResource(gvk).Resource}
 }

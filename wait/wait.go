@@ -18,9 +18,9 @@ package wait
 
 import (
 	"context"
+	"crypto/x509"
 	"time"
 
-	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/client-go/rest"
 
 	"github.com/upyet/upyet/apis"
@@ -30,13 +30,13 @@ import (
 // DefaultConcurrency is how many requests are in flight at once, unless Options say otherwise.
 const DefaultConcurrency = 64
 
-// Options qualify a wait. The zero value waits until the context ends.
+// Options configure a wait. The zero value waits until the context ends.
 type Options struct {
-	// Timeout, if positive, ends the wait with a last look, which gives up after
+	// Timeout, if positive, ends the wait with a final read, which gives up after
 	// 3s without an answer, or 30s in all. Running out of time is no error; the
-	// Report says what is still open. Finding out why may take 5s more.
+	// Report says what is not done yet. Finding out why may take 5s more.
 	Timeout time.Duration
-	// Once takes one look instead of waiting. Failed requests are still
+	// Once reads the objects once instead of waiting. Failed requests are still
 	// tried again for 5s.
 	Once bool
 	// Grace is how long a pod or a custom object may fail before that ends the
@@ -55,7 +55,7 @@ type Options struct {
 	Deleted bool
 	// AllowSuspended counts a Suspended object as done.
 	AllowSuspended bool
-	// Strict gives exit code 4 if an object is Untrackable.
+	// Strict makes the exit code 4 if an object is Untrackable.
 	Strict bool
 	// Skip leaves objects out of the wait.
 	Skip []Pattern
@@ -71,12 +71,25 @@ type Options struct {
 	// OnChange is called, from one goroutine, whenever an item changes. The
 	// wait does not go on until it returns.
 	OnChange func(Event)
-	// OnDrop is called likewise with an item that OnChange has had, and that the Report
+	// OnDrop is called in the same way with an item that OnChange has had, and that the Report
 	// will not have: it has left its selection, or its kind or name was not known yet.
 	OnDrop func(Item)
 }
 
-// Done reports whether an object in this state holds the wait up no longer.
+// Probe has a real GET sent for each host and path of an Ingress or an
+// HTTPRoute before it is Available. No redirect is followed, and no credential of the cluster is sent.
+type Probe struct {
+	// Address, as HOST:PORT, replaces the published addresses. TLSAddress, if set, does so for HTTPS.
+	Address, TLSAddress string
+	// Statuses are those that pass. With none, 200 to 499 do, except 404 and 421.
+	Statuses []int
+	// Insecure accepts any certificate.
+	Insecure bool
+	// RootCAs, if set, replaces the system's.
+	RootCAs *x509.CertPool
+}
+
+// Done reports whether an object in this state needs no more waiting for.
 func (o Options) Done(state health.State) bool {
 	if o.Deleted {
 		return state == health.Missing
@@ -96,30 +109,11 @@ type Event struct {
 // An error other than the context's means that the arguments are unusable.
 // If the context ends, the Report holds what was known by then.
 func Until(ctx context.Context, cfg *rest.Config, targets []Target, opts Options) (Report, error) {
-	return run(ctx, cfg, opts, plan{targets: targets})
+	return runTargets(ctx, cfg, targets, opts, opts.strategy())
 }
 
-// Look takes one look. Unlike Until with Once, it judges how long a pod has
-// been failing by the pod's own timestamps, and a type that is not served is an error.
+// Look reads the targets once. Unlike Until with Once, it judges how long a pod
+// has been failing by the pod's own timestamps, and a type that is not served is an error.
 func Look(ctx context.Context, cfg *rest.Config, targets []Target, opts Options) (Report, error) {
-	opts.Once = true
-	return run(ctx, cfg, opts, plan{targets: targets, singleLook: true})
-}
-
-// Overview is a Look at the workloads, Services, Ingresses, Gateways, routes and
-// claims in a namespace, or in all if it is empty. Objects whose controller is among them
-// are left to that controller's verdict. A namespace that does not exist is Missing. The selector may be nil.
-func Overview(ctx context.Context, cfg *rest.Config, namespace string, selector labels.Selector, opts Options) (Report, error) {
-	opts.Once = true
-	return run(ctx, cfg, opts, plan{targets: []Target{overview(namespace, selector)}, singleLook: true, overview: true})
-}
-
-// Follow is Until for objects that the caller is still writing. It does not
-// return before steps is closed, which the caller must do when it has nothing
-// more to write, and soon after the timeout or the end of the context.
-//
-// halt is called when a written object is confirmed to be stuck, so that the
-// caller can stop waiting for its turn to write. That verdict then stands.
-func Follow(ctx context.Context, cfg *rest.Config, steps <-chan Step, halt func(), opts Options) (Report, error) {
-	return run(ctx, cfg, opts, plan{steps: steps, halt: halt})
+	return runTargets(ctx, cfg, targets, opts, snapshotStrategy())
 }

@@ -31,8 +31,8 @@ type Cluster struct {
 	logs sync.Map
 }
 
-// Look gives a Source that reads each thing once, and asks nothing until it is asked.
-func (c *Cluster) Look(env health.Env) Source { return &look{Cluster: c, env: env} }
+// Snapshot returns a Source that reads each thing once, and asks nothing until it is asked.
+func (c *Cluster) Snapshot(env health.Env) Source { return &look{Cluster: c, env: env} }
 
 type look struct {
 	*Cluster

@@ -12,39 +12,56 @@ import (
 	"github.com/upyet/upyet/route"
 )
 
-// unsaved is route.ErrLeftOut in a dump's words.
-type unsaved struct{ error }
+// Dump judges saved objects, with no cluster. A kind or a namespace of which
+// it has no object was not saved, and counts as left out, not as empty.
+type Dump struct {
+	set *object.Set
+	// index is built for the first object that package route judges.
+	index func() *dumpIndex
+}
 
-func (unsaved) Unwrap() error { return route.ErrLeftOut }
+type dumpIndex struct {
+	route.Objects
+	namespaces, kinds map[string]bool
+}
 
-// Dump gives route.Judge for saved objects, which the set holds too. A kind or
-// a namespace of which there is no object was not saved, and counts as left out.
-//
-// In a dump of one kind alone, no chain was meant to be followed, and an object's own status decides.
-func Dump(objects []*unstructured.Unstructured, set *object.Set) func(*unstructured.Unstructured) health.Verdict {
-	var index route.Objects
-	namespaces, kinds := map[string]bool{"": true}, map[string]bool{}
-	build := sync.OnceFunc(func() {
+// NewDump returns the Dump of the objects, which the set must hold too.
+func NewDump(objects []*unstructured.Unstructured, set *object.Set) *Dump {
+	return &Dump{set: set, index: sync.OnceValue(func() *dumpIndex {
+		index := &dumpIndex{namespaces: map[string]bool{"": true}, kinds: map[string]bool{}}
 		for _, obj := range objects {
 			index.Add(obj)
-			namespaces[obj.GetNamespace()], kinds[obj.GetKind()] = true, true
+			index.namespaces[obj.GetNamespace()], index.kinds[obj.GetKind()] = true, true
 		}
-	})
-	source := sourceFunc(func(q route.Query) ([]runtime.Object, error) {
-		if err := set.ListError(q.Kind); err != nil {
-			return nil, unsaved{err}
-		}
-		if !namespaces[q.Namespace] {
-			return nil, unsaved{fmt.Errorf("the dump holds nothing from namespace %s", q.Namespace)}
-		}
-		return index.Find(q)
-	})
-	return func(obj *unstructured.Unstructured) health.Verdict {
-		build()
-		v := route.Judge(obj, source).Verdict
-		if v.Reason == route.NotFollowed && len(kinds) == 1 {
-			v.State, v.Message = health.Available, "its own status is good; nothing that it leads to was saved"
-		}
-		return v
-	}
+		return index
+	})}
 }
+
+// Judge returns the verdict on one of the objects. It replaces env.Related.
+func (d *Dump) Judge(obj *unstructured.Unstructured, env health.Env) health.Verdict {
+	if !judgedByRoute(obj, env.Rules) {
+		env.Related = d.set
+		return health.Judge(obj, env)
+	}
+	v := route.Judge(obj, sourceFunc(d.find)).Verdict
+	// In a dump of one kind, references were not meant to be followed, so the object's own status decides.
+	if v.Reason == route.NotFollowed && len(d.index().kinds) == 1 {
+		v.State, v.Message = health.Available, "its own status is good; nothing that it leads to was saved"
+	}
+	return v
+}
+
+func (d *Dump) find(q route.Query) ([]runtime.Object, error) {
+	if err := d.set.ListError(q.Kind); err != nil {
+		return nil, notSavedError{err}
+	}
+	if !d.index().namespaces[q.Namespace] {
+		return nil, notSavedError{fmt.Errorf("the dump holds nothing from namespace %s", q.Namespace)}
+	}
+	return d.index().Find(q)
+}
+
+// A notSavedError is route.ErrLeftOut with a message about the dump.
+type notSavedError struct{ error }
+
+func (notSavedError) Unwrap() error { return route.ErrLeftOut }

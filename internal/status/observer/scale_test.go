@@ -14,7 +14,6 @@ import (
 	"github.com/upyet/upyet/apis"
 	"github.com/upyet/upyet/health"
 	"github.com/upyet/upyet/internal/kube"
-	"github.com/upyet/upyet/internal/kube/discovery"
 	"github.com/upyet/upyet/internal/kube/watchcache"
 	"github.com/upyet/upyet/internal/status/observer"
 	tc "github.com/upyet/upyet/internal/testing/cluster"
@@ -53,52 +52,45 @@ func (s *scene) list(document string) []unstructured.Unstructured {
 	return list.Items
 }
 
-// rejudged follows every route as a wait does, breaks one slice, and gives the routes that were judged again, and how long that took.
+// rejudged observes every route, breaks one EndpointSlice, and returns the routes that were judged again, and how long that took.
 func (s *scene) rejudged() (names []string, took time.Duration) {
 	conn, err := kube.Connect(s.cfg)
 	tc.Must(s.t, err)
 	defer conn.Close()
 	client, err := apis.NewClient(s.cfg, apis.Options{})
 	tc.Must(s.t, err)
-	kinds := discovery.Start(s.t.Context(), client)
-	defer kinds.Stop()
-	m := watchcache.New[*unstructured.Unstructured](s.t.Context(), conn, kinds, true)
-	defer m.Stop()
-	live := observer.NewLive(m, kinds)
-
-	routes, available := s.list(tc.HTTPRoute("r", "", "")), map[string]bool{}
-	for i := range routes {
-		m.Enqueue(&routes[i])
-	}
-	settle := func() {
-		m.ProcessQueue(func(obj *unstructured.Unstructured) {
-			names = append(names, obj.GetName())
-			if delete(available, obj.GetName()); live.Judge(obj, obj, observer.Options{}).State == health.Available {
-				available[obj.GetName()] = true
+	available := map[string]bool{}
+	o := observer.Start(s.t.Context(), conn, client, observer.Options{
+		OnStatus: func(status observer.Status) {
+			names = append(names, status.Name)
+			delete(available, status.Name)
+			if status.State == health.Available {
+				available[status.Name] = true
 			}
-		})
-	}
+		},
+		OnGone: func(observer.ID) {},
+	})
+	defer o.Stop()
+	o.Set(0, observer.Selection{Kinds: []apis.Kind{{Group: tc.GatewayAPI, Kind: "HTTPRoute"}}, Namespace: s.ns})
+
 	until := func(count int) {
-		limit := time.After(tc.Limit)
-		for settle(); len(available) != count; {
-			select {
-			case u := <-m.Updates():
-				began := time.Now()
-				m.Apply(u)
-				settle()
-				took += time.Since(began)
-			case <-m.KindsChanged():
-				m.ApplyKinds()
-				settle()
-			case <-limit:
+		limit := time.Now().Add(tc.Limit)
+		o.Sync()
+		for len(available) != count || o.Unread(observer.Cutoff{}).Any {
+			o.Wait(s.t.Context(), limit)
+			began := time.Now()
+			if began.After(limit) {
 				s.t.Fatalf("%d routes are available, want %d", len(available), count)
 			}
+			o.Sync()
+			took += time.Since(began)
 		}
 	}
-	until(len(routes))
+	routes := len(s.list(tc.HTTPRoute("r", "", "")))
+	until(routes)
 	names, took = nil, 0
 	s.Apply(s.t, s.ns, farmSlice(20, "ready: false"))
-	until(len(routes) - sharing)
+	until(routes - sharing)
 	s.Apply(s.t, s.ns, farmSlice(20))
 	slices.Sort(names)
 	return names, took

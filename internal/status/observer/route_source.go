@@ -1,0 +1,201 @@
+package observer
+
+import (
+	"cmp"
+	"errors"
+	"maps"
+	"slices"
+	"weak"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
+	gatewayv1 "sigs.k8s.io/gateway-api/apis/v1"
+
+	"github.com/upyet/upyet/apis"
+	"github.com/upyet/upyet/health"
+	"github.com/upyet/upyet/internal/kube"
+	"github.com/upyet/upyet/internal/kube/watchcache"
+	"github.com/upyet/upyet/internal/object"
+	"github.com/upyet/upyet/route"
+)
+
+const sliceKind = "EndpointSlice"
+
+// A routeSource answers package route's queries from the cache. All entries share one.
+type routeSource struct {
+	// decoded spares converting a route again as each object that it refers to
+	// arrives, and converting such an object for each of its routes.
+	decoded map[object.Ref]decoded
+	// sweepAt is the size at which decoded drops the objects that have gone.
+	sweepAt int
+	// indexes answer queries by what an object refers to, which the cache cannot.
+	indexes map[kube.Collection]index
+	// clusterWide has one query for each collection, as the cache tells these apart by their address.
+	clusterWide map[kube.Collection]*watchcache.Query
+}
+
+type decoded struct {
+	from weak.Pointer[unstructured.Unstructured]
+	obj  runtime.Object
+}
+
+// An index holds one answer of the cache, which makes a new slice for each change.
+type index struct {
+	of []*unstructured.Unstructured
+	*route.Objects
+}
+
+func newRouteSource() *routeSource {
+	return &routeSource{decoded: map[object.Ref]decoded{}, indexes: map[kube.Collection]index{}, clusterWide: map[kube.Collection]*watchcache.Query{}}
+}
+
+// A readError is a routeSource's error for a failed request.
+type readError struct {
+	reason    health.Reason
+	message   string
+	permanent bool
+}
+
+func (e *readError) Error() string { return e.message }
+
+type routeOptions struct {
+	// everyNamespace means that the same is asked in every namespace, so one watch of Services and one of EndpointSlices serve all.
+	everyNamespace bool
+	// checkPods checks an Available Service against its pods too.
+	checkPods bool
+	// onRead, if set, is called with the object, and with each one that its verdict depends on.
+	onRead func(runtime.Object)
+}
+
+func (o routeOptions) notify(objects ...runtime.Object) {
+	if o.onRead != nil {
+		for _, obj := range objects {
+			o.onRead(obj)
+		}
+	}
+}
+
+type sourceFunc func(route.Query) ([]runtime.Object, error)
+
+func (f sourceFunc) Find(q route.Query) ([]runtime.Object, error) { return f(q) }
+
+// judge calls route.Judge. The Result's Err is nil, health.ErrPending or a *readError.
+func (s *routeSource) judge(from reader, obj *unstructured.Unstructured, opts routeOptions) route.Result {
+	typed := s.decode(obj)
+	opts.notify(typed)
+	r := route.Judge(typed, sourceFunc(func(q route.Query) ([]runtime.Object, error) {
+		objects, err := s.find(from, q, opts.everyNamespace)
+		opts.notify(objects...)
+		return objects, err
+	}))
+	if !opts.checkPods || r.Reason != route.HasEndpoints {
+		return r
+	}
+	byPods := route.Judge(typed, sourceFunc(func(q route.Query) ([]runtime.Object, error) {
+		if q.Kind.Kind == sliceKind {
+			return nil, route.ErrLeftOut
+		}
+		objects, err := s.find(from, q, opts.everyNamespace)
+		var failed *readError
+		if errors.As(err, &failed) && q.Kind.Kind == "Pod" {
+			r.Warnings = append(r.Warnings, "its pods cannot be read, so its endpoints may be those from before the change: "+failed.message)
+		}
+		return objects, err
+	}))
+	r.Warnings = slices.Compact(r.Warnings)
+	if byPods.State == health.NotYet {
+		return byPods
+	}
+	return r
+}
+
+func (s *routeSource) find(from reader, q route.Query, everyNamespace bool) ([]runtime.Object, error) {
+	kind := apis.Kind{Group: q.Kind.Group, Kind: q.Kind.Kind}
+	col, err := routeCollection(from, q, kind)
+	if err != nil {
+		return nil, err
+	}
+	// A limited query is for a hint, which need not follow every change.
+	query := watchcache.Query{Collection: col, Name: q.Name, Selector: q.Labels.String(), AddsOnly: q.Limit > 0}
+	if len(q.PodLabels) > 0 {
+		query.Selector, query.ByPodTemplate = q.PodLabels.String(), true
+	}
+	if everyNamespace && (col.Kind == "Service" || col.Kind == sliceKind) {
+		col.Namespace = ""
+		s.clusterWide[col] = cmp.Or(s.clusterWide[col], &watchcache.Query{Collection: col})
+		query.Within = s.clusterWide[col]
+	}
+
+	answer := from.read(query)
+	switch {
+	case answer.Err != nil:
+		if apierrors.IsNotFound(answer.Err) && needsDiscovery(q) {
+			from.o.tracker.Recheck(kind, answer.RequestedAt) // Only discovery may say that a kind has gone.
+		}
+		return nil, &readError{health.Reason(kube.Classify(answer.Err)), kube.Describe(answer.Err), answer.Permanent}
+	case answer.RequestedAt.IsZero():
+		return nil, health.ErrPending
+	case q.Mentions != "" && len(answer.Objects) > 0:
+		return s.index(query.Collection, answer.Objects).Find(q)
+	case q.Limit > 0:
+		answer.Objects = answer.Objects[:min(len(answer.Objects), q.Limit)]
+	}
+	objects := make([]runtime.Object, len(answer.Objects))
+	for i, obj := range answer.Objects {
+		objects[i] = s.decode(obj)
+	}
+	return objects, nil
+}
+
+// needsDiscovery reports whether the query is for a kind that not every cluster serves as v1.
+func needsDiscovery(q route.Query) bool { return q.Kind.Group == gatewayv1.GroupName }
+
+func routeCollection(from reader, q route.Query, kind apis.Kind) (kube.Collection, error) {
+	col := kube.Collection{
+		Resource: kube.GuessResource(q.Kind.WithVersion("v1")), Kind: kind.Kind, Namespace: q.Namespace,
+		MetadataOnly: kind.Kind == "Secret" || kind.Kind == "Namespace",
+	}
+	if !needsDiscovery(q) {
+		return col, nil
+	}
+	switch answer := from.discover(kind); {
+	case answer.Asked.IsZero():
+		return col, health.ErrPending
+	case answer.State == apis.Absent:
+		return col, route.ErrNotServed
+	case answer.State == apis.Unknown:
+		return col, &readError{health.Reason(answer.Reason), answer.Message, answer.Hopeless}
+	default:
+		col.Resource = answer.Resource.GroupVersionResource()
+		return col, nil
+	}
+}
+
+func (s *routeSource) index(col kube.Collection, objects []*unstructured.Unstructured) index {
+	if have := s.indexes[col].of; len(have) == 0 || &have[0] != &objects[0] {
+		s.indexes[col] = index{objects, &route.Objects{}}
+		for _, obj := range objects {
+			s.indexes[col].Add(s.decode(obj))
+		}
+	}
+	return s.indexes[col]
+}
+
+// decode returns the typed object, or obj itself if that is malformed, for route to report.
+func (s *routeSource) decode(obj *unstructured.Unstructured) runtime.Object {
+	ref := object.RefTo(obj)
+	if have := s.decoded[ref]; have.from.Value() == obj {
+		return have.obj
+	}
+	typed, err := route.Decode(obj)
+	if err != nil {
+		return obj
+	}
+	if len(s.decoded) >= s.sweepAt {
+		maps.DeleteFunc(s.decoded, func(_ object.Ref, d decoded) bool { return d.from.Value() == nil })
+		s.sweepAt = 2*len(s.decoded) + 1024
+	}
+	s.decoded[ref] = decoded{weak.Make(obj), typed}
+	return typed
+}
