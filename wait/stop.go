@@ -61,6 +61,8 @@ type stopState struct {
 	phase phase
 	// since is the time from which reads count, in phaseConfirming and phaseFinalRead.
 	since time.Time
+	// success means that what is being confirmed is a success.
+	success bool
 	// giveUpAt and unreadLists track the progress of the final read.
 	giveUpAt    time.Time
 	unreadLists int
@@ -128,13 +130,16 @@ func (r stopRule) next(s stopState, in stopInput) (stopState, action) {
 		return stopState{phase: phaseFinalRead, since: in.now, giveUpAt: in.now.Add(finalReadTimeout), unreadLists: math.MaxInt}, actEndSettling
 	}
 
-	// A change that leaves the decision as it is does not move the cutoff: on a busy cluster the wait would never end.
+	// A success needs reads from after the change that completed it. Later changes that leave
+	// it a success do not move the cutoff: on a busy cluster the wait would never end.
 	since, decided := r.decide(in)
+	wasSuccess := s.success
+	s.success = in.counts.pending == 0 && in.counts.allDone()
 	switch {
 	case !decided:
 		return stopState{phase: phaseWatching}, actWait
-	case s.phase == phaseWatching:
-		return stopState{phase: phaseConfirming, since: since}, actCheck
+	case s.phase == phaseWatching, s.success && !wasSuccess:
+		return stopState{phase: phaseConfirming, since: since, success: s.success}, actCheck
 	case !confirmed(in):
 		return s, actResync
 	case in.writing:
