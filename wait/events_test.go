@@ -9,15 +9,15 @@ import (
 	"github.com/upyet/upyet/wait"
 )
 
-func TestChangesLessDropsAreTheReport(t *testing.T) {
-	s := newScene(t)
+func TestChangesMinusDropsAreTheReport(t *testing.T) {
+	f := newFixture(t)
 	stuck := tc.Deployment("stuck", "never-ready")
 	shown, next := map[string]bool{}, []func(){
-		func() { s.put(stuck) },
-		func() { s.put(tc.Deployment("fine", "ready")) },
-		func() { s.Delete(t, s.ns, stuck) },
+		func() { f.apply(stuck) },
+		func() { f.apply(tc.Deployment("fine", "ready")) },
+		func() { f.Delete(t, f.ns, stuck) },
 	}
-	report, err := wait.Until(t.Context(), s.cfg, []wait.Target{wait.Selection(s.types("deploy"), s.ns, nil)}, wait.Options{
+	report, err := wait.Until(t.Context(), f.cfg, []wait.Target{wait.Selection(f.types("deploy"), f.ns, nil)}, wait.Options{
 		Timeout: tc.Limit,
 		OnChange: func(e wait.Event) {
 			if !shown[e.Item.Name] && len(next) > 0 {

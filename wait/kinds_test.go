@@ -21,12 +21,12 @@ var (
 
 // helm#8660
 func TestOneReplicaWithMaxUnavailableOneNeedsItsPod(t *testing.T) {
-	s := newScene(t)
+	f := newFixture(t)
 	web := tc.Deployment("web", "never-ready", "strategy: {rollingUpdate: {maxUnavailable: 1}}")
-	s.put(web)
-	r := s.wait(wait.Options{}, web)
+	f.apply(web)
+	r := f.wait(wait.Options{}, web)
 	r.Await(want{State: health.NotYet, Says: "running, but not ready"})
-	s.wait(briefly, web).Ends(wait.ExitNotYet, want{State: health.NotYet, Says: "0 of 1 new replicas are available"})
+	f.wait(briefly, web).Ends(wait.ExitNotYet, want{State: health.NotYet, Says: "0 of 1 new replicas are available"})
 	r.Never(health.Available)
 }
 
@@ -34,31 +34,31 @@ func TestOneReplicaWithMaxUnavailableOneNeedsItsPod(t *testing.T) {
 func TestOnDeleteWorkloadsFollowReadyPods(t *testing.T) {
 	for kind, workload := range map[string]func(string, string, ...string) string{"StatefulSet": tc.StatefulSet, "DaemonSet": tc.DaemonSet} {
 		t.Run(kind, func(t *testing.T) {
-			s := newScene(t)
+			f := newFixture(t)
 			const onDelete = "updateStrategy: {type: OnDelete}"
 			stuck := workload("stuck", "never-ready", onDelete)
-			s.put(stuck)
-			s.wait(wait.Options{}, stuck).Await(want{State: health.NotYet, Says: "running, but not ready"})
+			f.apply(stuck)
+			f.wait(wait.Options{}, stuck).Await(want{State: health.NotYet, Says: "running, but not ready"})
 
-			s.settle(workload("app", "ready:1", onDelete))
+			f.applyAndWait(workload("app", "ready:1", onDelete))
 			updated := workload("app", "ready:2", onDelete)
-			s.put(updated)
-			s.wait(wait.Options{}, updated).Ends(wait.ExitOK, want{State: health.Available, Says: "keep the old revision until they are deleted"})
+			f.apply(updated)
+			f.wait(wait.Options{}, updated).Ends(wait.ExitOK, want{State: health.Available, Says: "keep the old revision until they are deleted"})
 		})
 	}
 }
 
 // helm#31897
 func TestUnschedulablePodWaitsForANode(t *testing.T) {
-	s := newScene(t)
+	f := newFixture(t)
 	pool := tc.Unique()
 	web := tc.Workload("Deployment", "web", tc.Template("web", "ready", "nodeSelector: {pool: "+pool+"}", "tolerations: [{operator: Exists}]"))
-	s.put(web)
-	r := s.wait(wait.Options{Grace: -1}, web)
+	f.apply(web)
+	r := f.wait(wait.Options{Grace: -1}, web)
 	r.Await(want{State: health.NotYet, Says: "Unschedulable"})
 
 	// The taint keeps other tests' DaemonSets off it.
-	s.Apply(t, "", fmt.Sprintf(`{apiVersion: v1, kind: Node, metadata: {name: %s, labels: {pool: %s, sandbox.upyet.dev/simulated: "true"}},
+	f.Apply(t, "", fmt.Sprintf(`{apiVersion: v1, kind: Node, metadata: {name: %s, labels: {pool: %s, sandbox.upyet.dev/simulated: "true"}},
 		spec: {taints: [{key: reserved, effect: NoSchedule}]}}`, pool, pool))
 	r.Ends(wait.ExitOK)
 	r.Never(health.Failed)
@@ -66,19 +66,19 @@ func TestUnschedulablePodWaitsForANode(t *testing.T) {
 
 // kubectl#1629
 func TestFailedJobEndsTheWaitAtOnce(t *testing.T) {
-	s := newScene(t)
+	f := newFixture(t)
 	job, web := tc.Job("migrate", "fail", "backoffLimit: 0"), tc.Deployment("web", "never-ready")
-	s.put(job, web)
-	s.wait(wait.Options{Grace: time.Hour}, job, web).Ends(wait.ExitFailed,
+	f.apply(job, web)
+	f.wait(wait.Options{Grace: time.Hour}, job, web).Ends(wait.ExitFailed,
 		want{Name: "migrate", State: health.Failed, Reason: "BackoffLimitExceeded", Says: "container app exited with code 2"},
 		want{Name: "web", State: health.NotYet})
 }
 
 func TestBackoffLimitDecidesAboutAJobsCrashes(t *testing.T) {
-	s := newScene(t)
+	f := newFixture(t)
 	job := tc.Job("migrate", "fail", "backoffLimit: 5")
-	s.put(job)
-	r := s.wait(wait.Options{Grace: -1}, job)
+	f.apply(job)
+	r := f.wait(wait.Options{Grace: -1}, job)
 	r.Await(want{State: health.NotYet, Says: "1 failed"})
 	r.Never(health.Failed)
 }
@@ -87,14 +87,14 @@ func TestBackoffLimitDecidesAboutAJobsCrashes(t *testing.T) {
 func TestJobWithTTLZeroKeepsItsResult(t *testing.T) {
 	for image, state := range map[string]health.State{"complete": health.Available, "fail": health.Failed} {
 		t.Run(image, func(t *testing.T) {
-			s := newScene(t)
+			f := newFixture(t)
 			job, later := tc.Job("once", image, "ttlSecondsAfterFinished: 0", "backoffLimit: 0", "suspend: true"), tc.ConfigMap("later")
-			s.put(job)
-			r := s.wait(wait.Options{}, job, later)
+			f.apply(job)
+			r := f.wait(wait.Options{}, job, later)
 			r.Await(want{State: health.Suspended})
-			s.Patch(t, s.ns, job, "spec: {suspend: false}")
-			s.wait(wait.Options{Deleted: true}, job).Ends(wait.ExitOK)
-			s.put(later)
+			f.Patch(t, f.ns, job, "spec: {suspend: false}")
+			f.wait(wait.Options{Deleted: true}, job).Ends(wait.ExitOK)
+			f.apply(later)
 			code := map[health.State]wait.ExitCode{health.Available: wait.ExitOK, health.Failed: wait.ExitFailed}[state]
 			r.Ends(code, want{Name: "once", State: state})
 		})
@@ -104,16 +104,16 @@ func TestJobWithTTLZeroKeepsItsResult(t *testing.T) {
 func TestJobThatGoesUnseenIsReadFromHistoryOrIsUnknown(t *testing.T) {
 	for name, history := range map[string]bool{"history": true, "no history": false} {
 		t.Run(name, func(t *testing.T) {
-			s := newScene(t)
+			f := newFixture(t)
 			job := tc.Job("once", "complete", "ttlSecondsAfterFinished: 0", "suspend: true")
-			s.put(job)
-			direct := *s
-			p := s.proxied()
-			r := s.wait(wait.Options{}, job)
+			f.apply(job)
+			direct := *f
+			p := f.proxied()
+			r := f.wait(wait.Options{}, job)
 			r.Await(want{State: health.Suspended})
 			p.Refuse()
 			r.Await(want{State: health.Unknown})
-			s.Patch(t, s.ns, job, "spec: {suspend: false}")
+			f.Patch(t, f.ns, job, "spec: {suspend: false}")
 			direct.wait(wait.Options{Deleted: true}, job).Ends(wait.ExitOK)
 			if history {
 				p.Heal()
@@ -129,19 +129,19 @@ func TestJobThatGoesUnseenIsReadFromHistoryOrIsUnknown(t *testing.T) {
 
 // kubectl#1451
 func TestPodThatFinishedBeforeTheWaitIsAvailable(t *testing.T) {
-	s := newScene(t)
+	f := newFixture(t)
 	pod := tc.Pod("task", "complete", "restartPolicy: Never")
-	s.settle(pod)
-	s.wait(wait.Options{}, pod).Ends(wait.ExitOK, want{State: health.Available, Reason: health.Completed})
+	f.applyAndWait(pod)
+	f.wait(wait.Options{}, pod).Ends(wait.ExitOK, want{State: health.Available, Reason: health.Completed})
 }
 
 // kubectl#1675
 func TestSelectorThatMatchesNothingWaits(t *testing.T) {
-	s := newScene(t)
-	s.put(tc.Deployment("other", "never-ready"))
-	r := s.until(wait.Options{}, wait.Selection(s.types("sts", "deploy"), s.ns, labels.SelectorFromSet(labels.Set{"app": "web"})))
+	f := newFixture(t)
+	f.apply(tc.Deployment("other", "never-ready"))
+	r := f.until(wait.Options{}, wait.Selection(f.types("sts", "deploy"), f.ns, labels.SelectorFromSet(labels.Set{"app": "web"})))
 	r.Await(want{State: health.Missing, Reason: wait.NoMatch, Says: "app=web"})
-	s.put(tc.Deployment("web", "ready"))
+	f.apply(tc.Deployment("web", "ready"))
 	if report := r.Ends(wait.ExitOK, want{Name: "web", State: health.Available}); len(report.Items) != 1 {
 		t.Errorf("got %v, want only web", report.Items)
 	}
@@ -149,39 +149,39 @@ func TestSelectorThatMatchesNothingWaits(t *testing.T) {
 
 // argo-cd#12840
 func TestUnusedClaimDoesNotHoldTheRun(t *testing.T) {
-	s := newScene(t)
+	f := newFixture(t)
 	claim := tc.Claim("data")
-	s.put(claim)
+	f.apply(claim)
 	unused := want{State: health.Untrackable, Reason: health.WaitForFirstConsumer}
-	s.wait(wait.Options{}, claim).Ends(wait.ExitOK, unused)
-	s.wait(wait.Options{Strict: true}, claim).Ends(wait.ExitUnknown, unused)
+	f.wait(wait.Options{}, claim).Ends(wait.ExitOK, unused)
+	f.wait(wait.Options{Strict: true}, claim).Ends(wait.ExitUnknown, unused)
 
-	s.cfg = s.User(t, s.ns, tc.Rule("list watch", "persistentvolumeclaims"), tc.Rule("list watch", "events"))
-	s.wait(wait.Options{}, claim).Ends(wait.ExitOK, unused)
+	f.cfg = f.User(t, f.ns, tc.Rule("list watch", "persistentvolumeclaims"), tc.Rule("list watch", "events"))
+	f.wait(wait.Options{}, claim).Ends(wait.ExitOK, unused)
 }
 
 // argo-cd#16720
 func TestQuotaThatBlocksPodsIsNamed(t *testing.T) {
-	s := newScene(t)
+	f := newFixture(t)
 	web := tc.Deployment("web", "ready", "replicas: 2")
-	s.put(`{apiVersion: v1, kind: ResourceQuota, metadata: {name: tight}, spec: {hard: {pods: "1"}}}`)
+	f.apply(`{apiVersion: v1, kind: ResourceQuota, metadata: {name: tight}, spec: {hard: {pods: "1"}}}`)
 	tc.Eventually(t, func() error {
-		quota, err := s.Client.CoreV1().ResourceQuotas(s.ns).Get(t.Context(), "tight", metav1.GetOptions{})
+		quota, err := f.Client.CoreV1().ResourceQuotas(f.ns).Get(t.Context(), "tight", metav1.GetOptions{})
 		if err == nil && len(quota.Status.Used) == 0 {
 			err = fmt.Errorf("%s is not enforced yet", quota.Name)
 		}
 		return err
 	})
-	s.put(web)
-	s.wait(wait.Options{}, web).Await(want{State: health.NotYet, Reason: health.ReplicaFailure, Says: "exceeded quota: tight"})
+	f.apply(web)
+	f.wait(wait.Options{}, web).Await(want{State: health.NotYet, Reason: health.ReplicaFailure, Says: "exceeded quota: tight"})
 }
 
 func TestOldReadyPodDoesNotHideABrokenNewOne(t *testing.T) {
-	s := newScene(t)
-	s.settle(tc.Deployment("web", "ready"))
+	f := newFixture(t)
+	f.applyAndWait(tc.Deployment("web", "ready"))
 	broken := tc.Deployment("web", "crash")
-	s.put(broken)
-	r := s.wait(shortGrace, broken)
+	f.apply(broken)
+	r := f.wait(shortGrace, broken)
 	r.Ends(wait.ExitFailed, want{State: health.Failed, Reason: health.CrashLoopBackOff, Says: "container app exited with code 1"})
 	r.Never(health.Available)
 }
@@ -205,9 +205,9 @@ func TestBrokenPodsFailEveryWorkload(t *testing.T) {
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			s := newScene(t)
-			s.put(c.document)
-			s.wait(shortGrace, c.document).Ends(wait.ExitFailed, want{State: health.Failed, Reason: c.reason, Says: "container app"})
+			f := newFixture(t)
+			f.apply(c.document)
+			f.wait(shortGrace, c.document).Ends(wait.ExitFailed, want{State: health.Failed, Reason: c.reason, Says: "container app"})
 		})
 	}
 }
@@ -215,14 +215,14 @@ func TestBrokenPodsFailEveryWorkload(t *testing.T) {
 func TestRunAfterAFixIsNotFailedByTheOldRevision(t *testing.T) {
 	for _, strategy := range []string{"RollingUpdate", "Recreate"} {
 		t.Run(strategy, func(t *testing.T) {
-			s := newScene(t)
+			f := newFixture(t)
 			broken := tc.Deployment("web", "crash", "progressDeadlineSeconds: 1", "strategy: {type: "+strategy+"}")
-			s.put(broken)
-			s.wait(wait.Options{Grace: time.Hour}, broken).Ends(wait.ExitFailed, want{State: health.Failed, Reason: health.ProgressDeadlineExceeded})
+			f.apply(broken)
+			f.wait(wait.Options{Grace: time.Hour}, broken).Ends(wait.ExitFailed, want{State: health.Failed, Reason: health.ProgressDeadlineExceeded})
 
 			fixed := tc.Deployment("web", "slow:2s", "strategy: {type: "+strategy+"}")
-			s.put(fixed)
-			r := s.wait(wait.Options{Grace: -1}, fixed)
+			f.apply(fixed)
+			r := f.wait(wait.Options{Grace: -1}, fixed)
 			r.Ends(wait.ExitOK)
 			r.Never(health.Failed)
 		})
@@ -231,62 +231,62 @@ func TestRunAfterAFixIsNotFailedByTheOldRevision(t *testing.T) {
 
 // kubernetes#67250
 func TestStatefulSetBlockedByAnOldPodNamesIt(t *testing.T) {
-	s := newScene(t)
-	s.put(tc.StatefulSet("db", "unpullable"))
-	s.wait(wait.Options{}, tc.StatefulSet("db", "")).Await(want{State: health.NotYet, Says: "cannot pull"})
+	f := newFixture(t)
+	f.apply(tc.StatefulSet("db", "unpullable"))
+	f.wait(wait.Options{}, tc.StatefulSet("db", "")).Await(want{State: health.NotYet, Says: "cannot pull"})
 	fixed := tc.StatefulSet("db", "ready")
-	s.put(fixed)
-	s.wait(shortGrace, fixed).Ends(wait.ExitFailed, want{State: health.Failed, Reason: health.BlockedByOldPod, Says: "delete pod db-0"})
+	f.apply(fixed)
+	f.wait(shortGrace, fixed).Ends(wait.ExitFailed, want{State: health.Failed, Reason: health.BlockedByOldPod, Says: "delete pod db-0"})
 
-	s.Delete(t, s.ns, tc.Pod("db-0", ""))
-	s.wait(wait.Options{}, fixed).Ends(wait.ExitOK)
+	f.Delete(t, f.ns, tc.Pod("db-0", ""))
+	f.wait(wait.Options{}, fixed).Ends(wait.ExitOK)
 }
 
 func TestStatefulSetHonoursItsPartition(t *testing.T) {
-	s := newScene(t)
-	s.settle(tc.StatefulSet("db", "ready:1", "replicas: 3"))
+	f := newFixture(t)
+	f.applyAndWait(tc.StatefulSet("db", "ready:1", "replicas: 3"))
 	canary := tc.StatefulSet("db", "ready:2", "replicas: 3", "updateStrategy: {rollingUpdate: {partition: 2}}")
-	s.put(canary)
-	s.wait(wait.Options{}, canary).Ends(wait.ExitOK, want{State: health.Available, Says: "keeps 2 on the old revision"})
+	f.apply(canary)
+	f.wait(wait.Options{}, canary).Ends(wait.ExitOK, want{State: health.Available, Says: "keeps 2 on the old revision"})
 }
 
 func TestSuspendedWaitsUnlessAllowed(t *testing.T) {
-	s := newScene(t)
+	f := newFixture(t)
 	web, job := tc.Deployment("web", "ready", "paused: true"), tc.Job("later", "complete", "suspend: true")
-	s.put(web, job)
+	f.apply(web, job)
 	paused := []want{{Name: "web", State: health.Suspended}, {Name: "later", State: health.Suspended}}
-	s.wait(wait.Options{AllowSuspended: true}, web, job).Ends(wait.ExitOK, paused...)
-	s.wait(briefly, web, job).Ends(wait.ExitNotYet, paused...)
+	f.wait(wait.Options{AllowSuspended: true}, web, job).Ends(wait.ExitOK, paused...)
+	f.wait(briefly, web, job).Ends(wait.ExitNotYet, paused...)
 }
 
 func TestDefinitionIsNotAvailableBeforeDiscoveryListsIt(t *testing.T) {
-	s := newScene(t)
+	f := newFixture(t)
 	d := tc.NewCRD("Cache")
-	p := s.proxied()
+	p := f.proxied()
 	p.Set(tc.Status(404).When(func(r tc.Request) bool { return strings.HasPrefix(r.Path, "/apis/"+d.Group) }))
-	s.Install(t, d)
-	r := s.wait(wait.Options{}, d.String())
+	f.Install(t, d)
+	r := f.wait(wait.Options{}, d.String())
 	r.Await(want{State: health.NotYet, Reason: wait.NotDiscovered})
 	r.Never(health.Available)
 	p.Heal()
 	r.Ends(wait.ExitOK)
 
 	d.Versions = []string{"v1", "v2"}
-	s.Apply(t, "", d.String())
-	s.wait(wait.Options{}, d.String()).Ends(wait.ExitOK, want{State: health.Available, Says: "v1, v2"})
+	f.Apply(t, "", d.String())
+	f.wait(wait.Options{}, d.String()).Ends(wait.ExitOK, want{State: health.Available, Says: "v1, v2"})
 
 	clash := strings.NewReplacer("caches", "stores").Replace(d.String())
-	s.Apply(t, "", clash)
-	s.wait(wait.Options{}, clash).Ends(wait.ExitFailed, want{State: health.Failed, Reason: health.NamesNotAccepted})
+	f.Apply(t, "", clash)
+	f.wait(wait.Options{}, clash).Ends(wait.ExitFailed, want{State: health.Failed, Reason: health.NamesNotAccepted})
 }
 
 func TestAutoscalerWithNoMetricsIsNotYet(t *testing.T) {
-	s := newScene(t)
+	f := newFixture(t)
 	hpa := `{apiVersion: autoscaling/v1, kind: HorizontalPodAutoscaler, metadata: {name: web},
 		spec: {maxReplicas: 3, scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: web}}}`
-	s.settle(tc.Deployment("web", "ready"))
-	s.put(hpa)
-	r := s.wait(wait.Options{Grace: -1}, hpa)
+	f.applyAndWait(tc.Deployment("web", "ready"))
+	f.apply(hpa)
+	r := f.wait(wait.Options{Grace: -1}, hpa)
 	r.Await(want{State: health.NotYet, Reason: "FailedGetResourceMetric"})
 	r.Never(health.Failed, health.Available)
 }

@@ -24,18 +24,18 @@ type monitor struct {
 	latest   sync.Map
 }
 
-func (s *scene) monitor() *monitor {
-	m := &monitor{t: s.t, subjects: make(chan wait.Subject)}
-	ctx, cancel := context.WithCancel(s.t.Context())
+func (f *fixture) monitor() *monitor {
+	m := &monitor{t: f.t, subjects: make(chan wait.Subject)}
+	ctx, cancel := context.WithCancel(f.t.Context())
 	ended := make(chan error)
 	go func() {
-		ended <- wait.Monitor(ctx, s.cfg, m.subjects, func(s wait.Sighting) { m.latest.Store(s.Index, s.Item) }, wait.Options{Grace: -1})
+		ended <- wait.Monitor(ctx, f.cfg, m.subjects, func(s wait.Sighting) { m.latest.Store(s.Index, s.Item) }, wait.Options{Grace: -1})
 	}()
-	s.t.Cleanup(func() { cancel(); tc.Must(s.t, <-ended) })
+	f.t.Cleanup(func() { cancel(); tc.Must(f.t, <-ended) })
 	return m
 }
 
-func (m *monitor) sees(index int, state health.State) {
+func (m *monitor) await(index int, state health.State) {
 	m.t.Helper()
 	tc.Eventually(m.t, func() error {
 		if item, seen := m.latest.Load(index); !seen || item.(wait.Item).State != state {
@@ -46,42 +46,43 @@ func (m *monitor) sees(index int, state health.State) {
 }
 
 func TestMonitorTakesNoVerdictAsFinal(t *testing.T) {
-	s := newScene(t)
-	p := s.proxied()
-	m := s.monitor()
-	m.subjects <- wait.Subject{Index: 1, Resource: deployments, Namespace: s.ns, Name: "web"}
-	m.sees(1, health.Missing)
-	s.put(tc.Deployment("web", "ready"))
-	m.sees(1, health.Available)
-	s.put(tc.Deployment("web", "crash"))
-	m.sees(1, health.Failed)
-	s.put(tc.Deployment("web", "ready"))
-	m.sees(1, health.Available)
+	f := newFixture(t)
+	p := f.proxied()
+	m := f.monitor()
+	m.subjects <- wait.Subject{Index: 1, Resource: deployments, Namespace: f.ns, Name: "web"}
+	m.await(1, health.Missing)
+	f.apply(tc.Deployment("web", "ready"))
+	m.await(1, health.Available)
+	f.apply(tc.Deployment("web", "crash"))
+	m.await(1, health.Failed)
+	f.apply(tc.Deployment("web", "ready"))
+	m.await(1, health.Available)
 	p.Refuse()
-	m.sees(1, health.Unknown)
+	m.await(1, health.Unknown)
 	p.Heal()
-	m.sees(1, health.Available)
+	m.await(1, health.Available)
 
-	m.subjects <- wait.Subject{Index: 1, Resource: deployments, Namespace: s.ns, Name: "web", Unjudged: true}
-	m.sees(1, health.Untrackable)
+	m.subjects <- wait.Subject{Index: 1, Resource: deployments, Namespace: f.ns, Name: "web", Unjudged: true}
+	m.await(1, health.Untrackable)
 	m.subjects <- wait.Subject{Index: 1}
 	tc.Await(t, "its watches to end", func() bool { return p.Watches() == 0 })
 }
 
 func TestMonitorSharesOneWatchAmongManyNamespaces(t *testing.T) {
-	s := newScene(t)
-	p := s.proxied()
-	m := s.monitor()
+	f := newFixture(t)
+	p := f.proxied()
+	m := f.monitor()
 	const many = 60
 	for i := range many {
-		m.subjects <- wait.Subject{Index: i, Resource: configMaps, Namespace: fmt.Sprint(s.ns, "-", i), Name: "a"}
-		m.sees(i, health.Missing)
+		m.subjects <- wait.Subject{Index: i, Resource: configMaps, Namespace: fmt.Sprint(f.ns, "-", i), Name: "a"}
+		m.await(i, health.Missing)
 	}
-	m.subjects <- wait.Subject{Index: many, Resource: configMaps, Namespace: s.ns, Name: "a"}
-	m.sees(many, health.Missing)
-	s.put(tc.ConfigMap("a"))
-	m.sees(many, health.Available)
-	if m.sees(0, health.Missing); p.Watches() > 20 {
+	m.subjects <- wait.Subject{Index: many, Resource: configMaps, Namespace: f.ns, Name: "a"}
+	m.await(many, health.Missing)
+	f.apply(tc.ConfigMap("a"))
+	m.await(many, health.Available)
+	m.await(0, health.Missing)
+	if p.Watches() > 20 {
 		t.Errorf("%d watches are open", p.Watches())
 	}
 }

@@ -12,14 +12,14 @@ import (
 )
 
 func TestOverviewOfANamespaceThatDoesNotExist(t *testing.T) {
-	s := newScene(t)
-	p := s.proxied()
+	f := newFixture(t)
+	p := f.proxied()
 	overview := func(namespace string) *events.Run {
 		return events.Start(t, wait.Options{}, func(ctx context.Context, opts wait.Options) (wait.Report, error) {
-			return wait.Overview(ctx, s.cfg, namespace, nil, opts)
+			return wait.Overview(ctx, f.cfg, namespace, nil, opts)
 		})
 	}
-	overview(s.ns).Ends(wait.ExitOK)
+	overview(f.ns).Ends(wait.ExitOK)
 	overview("typo").Ends(wait.ExitNotYet, want{Name: "typo", State: health.Missing, Reason: wait.NotFound})
 
 	isNamespace := func(r tc.Request) bool { return r.Path == "/api/v1/namespaces/typo" }

@@ -13,106 +13,107 @@ import (
 	"github.com/upyet/upyet/wait"
 )
 
-// A door is a gateway that answers with a status. With 0 it stays silent.
-type door struct {
-	status, knocks atomic.Int32
-	opts           wait.Options
+// A gateway answers with a status. With 0 it stays silent.
+type gateway struct {
+	status, requests atomic.Int32
+	opts             wait.Options
 }
 
-// behindDoor puts a whole Ingress that has no address.
-func (s *scene) behindDoor(status int32) (string, *door) {
-	d := &door{}
-	d.status.Store(status)
+// behindGateway applies an Ingress that lacks only an address.
+func (f *fixture) behindGateway(status int32) (string, *gateway) {
+	g := &gateway{}
+	g.status.Store(status)
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if r.Header.Get("Authorization") != "" || r.Header.Get("Impersonate-User") != "" || r.Host != "a.example.com" {
-			s.t.Errorf("got a request for %s with %v", r.Host, r.Header)
+			f.t.Errorf("got a request for %s with %v", r.Host, r.Header)
 		}
-		status := int(d.status.Load())
-		if d.knocks.Add(1); status == 0 {
+		status := int(g.status.Load())
+		g.requests.Add(1)
+		if status == 0 {
 			<-r.Context().Done()
 			return
 		}
 		w.WriteHeader(status)
 	}))
-	s.t.Cleanup(server.Close)
-	d.opts.Probe = &wait.Probe{Address: server.Listener.Addr().String()}
-	s.put(tc.Service("web", port80), slice("web"))
-	return s.ingress(tc.Paths("a.example.com", "/ web 80")), d
+	f.t.Cleanup(server.Close)
+	g.opts.Probe = &wait.Probe{Address: server.Listener.Addr().String()}
+	f.apply(tc.Service("web", port80), slice("web"))
+	return f.ingress(tc.Paths("a.example.com", "/ web 80")), g
 }
 
-func TestProbeSettlesAnIngressWithNoAddress(t *testing.T) {
-	s := newScene(t)
-	web, d := s.behindDoor(http.StatusBadGateway)
-	s.look(wait.Options{Probe: &wait.Probe{}}, s.targets(web)...).Ends(wait.ExitNotYet, want{State: health.NotYet, Reason: health.NoAddress, Says: "--probe-address"})
-	s.look(d.opts, s.targets(web)...).Ends(wait.ExitNotYet, want{State: health.NotYet, Reason: wait.ProbeFailed, Says: "got 502"})
-	if knocks := d.knocks.Load(); knocks != 1 {
-		t.Errorf("one look sent %d requests", knocks)
+func TestProbeDecidesAnIngressWithNoAddress(t *testing.T) {
+	f := newFixture(t)
+	web, g := f.behindGateway(http.StatusBadGateway)
+	f.look(wait.Options{Probe: &wait.Probe{}}, f.targets(web)...).Ends(wait.ExitNotYet, want{State: health.NotYet, Reason: health.NoAddress, Says: "--probe-address"})
+	f.look(g.opts, f.targets(web)...).Ends(wait.ExitNotYet, want{State: health.NotYet, Reason: wait.ProbeFailed, Says: "got 502"})
+	if requests := g.requests.Load(); requests != 1 {
+		t.Errorf("Look sent %d requests", requests)
 	}
-	r := s.wait(d.opts, web)
+	r := f.wait(g.opts, web)
 	r.Await(want{State: health.NotYet, Reason: wait.ProbeFailed})
-	d.status.Store(http.StatusOK)
+	g.status.Store(http.StatusOK)
 	r.Ends(wait.ExitOK, want{State: health.Available, Reason: wait.ProbePassed, Says: "GET http://a.example.com/"})
 }
 
-func TestProbeDoesNotExcuseABrokenChain(t *testing.T) {
-	s := newScene(t)
-	web, d := s.behindDoor(http.StatusOK)
-	s.put(slice("web", "ready: false"))
-	s.look(d.opts, s.targets(web)...).Ends(wait.ExitNotYet)
-	if knocks := d.knocks.Load(); knocks != 0 {
-		t.Errorf("it sent %d requests", knocks)
+func TestProbeDoesNotExcuseAnUnreadyBackend(t *testing.T) {
+	f := newFixture(t)
+	web, g := f.behindGateway(http.StatusOK)
+	f.apply(slice("web", "ready: false"))
+	f.look(g.opts, f.targets(web)...).Ends(wait.ExitNotYet)
+	if requests := g.requests.Load(); requests != 0 {
+		t.Errorf("it sent %d requests", requests)
 	}
 }
 
 func TestEarlierSuccessIsProbedAgainBeforeTheWaitEnds(t *testing.T) {
-	s := newScene(t)
-	web, d := s.behindDoor(http.StatusOK)
-	r := s.wait(d.opts, web, tc.ConfigMap("last"))
+	f := newFixture(t)
+	web, g := f.behindGateway(http.StatusOK)
+	r := f.wait(g.opts, web, tc.ConfigMap("last"))
 	r.Await(want{State: health.Available, Reason: wait.ProbePassed})
-	d.status.Store(http.StatusServiceUnavailable)
-	s.put(tc.ConfigMap("last"))
+	g.status.Store(http.StatusServiceUnavailable)
+	f.apply(tc.ConfigMap("last"))
 	r.Await(want{State: health.NotYet, Reason: wait.ProbeFailed, Says: "503"})
-	d.status.Store(http.StatusOK)
+	g.status.Store(http.StatusOK)
 	r.Ends(wait.ExitOK)
 }
 
 func TestSilentGatewayIsNotAvailableAtTheTimeout(t *testing.T) {
-	s := newScene(t)
-	web, d := s.behindDoor(0)
-	d.opts.Timeout = time.Second
-	s.wait(d.opts, web).Ends(wait.ExitNotYet, want{State: health.NotYet, Reason: wait.ProbeFailed})
+	f := newFixture(t)
+	web, g := f.behindGateway(0)
+	g.opts.Timeout = time.Second
+	f.wait(g.opts, web).Ends(wait.ExitNotYet, want{State: health.NotYet, Reason: wait.ProbeFailed})
 }
 
-// A namespace's admin may not read IngressClasses, and a load balancer takes longer than a refusal is borne.
-func TestProbeOutwaitsAClassThatMayNotBeRead(t *testing.T) {
-	s := newScene(t)
-	_, d := s.behindDoor(http.StatusOK)
+// A namespace's admin may not read IngressClasses, and a load balancer takes longer than a 403 is retried.
+func TestProbeWaitsDespiteAClassThatMayNotBeRead(t *testing.T) {
+	f := newFixture(t)
+	_, g := f.behindGateway(http.StatusOK)
 	web := tc.Ingress("classy", "ingressClassName: any", tc.Paths("a.example.com", "/ web 80"))
-	s.put(web)
-	s.cfg = s.User(t, s.ns, tc.Rule("list watch", "services"), tc.Rule("list watch", "endpointslices.discovery.k8s.io"), tc.Rule("list watch", "ingresses.networking.k8s.io"))
-	r := s.wait(wait.Options{Probe: &wait.Probe{}}, web)
-	s.wait(wait.Options{}, web).Ends(wait.ExitUnknown, want{State: health.Unknown, Reason: "Forbidden"})
-	_, port, _ := strings.Cut(d.opts.Probe.Address, ":")
-	s.Patch(t, s.ns, web, "{status: {loadBalancer: {ingress: [{ip: 127.0.0.1, ports: [{port: "+port+", protocol: TCP}]}]}}}", "status")
+	f.apply(web)
+	f.cfg = f.User(t, f.ns, tc.Rule("list watch", "services"), tc.Rule("list watch", "endpointslices.discovery.k8s.io"), tc.Rule("list watch", "ingresses.networking.k8s.io"))
+	r := f.wait(wait.Options{Probe: &wait.Probe{}}, web)
+	f.wait(wait.Options{}, web).Ends(wait.ExitUnknown, want{State: health.Unknown, Reason: "Forbidden"})
+	_, port, _ := strings.Cut(g.opts.Probe.Address, ":")
+	f.Patch(t, f.ns, web, "{status: {loadBalancer: {ingress: [{ip: 127.0.0.1, ports: [{port: "+port+", protocol: TCP}]}]}}}", "status")
 	r.Ends(wait.ExitOK, want{State: health.Available, Reason: wait.ProbePassed})
 }
 
 func TestUntrackablePartDoesNotSpareTheRestItsProbe(t *testing.T) {
-	s := newScene(t)
-	_, d := s.behindDoor(http.StatusServiceUnavailable)
-	web := s.ingress(tc.Paths("a.example.com", "/ web 80"), "defaultBackend: {resource: {apiGroup: example.com, kind: Bucket, name: b}}")
-	s.publish(web)
-	s.look(d.opts, s.targets(web)...).Ends(wait.ExitNotYet, want{State: health.NotYet, Reason: wait.ProbeFailed})
-	d.status.Store(http.StatusOK)
-	s.look(d.opts, s.targets(web)...).Ends(wait.ExitOK, want{State: health.Untrackable, Says: "got 200"})
+	f := newFixture(t)
+	_, g := f.behindGateway(http.StatusServiceUnavailable)
+	web := f.ingress(tc.Paths("a.example.com", "/ web 80"), "defaultBackend: {resource: {apiGroup: example.com, kind: Bucket, name: b}}")
+	f.publish(web)
+	f.look(g.opts, f.targets(web)...).Ends(wait.ExitNotYet, want{State: health.NotYet, Reason: wait.ProbeFailed})
+	g.status.Store(http.StatusOK)
+	f.look(g.opts, f.targets(web)...).Ends(wait.ExitOK, want{State: health.Untrackable, Says: "got 200"})
 }
 
-func TestWaitThatFailsAnywayTakesNoSuccessBack(t *testing.T) {
-	s := newScene(t)
-	web, d := s.behindDoor(http.StatusOK)
-	r := s.wait(d.opts, web, tc.Pod("bad", "Invalid"))
+func TestWaitThatFailsAnywayRepeatsNoProbe(t *testing.T) {
+	f := newFixture(t)
+	web, g := f.behindGateway(http.StatusOK)
+	r := f.wait(g.opts, web, tc.Pod("bad", "Invalid"))
 	r.Await(want{State: health.Available, Reason: wait.ProbePassed})
-	d.status.Store(0)
-	s.put(tc.Pod("bad", "Invalid"))
+	g.status.Store(0)
+	f.apply(tc.Pod("bad", "Invalid"))
 	r.Ends(wait.ExitFailed, want{State: health.Available, Reason: wait.ProbePassed})
 }

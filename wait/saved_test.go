@@ -11,7 +11,7 @@ import (
 	"github.com/upyet/upyet/wait"
 )
 
-// dumpOf is n custom objects, each with a ReplicaSet and a pod that cannot start.
+// dumpOf returns n custom objects, each with a ReplicaSet and a pod that cannot start.
 func dumpOf(t testing.TB, n int, uids bool) (dump []*unstructured.Unstructured) {
 	for i := range n {
 		identity := func(kind string) string {

@@ -20,12 +20,12 @@ func TestACrashLoopWithNoReadinessProbeFails(t *testing.T) {
 		"Deployment": tc.Deployment("web", "crash"), "StatefulSet": tc.StatefulSet("web", "oom:1s"), "DaemonSet": tc.DaemonSet("web", "crash"), "Pod": tc.Pod("web", "crash"),
 	} {
 		t.Run(name, func(t *testing.T) {
-			s := newScene(t)
+			f := newFixture(t)
 			web := logging(tc.Unprobed(document), "no database")
-			s.put(web)
+			f.apply(web)
 			opts := settling(time.Minute)
 			opts.Grace = 3 * time.Second
-			r := s.wait(opts, web)
+			r := f.wait(opts, web)
 			r.Ends(wait.ExitFailed, want{State: health.Failed, Reason: health.CrashLoopBackOff, Says: "no database"})
 			r.Never(health.Available)
 		})
@@ -33,35 +33,35 @@ func TestACrashLoopWithNoReadinessProbeFails(t *testing.T) {
 }
 
 func TestAFailingLivenessProbeIsACrashLoop(t *testing.T) {
-	s := newScene(t)
+	f := newFixture(t)
 	web := strings.Replace(tc.Deployment("web", "unhealthy"), "readinessProbe: {", "livenessProbe: {periodSeconds: 1, failureThreshold: 2, ", 1)
-	s.put(web)
+	f.apply(web)
 	opts := settling(time.Minute)
 	opts.Grace = 3 * time.Second
-	r := s.wait(opts, web)
+	r := f.wait(opts, web)
 	r.Ends(wait.ExitFailed, want{State: health.Failed, Says: "times for failing its liveness probe"}, want{State: health.Failed, Says: "Liveness probe failed"})
 	r.Never(health.Available)
 }
 
 func TestWhatWouldHealIsNotFailed(t *testing.T) {
-	s := newScene(t)
+	f := newFixture(t)
 	// The grace period ends in the middle of the second pull.
 	web := tc.Deployment("web", "throttled:4s")
-	s.put(web)
-	r := s.wait(wait.Options{Grace: 2 * time.Second}, web)
+	f.apply(web)
+	r := f.wait(wait.Options{Grace: 2 * time.Second}, web)
 	r.Await(want{State: health.NotYet, Says: "429"})
 	r.Ends(wait.ExitOK)
 
 	web = tc.Deployment("always", "throttled")
-	s.put(web)
-	s.wait(wait.Options{Grace: time.Second}, web).Ends(wait.ExitFailed, want{State: health.Failed, Reason: health.ImagePullBackOff})
+	f.apply(web)
+	f.wait(wait.Options{Grace: time.Second}, web).Ends(wait.ExitFailed, want{State: health.Failed, Reason: health.ImagePullBackOff})
 }
 
 func TestSettlingIsExplainedOnceAndCostsNoSecondWait(t *testing.T) {
-	s := newScene(t)
+	f := newFixture(t)
 	documents := []string{tc.Unprobed(tc.Deployment("a", "ready")), tc.Unprobed(tc.Deployment("b", "ready")), tc.Deployment("probed", "ready")}
-	r := s.wait(settling(3*time.Second), documents...)
-	s.put(documents...)
+	r := f.wait(settling(3*time.Second), documents...)
+	f.apply(documents...)
 	r.Await(want{State: health.NotYet, Reason: health.Settling, Says: "container app has no readiness probe"})
 	var warnings []string
 	for _, item := range r.Ends(wait.ExitOK).Items {
@@ -72,65 +72,65 @@ func TestSettlingIsExplainedOnceAndCostsNoSecondWait(t *testing.T) {
 	}
 
 	// Of the three seconds, two are lost to the precision of the server's timestamps.
-	again := s.wait(settling(time.Second), documents...)
+	again := f.wait(settling(time.Second), documents...)
 	again.Ends(wait.ExitOK)
 	again.Never(health.NotYet)
 }
 
 func TestTheTimeoutEndsASettleTimeWithAWarning(t *testing.T) {
-	s := newScene(t)
+	f := newFixture(t)
 	web := tc.Deployment("web", "ready")
-	s.settle(web)
+	f.applyAndWait(web)
 	for _, opts := range []wait.Options{{Timeout: 2 * time.Second}, {Once: true}} {
 		opts.Settle = health.Settle{Duration: time.Hour, AllPods: true}
-		s.wait(opts, web).Ends(wait.ExitOK, want{State: health.Available, Reason: health.Settling, Says: "before its pods had been ready for the settle time of 1h"})
+		f.wait(opts, web).Ends(wait.ExitOK, want{State: health.Available, Reason: health.Settling, Says: "before its pods had been ready for the settle time of 1h"})
 	}
 }
 
 func TestTheTimeoutDoesNotPassAFailingLivenessProbe(t *testing.T) {
-	s := newScene(t)
+	f := newFixture(t)
 	web := strings.Replace(tc.Deployment("web", "unhealthy"), "readinessProbe: {", "livenessProbe: {periodSeconds: 1, failureThreshold: 1000, ", 1)
-	s.put(web)
+	f.apply(web)
 	opts := settling(time.Hour)
-	s.wait(opts, web).Await(want{State: health.NotYet, Reason: health.LivenessProbeFailed})
+	f.wait(opts, web).Await(want{State: health.NotYet, Reason: health.LivenessProbeFailed})
 	opts.Timeout = 2 * time.Second
-	s.wait(opts, web).Ends(wait.ExitNotYet, want{State: health.NotYet, Reason: health.LivenessProbeFailed, Says: "Liveness probe failed"})
+	f.wait(opts, web).Ends(wait.ExitNotYet, want{State: health.NotYet, Reason: health.LivenessProbeFailed, Says: "Liveness probe failed"})
 }
 
 func TestAServiceAndARouteNeedAPodThatStaysUp(t *testing.T) {
-	s := newScene(t)
-	service, ingress := tc.Service("web", "selector: {app: web}", port80), s.ingress(tc.Paths("a.example.com", "/ web 80"))
-	s.publish(ingress)
-	crashing := s.wait(settling(time.Minute), service, ingress)
-	s.put(service, tc.Unprobed(tc.Deployment("web", "crash:2s")))
+	f := newFixture(t)
+	service, ingress := tc.Service("web", "selector: {app: web}", port80), f.ingress(tc.Paths("a.example.com", "/ web 80"))
+	f.publish(ingress)
+	crashing := f.wait(settling(time.Minute), service, ingress)
+	f.apply(service, tc.Unprobed(tc.Deployment("web", "crash:2s")))
 	crashing.Await(want{State: health.NotYet, Reason: health.CrashLoopBackOff, Says: "no pod of Service web has stayed up"})
 	crashing.Never(health.Available)
 
-	s.put(tc.Unprobed(tc.Deployment("web", "ready")))
-	s.wait(settling(3*time.Second), service, ingress, tc.Deployment("web", "ready")).Ends(wait.ExitOK)
+	f.apply(tc.Unprobed(tc.Deployment("web", "ready")))
+	f.wait(settling(3*time.Second), service, ingress, tc.Deployment("web", "ready")).Ends(wait.ExitOK)
 
 	opts := settling(time.Hour)
 	opts.Timeout = 2 * time.Second
-	s.wait(opts, ingress).Ends(wait.ExitOK, want{State: health.Available, Reason: health.Settling, Says: "before its pods had been ready"})
+	f.wait(opts, ingress).Ends(wait.ExitOK, want{State: health.Available, Reason: health.Settling, Says: "before its pods had been ready"})
 
-	p := s.proxied()
+	p := f.proxied()
 	p.Set(tc.Status(http.StatusForbidden).When(isPods))
-	s.wait(opts, service).Ends(wait.ExitOK, want{State: health.Available, Says: "the pods of Service web cannot be read"})
+	f.wait(opts, service).Ends(wait.ExitOK, want{State: health.Available, Says: "the pods of Service web cannot be read"})
 	p.Set(tc.Status(http.StatusInternalServerError).When(isPods))
-	s.wait(opts, service).Ends(wait.ExitUnknown, want{State: health.Unknown, Says: "read the pods of Service web"})
+	f.wait(opts, service).Ends(wait.ExitUnknown, want{State: health.Unknown, Says: "read the pods of Service web"})
 
-	// Once the EndpointSlices have stood still for long enough, no pod is needed.
+	// Once the EndpointSlices have been unchanged for long enough, no pod is needed.
 	opts = settling(time.Second)
 	opts.Grace = time.Second
-	s.wait(opts, service, ingress).Ends(wait.ExitOK)
+	f.wait(opts, service, ingress).Ends(wait.ExitOK)
 }
 
-func TestOneLookDistrustsAContainerBetweenTwoCrashes(t *testing.T) {
-	s := newScene(t)
+func TestLookDistrustsAContainerBetweenTwoCrashes(t *testing.T) {
+	f := newFixture(t)
 	web := tc.Unprobed(tc.Deployment("web", "flaky:500ms"))
-	s.put(web)
+	f.apply(web)
 	tc.Await(t, "a run that works", func() bool {
-		report, err := s.look(wait.Options{Grace: time.Hour}, s.targets(web)...).Result()
+		report, err := f.look(wait.Options{Grace: time.Hour}, f.targets(web)...).Result()
 		tc.Must(t, err)
 		item := report.Items[0]
 		return item.State == health.NotYet && len(item.Causes) > 0 && strings.Contains(item.Causes[0].Message, "it runs again")
@@ -138,13 +138,13 @@ func TestOneLookDistrustsAContainerBetweenTwoCrashes(t *testing.T) {
 }
 
 func TestPodsThatCannotBeRead(t *testing.T) {
-	s := newScene(t)
+	f := newFixture(t)
 	web := tc.Deployment("web", "ready")
-	s.settle(web)
-	p := s.proxied()
+	f.applyAndWait(web)
+	p := f.proxied()
 	opts := wait.Options{Timeout: 2 * time.Second, Grace: time.Hour}
 	p.Set(tc.Status(http.StatusInternalServerError).When(isPods))
-	s.wait(opts, web).Ends(wait.ExitUnknown, want{State: health.Unknown, Says: "read its pods"})
+	f.wait(opts, web).Ends(wait.ExitUnknown, want{State: health.Unknown, Says: "read its pods"})
 	p.Set(tc.Status(http.StatusForbidden).When(isPods))
-	s.wait(opts, web).Ends(wait.ExitOK, want{State: health.Available, Says: "its pods cannot be read"})
+	f.wait(opts, web).Ends(wait.ExitOK, want{State: health.Available, Says: "its pods cannot be read"})
 }

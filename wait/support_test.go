@@ -17,8 +17,8 @@ var shared = tc.Shared(tc.Options{})
 
 type want = events.Want
 
-// A scene is a namespace of its own on the shared cluster.
-type scene struct {
+// A fixture is a namespace of its own on the shared cluster.
+type fixture struct {
 	*tc.Cluster
 	t  *testing.T
 	ns string
@@ -26,65 +26,65 @@ type scene struct {
 	cfg *rest.Config
 }
 
-func newScene(t *testing.T) *scene {
+func newFixture(t *testing.T) *fixture {
 	t.Parallel()
-	return sceneOn(t, shared(t))
+	return fixtureOn(t, shared(t))
 }
 
-func sceneOn(t *testing.T, c *tc.Cluster) *scene {
-	return &scene{Cluster: c, t: t, ns: c.Namespace(t), cfg: c.Config()}
+func fixtureOn(t *testing.T, c *tc.Cluster) *fixture {
+	return &fixture{Cluster: c, t: t, ns: c.Namespace(t), cfg: c.Config()}
 }
 
 // proxied makes later waits go through a proxy.
-func (s *scene) proxied() *tc.Proxy {
-	p := s.Proxy(s.t)
-	s.cfg = p.Through(s.cfg)
+func (f *fixture) proxied() *tc.Proxy {
+	p := f.Proxy(f.t)
+	f.cfg = p.Through(f.cfg)
 	return p
 }
 
-func (s *scene) put(documents ...string) {
-	s.t.Helper()
-	s.Apply(s.t, s.ns, documents...)
+func (f *fixture) apply(documents ...string) {
+	f.t.Helper()
+	f.Apply(f.t, f.ns, documents...)
 }
 
-// settle creates the objects, and returns once they are available.
-func (s *scene) settle(documents ...string) {
-	s.t.Helper()
-	s.put(documents...)
-	s.wait(wait.Options{}, documents...).Ends(wait.ExitOK)
+// applyAndWait creates the objects, and returns once they are available.
+func (f *fixture) applyAndWait(documents ...string) {
+	f.t.Helper()
+	f.apply(documents...)
+	f.wait(wait.Options{}, documents...).Ends(wait.ExitOK)
 }
 
-func (s *scene) targets(documents ...string) []wait.Target {
+func (f *fixture) targets(documents ...string) []wait.Target {
 	var targets []wait.Target
 	for _, document := range documents {
-		obj := tc.Parse(s.t, document)
-		targets = append(targets, wait.Object(obj.GroupVersionKind(), s.ns, obj.GetName()))
+		obj := tc.Parse(f.t, document)
+		targets = append(targets, wait.Object(obj.GroupVersionKind(), f.ns, obj.GetName()))
 	}
 	return targets
 }
 
-func (s *scene) wait(opts wait.Options, documents ...string) *events.Run {
-	return s.until(opts, s.targets(documents...)...)
+func (f *fixture) wait(opts wait.Options, documents ...string) *events.Run {
+	return f.until(opts, f.targets(documents...)...)
 }
 
-func (s *scene) until(opts wait.Options, targets ...wait.Target) *events.Run {
-	cfg := s.cfg
-	return events.Start(s.t, opts, func(ctx context.Context, opts wait.Options) (wait.Report, error) {
+func (f *fixture) until(opts wait.Options, targets ...wait.Target) *events.Run {
+	cfg := f.cfg
+	return events.Start(f.t, opts, func(ctx context.Context, opts wait.Options) (wait.Report, error) {
 		return wait.Until(ctx, cfg, targets, opts)
 	})
 }
 
-func (s *scene) look(opts wait.Options, targets ...wait.Target) *events.Run {
-	return events.Start(s.t, opts, func(ctx context.Context, opts wait.Options) (wait.Report, error) {
-		return wait.Look(ctx, s.cfg, targets, opts)
+func (f *fixture) look(opts wait.Options, targets ...wait.Target) *events.Run {
+	return events.Start(f.t, opts, func(ctx context.Context, opts wait.Options) (wait.Report, error) {
+		return wait.Look(ctx, f.cfg, targets, opts)
 	})
 }
 
-func (s *scene) types(names ...string) []apis.Type {
+func (f *fixture) types(names ...string) []apis.Type {
 	var types []apis.Type
 	for _, name := range names {
 		t, err := apis.ParseType(name)
-		tc.Must(s.t, err)
+		tc.Must(f.t, err)
 		types = append(types, t)
 	}
 	return types

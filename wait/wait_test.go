@@ -18,35 +18,35 @@ import (
 )
 
 func TestSuccessNeedsEverythingAtTheSameMoment(t *testing.T) {
-	s := newScene(t)
+	f := newFixture(t)
 	a, b := tc.ConfigMap("a"), tc.ConfigMap("b")
-	s.put(a)
-	r := s.wait(wait.Options{}, a, b)
+	f.apply(a)
+	r := f.wait(wait.Options{}, a, b)
 	r.Await(want{Name: "a", State: health.Available})
-	s.Delete(t, s.ns, a)
-	s.put(b)
+	f.Delete(t, f.ns, a)
+	f.apply(b)
 	r.Await(want{Name: "a", State: health.Missing})
-	s.put(a)
+	f.apply(a)
 	r.Ends(wait.ExitOK)
 }
 
 func TestObjectMadeAgainIsANewObject(t *testing.T) {
-	s := newScene(t)
+	f := newFixture(t)
 	done, gate := tc.Job("task", "complete"), tc.ConfigMap("gate")
-	s.put(done)
-	r := s.wait(wait.Options{}, done, gate)
+	f.apply(done)
+	r := f.wait(wait.Options{}, done, gate)
 	r.Await(want{Name: "task", State: health.Available})
-	s.Delete(t, s.ns, done)
-	s.put(tc.Job("task", "fail", "backoffLimit: 0"), gate)
+	f.Delete(t, f.ns, done)
+	f.apply(tc.Job("task", "fail", "backoffLimit: 0"), gate)
 	r.Ends(wait.ExitFailed, want{Name: "task", State: health.Failed})
 }
 
 func TestWatchesAreNarrowAndSecretsStayOnTheServer(t *testing.T) {
-	s := newScene(t)
+	f := newFixture(t)
 	web, secret := tc.Deployment("web", "never-ready"), `{apiVersion: v1, kind: Secret, metadata: {name: db}}`
-	s.put(web, secret)
-	p := s.proxied()
-	s.wait(wait.Options{}, web, secret).Await(want{State: health.NotYet, Says: "running, but not ready"})
+	f.apply(web, secret)
+	p := f.proxied()
+	f.wait(wait.Options{}, web, secret).Await(want{State: health.NotYet, Says: "running, but not ready"})
 	watching(t, p, 4)
 
 	seen := map[string]bool{}
@@ -64,25 +64,25 @@ func TestWatchesAreNarrowAndSecretsStayOnTheServer(t *testing.T) {
 	}
 }
 
-func TestIdleWaitOnlyLooksAtTheStartAndTheEnd(t *testing.T) {
-	s := newScene(t)
-	p := s.proxied()
-	s.wait(wait.Options{Timeout: 5 * time.Second}, tc.ConfigMap("absent")).Ends(wait.ExitNotYet, want{State: health.Missing, Reason: wait.NotFound})
+func TestIdleWaitOnlyListsAtTheStartAndTheEnd(t *testing.T) {
+	f := newFixture(t)
+	p := f.proxied()
+	f.wait(wait.Options{Timeout: 5 * time.Second}, tc.ConfigMap("absent")).Ends(wait.ExitNotYet, want{State: health.Missing, Reason: wait.NotFound})
 	if lists := p.Requests(func(r tc.Request) bool { return strings.HasSuffix(r.Path, "configmaps") && !r.Watch() }); len(lists) != 2 {
 		t.Errorf("%d lists, want 2", len(lists))
 	}
 }
 
 func TestManyObjectsOfAKindShareOneWatch(t *testing.T) {
-	s := newScene(t)
+	f := newFixture(t)
 	var documents []string
 	for i := range watchcache.ShareAbove + 1 {
 		documents = append(documents, tc.ConfigMap(fmt.Sprint("c", i)))
 	}
-	p := s.proxied()
-	r := s.wait(wait.Options{}, documents...)
+	p := f.proxied()
+	r := f.wait(wait.Options{}, documents...)
 	watching(t, p, 1)
-	s.put(documents...)
+	f.apply(documents...)
 	r.Ends(wait.ExitOK)
 	if narrow := p.Requests(func(r tc.Request) bool { return r.Query.Has("fieldSelector") }); len(narrow) > 0 {
 		t.Errorf("%d requests are for single objects", len(narrow))
@@ -90,119 +90,119 @@ func TestManyObjectsOfAKindShareOneWatch(t *testing.T) {
 }
 
 func TestTypeThatNamesItsGroupIsAwaited(t *testing.T) {
-	s := newScene(t)
+	f := newFixture(t)
 	d := tc.NewCRD("Cache")
-	target := wait.Named(s.types("caches." + d.Group)[0], s.ns, "sessions")
-	if _, err := s.look(wait.Options{}, target).Result(); err == nil {
-		t.Error("one look at an unknown type is no error")
+	target := wait.Named(f.types("caches." + d.Group)[0], f.ns, "sessions")
+	if _, err := f.look(wait.Options{}, target).Result(); err == nil {
+		t.Error("Look at an unknown type is no error")
 	}
-	if _, err := s.until(wait.Options{}, wait.Named(s.types("deploymnt")[0], s.ns, "web")).Result(); err == nil {
+	if _, err := f.until(wait.Options{}, wait.Named(f.types("deploymnt")[0], f.ns, "web")).Result(); err == nil {
 		t.Error("a type with no group is awaited")
 	}
 
-	r := s.until(wait.Options{}, target)
+	r := f.until(wait.Options{}, target)
 	r.Await(want{State: health.Missing, Reason: "KindNotServed"})
-	s.Install(t, d)
+	f.Install(t, d)
 	r.Await(want{State: health.Missing, Reason: wait.NotFound})
-	s.put(d.Object("sessions"))
-	r.Ends(wait.ExitOK, want{State: health.Available, Says: "Cache " + s.ns + "/sessions"})
+	f.apply(d.Object("sessions"))
+	r.Ends(wait.ExitOK, want{State: health.Available, Says: "Cache " + f.ns + "/sessions"})
 }
 
 func TestAnyServedVersionWillDo(t *testing.T) {
-	s := newScene(t)
-	s.settle(tc.Deployment("web", "ready"))
-	s.wait(wait.Options{}, strings.Replace(tc.Deployment("web", ""), "apps/v1", "apps/v1beta1", 1)).Ends(wait.ExitOK)
+	f := newFixture(t)
+	f.applyAndWait(tc.Deployment("web", "ready"))
+	f.wait(wait.Options{}, strings.Replace(tc.Deployment("web", ""), "apps/v1", "apps/v1beta1", 1)).Ends(wait.ExitOK)
 }
 
 func TestWaitForDeletion(t *testing.T) {
 	deleted := wait.Options{Deleted: true}
 	t.Run("held by a finalizer", func(t *testing.T) {
-		s := newScene(t)
+		f := newFixture(t)
 		held := `{apiVersion: v1, kind: ConfigMap, metadata: {name: a, finalizers: [example.com/hold]}}`
-		s.put(held)
-		r := s.wait(deleted, held)
+		f.apply(held)
+		r := f.wait(deleted, held)
 		r.Await(want{State: health.NotYet, Reason: wait.StillExists})
-		s.Delete(t, s.ns, held)
+		f.Delete(t, f.ns, held)
 		r.Await(want{State: health.Terminating, Says: "example.com/hold"})
-		s.Patch(t, s.ns, held, "metadata: {finalizers: null}")
+		f.Patch(t, f.ns, held, "metadata: {finalizers: null}")
 		r.Ends(wait.ExitOK, want{State: health.Missing})
 	})
 	t.Run("a selection of failed objects", func(t *testing.T) {
-		s := newScene(t)
+		f := newFixture(t)
 		a, b := tc.Pod("a", "Invalid"), tc.Pod("b", "Invalid")
-		s.put(a, b)
-		r := s.until(deleted, wait.Selection(s.types("pods"), s.ns, nil))
+		f.apply(a, b)
+		r := f.until(deleted, wait.Selection(f.types("pods"), f.ns, nil))
 		r.Await(want{Name: "b", State: health.NotYet})
-		s.Delete(t, s.ns, a)
-		s.Delete(t, s.ns, b)
+		f.Delete(t, f.ns, a)
+		f.Delete(t, f.ns, b)
 		r.Ends(wait.ExitOK, want{State: health.Missing, Reason: wait.NoMatch})
 	})
 	t.Run("replaced", func(t *testing.T) {
-		s := newScene(t)
-		s.settle(tc.StatefulSet("db", "ready"))
-		r := s.wait(deleted, tc.Pod("db-0", ""))
+		f := newFixture(t)
+		f.applyAndWait(tc.StatefulSet("db", "ready"))
+		r := f.wait(deleted, tc.Pod("db-0", ""))
 		r.Await(want{State: health.NotYet})
-		s.Delete(t, s.ns, tc.Pod("db-0", ""))
+		f.Delete(t, f.ns, tc.Pod("db-0", ""))
 		r.Ends(wait.ExitOK)
 	})
 }
 
 func TestKindThatGoesInMidWaitTurnsMissing(t *testing.T) {
-	s := newScene(t)
+	f := newFixture(t)
 	d := tc.NewCRD("Cache")
 	d.Status = true
-	s.Install(t, d)
-	s.put(d.Object("sessions"))
-	r := s.wait(wait.Options{}, d.Object("sessions"))
+	f.Install(t, d)
+	f.apply(d.Object("sessions"))
+	r := f.wait(wait.Options{}, d.Object("sessions"))
 	r.Await(want{State: health.NotYet})
-	s.Delete(t, "", d.String())
+	f.Delete(t, "", d.String())
 	r.Await(want{State: health.Missing, Reason: "KindNotServed"})
 
 	d.Status = false
-	s.Install(t, d)
-	s.put(d.Object("sessions"))
+	f.Install(t, d)
+	f.apply(d.Object("sessions"))
 	r.Ends(wait.ExitOK)
 }
 
 func TestSkippedObjectsHoldNothingUp(t *testing.T) {
-	s := newScene(t)
+	f := newFixture(t)
 	web, config, absent := tc.Deployment("web", "never-ready"), tc.ConfigMap("web"), tc.NewCRD("Cache").Object("sessions")
-	s.put(web, config)
+	f.apply(web, config)
 	opts := wait.Options{Strict: true}
 	for _, text := range []string{"deploy/web", "caches", "secret"} {
 		p, err := wait.ParsePattern(text)
 		tc.Must(t, err)
 		opts.Skip = append(opts.Skip, p)
 	}
-	report := s.wait(opts, web, config, absent).Ends(wait.ExitOK, want{Name: "web", State: health.Available}, want{Name: "web", State: health.Untrackable, Reason: wait.Skipped})
+	report := f.wait(opts, web, config, absent).Ends(wait.ExitOK, want{Name: "web", State: health.Available}, want{Name: "web", State: health.Untrackable, Reason: wait.Skipped})
 	if diff := cmp.Diff([]string{"--skip secret matches no object"}, report.Warnings); diff != "" || report.State != health.Available {
 		t.Errorf("state %s, warnings: %s", report.State, diff)
 	}
 }
 
 func TestSkippedKindDoesNotFillAnEmptySelection(t *testing.T) {
-	s := newScene(t)
-	for _, skipped := range s.types("deploy", "sts") {
+	f := newFixture(t)
+	for _, skipped := range f.types("deploy", "sts") {
 		opts := wait.Options{Once: true, Skip: []wait.Pattern{{Type: skipped}}}
-		s.until(opts, wait.Selection(s.types("deploy", "sts"), s.ns, nil)).Ends(wait.ExitNotYet, want{State: health.Missing, Reason: wait.NoMatch})
+		f.until(opts, wait.Selection(f.types("deploy", "sts"), f.ns, nil)).Ends(wait.ExitNotYet, want{State: health.Missing, Reason: wait.NoMatch})
 	}
 }
 
-func TestOneLookGoesByThePodsOwnTimestamps(t *testing.T) {
-	s := newScene(t)
+func TestLookGoesByThePodsOwnTimestamps(t *testing.T) {
+	f := newFixture(t)
 	web := tc.Deployment("web", "unpullable")
-	s.put(web)
-	s.wait(shortGrace, web).Ends(wait.ExitFailed)
-	s.look(shortGrace, s.targets(web)...).Ends(wait.ExitFailed, want{State: health.Failed, Reason: health.ImagePullBackOff})
-	s.look(wait.Options{Grace: time.Hour}, s.targets(web)...).Ends(wait.ExitNotYet)
-	s.wait(wait.Options{Once: true, Grace: time.Second}, web).Ends(wait.ExitNotYet)
+	f.apply(web)
+	f.wait(shortGrace, web).Ends(wait.ExitFailed)
+	f.look(shortGrace, f.targets(web)...).Ends(wait.ExitFailed, want{State: health.Failed, Reason: health.ImagePullBackOff})
+	f.look(wait.Options{Grace: time.Hour}, f.targets(web)...).Ends(wait.ExitNotYet)
+	f.wait(wait.Options{Once: true, Grace: time.Second}, web).Ends(wait.ExitNotYet)
 }
 
 func TestOverviewFoldsOwnedObjects(t *testing.T) {
-	s := newScene(t)
+	f := newFixture(t)
 	overview := func(selector labels.Selector) (kinds []string) {
 		r := events.Start(t, wait.Options{}, func(ctx context.Context, opts wait.Options) (wait.Report, error) {
-			return wait.Overview(ctx, s.cfg, s.ns, selector, opts)
+			return wait.Overview(ctx, f.cfg, f.ns, selector, opts)
 		})
 		for _, item := range r.Ends(wait.ExitOK).Items {
 			kinds = append(kinds, item.Kind+"/"+item.Name)
@@ -212,7 +212,7 @@ func TestOverviewFoldsOwnedObjects(t *testing.T) {
 	if got := overview(nil); got != nil {
 		t.Errorf("an empty namespace holds %v", got)
 	}
-	s.settle(tc.Deployment("web", "ready"), tc.Job("task", "complete"), tc.Pod("bare", "ready"), tc.Claim("data"), tc.ConfigMap("config"))
+	f.applyAndWait(tc.Deployment("web", "ready"), tc.Job("task", "complete"), tc.Pod("bare", "ready"), tc.Claim("data"), tc.ConfigMap("config"))
 	if diff := cmp.Diff([]string{"Deployment/web", "Job/task", "Pod/bare", "PersistentVolumeClaim/data"}, overview(nil)); diff != "" {
 		t.Error(diff)
 	}
@@ -222,25 +222,25 @@ func TestOverviewFoldsOwnedObjects(t *testing.T) {
 }
 
 func TestNothingOlderThanTheWriteCounts(t *testing.T) {
-	s := newScene(t)
-	s.settle(tc.Deployment("web", "ready"))
-	p := s.proxied()
+	f := newFixture(t)
+	f.applyAndWait(tc.Deployment("web", "ready"))
+	p := f.proxied()
 	steps := make(chan wait.Step)
 	r := events.Start(t, wait.Options{}, func(ctx context.Context, opts wait.Options) (wait.Report, error) {
-		return wait.Follow(ctx, s.cfg, steps, func() {}, opts)
+		return wait.Follow(ctx, f.cfg, steps, func() {}, opts)
 	})
 	defer close(steps)
-	handOver := func(action wait.Action) {
-		obj, err := s.Get(t, s.ns, tc.Deployment("web", ""))
+	sendStep := func(action wait.Action) {
+		obj, err := f.Get(t, f.ns, tc.Deployment("web", ""))
 		tc.Must(t, err)
-		steps <- wait.Step{Item: wait.Item{APIVersion: "apps/v1", Kind: "Deployment", Namespace: s.ns, Name: "web", Action: action}, Written: obj}
+		steps <- wait.Step{Item: wait.Item{APIVersion: "apps/v1", Kind: "Deployment", Namespace: f.ns, Name: "web", Action: action}, Written: obj}
 	}
-	handOver(wait.Unchanged)
+	sendStep(wait.Unchanged)
 	r.Await(want{State: health.Available})
 	watching(t, p, 1)
 
-	p.MuteStreams() // The copy keeps the old, available Deployment.
-	s.put(tc.Deployment("web", "never-ready"))
-	handOver(wait.Configured)
+	p.MuteStreams() // The cache keeps the old, available Deployment.
+	f.apply(tc.Deployment("web", "never-ready"))
+	sendStep(wait.Configured)
 	r.Await(want{State: health.NotYet, Action: wait.Configured})
 }

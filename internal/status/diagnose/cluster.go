@@ -18,12 +18,13 @@ import (
 	"github.com/upyet/upyet/health"
 	"github.com/upyet/upyet/internal/kube"
 	"github.com/upyet/upyet/internal/object"
+	"github.com/upyet/upyet/internal/oncemap"
 )
 
 // maxEventsRead is more than one object has: repeats are counted, not stored.
 const maxEventsRead = 500
 
-// Cluster is what outlasts one look at a cluster. It is safe for concurrent use.
+// Cluster holds what is kept from one Snapshot of a cluster to the next. It is safe for concurrent use.
 type Cluster struct {
 	Conn *kube.Conn
 	APIs *apis.Client
@@ -31,53 +32,34 @@ type Cluster struct {
 	logs sync.Map
 }
 
-// Snapshot returns a Source that reads each thing once, and asks nothing until it is asked.
-func (c *Cluster) Snapshot(env health.Env) Source { return &look{Cluster: c, env: env} }
+// Snapshot returns a Source that reads each object at most once, and only on demand.
+func (c *Cluster) Snapshot(env health.Env) Source { return &snapshot{Cluster: c, env: env} }
 
-type look struct {
+type snapshot struct {
 	*Cluster
 	env       health.Env
-	objects   memo[object.Ref, *unstructured.Unstructured]
-	kinds     memo[schema.GroupKind, apis.Resource]
-	workloads memo[string, *object.Set]
+	objects   oncemap.Map[object.Ref, *unstructured.Unstructured]
+	kinds     oncemap.Map[schema.GroupKind, apis.Resource]
+	workloads oncemap.Map[string, *object.Set]
 }
 
-// A memo does each piece of work once, however many ask at the same time.
-type memo[K comparable, V any] struct {
-	mu      sync.Mutex
-	results map[K]func() (V, error)
-}
-
-func (m *memo[K, V]) get(key K, work func() (V, error)) (V, error) {
-	m.mu.Lock()
-	if m.results == nil {
-		m.results = map[K]func() (V, error){}
-	}
-	if m.results[key] == nil {
-		m.results[key] = sync.OnceValues(work)
-	}
-	result := m.results[key]
-	m.mu.Unlock()
-	return result()
-}
-
-// builtIn is the collection of a kind that every cluster serves as v1.
+// builtIn returns the collection of a kind that every cluster serves as v1.
 func builtIn(kind schema.GroupKind, namespace string) kube.Collection {
 	resource := kube.GuessResource(kind.WithVersion("v1"))
-	// With no rules, so that no rule can have a Secret's data fetched here.
+	// The user's rules are left out, so that none can cause a Secret's data to be fetched here.
 	return kube.Collection{Resource: resource, Kind: kind.Kind, Namespace: namespace, MetadataOnly: new(health.Rules).Method(kind).Data}
 }
 
-func (l *look) Get(ctx context.Context, ref object.Ref) (*unstructured.Unstructured, error) {
-	return l.get(ctx, builtIn(ref.Kind, ref.Namespace), ref)
+func (s *snapshot) Get(ctx context.Context, ref object.Ref) (*unstructured.Unstructured, error) {
+	return s.get(ctx, builtIn(ref.Kind, ref.Namespace), ref)
 }
 
-func (l *look) get(ctx context.Context, col kube.Collection, ref object.Ref) (*unstructured.Unstructured, error) {
-	return l.objects.get(ref, func() (*unstructured.Unstructured, error) {
-		obj, err := l.Conn.Get(ctx, col, ref.Name)
+func (s *snapshot) get(ctx context.Context, col kube.Collection, ref object.Ref) (*unstructured.Unstructured, error) {
+	return s.objects.Do(ref, func() (*unstructured.Unstructured, error) {
+		obj, err := s.Conn.Get(ctx, col, ref.Name)
 		if apierrors.IsForbidden(err) {
 			// A wait needs only list and watch, so that may be all that was granted.
-			found, _, listErr := l.Conn.List(ctx, col, kube.ByName(ref.Name))
+			found, _, listErr := s.Conn.List(ctx, col, kube.ByName(ref.Name))
 			if listErr == nil {
 				return cmp.Or(found...), nil
 			}
@@ -85,20 +67,20 @@ func (l *look) get(ctx context.Context, col kube.Collection, ref object.Ref) (*u
 		if kube.ObjectNotFound(err, ref.Name) {
 			err = nil
 		}
-		return obj, described(err)
+		return obj, describeError(err)
 	})
 }
 
-func (l *look) Events(ctx context.Context, obj *unstructured.Unstructured) ([]*unstructured.Unstructured, error) {
+func (s *snapshot) Events(ctx context.Context, obj *unstructured.Unstructured) ([]*unstructured.Unstructured, error) {
 	// Events about an object that has no namespace go to the default one.
 	col := builtIn(core("Event"), cmp.Or(obj.GetNamespace(), metav1.NamespaceDefault))
 	col.MetadataOnly = false
 	filter := kube.Filter{Fields: fields.SelectorFromSet(fields.Set{"involvedObject.uid": string(obj.GetUID()), "type": corev1.EventTypeWarning}).String()}
-	events, _, err := l.Conn.ListSome(ctx, col, filter, maxEventsRead)
-	return events, described(err)
+	events, _, err := s.Conn.ListSome(ctx, col, filter, maxEventsRead)
+	return events, describeError(err)
 }
 
-// Log gives the last that it has read, if the pod has gone since.
+// Log returns the end of a container's log. If the pod has gone, it returns what it read last.
 func (c *Cluster) Log(ctx context.Context, container Container) (string, error) {
 	text, err := c.readRun(ctx, container)
 	container.Run = Running
@@ -113,7 +95,7 @@ func (c *Cluster) Log(ctx context.Context, container Container) (string, error) 
 	if kube.ObjectNotFound(err, container.Pod.Name) {
 		return "", nil
 	}
-	return "", described(err)
+	return "", describeError(err)
 }
 
 // readRun allows for a container that has started or stopped since its status was read.
@@ -124,20 +106,20 @@ func (c *Cluster) readRun(ctx context.Context, container Container) (string, err
 			return text, err
 		}
 	}
-	present, err := c.readLog(ctx, container, false)
+	current, err := c.readLog(ctx, container, false)
 	if err != nil {
 		return "", err
 	}
 	// The kubelet keeps one dead container. So if there is a previous run by
-	// now, the present one is new, and has not got to the crash yet.
+	// now, the current one is new, and has not got to the crash yet.
 	previous, err := c.readLog(ctx, container, true)
-	if text := cmp.Or(previous, present); text != "" {
+	if text := cmp.Or(previous, current); text != "" {
 		return text, nil
 	}
 	return "", err
 }
 
-// readLog is empty if the container has had no such run, or if that has been cleaned up.
+// readLog returns nothing if the container has had no such run, or if that has been cleaned up.
 func (c *Cluster) readLog(ctx context.Context, container Container, previous bool) (string, error) {
 	text, err := c.Conn.Log(ctx, container.Pod.Namespace, container.Pod.Name, container.Name, previous, logLines)
 	// The kubelet answers 200 with this text when the runtime has cleaned the log up.
@@ -147,7 +129,7 @@ func (c *Cluster) readLog(ctx context.Context, container Container, previous boo
 	return text, err
 }
 
-func described(err error) error {
+func describeError(err error) error {
 	if err == nil {
 		return nil
 	}

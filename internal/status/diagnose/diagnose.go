@@ -1,5 +1,5 @@
 // Package diagnose says why an object is not available: what it owns that is
-// unwell, what its pods lack, what they logged, and the warning Events.
+// unhealthy, what its pods lack, what they logged, and the warning Events.
 //
 // It only adds causes and warnings to a verdict, and never changes its state.
 package diagnose
@@ -20,18 +20,18 @@ import (
 
 // Source is a cluster or a dump. It is safe for concurrent use.
 type Source interface {
-	// Get gives nil for an object that is absent.
+	// Get returns nil for an object that is absent.
 	Get(context.Context, object.Ref) (*unstructured.Unstructured, error)
-	// Workloads holds a namespace's workloads, pods and claims, and the
-	// owners of those that are unwell. An empty namespace means all.
+	// Workloads returns a namespace's workloads, pods and claims, and the
+	// owners of those that are unhealthy. An empty namespace means all.
 	Workloads(ctx context.Context, namespace string) *object.Set
-	// Events gives at least the warning Events about an object.
+	// Events returns at least the warning Events about an object.
 	Events(context.Context, *unstructured.Unstructured) ([]*unstructured.Unstructured, error)
-	// Log gives the end of a container's log, or nothing if there is none.
+	// Log returns the end of a container's log, or nothing if there is none.
 	Log(context.Context, Container) (string, error)
 }
 
-// Options qualify a diagnosis.
+// Options configure a diagnosis.
 type Options struct {
 	// Env judges the objects that are found. Its Related and History are not used.
 	Env health.Env
@@ -50,15 +50,15 @@ func Applies(v health.Verdict) bool {
 	}
 }
 
-// An inquiry is the diagnosis of one object.
-type inquiry struct {
+// A diagnosis is one call of Explain.
+type diagnosis struct {
 	ctx context.Context
 	Options
 	source  Source
 	obj     *unstructured.Unstructured
 	verdict health.Verdict
-	// witnesses are the objects whose Events count.
-	witnesses []*unstructured.Unstructured
+	// eventObjects are the objects whose Events count.
+	eventObjects []*unstructured.Unstructured
 }
 
 // Explain adds what it can find to a verdict on obj. What it could not read becomes a warning.
@@ -67,40 +67,41 @@ func Explain(ctx context.Context, source Source, obj *unstructured.Unstructured,
 		return v
 	}
 	v.Causes, v.Warnings = slices.Clone(v.Causes), slices.Clone(v.Warnings)
-	q := &inquiry{ctx: ctx, Options: opts, source: source, obj: obj, verdict: v, witnesses: []*unstructured.Unstructured{obj}}
+	d := &diagnosis{ctx: ctx, Options: opts, source: source, obj: obj, verdict: v, eventObjects: []*unstructured.Unstructured{obj}}
 	// Some controllers run a Gateway's proxies as a Deployment that it owns.
 	if v.DecidedBy != health.BuiltIn || obj.GetKind() == "Gateway" && v.Reason != health.NoStatus && len(v.Causes) == 0 {
-		q.addOwned()
+		d.addOwned()
 	}
-	q.examinePods()
-	q.addEvents()
-	return q.verdict
+	d.examinePods()
+	d.addEvents()
+	return d.verdict
 }
 
-// unread warns once, however many objects of a kind fail for one cause.
-func (q *inquiry) unread(what string, err error) {
+// warnUnreadable warns once, however many objects of a kind fail with the same error.
+func (d *diagnosis) warnUnreadable(what string, err error) {
 	warning := fmt.Sprintf("%s cannot be read, so a cause may not be shown: %v", what, err)
-	if errors.Is(q.ctx.Err(), context.DeadlineExceeded) {
+	if errors.Is(d.ctx.Err(), context.DeadlineExceeded) {
 		warning = "the search for causes ran out of time, so some may not be shown"
 	}
-	if !slices.Contains(q.verdict.Warnings, warning) {
-		q.verdict.Warnings = append(q.verdict.Warnings, warning)
+	if !slices.Contains(d.verdict.Warnings, warning) {
+		d.verdict.Warnings = append(d.verdict.Warnings, warning)
 	}
 }
 
-func (q *inquiry) causeOf(obj *unstructured.Unstructured, v health.Verdict) health.Cause {
-	return health.Cause{Kind: obj.GetKind(), Namespace: q.elsewhere(obj.GetNamespace()), Name: obj.GetName(), Reason: v.Reason, Message: v.Message}
+func (d *diagnosis) causeOf(obj *unstructured.Unstructured, v health.Verdict) health.Cause {
+	return health.Cause{Kind: obj.GetKind(), Namespace: d.otherNamespace(obj.GetNamespace()), Name: obj.GetName(), Reason: v.Reason, Message: v.Message}
 }
 
-func (q *inquiry) elsewhere(namespace string) string {
-	if namespace == q.obj.GetNamespace() {
+// otherNamespace returns the namespace unless it is that of the diagnosed object.
+func (d *diagnosis) otherNamespace(namespace string) string {
+	if namespace == d.obj.GetNamespace() {
 		return ""
 	}
 	return namespace
 }
 
-// fold appends a cause, or counts it with an equal one. A new one is dropped at the limit.
-func fold(causes []health.Cause, c health.Cause, limit int) []health.Cause {
+// mergeCause appends a cause, or counts it in the More of an equal one. A new one is dropped at the limit.
+func mergeCause(causes []health.Cause, c health.Cause, limit int) []health.Cause {
 	i := slices.IndexFunc(causes, func(have health.Cause) bool {
 		return have.Kind == c.Kind && have.Reason == c.Reason && have.Message == c.Message
 	})

@@ -30,16 +30,17 @@ type Container struct {
 type Run int
 
 const (
-	// Running is the present run, which has not ended.
+	// Running is the current run, which has not ended.
 	Running Run = iota
-	// Ended is the present run, which has. The next one may have begun since.
+	// Ended is the current run, which has. The next one may have begun since.
 	Ended
-	// Previous is the run before the present one.
+	// Previous is the run before the current one.
 	Previous
 )
 
-// log falls back on the termination message, which is all that a dump has. pod is nil if it has gone.
-func (q *inquiry) log(ref object.Ref, pod *unstructured.Unstructured, cause health.Cause) []string {
+// log returns the last lines of the cause's container. It falls back on the termination
+// message, which is all that a dump has. pod is nil if it has gone.
+func (d *diagnosis) log(ref object.Ref, pod *unstructured.Unstructured, cause health.Cause) []string {
 	name := cause.Container
 	var status corev1.ContainerStatus
 	s := asPod(pod).Status
@@ -56,11 +57,11 @@ func (q *inquiry) log(ref object.Ref, pod *unstructured.Unstructured, cause heal
 	case status.State.Terminated != nil:
 		run = Ended
 	case status.LastTerminationState.Terminated != nil:
-		run = Previous // In a crash loop the present run has not begun, or has not got to the crash yet.
+		run = Previous // In a crash loop the current run has not begun, or has not got to the crash yet.
 	}
-	text, err := q.source.Log(q.ctx, Container{Pod: ref, Name: name, Run: run})
+	text, err := d.source.Log(d.ctx, Container{Pod: ref, Name: name, Run: run})
 	if err != nil {
-		q.unread("the log of a pod", err)
+		d.warnUnreadable("the log of a pod", err)
 	}
 	if end := cmp.Or(status.State.Terminated, status.LastTerminationState.Terminated); end != nil && strings.TrimSpace(text) == "" &&
 		!strings.Contains(cause.Message, health.OneLine(end.Message)) {
@@ -71,13 +72,14 @@ func (q *inquiry) log(ref object.Ref, pod *unstructured.Unstructured, cause heal
 
 func lastLines(text string) (lines []string) {
 	for line := range strings.Lines(text) {
-		if line = strings.TrimRight(line, " \t\r\n"); line != "" {
+		line = strings.TrimRight(line, " \t\r\n")
+		if line != "" {
 			lines = append(lines, line)
 		}
 	}
 	lines = lines[max(len(lines)-logLines, 0):]
 	for i, line := range lines {
-		lines[i] = clip(line)
+		lines[i] = redact(line)
 	}
 	return lines
 }
@@ -90,8 +92,8 @@ var credentials = regexp.MustCompile(`(?i)(://[^/\s:@]*:)[^/\s]+(@)` +
 	`|(?:password|passwd|_secret|_token|_key)\s*[=:]\s*)[^\s"'\\&;,]+` +
 	`|\beyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*`)
 
-// clip makes text from a program fit for a report.
-func clip(line string) string {
+// redact masks the credentials in a line from a program, and truncates it.
+func redact(line string) string {
 	// Enough is kept for a credential that begins in the part that is shown.
 	line = credentials.ReplaceAllString(line[:min(len(line), 8*maxLine)], "$1$3$4***$2")
 	if len(line) > maxLine {

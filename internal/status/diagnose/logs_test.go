@@ -5,7 +5,7 @@ import (
 	"testing"
 )
 
-func TestLogLinesLoseCredentialsAndLength(t *testing.T) {
+func TestLogLinesAreRedactedAndTruncated(t *testing.T) {
 	for line, want := range map[string]string{
 		"dial postgres://shop:p@ss@db:5432/shop failed": "dial postgres://shop:***@db:5432/shop failed",
 		"GET http://db:5432/a@b":                        "GET http://db:5432/a@b",

@@ -18,33 +18,33 @@ const (
 	maxOwned = 8
 )
 
-// A finding is an owned object that is unwell, and the pods that are to blame for that.
+// A finding is an owned object that is unhealthy, and the pods that are to blame for that.
 type finding struct {
 	obj    *unstructured.Unstructured
 	causes []health.Cause
 	rank   int
 }
 
-// addOwned names what is unwell among the things that a custom object owns, down to the pods.
-func (q *inquiry) addOwned() {
-	set := q.source.Workloads(q.ctx, q.obj.GetNamespace())
+// addOwned adds the unhealthy objects that a custom object owns, down to the pods.
+func (d *diagnosis) addOwned() {
+	set := d.source.Workloads(d.ctx, d.obj.GetNamespace())
 	var findings []finding
 	var ownsWorkload bool
-	seen := map[object.Ref]bool{object.RefTo(q.obj): true}
-	for level, depth := set.OwnedBy(q.obj), 0; len(level) > 0 && depth < maxOwners; depth++ {
+	seen := map[object.Ref]bool{object.RefTo(d.obj): true}
+	for level, depth := set.OwnedBy(d.obj), 0; len(level) > 0 && depth < maxOwners; depth++ {
 		var below []*unstructured.Unstructured
 		for _, obj := range level {
 			if seen[object.RefTo(obj)] {
 				continue
 			}
 			seen[object.RefTo(obj)] = true
-			v := judgeIn(set, obj, q.Env)
+			v := judgeIn(set, obj, d.Env)
 			_, hasTemplate, _ := unstructured.NestedFieldNoCopy(obj.Object, "spec", "template")
 			ownsWorkload = ownsWorkload || hasTemplate && v.DecidedBy == health.BuiltIn
-			if unwell(obj, v) {
-				findings = append(findings, q.finding(obj, v))
+			if unhealthy(obj, v) {
+				findings = append(findings, d.finding(obj, v))
 			}
-			// A built-in workload has answered for its pods. One that merely exists, such as a CronJob, has not.
+			// A built-in workload's verdict covers its pods. That of one that merely exists, such as a CronJob, does not.
 			if v.DecidedBy != health.BuiltIn || v.Reason == health.Exists {
 				below = append(below, set.OwnedBy(obj)...)
 			}
@@ -53,22 +53,22 @@ func (q *inquiry) addOwned() {
 	}
 
 	// Most custom objects have no pods. A dump that lacks them is worth a warning only if it shows what would own some.
-	_, isDump := q.source.(Dump)
+	_, isDump := d.source.(Dump)
 	if err := set.ListError(core("Pod")); err != nil && (!isDump || ownsWorkload) {
-		q.unread("the pods that it may own", err)
+		d.warnUnreadable("the pods that it may own", err)
 	} else if err := set.Incomplete(); err != nil && len(findings) == 0 {
-		q.unread("some objects that it may own", err)
+		d.warnUnreadable("some objects that it may own", err)
 	}
 	slices.SortStableFunc(findings, func(a, b finding) int {
 		return cmp.Or(b.rank-a.rank, strings.Compare(a.obj.GetName(), b.obj.GetName()))
 	})
 	for _, f := range findings {
-		before := len(q.verdict.Causes)
+		before := len(d.verdict.Causes)
 		for _, cause := range f.causes {
-			q.verdict.Causes = fold(q.verdict.Causes, cause, maxOwned)
+			d.verdict.Causes = mergeCause(d.verdict.Causes, cause, maxOwned)
 		}
-		if len(q.verdict.Causes) > before && f.obj.GetKind() != "Pod" {
-			q.witnesses = append(q.witnesses, f.obj)
+		if len(d.verdict.Causes) > before && f.obj.GetKind() != "Pod" {
+			d.eventObjects = append(d.eventObjects, f.obj)
 		}
 	}
 }
@@ -77,22 +77,22 @@ func judgeIn(related health.Related, obj *unstructured.Unstructured, env health.
 	return health.Judge(obj, health.Env{Now: env.Now, ServerNow: env.ServerNow, Grace: env.Grace, Rules: env.Rules, Related: related})
 }
 
-// unwell leaves out a custom object with no status, as many that only hold pods never get one.
-func unwell(obj *unstructured.Unstructured, v health.Verdict) bool {
+// unhealthy is false for a custom object with no status, as many that only own pods never get one.
+func unhealthy(obj *unstructured.Unstructured, v health.Verdict) bool {
 	return (v.State == health.NotYet || v.State == health.Failed) && obj.GetDeletionTimestamp() == nil &&
 		(v.DecidedBy == health.BuiltIn || v.Reason != health.NoStatus)
 }
 
-func (q *inquiry) finding(obj *unstructured.Unstructured, v health.Verdict) finding {
+func (d *diagnosis) finding(obj *unstructured.Unstructured, v health.Verdict) finding {
 	f := finding{obj: obj}
 	if obj.GetKind() != "Pod" || len(v.Causes) == 0 {
-		f.causes = []health.Cause{q.causeOf(obj, v)}
+		f.causes = []health.Cause{d.causeOf(obj, v)}
 	}
 	for _, cause := range v.Causes {
-		cause.Namespace = q.elsewhere(obj.GetNamespace())
+		cause.Namespace = d.otherNamespace(obj.GetNamespace())
 		f.causes = append(f.causes, cause)
 	}
-	// A pod with a named trouble says the most, and must not fall off the end of the list.
+	// A pod with a specific problem says the most, and must not fall off the end of the list.
 	if slices.ContainsFunc(f.causes, func(c health.Cause) bool {
 		return c.Kind == "Pod" && c.Reason != health.Starting && c.Reason != health.NotReady && c.Reason != health.Running
 	}) {

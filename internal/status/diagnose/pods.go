@@ -15,10 +15,10 @@ import (
 )
 
 const (
-	// maxPods is how many of a verdict's pods are looked into. Each stands for all with its trouble.
+	// maxPods is how many of a verdict's pods are examined. Each represents all that have its reason.
 	maxPods = 3
-	// maxNeeds bounds the requests for one pod.
-	maxNeeds = 32
+	// maxDependencies bounds the requests for one pod.
+	maxDependencies = 32
 
 	claimKind = "PersistentVolumeClaim"
 
@@ -26,36 +26,42 @@ const (
 	notFound health.Reason = "NotFound"
 )
 
-// examinePods adds the logs of the pods that are to blame, and what they need and lack.
-func (q *inquiry) examinePods() {
-	if object.RefTo(q.obj).Kind == core("Pod") && len(q.verdict.Causes) == 0 {
-		q.addLacking(q.obj, q.verdict.Reason)
+// examinePods adds the logs of the pods that are to blame, and their missing dependencies.
+func (d *diagnosis) examinePods() {
+	if object.RefTo(d.obj).Kind == core("Pod") && len(d.verdict.Causes) == 0 {
+		d.addMissingDependencies(d.obj, d.verdict.Reason)
 		return
 	}
 	examined := 0
-	for i := range len(q.verdict.Causes) {
-		cause := q.verdict.Causes[i]
+	for i := range len(d.verdict.Causes) {
+		cause := d.verdict.Causes[i]
 		if cause.Kind != "Pod" || examined == maxPods {
 			continue
 		}
 		examined++
-		ref := object.Ref{Kind: core("Pod"), Namespace: cmp.Or(cause.Namespace, q.obj.GetNamespace()), Name: cause.Name}
-		pod := q.obj
-		if ref != object.RefTo(q.obj) {
-			var err error
-			if pod, err = q.source.Get(q.ctx, ref); err != nil {
-				q.unread("its pods", err)
-			} else if pod != nil {
-				q.witnesses = append(q.witnesses, pod)
-			}
-		}
-		if cause.Container != "" && !q.NoLogs {
-			q.verdict.Causes[i].Log = q.log(ref, pod, cause)
+		ref := object.Ref{Kind: core("Pod"), Namespace: cmp.Or(cause.Namespace, d.obj.GetNamespace()), Name: cause.Name}
+		pod := d.pod(ref)
+		if cause.Container != "" && !d.NoLogs {
+			d.verdict.Causes[i].Log = d.log(ref, pod, cause)
 		}
 		if pod != nil {
-			q.addLacking(pod, cause.Reason)
+			d.addMissingDependencies(pod, cause.Reason)
 		}
 	}
+}
+
+// pod returns nil if the pod has gone, or cannot be read.
+func (d *diagnosis) pod(ref object.Ref) *unstructured.Unstructured {
+	if ref == object.RefTo(d.obj) {
+		return d.obj
+	}
+	pod, err := d.source.Get(d.ctx, ref)
+	if err != nil {
+		d.warnUnreadable("its pods", err)
+	} else if pod != nil {
+		d.eventObjects = append(d.eventObjects, pod)
+	}
+	return pod
 }
 
 func asPod(obj *unstructured.Unstructured) *corev1.Pod {
@@ -66,36 +72,36 @@ func asPod(obj *unstructured.Unstructured) *corev1.Pod {
 	return pod
 }
 
-// addLacking names the ConfigMaps, Secrets and claims that keep a pod from starting.
-func (q *inquiry) addLacking(obj *unstructured.Unstructured, trouble health.Reason) {
-	for _, ref := range needs(asPod(obj), trouble) {
-		needed, err := q.source.Get(q.ctx, ref)
+// addMissingDependencies names the ConfigMaps, Secrets and claims that keep a pod from starting.
+func (d *diagnosis) addMissingDependencies(obj *unstructured.Unstructured, reason health.Reason) {
+	for _, ref := range dependencies(asPod(obj), reason) {
+		needed, err := d.source.Get(d.ctx, ref)
 		cause := health.Cause{
-			Kind: ref.Kind.Kind, Namespace: q.elsewhere(ref.Namespace), Name: ref.Name,
+			Kind: ref.Kind.Kind, Namespace: d.otherNamespace(ref.Namespace), Name: ref.Name,
 			Reason: notFound, Message: "does not exist, and the pod needs it",
 		}
 		switch {
 		case err != nil:
-			q.unread("the "+ref.Kind.Kind+"s that a pod needs", err)
+			d.warnUnreadable("the "+ref.Kind.Kind+"s that a pod needs", err)
 			continue
 		case needed != nil && ref.Kind.Kind != claimKind:
 			continue
 		case needed != nil:
-			v := judgeIn(lookup{q}, needed, q.Env)
+			v := judgeIn(lookup{d}, needed, d.Env)
 			if v.State == health.Available || v.State == health.Untrackable {
 				continue
 			}
-			cause, q.witnesses = q.causeOf(needed, v), append(q.witnesses, needed)
+			cause, d.eventObjects = d.causeOf(needed, v), append(d.eventObjects, needed)
 		}
-		// Each is named, as each has to be made.
-		if !slices.ContainsFunc(q.verdict.Causes, func(have health.Cause) bool { return have.Kind == cause.Kind && have.Name == cause.Name }) {
-			q.verdict.Causes = append(q.verdict.Causes, cause)
+		// Each is listed, as each has to be created.
+		if !slices.ContainsFunc(d.verdict.Causes, func(have health.Cause) bool { return have.Kind == cause.Kind && have.Name == cause.Name }) {
+			d.verdict.Causes = append(d.verdict.Causes, cause)
 		}
 	}
 }
 
-// lookup answers health's questions about one named object, such as a claim's StorageClass.
-type lookup struct{ *inquiry }
+// lookup is a health.Related that finds only named objects, such as a claim's StorageClass.
+type lookup struct{ *diagnosis }
 
 func (l lookup) Find(q health.Query) ([]*unstructured.Unstructured, error) {
 	if q.Name == "" {
@@ -108,68 +114,68 @@ func (l lookup) Find(q health.Query) ([]*unstructured.Unstructured, error) {
 	return []*unstructured.Unstructured{obj}, nil
 }
 
-// needs lists the objects whose absence would give a pod its trouble.
-func needs(pod *corev1.Pod, trouble health.Reason) (refs []object.Ref) {
-	need := func(kind, name string, optional *bool) {
+// dependencies returns the objects whose absence would explain the reason of a pod.
+func dependencies(pod *corev1.Pod, reason health.Reason) (refs []object.Ref) {
+	add := func(kind, name string, optional *bool) {
 		ref := object.Ref{Kind: core(kind), Namespace: pod.Namespace, Name: name}
-		if name != "" && !ptr.Deref(optional, false) && len(refs) < maxNeeds && !slices.Contains(refs, ref) {
+		if name != "" && !ptr.Deref(optional, false) && len(refs) < maxDependencies && !slices.Contains(refs, ref) {
 			refs = append(refs, ref)
 		}
 	}
-	switch trouble {
+	switch reason {
 	case health.ImagePullBackOff:
 		for _, secret := range pod.Spec.ImagePullSecrets {
-			need("Secret", secret.Name, nil)
+			add("Secret", secret.Name, nil)
 		}
 	case health.Starting, health.Unschedulable, "CreateContainerConfigError":
 		for _, volume := range pod.Spec.Volumes {
-			volumeNeeds(volume, need)
+			volumeDependencies(volume, add)
 		}
 		for _, c := range slices.Concat(pod.Spec.InitContainers, pod.Spec.Containers) {
-			environmentNeeds(c, need)
+			envDependencies(c, add)
 		}
 	}
 	return refs
 }
 
-type needFunc func(kind, name string, optional *bool)
+type addFunc func(kind, name string, optional *bool)
 
-func volumeNeeds(v corev1.Volume, need needFunc) {
+func volumeDependencies(v corev1.Volume, add addFunc) {
 	switch {
 	case v.ConfigMap != nil:
-		need("ConfigMap", v.ConfigMap.Name, v.ConfigMap.Optional)
+		add("ConfigMap", v.ConfigMap.Name, v.ConfigMap.Optional)
 	case v.Secret != nil:
-		need("Secret", v.Secret.SecretName, v.Secret.Optional)
+		add("Secret", v.Secret.SecretName, v.Secret.Optional)
 	case v.PersistentVolumeClaim != nil:
-		need(claimKind, v.PersistentVolumeClaim.ClaimName, nil)
+		add(claimKind, v.PersistentVolumeClaim.ClaimName, nil)
 	case v.Projected != nil && !strings.HasPrefix(v.Name, "kube-api-access-"): // The cluster looks after that one.
 		for _, from := range v.Projected.Sources {
 			if from.ConfigMap != nil {
-				need("ConfigMap", from.ConfigMap.Name, from.ConfigMap.Optional)
+				add("ConfigMap", from.ConfigMap.Name, from.ConfigMap.Optional)
 			}
 			if from.Secret != nil {
-				need("Secret", from.Secret.Name, from.Secret.Optional)
+				add("Secret", from.Secret.Name, from.Secret.Optional)
 			}
 		}
 	}
 }
 
-func environmentNeeds(c corev1.Container, need needFunc) {
+func envDependencies(c corev1.Container, add addFunc) {
 	for _, from := range c.EnvFrom {
 		if from.ConfigMapRef != nil {
-			need("ConfigMap", from.ConfigMapRef.Name, from.ConfigMapRef.Optional)
+			add("ConfigMap", from.ConfigMapRef.Name, from.ConfigMapRef.Optional)
 		}
 		if from.SecretRef != nil {
-			need("Secret", from.SecretRef.Name, from.SecretRef.Optional)
+			add("Secret", from.SecretRef.Name, from.SecretRef.Optional)
 		}
 	}
 	for _, env := range c.Env {
 		from := ptr.Deref(env.ValueFrom, corev1.EnvVarSource{})
 		if from.ConfigMapKeyRef != nil {
-			need("ConfigMap", from.ConfigMapKeyRef.Name, from.ConfigMapKeyRef.Optional)
+			add("ConfigMap", from.ConfigMapKeyRef.Name, from.ConfigMapKeyRef.Optional)
 		}
 		if from.SecretKeyRef != nil {
-			need("Secret", from.SecretKeyRef.Name, from.SecretKeyRef.Optional)
+			add("Secret", from.SecretKeyRef.Name, from.SecretKeyRef.Optional)
 		}
 	}
 }

@@ -21,39 +21,39 @@ const (
 	// maxListed is how many objects of one kind are read. The API cannot select
 	// by owner, and a diagnosis must not load a namespace of any size.
 	maxListed = 2000
-	// maxOwnersRead bounds the owners that are fetched, for each step up.
+	// maxOwnersRead bounds the owners that are fetched, at each level of ownership.
 	maxOwnersRead = 64
 )
 
-// Workloads reads the namespace, and then climbs from what is unwell to its
-// owners. Climbing finds the kinds in between, which nothing else would name.
-func (l *look) Workloads(ctx context.Context, namespace string) *object.Set {
-	set, _ := l.workloads.get(namespace, func() (*object.Set, error) {
+// Workloads lists the namespace, and then follows the owner references of what is
+// unhealthy. That finds the custom kinds in between, which nothing else would name.
+func (s *snapshot) Workloads(ctx context.Context, namespace string) *object.Set {
+	set, _ := s.workloads.Do(namespace, func() (*object.Set, error) {
 		set := object.New()
-		level := l.listWorkloads(ctx, namespace, set)
+		level := s.listWorkloads(ctx, namespace, set)
 		level = slices.DeleteFunc(level, func(obj *unstructured.Unstructured) bool {
-			return len(obj.GetOwnerReferences()) == 0 || !unwell(obj, judgeIn(nil, obj, l.env))
+			return len(obj.GetOwnerReferences()) == 0 || !unhealthy(obj, judgeIn(nil, obj, s.env))
 		})
 		for range maxOwners {
-			level = l.readOwners(ctx, level, set)
+			level = s.readOwners(ctx, level, set)
 		}
 		return set, nil
 	})
 	return set
 }
 
-func (l *look) listWorkloads(ctx context.Context, namespace string, set *object.Set) (all []*unstructured.Unstructured) {
+func (s *snapshot) listWorkloads(ctx context.Context, namespace string, set *object.Set) (all []*unstructured.Unstructured) {
 	var mu sync.Mutex
 	var reads sync.WaitGroup
 	for _, name := range []string{"Pod", "ReplicaSet.apps", "Deployment.apps", "StatefulSet.apps", "DaemonSet.apps", "Job.batch", claimKind} {
 		reads.Go(func() {
 			kind := schema.ParseGroupKind(name)
-			found, more, err := l.Conn.ListSome(ctx, builtIn(kind, namespace), kube.Filter{}, maxListed)
+			found, more, err := s.Conn.ListSome(ctx, builtIn(kind, namespace), kube.Filter{}, maxListed)
 			mu.Lock()
 			defer mu.Unlock()
-			set.MarkListed(kind, described(err))
+			set.MarkListed(kind, describeError(err))
 			if err != nil {
-				set.MarkIncomplete(described(err))
+				set.MarkIncomplete(describeError(err))
 			} else if more {
 				set.MarkIncomplete(fmt.Errorf("there are more than %d %ss to look through", maxListed, kind.Kind))
 			}
@@ -65,8 +65,8 @@ func (l *look) listWorkloads(ctx context.Context, namespace string, set *object.
 	return all
 }
 
-// readOwners adds the objects' owners to the set, and gives those that are new to it.
-func (l *look) readOwners(ctx context.Context, objects []*unstructured.Unstructured, set *object.Set) []*unstructured.Unstructured {
+// readOwners adds the objects' owners to the set, and returns those that are new to it.
+func (s *snapshot) readOwners(ctx context.Context, objects []*unstructured.Unstructured, set *object.Set) []*unstructured.Unstructured {
 	wanted := map[object.Ref]bool{}
 	for _, obj := range objects {
 		for _, owner := range obj.GetOwnerReferences() {
@@ -86,7 +86,7 @@ func (l *look) readOwners(ctx context.Context, objects []*unstructured.Unstructu
 	var found []*unstructured.Unstructured
 	for ref := range wanted {
 		reads.Go(func() {
-			owner, err := l.owner(ctx, ref)
+			owner, err := s.owner(ctx, ref)
 			mu.Lock()
 			defer mu.Unlock()
 			if owner != nil {
@@ -101,9 +101,9 @@ func (l *look) readOwners(ctx context.Context, objects []*unstructured.Unstructu
 	return found
 }
 
-func (l *look) owner(ctx context.Context, ref object.Ref) (*unstructured.Unstructured, error) {
-	resource, err := l.kinds.get(ref.Kind, func() (apis.Resource, error) {
-		result := l.APIs.Check(ctx, apis.Kind{Group: ref.Kind.Group, Kind: ref.Kind.Kind})[0]
+func (s *snapshot) owner(ctx context.Context, ref object.Ref) (*unstructured.Unstructured, error) {
+	resource, err := s.kinds.Do(ref.Kind, func() (apis.Resource, error) {
+		result := s.APIs.Check(ctx, apis.Kind{Group: ref.Kind.Group, Kind: ref.Kind.Kind})[0]
 		if result.State != apis.Present {
 			return apis.Resource{}, errors.New(cmp.Or(result.Message, "its kind is not served"))
 		}
@@ -115,7 +115,7 @@ func (l *look) owner(ctx context.Context, ref object.Ref) (*unstructured.Unstruc
 	if !resource.Namespaced {
 		ref.Namespace = ""
 	}
-	return l.get(ctx, kube.Collection{
+	return s.get(ctx, kube.Collection{
 		Resource: resource.GroupVersionResource(), Kind: resource.Kind, Namespace: ref.Namespace,
 		MetadataOnly: new(health.Rules).Method(ref.Kind).Data,
 	}, ref)

@@ -25,8 +25,8 @@ var (
 
 type want = events.Want
 
-// A scene has three namespaces: one for routes, infra for the Gateway public and data for the Service web. The test is the controller.
-type scene struct {
+// A fixture has three namespaces: one for routes, infra for the Gateway public and data for the Service web. The test is the controller.
+type fixture struct {
 	*tc.Cluster
 	t               testing.TB
 	ns, infra, data string
@@ -34,12 +34,12 @@ type scene struct {
 	parent, gateway string
 }
 
-func newScene(t *testing.T) *scene {
+func newFixture(t *testing.T) *fixture {
 	t.Parallel()
-	return sceneFor(t)
+	return fixtureFor(t)
 }
 
-func sceneFor(t testing.TB) *scene {
+func fixtureFor(t testing.TB) *fixture {
 	c := shared(t)
 	install.Do(func() {
 		c.InstallGatewayAPI(t, "GatewayClass", "Gateway", "HTTPRoute", "ReferenceGrant")
@@ -47,125 +47,125 @@ func sceneFor(t testing.TB) *scene {
 		c.Install(t, tc.CRD{Group: tc.GatewayAPI, Kind: "TCPRoute", Versions: []string{"v1alpha2"}, Status: true})
 		c.Apply(t, "", tc.GatewayObject("GatewayClass", "test", "controllerName: example.com/test"))
 	})
-	s := &scene{Cluster: c, t: t, ns: c.Namespace(t), infra: c.Namespace(t), data: c.Namespace(t), cfg: c.Config()}
-	s.parent = fmt.Sprintf("{name: public, namespace: %s}", s.infra)
-	s.listen("allowedRoutes: {namespaces: {from: All}}")
-	s.Apply(t, s.data, tc.Service("web", "ports: [{port: 80}]"), tc.Slice("web", "{port: 80}", tc.Endpoint("198.18.9.1")))
-	return s
+	f := &fixture{Cluster: c, t: t, ns: c.Namespace(t), infra: c.Namespace(t), data: c.Namespace(t), cfg: c.Config()}
+	f.parent = fmt.Sprintf("{name: public, namespace: %s}", f.infra)
+	f.listen("allowedRoutes: {namespaces: {from: All}}")
+	f.Apply(t, f.data, tc.Service("web", "ports: [{port: 80}]"), tc.Slice("web", "{port: 80}", tc.Endpoint("198.18.9.1")))
+	return f
 }
 
-func (s *scene) generation(namespace, document string) int {
-	obj, err := s.Get(s.t, namespace, document)
-	tc.Must(s.t, err)
+func (f *fixture) generation(namespace, document string) int {
+	obj, err := f.Get(f.t, namespace, document)
+	tc.Must(f.t, err)
 	return int(obj.GetGeneration())
 }
 
-// listen puts the Gateway, and programs it.
-func (s *scene) listen(fields string) {
-	s.gateway = tc.Gateway("public", "test", "{name: http, protocol: HTTP, port: 80, "+fields+"}", "{name: tcp, protocol: TCP, port: 81, allowedRoutes: {namespaces: {from: All}}}")
-	s.Apply(s.t, s.infra, s.gateway)
-	s.Patch(s.t, s.infra, s.gateway, "{status: {"+tc.Conditions(s.generation(s.infra, s.gateway), "Accepted", "Programmed")+"}}", "status")
+// listen applies the Gateway, and programs it.
+func (f *fixture) listen(fields string) {
+	f.gateway = tc.Gateway("public", "test", "{name: http, protocol: HTTP, port: 80, "+fields+"}", "{name: tcp, protocol: TCP, port: 81, allowedRoutes: {namespaces: {from: All}}}")
+	f.Apply(f.t, f.infra, f.gateway)
+	f.Patch(f.t, f.infra, f.gateway, "{status: {"+tc.Conditions(f.generation(f.infra, f.gateway), "Accepted", "Programmed")+"}}", "status")
 }
 
-func (s *scene) report(document, condition string) {
-	s.Patch(s.t, s.ns, document, "{status: {parents: ["+tc.ParentStatus(s.parent, s.generation(s.ns, document), condition)+"]}}", "status")
+func (f *fixture) report(document, condition string) {
+	f.Patch(f.t, f.ns, document, "{status: {parents: ["+tc.ParentStatus(f.parent, f.generation(f.ns, document), condition)+"]}}", "status")
 }
 
-func (s *scene) rule() string {
-	return tc.To(fmt.Sprintf("{name: web, namespace: %s, port: 80}", s.data))
+func (f *fixture) rule() string {
+	return tc.To(fmt.Sprintf("{name: web, namespace: %s, port: 80}", f.data))
 }
 
-// route puts an accepted HTTPRoute to the Service in data.
-func (s *scene) route(host string) string {
-	document := tc.HTTPRoute("web", s.parent, host, s.rule())
-	s.Apply(s.t, s.ns, document)
-	s.report(document, "Accepted")
+// route applies an accepted HTTPRoute to the Service in data.
+func (f *fixture) route(host string) string {
+	document := tc.HTTPRoute("web", f.parent, host, f.rule())
+	f.Apply(f.t, f.ns, document)
+	f.report(document, "Accepted")
 	return document
 }
 
-func (s *scene) grant(kind string) string {
-	document := tc.Grant("routes", kind, s.ns, tc.AnyService)
-	s.Apply(s.t, s.data, document)
+func (f *fixture) grant(kind string) string {
+	document := tc.Grant("routes", kind, f.ns, tc.AnyService)
+	f.Apply(f.t, f.data, document)
 	return document
 }
 
-func (s *scene) wait(opts wait.Options, documents ...string) *events.Run {
+func (f *fixture) wait(opts wait.Options, documents ...string) *events.Run {
 	var targets []wait.Target
 	for _, document := range documents {
-		obj := tc.Parse(s.t, document)
-		targets = append(targets, wait.Object(obj.GroupVersionKind(), s.ns, obj.GetName()))
+		obj := tc.Parse(f.t, document)
+		targets = append(targets, wait.Object(obj.GroupVersionKind(), f.ns, obj.GetName()))
 	}
-	cfg := s.cfg
-	return events.Start(s.t.(*testing.T), opts, func(ctx context.Context, opts wait.Options) (wait.Report, error) {
+	cfg := f.cfg
+	return events.Start(f.t.(*testing.T), opts, func(ctx context.Context, opts wait.Options) (wait.Report, error) {
 		return wait.Until(ctx, cfg, targets, opts)
 	})
 }
 
-func TestEachLinkIsWatchedAcrossNamespaces(t *testing.T) {
-	s := newScene(t)
-	web := s.route("a.example.com")
-	r := s.wait(wait.Options{}, web, tc.ConfigMap("last"))
-	whole := want{State: health.Available, Reason: route.Reachable}
+func TestEachReferenceIsWatchedAcrossNamespaces(t *testing.T) {
+	f := newFixture(t)
+	web := f.route("a.example.com")
+	r := f.wait(wait.Options{}, web, tc.ConfigMap("last"))
+	reachable := want{State: health.Available, Reason: route.Reachable}
 	broken := func(reason health.Reason) { t.Helper(); r.Await(want{State: health.NotYet, Reason: reason}) }
 
 	broken(route.RefNotPermitted)
-	grant := s.grant("HTTPRoute")
-	r.Await(whole)
-	s.Delete(t, s.data, grant)
+	grant := f.grant("HTTPRoute")
+	r.Await(reachable)
+	f.Delete(t, f.data, grant)
 	broken(route.RefNotPermitted)
-	s.grant("HTTPRoute")
-	r.Await(whole)
+	f.grant("HTTPRoute")
+	r.Await(reachable)
 
-	s.Delete(t, s.infra, s.gateway)
+	f.Delete(t, f.infra, f.gateway)
 	broken(route.ParentNotFound)
-	s.listen("hostname: b.example.com, allowedRoutes: {namespaces: {from: All}}")
+	f.listen("hostname: b.example.com, allowedRoutes: {namespaces: {from: All}}")
 	broken(route.NoMatchingListenerHostname)
-	s.listen("allowedRoutes: {namespaces: {from: Selector, selector: {matchLabels: {team: a}}}}")
+	f.listen("allowedRoutes: {namespaces: {from: Selector, selector: {matchLabels: {team: a}}}}")
 	broken(route.NotAllowedByListeners)
-	s.Patch(t, "", "{apiVersion: v1, kind: Namespace, metadata: {name: "+s.ns+"}}", "{metadata: {labels: {team: a}}}")
-	r.Await(whole)
+	f.Patch(t, "", "{apiVersion: v1, kind: Namespace, metadata: {name: "+f.ns+"}}", "{metadata: {labels: {team: a}}}")
+	r.Await(reachable)
 
-	s.Apply(t, s.data, tc.Slice("web", "{port: 80}", tc.Endpoint("198.18.9.1", "ready: false", "terminating: true")))
+	f.Apply(t, f.data, tc.Slice("web", "{port: 80}", tc.Endpoint("198.18.9.1", "ready: false", "terminating: true")))
 	broken(route.Draining)
-	s.Patch(t, s.ns, web, "{spec: {hostnames: [c.example.com]}}")
+	f.Patch(t, f.ns, web, "{spec: {hostnames: [c.example.com]}}")
 	broken(health.StaleStatus)
-	s.Apply(t, s.data, tc.Slice("web", "{port: 80}", tc.Endpoint("198.18.9.1")))
-	s.Apply(t, s.ns, tc.ConfigMap("last"))
-	s.report(web, "Accepted")
-	r.Ends(wait.ExitOK, whole)
+	f.Apply(t, f.data, tc.Slice("web", "{port: 80}", tc.Endpoint("198.18.9.1")))
+	f.Apply(t, f.ns, tc.ConfigMap("last"))
+	f.report(web, "Accepted")
+	r.Ends(wait.ExitOK, reachable)
 	r.Never(health.Unknown)
 }
 
 func TestForbiddenGrantsAreUnknown(t *testing.T) {
-	s := newScene(t)
-	web := s.route("")
-	s.grant("HTTPRoute")
-	p := s.Proxy(t)
-	s.cfg = p.Config()
+	f := newFixture(t)
+	web := f.route("")
+	f.grant("HTTPRoute")
+	p := f.Proxy(t)
+	f.cfg = p.Config()
 	p.Set(tc.Status(403).When(func(r tc.Request) bool { return strings.HasSuffix(r.Path, "/referencegrants") }))
-	r := s.wait(wait.Options{}, web)
-	r.Ends(wait.ExitUnknown, want{State: health.Unknown, Reason: "Forbidden", Says: "ReferenceGrants in namespace " + s.data})
+	r := f.wait(wait.Options{}, web)
+	r.Ends(wait.ExitUnknown, want{State: health.Unknown, Reason: "Forbidden", Says: "ReferenceGrants in namespace " + f.data})
 	r.Never(health.Available, health.NotYet)
 }
 
-func TestRefusalFailsOnlyAfterTheGracePeriod(t *testing.T) {
-	s := newScene(t)
-	web := s.route("")
-	s.grant("HTTPRoute")
-	s.report(web, "Accepted=False UnsupportedValue")
-	r := s.wait(wait.Options{Grace: time.Second}, web)
+func TestRejectionFailsOnlyAfterTheGracePeriod(t *testing.T) {
+	f := newFixture(t)
+	web := f.route("")
+	f.grant("HTTPRoute")
+	f.report(web, "Accepted=False UnsupportedValue")
+	r := f.wait(wait.Options{Grace: time.Second}, web)
 	r.Await(want{State: health.NotYet, Reason: "UnsupportedValue"})
 	r.Ends(wait.ExitFailed, want{State: health.Failed, Reason: "UnsupportedValue"})
 }
 
 func TestOverviewHasRoutesInWhicheverVersionIsServed(t *testing.T) {
-	s := newScene(t)
-	s.route("")
-	s.grant("TCPRoute")
-	tcp := strings.Replace(tc.GatewayObject("TCPRoute", "db", "parentRefs: ["+s.parent+"]", "rules: ["+s.rule()+"]"), "/v1,", "/v1alpha2,", 1)
-	s.Apply(t, s.ns, tcp)
-	s.report(tcp, "Accepted")
-	report, err := wait.Overview(t.Context(), s.cfg, s.ns, nil, wait.Options{})
+	f := newFixture(t)
+	f.route("")
+	f.grant("TCPRoute")
+	tcp := strings.Replace(tc.GatewayObject("TCPRoute", "db", "parentRefs: ["+f.parent+"]", "rules: ["+f.rule()+"]"), "/v1,", "/v1alpha2,", 1)
+	f.Apply(t, f.ns, tcp)
+	f.report(tcp, "Accepted")
+	report, err := wait.Overview(t.Context(), f.cfg, f.ns, nil, wait.Options{})
 	tc.Must(t, err)
 	var got []string
 	for _, item := range report.Items {
@@ -176,9 +176,9 @@ func TestOverviewHasRoutesInWhicheverVersionIsServed(t *testing.T) {
 	}
 }
 
-func TestAUsersRuleReplacesTheChain(t *testing.T) {
-	s := newScene(t)
+func TestAUsersRuleReplacesPackageRoute(t *testing.T) {
+	f := newFixture(t)
 	rules := &health.Rules{}
 	tc.Must(t, rules.Add(health.Rule{APIVersion: tc.GatewayAPI + "/v1", Kind: "HTTPRoute", Current: "true"}))
-	s.wait(wait.Options{Rules: rules, Probe: &wait.Probe{}}, s.route("")).Ends(wait.ExitOK, want{State: health.Available, Says: "not probed"})
+	f.wait(wait.Options{Rules: rules, Probe: &wait.Probe{}}, f.route("")).Ends(wait.ExitOK, want{State: health.Available, Says: "not probed"})
 }

@@ -18,26 +18,26 @@ import (
 )
 
 const (
-	// Limit is how long one request may take.
-	Limit = 5 * time.Second
-	// maxHeader and maxBody bound what is read of an answer.
+	// requestTimeout is how long one request may take.
+	requestTimeout = 5 * time.Second
+	// maxHeader and maxBody bound what is read of a response.
 	maxHeader = 256 << 10
 	maxBody   = 1 << 10
 )
 
 var (
-	errNoConnection = errors.New("no connection")
-	errPlain        = errors.New("the address speaks no TLS; give the one that does with --probe-tls-address")
-	errWantsTLS     = errors.New("the address expects TLS; give the plain one with --probe-address, and this one with --probe-tls-address")
-	errOffLimits    = errors.New("a published address that is link-local or a metadata service is not dialled")
+	errNoConnection   = errors.New("no connection")
+	errPlain          = errors.New("the address speaks no TLS; give the one that does with --probe-tls-address")
+	errWantsTLS       = errors.New("the address expects TLS; give the plain one with --probe-address, and this one with --probe-tls-address")
+	errBlockedAddress = errors.New("a published address that is link-local or a metadata service is not dialled")
 )
 
-// get sends one request on a connection of its own, so that it meets the gateway as a new client would.
+// get sends one request on a connection of its own, so that the gateway treats it as a new client.
 func (p *Prober) get(ctx context.Context, r route.Request, target string) (status int, err error) {
-	ctx, cancel := context.WithTimeout(ctx, Limit)
+	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
 	var dialer net.Dialer
-	if p.given(r) == "" {
+	if p.override(r) == "" {
 		dialer.Control = func(_, address string, _ syscall.RawConn) error { return checkPublished(address) }
 	}
 	conn, err := dialer.DialContext(ctx, "tcp", target)
@@ -71,9 +71,10 @@ func (p *Prober) get(ctx context.Context, r route.Request, target string) (statu
 		DisableKeepAlives: true, DisableCompression: true, MaxResponseHeaderBytes: maxHeader,
 	}
 	resp, err := transport.RoundTrip(req)
-	if notTLS := (tls.RecordHeaderError{}); errors.As(err, &notTLS) {
+	if errors.As(err, &tls.RecordHeaderError{}) {
 		return 0, errPlain
-	} else if err != nil {
+	}
+	if err != nil {
 		return 0, errors.New(describe(err))
 	}
 	defer func() { _ = resp.Body.Close() }()
@@ -94,12 +95,12 @@ func checkPublished(address string) error {
 	}
 	ip := addrPort.Addr().Unmap().WithZone("")
 	if ip.IsLinkLocalUnicast() || ip.IsMulticast() || ip.String() == "fd00:ec2::254" || ip.String() == "100.100.100.200" {
-		return errOffLimits
+		return errBlockedAddress
 	}
 	return nil
 }
 
-// describe words an error so that one trouble always reads the same, with no local port and no time.
+// describe returns a stable message for an error, with no local port and no time.
 func describe(err error) string {
 	var (
 		untrusted *tls.CertificateVerificationError
@@ -116,7 +117,7 @@ func describe(err error) string {
 	case errors.As(err, &lookup):
 		return lookup.Name + " does not resolve"
 	case errors.As(err, &timeout) && timeout.Timeout():
-		return fmt.Sprint("no answer within ", Limit)
+		return fmt.Sprint("no answer within ", requestTimeout)
 	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF), errors.Is(err, syscall.ECONNRESET), errors.Is(err, syscall.EPIPE):
 		return "the connection was closed with no answer"
 	case errors.As(err, &op):

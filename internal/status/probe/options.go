@@ -24,7 +24,7 @@ type Options struct {
 
 const lowestStatus, highestStatus = 200, 599
 
-// Check names what is wrong with the options.
+// Check returns an error if the options are invalid.
 func (o Options) Check() error {
 	for _, address := range []string{o.Address, o.TLSAddress} {
 		if address == "" {
@@ -32,7 +32,7 @@ func (o Options) Check() error {
 		}
 		host, port, err := net.SplitHostPort(address)
 		if number, _ := strconv.ParseUint(port, 10, 32); err != nil || !validHost(host) || len(validation.IsValidPortNum(int(number))) > 0 {
-			// It is not repeated, as a URL may hold a password.
+			// The address is not quoted, as a URL may hold a password.
 			return errors.New("a probe address must be HOST:PORT, such as localhost:8080 or [::1]:8443, with no scheme or path")
 		}
 	}
@@ -50,7 +50,7 @@ func validHost(host string) bool {
 	return err == nil || len(validation.IsDNS1123Subdomain(name)) == 0
 }
 
-// ParseStatuses reads a list such as "200,401-403,3xx".
+// ParseStatuses parses a list such as "200,401-403,3xx".
 func ParseStatuses(text string) (statuses []int, err error) {
 	for part := range strings.SplitSeq(strings.ToLower(text), ",") {
 		part = strings.TrimSpace(part)
@@ -72,8 +72,9 @@ func ParseStatuses(text string) (statuses []int, err error) {
 	return statuses, nil
 }
 
-// passes takes a 404 and a 421 for the gateway's own "no such route", and a
-// 500 for its "no such backend". A 401 or a 405 shows that somebody is home.
+// passes reports whether the status is a success. It takes a 404 and a 421 for
+// the gateway's own "no such route", and a 500 for its "no such backend".
+// A 401 or a 405 shows that a backend has answered.
 func (o Options) passes(status int) bool {
 	if len(o.Statuses) > 0 {
 		return slices.Contains(o.Statuses, status)

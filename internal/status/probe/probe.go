@@ -14,27 +14,31 @@ import (
 	"strings"
 	"sync"
 
+	"golang.org/x/sync/semaphore"
+
 	"github.com/upyet/upyet/health"
 	"github.com/upyet/upyet/route"
 )
 
 const (
-	// atOnce is how many requests are under way, for all objects together.
-	atOnce = 32
+	// maxInFlight is how many requests are sent at once, for all objects together.
+	maxInFlight = 32
 	// maxAddresses is how many of the published addresses are tried.
 	maxAddresses = 4
 )
 
-// Prober is safe for concurrent use.
+// Prober sends probes. It is safe for concurrent use.
 type Prober struct {
-	opts  Options
-	turns chan struct{}
+	opts     Options
+	inFlight *semaphore.Weighted
 }
 
-// New takes options that have been checked.
-func New(opts Options) *Prober { return &Prober{opts: opts, turns: make(chan struct{}, atOnce)} }
+// New returns a Prober. The options must have passed Check.
+func New(opts Options) *Prober {
+	return &Prober{opts: opts, inFlight: semaphore.NewWeighted(maxInFlight)}
+}
 
-// Outcome is how an object's requests fared.
+// Outcome is the result of an object's requests.
 type Outcome struct {
 	Passed bool
 	// Message is about the first request that failed, or else about the first of all.
@@ -42,12 +46,13 @@ type Outcome struct {
 	Warnings []string
 }
 
-// CanSend reports whether every request has somewhere to go.
+// CanSend reports whether every request has an address to go to.
 func (p *Prober) CanSend(requests []route.Request) bool {
 	return !slices.ContainsFunc(requests, func(r route.Request) bool { return len(p.targets(r)) == 0 })
 }
 
-// Send needs at least one request. It stops at the first failure, so that a dead address costs one timeout.
+// Send sends the requests, of which there must be at least one. It stops
+// at the first failure, so that a dead address costs one timeout.
 func (p *Prober) Send(ctx context.Context, requests []route.Request) Outcome {
 	choices := p.choices(requests)
 	distinct := len(choices)
@@ -57,13 +62,12 @@ func (p *Prober) Send(ctx context.Context, requests []route.Request) Outcome {
 	}
 	outcomes := make([]Outcome, len(choices))
 	send := func(i int) {
-		select {
-		case p.turns <- struct{}{}:
-			defer func() { <-p.turns }()
-			outcomes[i] = p.sendOne(ctx, choices[i])
-		case <-ctx.Done():
+		if err := p.inFlight.Acquire(ctx, 1); err != nil {
 			outcomes[i].Message = "the probe was cut short"
+			return
 		}
+		defer p.inFlight.Release(1)
+		outcomes[i] = p.sendOne(ctx, choices[i])
 	}
 	// The first goes alone, and the rest in rounds, whose outcome does not depend on which answer comes first.
 	const round = 8
@@ -88,13 +92,13 @@ func (p *Prober) Send(ctx context.Context, requests []route.Request) Outcome {
 }
 
 // choices groups the requests that differ only in their listener, where one
-// given address has to stand for all listeners. The likeliest comes first.
+// address from the options serves all listeners. The likeliest comes first.
 func (p *Prober) choices(requests []route.Request) (all [][]route.Request) {
 	index := map[string]int{}
 	for i, r := range requests {
 		key := strconv.Itoa(i)
-		if given := p.given(r); given != "" {
-			key = fmt.Sprint(given, r.URL.Host, r.URL.RequestURI(), r.Header)
+		if address := p.override(r); address != "" {
+			key = fmt.Sprint(address, r.URL.Host, r.URL.RequestURI(), r.Header)
 		}
 		if _, seen := index[key]; !seen {
 			index[key], all = len(all), append(all, nil)
@@ -102,7 +106,7 @@ func (p *Prober) choices(requests []route.Request) (all [][]route.Request) {
 		all[index[key]] = append(all[index[key]], r)
 	}
 	for _, group := range all {
-		_, port, _ := net.SplitHostPort(p.given(group[0]))
+		_, port, _ := net.SplitHostPort(p.override(group[0]))
 		rank := func(r route.Request) int {
 			return slices.Index([]bool{fmt.Sprint(r.Port) == port, secure(r), true}, true)
 		}
@@ -113,8 +117,8 @@ func (p *Prober) choices(requests []route.Request) (all [][]route.Request) {
 
 func secure(r route.Request) bool { return r.URL.Scheme == "https" }
 
-// given is the address that the user has put in place of the published ones.
-func (p *Prober) given(r route.Request) string {
+// override returns the address that the user has put in place of the published ones.
+func (p *Prober) override(r route.Request) string {
 	if secure(r) {
 		return cmp.Or(p.opts.TLSAddress, p.opts.Address)
 	}
@@ -122,8 +126,8 @@ func (p *Prober) given(r route.Request) string {
 }
 
 func (p *Prober) targets(r route.Request) (targets []string) {
-	if given := p.given(r); given != "" {
-		return []string{given}
+	if address := p.override(r); address != "" {
+		return []string{address}
 	}
 	for _, address := range r.Addresses {
 		if validHost(address) && len(targets) < maxAddresses {

@@ -26,16 +26,16 @@ func request(t *testing.T, text string) route.Request {
 	return route.Request{URL: *u}
 }
 
-// A site answers /CODE with that status, and remembers the last request.
-type site struct {
+// A server answers /CODE with that status, and remembers the last request.
+type server struct {
 	*httptest.Server
 	address string
 	last    atomic.Pointer[http.Request]
 	count   atomic.Int32
 }
 
-func serve(t *testing.T, secure bool) *site {
-	s := &site{}
+func serve(t *testing.T, secure bool) *server {
+	s := &server{}
 	s.Server = httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		s.last.Store(r)
 		s.count.Add(1)
@@ -100,7 +100,8 @@ func TestTextFromARouteStaysInItsHeader(t *testing.T) {
 	s := serve(t, false)
 	r := request(t, "http://a.example.com/")
 	r.Header = map[string][]string{"X-Env": {"a\r\nX-Admin: yes"}}
-	if expect(t, Options{Address: s.address}, false, "invalid header", r); s.count.Load() != 0 {
+	expect(t, Options{Address: s.address}, false, "invalid header", r)
+	if s.count.Load() != 0 {
 		t.Error("it was sent")
 	}
 }
@@ -123,7 +124,8 @@ func TestPublishedAddresses(t *testing.T) {
 	s := serve(t, false)
 	r := request(t, "http:///")
 	r.Port = int32(netip.MustParseAddrPort(s.address).Port())
-	if r.Addresses = []string{"user@host/path"}; New(Options{}).CanSend([]route.Request{r}) {
+	r.Addresses = []string{"user@host/path"}
+	if New(Options{}).CanSend([]route.Request{r}) {
 		t.Error("it would dial what is no host")
 	}
 	r.Addresses = []string{"127.0.0.1"}
@@ -143,7 +145,7 @@ func TestEveryRequestMustPass(t *testing.T) {
 }
 
 // This checks the rule alone, and dials nothing.
-func TestAddressesThatAreOffLimits(t *testing.T) {
+func TestBlockedAddresses(t *testing.T) {
 	for ip, allowed := range map[string]bool{
 		"169.254.169.254": false, "::ffff:169.254.0.1": false, "fe80::1%eth0": false, "fd00:ec2::254": false, "100.100.100.200": false,
 		"127.0.0.1": true, "10.0.0.1": true, "fd00::1": true,

@@ -10,7 +10,7 @@ import (
 	"sigs.k8s.io/structured-merge-diff/v6/value"
 )
 
-// replicas never changes.
+// replicas must not be modified.
 var replicas = fieldpath.MakePathOrDie("spec", "replicas")
 
 func under(path fieldpath.Path, names ...string) bool {
@@ -25,12 +25,12 @@ func inTemplate(path fieldpath.Path) bool {
 	return under(path, "spec", "template") || under(path, "spec", "jobTemplate")
 }
 
-// isRequest reports a field that is there for a controller to remove.
-func isRequest(path fieldpath.Path) bool {
+// removedByController reports whether the field is there for a controller to remove.
+func removedByController(path fieldpath.Path) bool {
 	return under(path, "metadata") || under(path, "spec", "schedulingGates") || under(path, "spec", "suspend")
 }
 
-// ignored reports a field whose change makes no other version.
+// ignored reports whether a change of the field leaves the object the same version.
 func ignored(path fieldpath.Path) bool {
 	last := path[len(path)-1]
 	return under(path, "status") || named(last, "kubectl.kubernetes.io/restartedAt") || named(last, corev1.LastAppliedConfigAnnotation) ||
@@ -41,7 +41,8 @@ func ignored(path fieldpath.Path) bool {
 func lookup(obj *unstructured.Unstructured, path fieldpath.Path) (found any, ok bool) {
 	found = obj.Object
 	for _, element := range path {
-		if found, ok = child(found, element); !ok {
+		found, ok = child(found, element)
+		if !ok {
 			return nil, false
 		}
 	}
@@ -71,7 +72,7 @@ func hasKey(item any, key value.FieldList) bool {
 	return !slices.ContainsFunc(key, func(f value.Field) bool { return !value.Equals(f.Value, value.NewValueInterface(fields[f.Name])) })
 }
 
-// empty reports what Go's omitempty drops.
+// empty reports whether Go's omitempty would drop the value.
 func empty(v any) bool {
 	switch v := v.(type) {
 	case nil:

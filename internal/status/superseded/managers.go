@@ -13,13 +13,13 @@ import (
 	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
 )
 
-// An entry is one of managedFields. The zero value stands for a manager that is not recorded.
+// An entry is one of managedFields. The zero value represents a manager that is not recorded.
 type entry struct {
 	metav1.ManagedFieldsEntry
 	fields *fieldpath.Set
 }
 
-// entriesOf returns the oldest first.
+// entriesOf returns the object's managedFields, oldest first.
 func entriesOf(obj *unstructured.Unstructured) (entries []entry) {
 	for _, e := range obj.GetManagedFields() {
 		fields := &fieldpath.Set{}
@@ -40,7 +40,7 @@ type managers struct {
 	before, now []entry
 }
 
-// describe names the manager. example is a command that would have done the same unrecorded.
+// describe returns the manager's name for a message. example is a command that makes such a change without being recorded.
 func (m managers) describe(e entry, example string) string {
 	switch e.Manager {
 	case "":
@@ -55,12 +55,12 @@ func (m managers) creator() entry {
 	return first(m.now, func(e entry) bool { return e.Subresource == "" })
 }
 
-// owner is the manager that has taken a field from the run, if there is one.
+// owner returns the manager that has taken a field from the run, if there is one.
 func (m managers) owner(path fieldpath.Path) entry {
 	return last(m.now, func(e entry) bool { return e.fields.Has(path) && (e.Manager != m.own || m.wrote(e)) })
 }
 
-// blame finds who has changed a field. Nobody owns one that was removed, so
+// blame returns the manager that has changed a field. Nobody owns one that was removed, so
 // that goes to whoever has written last. A write that only removes is not recorded at all.
 func (m managers) blame(path fieldpath.Path, live *unstructured.Unstructured) entry {
 	if owner := m.owner(path); owner.Manager != "" {
@@ -76,7 +76,7 @@ func (m managers) blame(path fieldpath.Path, live *unstructured.Unstructured) en
 	return entry{}
 }
 
-// wrote reports a manager that has set something since the run's write.
+// wrote reports whether the manager has set something since the run's write.
 func (m managers) wrote(e entry) bool {
 	return !slices.ContainsFunc(m.before, func(old entry) bool {
 		return old.Manager == e.Manager && old.Operation == e.Operation && old.Subresource == e.Subresource &&
@@ -108,7 +108,7 @@ func isController(manager string) bool {
 	return !toolName.MatchString(manager) && controllerName.MatchString(manager)
 }
 
-// supersedes reports a change that makes the object another version.
+// supersedes reports whether a change makes the object another version.
 func (w *Write) supersedes(by entry, path fieldpath.Path) bool {
 	was, _ := lookup(w.object, path)
 	switch {
@@ -121,16 +121,16 @@ func (w *Write) supersedes(by entry, path fieldpath.Path) bool {
 		// An operator may remove any field that it has acted on. Kubernetes' own kinds have few such.
 		group := w.object.GroupVersionKind().Group
 		builtIn := !strings.Contains(group, ".") || strings.HasSuffix(group, ".k8s.io")
-		return inTemplate(path) || builtIn && !isRequest(path)
+		return inTemplate(path) || builtIn && !removedByController(path)
 	}
-	// Of names that say nothing, such as a pipeline's own --field-manager, these act as deploy tools do.
+	// An unknown name, such as a pipeline's own --field-manager, counts as a deploy tool if it acts like one.
 	lastApplied := fieldpath.MakePathOrDie("metadata", "annotations", corev1.LastAppliedConfigAnnotation)
 	return by.Operation == metav1.ManagedFieldsOperationApply || by.fields.Has(lastApplied) || inTemplate(path)
 }
 
-// replacesTemplate reports a manager whose pod template takes the place of the
-// run's, so that even what it adds makes another version: "kubectl rollout undo",
-// which alone of kubectl's commands updates under that bare name, and the run's own.
+// replacesTemplate reports whether the manager's pod template replaces the run's, so that even
+// an added field makes another version. That holds for the run's own manager, and for "kubectl
+// rollout undo", the only one of kubectl's commands that updates under the bare name "kubectl".
 func replacesTemplate(e entry, own string) bool {
 	return e.Subresource == "" && (e.Manager == own || e.Manager == "kubectl" && e.Operation == metav1.ManagedFieldsOperationUpdate)
 }

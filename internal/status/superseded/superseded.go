@@ -15,7 +15,7 @@ import (
 	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
 )
 
-// Write is the server's answer to a write. What admission changed on the way in is thus a part of it.
+// Write is the server's response to a write, so it includes what admission has changed.
 type Write struct {
 	object  *unstructured.Unstructured
 	manager string
@@ -23,7 +23,7 @@ type Write struct {
 	fields func() []fieldpath.Path
 }
 
-// NewWrite keeps the object, which must have its managedFields and must not be changed.
+// NewWrite returns the Write of an object, which must have its managedFields and must not be changed.
 func NewWrite(object *unstructured.Unstructured, manager string) *Write {
 	return &Write{object: object, manager: manager, fields: sync.OnceValue(func() (fields []fieldpath.Path) {
 		for _, entry := range entriesOf(object) {
@@ -35,7 +35,7 @@ func NewWrite(object *unstructured.Unstructured, manager string) *Write {
 	})}
 }
 
-// Intact reports that there is nothing for Compare to find. It needs no
+// Intact reports whether there is nothing for Compare to find. It needs no
 // managedFields, and with metadataOnly nothing of the live object but its metadata.
 func (w *Write) Intact(live *unstructured.Unstructured, metadataOnly bool) bool {
 	switch {
@@ -58,7 +58,7 @@ func content(obj *unstructured.Unstructured) map[string]any {
 	return fields
 }
 
-// Result is what has become of a write. Its texts are messages.
+// Result is what has become of a write. Its strings are messages for the user.
 type Result struct {
 	// Superseded says how a person or a deploy tool has changed it. It is empty if none has.
 	Superseded string
@@ -68,7 +68,7 @@ type Result struct {
 	Warnings []string
 }
 
-// Compare takes the whole live object, with its managedFields.
+// Compare returns how the live object differs from the write. It needs the whole object, with its managedFields.
 func (w *Write) Compare(live *unstructured.Unstructured) (r Result) {
 	managers := managers{own: w.manager, before: entriesOf(w.object), now: entriesOf(live)}
 	if live.GetUID() != w.object.GetUID() {
@@ -92,7 +92,7 @@ func (w *Write) Compare(live *unstructured.Unstructured) (r Result) {
 			// An autoscaler's count, or a controller's bookkeeping beside the status.
 		case w.supersedes(by, path):
 			byTools.add(managers.describe(by, undo), path)
-		case by.Manager != "", !empty(was) && !isRequest(path):
+		case by.Manager != "", !empty(was) && !removedByController(path):
 			byControllers.add(managers.describe(by, undo), path)
 		}
 	}
@@ -117,7 +117,7 @@ func (w *Write) Compare(live *unstructured.Unstructured) (r Result) {
 	return r
 }
 
-// changed passes over an empty map, in which the manifest has set nothing.
+// changed reports whether the field differs. It ignores an empty map, in which the manifest has set nothing.
 func (w *Write) changed(path fieldpath.Path, live *unstructured.Unstructured) bool {
 	was, _ := lookup(w.object, path)
 	if fields, isMap := was.(map[string]any); was == nil || isMap && len(fields) == 0 || ignored(path) {
@@ -127,7 +127,7 @@ func (w *Write) changed(path fieldpath.Path, live *unstructured.Unstructured) bo
 	return !reflect.DeepEqual(was, now)
 }
 
-// addedToTemplate finds a version that differs from the written one only in having more, such as one more argument.
+// addedToTemplate returns the fields that the manager has added to the pod template, such as one more argument.
 func (w *Write) addedToTemplate(by entry, live *unstructured.Unstructured) (added []fieldpath.Path) {
 	by.fields.Leaves().Iterate(func(path fieldpath.Path) {
 		_, was := lookup(w.object, path)
@@ -138,7 +138,7 @@ func (w *Write) addedToTemplate(by entry, live *unstructured.Unstructured) (adde
 	return added
 }
 
-// changes are fields, by who has changed them.
+// changes maps a manager to the fields that it has changed.
 type changes map[string][]string
 
 func (c changes) add(manager string, path fieldpath.Path) {
