@@ -26,20 +26,23 @@ import (
 	"sync"
 	"time"
 
+	"golang.org/x/sync/semaphore"
 	"k8s.io/client-go/rest"
 
 	"github.com/upyet/upyet/apis"
 	"github.com/upyet/upyet/health"
+	"github.com/upyet/upyet/internal/deploy/plan"
 	"github.com/upyet/upyet/internal/kube"
 	"github.com/upyet/upyet/internal/kube/discovery"
+	"github.com/upyet/upyet/internal/object"
 	"github.com/upyet/upyet/internal/status/probe"
 	"github.com/upyet/upyet/manifest"
 	"github.com/upyet/upyet/wait"
 )
 
-// Options qualify a run.
+// Options configure a run.
 type Options struct {
-	// Wait qualifies the wait that follows. Its Timeout and Concurrency also cover applying.
+	// Wait configures the wait that follows. Its Timeout and Concurrency also cover applying.
 	// With Once, writes wait for nothing but a kind that the input defines.
 	Wait wait.Options
 	// Namespace is for objects that name none. If it is empty, that is "default".
@@ -74,23 +77,19 @@ const (
 //
 // An error other than the context's means that the input is unusable, and
 // nothing was sent. If the context ends, the Report holds what was known by
-// then, and another Run finishes the job.
+// then, and another Run applies the rest.
 func Run(ctx context.Context, cfg *rest.Config, objects []manifest.Object, opts Options) (wait.Report, error) {
 	unusable := wait.Report{ExitCode: wait.ExitUsage}
 	opts.Namespace = cmp.Or(opts.Namespace, "default")
 	opts.Wait.Once = opts.Wait.Once || opts.DryRun
 	opts.Wait.Deleted = false
-	if err := checkInput(objects); err != nil {
+	if err := validate(objects, opts.Namespace); err != nil {
 		return unusable, err
 	}
 	if opts.Wait.Probe != nil {
 		if err := probe.Options(*opts.Wait.Probe).Check(); err != nil {
 			return unusable, err
 		}
-	}
-	p, err := newPlan(objects, opts.Namespace, nil)
-	if err != nil {
-		return unusable, err
 	}
 	inFlight := cmp.Or(max(opts.Wait.Concurrency, 0), wait.DefaultConcurrency)
 	conn, err := kube.ConnectBounded(cfg, inFlight)
@@ -104,60 +103,63 @@ func Run(ctx context.Context, cfg *rest.Config, objects []manifest.Object, opts 
 	}
 
 	r := &run{
-		opts: opts, conn: conn, steps: make(chan wait.Step, 256), began: time.Now(), sent: map[identity]*node{},
-		slots: make(chan struct{}, inFlight),
+		opts: opts, conn: conn, steps: make(chan wait.Step, 256), began: time.Now(), writtenNodes: map[object.Ref]*node{},
+		attempts: semaphore.NewWeighted(int64(inFlight)),
 	}
-	writing, cancel := context.WithCancel(ctx)
+	writeCtx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	if opts.Wait.Timeout > 0 {
-		writing, cancel = context.WithTimeout(writing, opts.Wait.Timeout)
+		writeCtx, cancel = context.WithTimeout(writeCtx, opts.Wait.Timeout)
 		defer cancel()
 	}
-	r.writing = writing
-	r.waiting, r.halt = context.WithCancel(writing)
-	defer r.halt()
-	r.tracker = discovery.Start(writing, client)
+	r.writeCtx = writeCtx
+	r.waitCtx, r.stopWaiting = context.WithCancel(writeCtx)
+	defer r.stopWaiting()
+	r.tracker = discovery.Start(writeCtx, client)
 	defer r.tracker.Stop()
 
-	// Only the cluster knows which kinds have a namespace, and with that, which objects are the same.
-	answers := r.discover(p)
-	if r.plan, err = newPlan(objects, opts.Namespace, answers); err != nil {
+	// Only the cluster knows which kinds have a namespace, and so which objects are the same.
+	answers := r.discover(objects)
+	p, err := buildPlan(objects, opts.Namespace, answers)
+	if err != nil {
 		return unusable, err
 	}
-	return r.follow(ctx, answers)
+	r.plan, r.nodes = p, newNodes(p)
+	return r.writeAndWait(ctx, answers)
 }
 
-// A run is one apply.
+// A run is the state of one call of Run.
 type run struct {
 	opts    Options
 	conn    *kube.Conn
 	tracker *discovery.Tracker
-	plan    *plan
+	plan    *plan.Plan
+	nodes   nodes
 	began   time.Time
 	steps   chan wait.Step
-	// slots keep the writes from queueing up for the connection's turns, ahead of the wait's reads.
-	slots chan struct{}
+	// attempts bounds the writes in progress, so that they do not all queue for the connection ahead of the wait's reads.
+	attempts *semaphore.Weighted
 
-	// writing ends at the timeout. waiting also ends at the first failure,
-	// after which nothing waits for its turn any more, but requests finish.
-	writing, waiting context.Context
-	halt             context.CancelFunc
-	running          sync.WaitGroup
+	// writeCtx ends at the timeout. waitCtx also ends at the first failure,
+	// after which no object waits for its dependencies, but requests finish.
+	writeCtx, waitCtx context.Context
+	stopWaiting       context.CancelFunc
+	writers           sync.WaitGroup
 
 	mu sync.Mutex
-	// cancelled means that later stages are off.
-	cancelled bool
-	// sent finds a written node by the identity that the wait knows it by.
-	sent map[identity]*node
-	// imagined holds the names of objects that exist only in this dry run.
-	imagined []string
+	// aborted means that no further stage starts.
+	aborted bool
+	// writtenNodes finds a written node by the Ref that the wait knows it by.
+	writtenNodes map[object.Ref]*node
+	// dryRunCreated holds the names of the objects that exist only in this dry run.
+	dryRunCreated []string
 }
 
-func (r *run) follow(ctx context.Context, answers kindAnswers) (wait.Report, error) {
+func (r *run) writeAndWait(ctx context.Context, answers kindAnswers) (wait.Report, error) {
 	opts := r.opts.Wait
-	backends := newBackends(r.plan)
+	backends := newBackends(r.plan, r.nodes)
 	opts.OnChange = func(e wait.Event) {
-		r.notice(e.Item)
+		r.releaseDependents(e.Item)
 		if r.opts.Wait.OnChange != nil {
 			e.Item = backends.explain(e.Item)
 			r.opts.Wait.OnChange(e)
@@ -167,38 +169,38 @@ func (r *run) follow(ctx context.Context, answers kindAnswers) (wait.Report, err
 	if opts.Timeout > 0 {
 		opts.Timeout = max(opts.Timeout-time.Since(r.began), time.Nanosecond)
 	}
-	// In a dry run everything is Untrackable, and only what went unchecked is worth failing for.
+	// In a dry run everything is Untrackable, and only what was not validated is worth failing for.
 	opts.Strict = opts.Strict && !r.opts.DryRun
 
 	go func() {
 		defer close(r.steps)
-		r.send(answers)
+		r.writeAll(answers)
 	}()
-	report, err := wait.Follow(ctx, r.conn.Config(), r.steps, r.halt, opts)
-	r.halt()
+	report, err := wait.Follow(ctx, r.conn.Config(), r.steps, r.stopWaiting, opts)
+	r.stopWaiting()
 	for range r.steps { //nolint:revive // Only an error leaves steps behind; the writers must still end.
 	}
 
 	for i, item := range report.Items {
 		report.Items[i] = backends.explain(item)
 	}
-	unchecked := func(item wait.Item) bool { return item.Reason == NotValidated }
-	if r.opts.Wait.Strict && report.ExitCode <= wait.ExitNotYet && slices.ContainsFunc(report.Items, unchecked) {
+	notValidated := func(item wait.Item) bool { return item.Reason == NotValidated }
+	if r.opts.Wait.Strict && report.ExitCode <= wait.ExitNotYet && slices.ContainsFunc(report.Items, notValidated) {
 		report.ExitCode = wait.ExitUnknown
 	}
 	for _, pattern := range r.opts.Recreate {
-		if report.State != health.Unknown && !slices.ContainsFunc(r.plan.nodes, func(n *node) bool { return pattern.Matches(n.resource, n.id.name) }) {
+		if report.State != health.Unknown && !slices.ContainsFunc(r.nodes, func(n *node) bool { return pattern.Matches(n.resource, n.Ref.Name) }) {
 			report.Warnings = append(report.Warnings, fmt.Sprintf("--recreate %s matches no object", pattern))
 		}
 	}
 	return report, err
 }
 
-// notice hears the wait's verdicts, which release the objects that depend on them.
-func (r *run) notice(item wait.Item) {
+// releaseDependents lets the objects that depend on an item go ahead, if the wait is done with it.
+func (r *run) releaseDependents(item wait.Item) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if n := r.sent[identityOf(item)]; n != nil && r.opts.Wait.Done(item.State) {
+	if n := r.writtenNodes[refOf(item)]; n != nil && r.opts.Wait.Done(item.State) {
 		n.available.fire()
 	}
 }

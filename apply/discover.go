@@ -1,6 +1,7 @@
 package apply
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -13,135 +14,130 @@ import (
 	"github.com/upyet/upyet/internal/kube"
 	"github.com/upyet/upyet/internal/kube/discovery"
 	"github.com/upyet/upyet/internal/object/crd"
+	"github.com/upyet/upyet/manifest"
 	"github.com/upyet/upyet/wait"
 )
 
-// discover returns once every kind has an answer. While the server answers
-// for none, it keeps asking, as nothing could be sent anyway.
-func (r *run) discover(p *plan) kindAnswers {
-	var kinds []apis.Kind
+type kindAnswers map[schema.GroupVersionKind]discovery.Answer
+
+// exactKind returns the kind in just the version that an object is written in.
+func exactKind(gvk schema.GroupVersionKind) apis.Kind {
+	return apis.Kind{Group: gvk.Group, Kind: gvk.Kind, Versions: []string{gvk.Version}}
+}
+
+// discover returns once every kind has an answer. While all answers are
+// Unknown it keeps asking, as nothing could be sent anyway.
+func (r *run) discover(objects []manifest.Object) kindAnswers {
 	var gvks []schema.GroupVersionKind
+	var kinds []apis.Kind
+	for _, obj := range objects {
+		if gvk := obj.GroupVersionKind(); !slices.Contains(gvks, gvk) {
+			gvks, kinds = append(gvks, gvk), append(kinds, exactKind(gvk))
+		}
+	}
+	r.tracker.FollowUntilPresent(kinds...) // All at once, so that the kinds of a group share their requests.
+
+	var lastError string
+	latest, _ := discovery.AwaitAll(r.writeCtx, r.tracker.Tracker, kinds, time.Time{}, func(answers []discovery.Answer) bool {
+		if r.discoveryDone(answers, lastError != "") {
+			return true
+		}
+		if first := answers[0]; first.Err != nil && first.Message != lastError {
+			lastError = first.Message
+			r.reportDiscoveryError(objects, first)
+		}
+		return false
+	})
 	answers := kindAnswers{}
-	for _, n := range p.nodes {
-		gvk := n.source.GroupVersionKind()
-		if _, asked := answers[gvk]; !asked {
-			answers[gvk] = discovery.Unanswered(time.Time{})
-			kinds, gvks = append(kinds, n.kind()), append(gvks, gvk)
-		}
+	for i, gvk := range gvks {
+		answers[gvk] = latest[i]
 	}
-
-	var said string
-	for {
-		changed := r.tracker.Answered()
-		latest := r.tracker.Get(kinds...)
-		answered, definite, hopeless := 0, 0, false
-		for i, answer := range latest {
-			if !answer.Asked.IsZero() {
-				answers[gvks[i]] = answer
-				answered, hopeless = answered+1, hopeless || answer.Hopeless
-			}
-			if answer.State != apis.Unknown {
-				definite++
-			}
-		}
-		if answered == len(kinds) {
-			// A server that has just come back gets to answer for every kind, so that scopes are known.
-			settled := definite == len(kinds) || definite > 0 && (said == "" || r.outOfPatience(firstDefinite(latest)))
-			if settled || hopeless || r.opts.Wait.Once && r.outOfPatience(r.began) {
-				return answers
-			}
-			if first := latest[0]; first.Err != nil && first.Message != said {
-				said = first.Message
-				r.announce(p.nodes[0], first)
-			}
-		}
-		select {
-		case <-changed:
-		case <-r.writing.Done():
-			return answers
-		}
-	}
+	return answers
 }
 
-func firstDefinite(answers []discovery.Answer) time.Time {
-	i := slices.IndexFunc(answers, func(a discovery.Answer) bool { return a.State == apis.Present })
-	if i < 0 {
-		return time.Time{}
+// discoveryDone reports whether the run can start with these answers, or has to give up.
+func (r *run) discoveryDone(answers []discovery.Answer, afterOutage bool) bool {
+	definite := 0
+	for _, answer := range answers {
+		if answer.Hopeless {
+			return true
+		}
+		if answer.State != apis.Unknown {
+			definite++
+		}
 	}
-	return answers[i].Asked
+	switch {
+	case definite == len(answers), r.opts.Wait.Once && graceExpired(r.began):
+		return true
+	case definite == 0:
+		return false
+	}
+	// A server that has just come back gets time to answer for every kind, so that scopes are known.
+	present := slices.IndexFunc(answers, func(a discovery.Answer) bool { return a.State == apis.Present })
+	return !afterOutage || present < 0 || graceExpired(answers[present].Asked)
 }
 
-func (r *run) outOfPatience(since time.Time) bool { return time.Since(since) >= kube.StartupGrace }
+func graceExpired(since time.Time) bool { return time.Since(since) >= kube.StartupGrace }
 
-// announce says why nothing is happening, before the wait that carries events has begun.
-func (r *run) announce(n *node, answer discovery.Answer) {
-	if notify := r.opts.Wait.OnChange; notify != nil {
-		item := n.item()
-		item.Cluster, item.Verdict, item.Action = r.opts.Wait.Cluster, answer.Verdict(), wait.NotApplied
-		notify(wait.Event{Time: time.Now(), Item: item})
+// reportDiscoveryError says, on the first object, why nothing is happening. The wait that sends all other events has not begun.
+func (r *run) reportDiscoveryError(objects []manifest.Object, answer discovery.Answer) {
+	if r.opts.Wait.OnChange == nil {
+		return
 	}
+	first := objects[0]
+	item := newItem(first.Unstructured, cmp.Or(first.GetNamespace(), r.opts.Namespace))
+	if clusterScopedKinds(objects, nil)[item.GroupKind()] {
+		item.Namespace = ""
+	}
+	item.Cluster, item.Verdict, item.Action = r.opts.Wait.Cluster, answer.Verdict(), wait.NotApplied
+	r.opts.Wait.OnChange(wait.Event{Time: time.Now(), Item: item})
 }
 
-// neverServed gives the rejection of an object whose kind or version no waiting will bring.
+// neverServed reports whether waiting cannot bring the object's kind or version, and returns the rejection if so.
 func neverServed(n *node, answer discovery.Answer) (health.Verdict, bool) {
-	gvk := n.source.GroupVersionKind()
+	gvk := n.Manifest.GroupVersionKind()
 	if answer.State == apis.Present && answer.Resource.Kind != gvk.Kind {
 		return failed(Invalid, fmt.Sprintf("the kind is spelled %s", answer.Resource.Kind)), true
 	}
-	if n.definition != nil {
-		versions := crd.Read(n.definition.source.Unstructured).Served
+	if n.CRD != nil {
+		versions := crd.Read(n.CRD.Manifest).Served
 		return failed(health.Reason(apis.VersionNotServed), fmt.Sprintf("%s in the input serves %s, not %s",
-			n.definition.id, orNone(versions), gvk.Version)), !slices.Contains(versions, gvk.Version)
+			n.CRD.Ref, cmp.Or(strings.Join(versions, ", "), "no version"), gvk.Version)), !slices.Contains(versions, gvk.Version)
 	}
 	return failed(health.Reason(answer.Reason), answer.Message+"; change its apiVersion"), answer.Reason == apis.VersionNotServed
 }
 
-func orNone(versions []string) string {
-	if len(versions) == 0 {
-		return "no version"
-	}
-	return strings.Join(versions, ", ")
-}
-
-// awaitKind returns when the node's kind is served, and reports whether it is.
-// Answers to questions that were sent before since do not count.
-func (r *run) awaitKind(n *node, since time.Time) bool {
+// awaitKind waits until the node's kind is served, and reports whether it is.
+// Answers to requests that were sent before since do not count.
+func (r *run) awaitKind(n *node, since time.Time) (served bool) {
 	began := time.Now()
-	r.tracker.Recheck(n.kind(), since)
-	for {
-		changed := r.tracker.Answered()
-		answer := r.tracker.Get(n.kind())[0]
-		if !answer.Asked.IsZero() && !answer.Asked.Before(since) {
-			if v, never := neverServed(n, answer); never {
-				r.reject(n, v)
-				return false
-			}
-			if answer.State == apis.Present {
-				n.resource = answer.Resource
-				return true
-			}
-			// The input's own CRD is served within moments, and a failed request
-			// may be a blip. Anything else can take as long as it likes.
-			brief := (n.definition != nil || answer.State == apis.Unknown) && !r.outOfPatience(began)
-			v := answer.Verdict()
-			switch {
-			case answer.State == apis.Absent && n.definition != nil:
-				v = notYet(WaitingForDependency, fmt.Sprintf("waits for %s to be served", n.definition.id))
-			case answer.State == apis.Absent:
-				v.Message += ", and the input does not define it"
-			}
-			r.hold(n, v, wait.NotApplied, answer.Hopeless)
-			if answer.Hopeless || !brief && r.opts.Wait.Once {
-				return false
-			}
-			if !brief {
-				n.aside.fire()
-			}
+	discovery.Await(r.waitCtx, r.tracker.Tracker, exactKind(n.Manifest.GroupVersionKind()), since, func(answer discovery.Answer) bool {
+		if v, never := neverServed(n, answer); never {
+			r.reject(n, v)
+			return true
 		}
-		select {
-		case <-changed:
-		case <-r.waiting.Done():
-			return false
+		if answer.State == apis.Present {
+			n.resource, served = answer.Resource, true
+			return true
 		}
-	}
+		v := answer.Verdict()
+		switch {
+		case answer.State == apis.Absent && n.CRD != nil:
+			v = notYet(WaitingForDependency, fmt.Sprintf("waits for %s to be served", n.CRD.Ref))
+		case answer.State == apis.Absent:
+			v.Message += ", and the input does not define it"
+		}
+		r.reportUnwritten(n, v, wait.NotApplied, answer.Hopeless)
+		// The input's own CRD is served within moments, and a failed request
+		// may be transient. Anything else can take any time.
+		imminent := (n.CRD != nil || answer.State == apis.Unknown) && !graceExpired(began)
+		if answer.Hopeless || !imminent && r.opts.Wait.Once {
+			return true
+		}
+		if !imminent {
+			n.unblocksStage.fire()
+		}
+		return false
+	})
+	return served
 }

@@ -15,12 +15,12 @@ import (
 	"github.com/upyet/upyet/wait"
 )
 
-// goneLimit bounds the wait for a deletion in a run that has no timeout to do so.
-const goneLimit = time.Minute
+// deletionTimeout bounds the wait for a deletion in a run that has no timeout of its own.
+const deletionTimeout = time.Minute
 
-// recreate deletes the object, once the server has agreed to its replacement,
+// recreate deletes the object, once the server has accepted its replacement,
 // and reports whether to go on and create that.
-func (w *write) recreate(cause setback) bool {
+func (w *writer) recreate(cause applyError) bool {
 	n, col := w.n, w.collection(w.n)
 	if w.before == nil {
 		cause.Message = "it cannot be recreated without the permission to get it: " + cause.Message
@@ -28,13 +28,13 @@ func (w *write) recreate(cause setback) bool {
 		return false
 	}
 	// A new object has no autoscaler's count to keep, so it gets the file's.
-	replacement := n.body(col.Namespace)
-	if err := w.vet(replacement); err != nil {
-		s := w.classify(err)
-		if s.State == health.Failed {
-			s.remedy, s.Message = none, "it was not deleted, as its replacement is refused: "+s.Message
+	replacement := n.body()
+	if err := w.dryRunCreate(replacement); err != nil {
+		e := w.classify(err)
+		if e.State == health.Failed {
+			e.policy, e.Message = noRetry, "it was not deleted, as its replacement is refused: "+e.Message
 		}
-		return w.recover(s, false)
+		return w.handleError(e, false)
 	}
 	w.body, w.warnings = replacement, nil
 	const warning = "it is deleted and created again, to change an immutable field"
@@ -44,17 +44,17 @@ func (w *write) recreate(cause setback) bool {
 		return false
 	}
 
-	err := w.conn.Delete(w.writing, col, n.id.name, metav1.DeleteOptions{
+	err := w.conn.Delete(w.writeCtx, col, n.Ref.Name, metav1.DeleteOptions{
 		Preconditions: metav1.NewUIDPreconditions(string(w.before.GetUID())), PropagationPolicy: new(metav1.DeletePropagationForeground),
 	})
-	if err != nil && !kube.ObjectNotFound(err, n.id.name) {
-		s := w.classify(err)
+	if err != nil && !kube.ObjectNotFound(err, n.Ref.Name) {
+		e := w.classify(err)
 		if apierrors.IsConflict(err) {
 			w.read = false // Another object has the name by now.
-		} else if s.remedy == retryBriefly {
-			s.remedy = none // The server has just answered this user, so its RBAC has loaded.
+		} else if e.policy == retryBriefly {
+			e.policy = noRetry // The server has just answered this user, so its RBAC has loaded.
 		}
-		return w.recover(s, false)
+		return w.handleError(e, false)
 	}
 	w.recreated, w.uncertain, w.warnings = true, true, append(w.warnings, warning)
 	w.report(health.Verdict{State: health.Terminating, Reason: health.Deleting, Message: "deleted by --recreate; it is created once the old object has gone"}, false)
@@ -62,21 +62,21 @@ func (w *write) recreate(cause setback) bool {
 	// A failure elsewhere does not end this wait: that would leave the object deleted.
 	opts := wait.Options{Deleted: true}
 	if w.opts.Wait.Once {
-		opts.Timeout = goneLimit
+		opts.Timeout = deletionTimeout
 	}
-	timer := time.AfterFunc(kube.StartupGrace, n.aside.fire) // A later stage may have to release it.
+	timer := time.AfterFunc(kube.StartupGrace, n.unblocksStage.fire) // Its finalizer may need an object of a later stage.
 	defer timer.Stop()
-	_, _ = wait.Until(w.writing, w.conn.Config(), []wait.Target{wait.Object(n.resource.GroupVersionKind(), col.Namespace, n.id.name)}, opts)
+	_, _ = wait.Until(w.writeCtx, w.conn.Config(), []wait.Target{wait.Object(n.resource.GroupVersionKind(), col.Namespace, n.Ref.Name)}, opts)
 	return true
 }
 
-// vet has the server try the replacement. Validation and admission come
-// before the check that the name is free. A quota needs room for both objects.
-func (w *write) vet(replacement *unstructured.Unstructured) error {
+// dryRunCreate has the server validate the replacement. Validation and admission
+// come before the check that the name is free. A quota needs room for both objects.
+func (w *writer) dryRunCreate(replacement *unstructured.Unstructured) error {
 	col := w.collection(w.n)
-	if w.n.id.kind == serviceKind {
+	if w.n.Ref.Kind == serviceKind {
 		col.MetadataOnly = false
-		old, err := w.conn.Get(w.writing, col, w.n.id.name)
+		old, err := w.conn.Get(w.writeCtx, col, w.n.Ref.Name)
 		if err != nil {
 			return readError{err}
 		}
@@ -85,15 +85,16 @@ func (w *write) vet(replacement *unstructured.Unstructured) error {
 			return err
 		}
 	}
-	_, err := w.conn.Create(w.writing, col, replacement, kube.WriteOptions{DryRun: true})
+	_, err := w.conn.Create(w.writeCtx, col, replacement, kube.WriteOptions{DryRun: true})
 	if apierrors.IsAlreadyExists(err) {
 		return nil
 	}
 	return err
 }
 
-// checkAddressFree does what a dry run does not, as far as the user may list Services.
-func (w *write) checkAddressFree(col kube.Collection, service *unstructured.Unstructured) error {
+// checkAddressFree checks that no other Service has the cluster IP, which a dry
+// run does not. It sees only the Services that the user may list.
+func (w *writer) checkAddressFree(col kube.Collection, service *unstructured.Unstructured) error {
 	address := func(obj *unstructured.Unstructured) string {
 		ip, _, _ := unstructured.NestedString(obj.Object, "spec", "clusterIP")
 		return ip
@@ -104,9 +105,9 @@ func (w *write) checkAddressFree(col kube.Collection, service *unstructured.Unst
 	}
 	everywhere := col
 	everywhere.Namespace = ""
-	others, _, err := w.conn.List(w.writing, everywhere, kube.Filter{})
+	others, _, err := w.conn.List(w.writeCtx, everywhere, kube.Filter{})
 	if apierrors.IsForbidden(err) {
-		others, _, err = w.conn.List(w.writing, col, kube.Filter{})
+		others, _, err = w.conn.List(w.writeCtx, col, kube.Filter{})
 	}
 	if err != nil && !apierrors.IsForbidden(err) {
 		return readError{err}
@@ -119,7 +120,7 @@ func (w *write) checkAddressFree(col kube.Collection, service *unstructured.Unst
 	return nil
 }
 
-// withoutAllocations leaves out the address and the node ports that the old Service will give back.
+// withoutAllocations returns the Service without the address and the node ports that the old one will release.
 func withoutAllocations(service, old *unstructured.Unstructured) *unstructured.Unstructured {
 	service = service.DeepCopy()
 	spec, _ := service.Object["spec"].(map[string]any)

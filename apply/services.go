@@ -11,28 +11,31 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/upyet/upyet/internal/deploy/plan"
+	"github.com/upyet/upyet/internal/object"
 	"github.com/upyet/upyet/route"
 	"github.com/upyet/upyet/wait"
 )
 
 var serviceKind = schema.GroupKind{Kind: "Service"}
 
-// backends finds the objects of the input that make the pods of a Service. The
-// wait sees only the cluster, and takes a Service whose workload is held back for a mistake.
+// backends finds the objects of the input that create the pods of a Service. The
+// wait sees only the cluster, so it blames the selector if the workload has not been written.
 type backends struct {
-	plan *plan
-	// byLabel has the objects that make pods, under each label of those.
+	plan  *plan.Plan
+	nodes nodes
+	// byLabel indexes the objects that create pods by each of those pods' labels.
 	byLabel func() map[podLabel][]*node
 }
 
 type podLabel struct{ namespace, key, value string }
 
-func newBackends(p *plan) backends {
-	return backends{p, sync.OnceValue(func() map[podLabel][]*node {
+func newBackends(p *plan.Plan, all nodes) backends {
+	return backends{p, all, sync.OnceValue(func() map[podLabel][]*node {
 		byLabel := map[podLabel][]*node{}
-		for _, n := range p.nodes {
+		for _, n := range all {
 			for key, value := range n.podLabels() {
-				label := podLabel{n.id.namespace, key, value}
+				label := podLabel{n.Ref.Namespace, key, value}
 				byLabel[label] = append(byLabel[label], n)
 			}
 		}
@@ -41,20 +44,20 @@ func newBackends(p *plan) backends {
 }
 
 func (n *node) podLabels() labels.Set {
-	if n.id.kind == (schema.GroupKind{Kind: "Pod"}) {
-		return n.source.GetLabels()
+	if n.Ref.Kind == (schema.GroupKind{Kind: "Pod"}) {
+		return n.Manifest.GetLabels()
 	}
-	set, _, _ := unstructured.NestedStringMap(n.source.Object, "spec", "template", "metadata", "labels")
+	set, _, _ := unstructured.NestedStringMap(n.Manifest.Object, "spec", "template", "metadata", "labels")
 	return set
 }
 
-// unapplied returns one that has not been written, or nil.
+// unapplied returns a workload of the Service that has not been written, or nil.
 func (b backends) unapplied(namespace, service string) *node {
-	svc := b.plan.byID[identity{serviceKind, namespace, service}]
+	svc := b.plan.Find(object.Ref{Kind: serviceKind, Namespace: namespace, Name: service})
 	if svc == nil {
 		return nil
 	}
-	selector, _, _ := unstructured.NestedStringMap(svc.source.Object, "spec", "selector")
+	selector, _, _ := unstructured.NestedStringMap(svc.Manifest.Object, "spec", "selector")
 	var candidates []*node
 	for key, value := range selector {
 		if with := b.byLabel()[podLabel{namespace, key, value}]; candidates == nil || len(with) < len(candidates) {
@@ -70,9 +73,9 @@ func (b backends) unapplied(namespace, service string) *node {
 	return candidates[i]
 }
 
-// explain corrects the verdict on such a Service, and on a route that leads to one.
+// explain corrects the verdict on a Service with such a workload, and on a route that leads to one.
 func (b backends) explain(item wait.Item) wait.Item {
-	message := func(n *node) string { return fmt.Sprintf("no ready endpoints: its %s has not been applied", n.id) }
+	message := func(n *node) string { return fmt.Sprintf("no ready endpoints: its %s has not been applied", n.Ref) }
 	if item.Reason == route.SelectorMatchesNothing && item.GroupKind() == serviceKind {
 		if n := b.unapplied(item.Namespace, item.Name); n != nil {
 			item.Reason, item.Message = route.NoReadyEndpoints, message(n)

@@ -1,14 +1,19 @@
 package work_test
 
 import (
+	"fmt"
+	"net/http"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	tc "github.com/upyet/upyet/internal/testing/cluster"
+	"github.com/upyet/upyet/wait"
 	"github.com/upyet/upyet/work"
 	"github.com/upyet/upyet/work/internal/api"
 )
@@ -161,6 +166,55 @@ func TestAnExportedDeploymentIsWrittenOnce(t *testing.T) {
 		s.toMember.Quiet(s.t, time.Second, changes)
 		if writes := s.toMember.Requests(func(r tc.Request) bool { return changes(r) && strings.Contains(r.Path, "/deployments") }); len(writes) != 1 {
 			s.t.Errorf("got %+v", writes)
+		}
+	})
+}
+
+func TestADependsOnCycleIsReportedAndPrunesNothing(t *testing.T) {
+	withAgent(t, func(s *scene) {
+		dependent := func(name, dependency string) string {
+			return tc.Annotate(tc.ConfigMap(name), "config.kubernetes.io/depends-on", "/ConfigMap/"+dependency)
+		}
+		s.place("", tc.ConfigMap("old"))
+		s.order("", dependent("a", "b"), dependent("b", "a"), dependent("behind", "a"), tc.ConfigMap("free"))
+		status := s.reports(someNotApplied+" "+notPruned, notApplied, notApplied, notApplied, well)
+		cycle := fmt.Sprintf("Failed (Invalid): objects depend on each other in a cycle: ConfigMap %[1]s/a → ConfigMap %[1]s/b → ConfigMap %[1]s/a; remove", s.ns)
+		for i, want := range []string{cycle, cycle, "NotYet (WaitingForDependency)"} {
+			if got := status.Manifests[i].Conditions[0].Message; !strings.HasPrefix(got, want) {
+				s.t.Fatalf("manifest %d says %q, want %q", i, got, want)
+			}
+		}
+		s.waitOnHub(wait.Until).Ends(wait.ExitFailed)
+		s.has("free", "old")
+		s.never(s.toMember, deletes)
+
+		s.place("", dependent("a", "b"), tc.ConfigMap("b"), dependent("behind", "a"), tc.ConfigMap("free"))
+		s.has("a", "b", "behind", "free")
+	})
+}
+
+// The server refuses a binding whose role does not exist, unless the user may bind any role.
+func TestARoleIsWrittenBeforeItsBinding(t *testing.T) {
+	onFleets(t, func(t *testing.T, f *fleet) {
+		s := f.scene(t)
+		// With that many, the bindings would use up all of the Work's requests in flight before the role's.
+		var manifests []string
+		for i := range 16 {
+			manifests = append(manifests, fmt.Sprintf(
+				"{apiVersion: rbac.authorization.k8s.io/v1, kind: RoleBinding, metadata: {name: b%d}, roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: reader}}", i))
+		}
+		role := "{apiVersion: rbac.authorization.k8s.io/v1, kind: Role, metadata: {name: reader}}"
+		var early atomic.Int32
+		s.toMember.Set(tc.Fault(func(w http.ResponseWriter, r *http.Request, server http.Handler) {
+			if _, err := s.member.Client.RbacV1().Roles(s.ns).Get(r.Context(), "reader", metav1.GetOptions{}); err != nil {
+				early.Add(1)
+			}
+			server.ServeHTTP(w, r)
+		}).When(func(r tc.Request) bool { return changes(r) && strings.Contains(r.Path, "/rolebindings/") }))
+		s.start(work.Options{})
+		s.place("", append(manifests, role)...)
+		if n := early.Load(); n > 0 {
+			t.Errorf("%d bindings were sent before their role existed", n)
 		}
 	})
 }

@@ -20,6 +20,7 @@ import (
 	"github.com/go-logr/logr"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/rest"
 	toolscache "k8s.io/client-go/tools/cache"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
@@ -34,6 +35,7 @@ import (
 	"github.com/upyet/upyet/health"
 	"github.com/upyet/upyet/internal/install"
 	"github.com/upyet/upyet/internal/kube"
+	"github.com/upyet/upyet/internal/kube/lease"
 	"github.com/upyet/upyet/wait"
 	"github.com/upyet/upyet/work/internal/agent"
 	"github.com/upyet/upyet/work/internal/api"
@@ -44,7 +46,14 @@ import (
 // DefaultLeaseDuration is how long a leader that has died keeps the others waiting, unless Options say otherwise.
 const DefaultLeaseDuration = 20 * time.Second
 
-// Options qualify an agent.
+// The Lease is a stored format: package health reads it too.
+const (
+	leaseName = "upyet-agent"
+	// behindAnnotation is on the Lease while a Work's status may be out of date, and says why.
+	behindAnnotation = "upyet.dev/behind"
+)
+
+// Options configure an agent.
 type Options struct {
 	// Rules and Grace are as for a wait.
 	Rules *health.Rules
@@ -61,9 +70,9 @@ type Options struct {
 }
 
 // controller-runtime keeps the first logger that it is given, and two calls at once race.
-var settingLogger sync.Once
+var setLoggerOnce sync.Once
 
-// Run is the agent of the named member until ctx ends. It serves the Works in
+// Run runs the agent of the named member until ctx ends. It serves the Works in
 // the hub's namespace fleet-member-NAME, while it holds the Lease there.
 //
 // Either cluster may be down, or lack its CRD, at any time. An error means that
@@ -76,16 +85,18 @@ func Run(ctx context.Context, hubConfig, memberConfig *rest.Config, name string,
 	if opts.Logger.GetSink() == nil {
 		opts.Logger = logr.New(ctrllog.NullLogSink{})
 	}
-	settingLogger.Do(func() { ctrllog.SetLogger(opts.Logger) })
+	setLoggerOnce.Do(func() { ctrllog.SetLogger(opts.Logger) })
 	config := agent.Config{
 		Hub: hub.Hub{Namespace: namespace}, Log: opts.Logger, Metrics: agent.NewMetrics(name),
 		Judging: wait.Options{Rules: opts.Rules, Grace: opts.Grace, NoLogs: true}, // A log is not for the hub to read.
 	}
-	if config.Hub.Conn, err = kube.Connect(hubConfig); err != nil {
+	config.Hub.Conn, err = kube.Connect(hubConfig)
+	if err != nil {
 		return fmt.Errorf("the hub: %w", err)
 	}
 	defer config.Hub.Conn.Close()
-	if config.Member, err = kube.Connect(memberConfig); err != nil {
+	config.Member, err = kube.Connect(memberConfig)
+	if err != nil {
 		return fmt.Errorf("the member: %w", err)
 	}
 	defer config.Member.Close()
@@ -103,7 +114,12 @@ func Run(ctx context.Context, hubConfig, memberConfig *rest.Config, name string,
 }
 
 func newManager(config agent.Config, opts Options) (*gate.Manager, error) {
-	seat, err := newElection(config.Hub, opts)
+	// The election is on the hub. So a leader that loses the hub stops changing the member, and one that
+	// loses the member stays to report that. The manager's own election would end the process in every hub outage.
+	election, err := lease.NewElection(config.Hub.Conn.Config(), types.NamespacedName{Namespace: config.Hub.Namespace, Name: leaseName}, lease.Options{
+		Duration: cmp.Or(opts.LeaseDuration, DefaultLeaseDuration), Identity: opts.Identity, Logger: opts.Logger,
+		Annotations: map[string]string{behindAnnotation: agent.Starting}, // A new leader does not vouch for an old status.
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -126,31 +142,32 @@ func newManager(config agent.Config, opts Options) (*gate.Manager, error) {
 	return mgr, errors.Join(
 		mgr.Require(works),
 		mgr.When("works", works, func(run manager.Manager) error {
-			return run.Add(manager.RunnableFunc(func(ctx context.Context) error { return serve(ctx, run.GetCache(), seat, config) }))
+			return run.Add(manager.RunnableFunc(func(ctx context.Context) error { return serve(ctx, run.GetCache(), election, config) }))
 		}),
-		mgr.AddReadyzCheck("member", servesLedger(discovery)),
+		mgr.AddReadyzCheck("member", servesAppliedWork(discovery)),
 	)
 }
 
-func servesLedger(discovery *apis.Client) healthz.Checker {
+func servesAppliedWork(discovery *apis.Client) healthz.Checker {
 	return func(req *http.Request) error {
-		if r := discovery.Check(req.Context(), member.LedgerKind())[0]; r.State != apis.Present {
+		if r := discovery.Check(req.Context(), member.AppliedWorkKind())[0]; r.State != apis.Present {
 			return errors.New(r.Message)
 		}
 		return nil
 	}
 }
 
-// serve stands for election only once it can list Works, as the Lease vouches for their status.
-func serve(ctx context.Context, works cache.Cache, seat *election, config agent.Config) error {
+// serve runs for election only once it can list Works, as the Lease vouches for their status.
+func serve(ctx context.Context, works cache.Cache, election *lease.Election, config agent.Config) error {
 	kind := &unstructured.Unstructured{}
 	kind.SetGroupVersionKind(api.GroupVersion().WithKind(api.WorkKind))
 	informer, err := works.GetInformer(ctx, kind)
 	if err != nil {
 		return err
 	}
-	config.Behind = seat.lock.setBehind
-	return seat.run(ctx, func(term context.Context) error {
+	config.OnStale = func(ctx context.Context, why string) { election.SetAnnotation(ctx, behindAnnotation, why) }
+	return election.Run(ctx, func(term context.Context) error {
+		defer config.Log.Info("No longer leading; nothing on the member is changed meanwhile")
 		a, err := agent.New(config)
 		if err != nil {
 			return err
@@ -166,7 +183,7 @@ func serve(ctx context.Context, works cache.Cache, seat *election, config agent.
 			AddFunc: observe, UpdateFunc: func(_, obj any) { observe(obj) },
 			DeleteFunc: func(obj any) {
 				if name, err := toolscache.DeletionHandlingObjectToName(obj); err == nil {
-					a.Doubt(name.Name)
+					a.ObserveDeletion(name.Name)
 				}
 			},
 		})

@@ -1,5 +1,5 @@
-// Package install writes the manifests that a hub and a member need for the
-// agent. It asks no cluster, and they hold no credential.
+// Package install renders the manifests that a hub and a member need for the
+// agent. It sends no request, and the manifests hold no credential.
 package install
 
 import (
@@ -20,7 +20,7 @@ const DefaultImage = "upyet:dev"
 
 const namespacePrefix = "fleet-member-"
 
-// Namespace is where the hub keeps the named member's Works.
+// Namespace returns the namespace in which the hub keeps the named member's Works.
 func Namespace(member string) (string, error) {
 	if len(validation.IsDNS1123Label(member))+len(validation.IsDNS1123Label(namespacePrefix+member)) > 0 {
 		return "", fmt.Errorf("%q is not a member's name: use up to %d lower-case letters, digits and dashes, as in prod-eu",
@@ -38,19 +38,19 @@ const (
 	Member Side = "member"
 )
 
-// Options qualify the manifests.
+// Options configure the manifests.
 type Options struct {
-	// Member is the member's name. Without one, only the CRD is written.
+	// Member is the member's name. Without one, only the CRD is rendered.
 	Member string
-	// Image is the agent's, for a member.
+	// Image is the agent's image. Only a member needs it.
 	Image string
-	// NoCRD is for a cluster that has KubeFleet's own.
+	// NoCRD leaves the CRD out, for a cluster that has KubeFleet's own.
 	NoCRD bool
 }
 
 var imagePattern = regexp.MustCompile(`^[A-Za-z0-9][-A-Za-z0-9._:/@]*$`)
 
-// Manifests gives YAML documents for one side.
+// Manifests returns the YAML documents for one side.
 func Manifests(side Side, opts Options) ([]byte, error) {
 	if side != Hub && side != Member {
 		return nil, fmt.Errorf("%q is neither %s nor %s", side, Hub, Member)
@@ -61,10 +61,11 @@ func Manifests(side Side, opts Options) ([]byte, error) {
 	}
 	data := struct{ Member, Namespace, Image string }{Member: opts.Member, Image: opts.Image}
 	if opts.Member != "" || opts.NoCRD {
-		var err error
-		if data.Namespace, err = Namespace(opts.Member); err != nil {
+		namespace, err := Namespace(opts.Member)
+		if err != nil {
 			return nil, err
 		}
+		data.Namespace = namespace
 		if side == Member && !imagePattern.MatchString(opts.Image) {
 			return nil, fmt.Errorf("%q is not an image: write it like registry.example.com/upyet:1.0", opts.Image)
 		}

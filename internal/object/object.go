@@ -3,6 +3,8 @@
 package object
 
 import (
+	"strings"
+
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 )
@@ -11,6 +13,17 @@ import (
 type Ref struct {
 	Kind            schema.GroupKind
 	Namespace, Name string
+}
+
+// String returns the kind and the name, as in "Deployment shop/web".
+func (r Ref) String() string {
+	switch {
+	case r.Namespace == "":
+		return strings.TrimSpace(r.Kind.Kind + " " + r.Name)
+	case r.Name == "":
+		return r.Kind.Kind + " in " + r.Namespace
+	}
+	return r.Kind.Kind + " " + r.Namespace + "/" + r.Name
 }
 
 // RefTo returns the Ref of an object.

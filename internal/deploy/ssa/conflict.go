@@ -16,13 +16,13 @@ import (
 // Conflict is a field that another manager owns.
 type Conflict struct {
 	Field, Manager string
-	// Scale means that it was set through the scale subresource.
+	// Scale means that the field was set through the scale subresource.
 	Scale bool
 }
 
 var conflictText = regexp.MustCompile(`^conflict with ("(?:[^"\\]|\\.)*")( with subresource "scale")?`)
 
-// Conflicts gives those that an apply failed over. The error may be nil.
+// Conflicts returns the conflicts that made an apply fail. The error may be nil.
 func Conflicts(err error) []Conflict {
 	status := kube.Status(err)
 	if status.Details == nil {

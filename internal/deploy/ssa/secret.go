@@ -15,13 +15,16 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 )
 
-// IsSecret reports a Secret.
+// IsSecret reports whether obj is a Secret.
 func IsSecret(obj *unstructured.Unstructured) bool {
 	return obj.GetAPIVersion() == "v1" && obj.GetKind() == "Secret"
 }
 
-// CheckSecret catches what the server would refuse by quoting the value.
-func CheckSecret(obj *unstructured.Unstructured) error {
+// ValidateSecret finds the values that the server would quote in its refusal. It accepts any other kind.
+func ValidateSecret(obj *unstructured.Unstructured) error {
+	if !IsSecret(obj) {
+		return nil
+	}
 	for _, field := range []string{"data", "stringData"} {
 		entries, isMap := obj.Object[field].(map[string]any)
 		if !isMap && obj.Object[field] != nil {
@@ -56,8 +59,8 @@ func foldStringData(obj *unstructured.Unstructured) {
 	delete(obj.Object, "stringData")
 }
 
-// FoldOwnedStringData does to the fields that a manager owns of a Secret what Body does to the Secret.
-func FoldOwnedStringData(owned *metav1.FieldsV1) {
+// foldOwnedStringData is foldStringData for the fields that a manager owns.
+func foldOwnedStringData(owned *metav1.FieldsV1) {
 	var fields map[string]map[string]json.RawMessage
 	if json.NewDecoder(owned.GetRawReader()).Decode(&fields) != nil || fields["f:stringData"] == nil {
 		return
@@ -73,15 +76,16 @@ func FoldOwnedStringData(owned *metav1.FieldsV1) {
 // maxMessage bounds what a server or a webhook can put in a report.
 const maxMessage = 2000
 
-// Discreet makes what the server said about a body fit to print.
-func Discreet(body *unstructured.Unstructured, message string) string {
-	if message = withoutSecrets(body, message); len(message) > maxMessage {
+// Redact makes what the server said about a Body safe to print: it removes a Secret's values, and bounds the length.
+func Redact(body *unstructured.Unstructured, message string) string {
+	message = withoutSecrets(body, message)
+	if len(message) > maxMessage {
 		return strings.ToValidUTF8(message[:maxMessage], "") + "…"
 	}
 	return message
 }
 
-// withoutSecrets blanks a Secret's values, which a webhook or a policy may repeat.
+// withoutSecrets masks a Secret's values, which a webhook or a policy may repeat.
 func withoutSecrets(body *unstructured.Unstructured, message string) string {
 	if !IsSecret(body) {
 		return message
@@ -98,24 +102,25 @@ func withoutSecrets(body *unstructured.Unstructured, message string) string {
 	}
 	slices.SortFunc(forms, func(a, b string) int { return len(b) - len(a) })
 	for _, form := range forms {
-		message = blank(message, form)
+		message = mask(message, form)
 	}
 	return message
 }
 
-// blank spares a very short value where it is part of a word, or the message would be unreadable.
-func blank(message, value string) string {
+// mask replaces the value in the message. It leaves a very short value where
+// that is part of a word, or the message would be unreadable.
+func mask(message, value string) string {
 	const mark, short = "***", 4
 	if value == "" {
 		return message
 	}
-	wordy := func(r rune, _ int) bool { return len(value) < short && (unicode.IsLetter(r) || unicode.IsDigit(r)) }
+	inWord := func(r rune, _ int) bool { return len(value) < short && (unicode.IsLetter(r) || unicode.IsDigit(r)) }
 	parts := strings.Split(message, value)
 	var out strings.Builder
 	for i, part := range parts {
 		switch {
 		case i == 0:
-		case wordy(utf8.DecodeLastRuneInString(parts[i-1])) || wordy(utf8.DecodeRuneInString(part)):
+		case inWord(utf8.DecodeLastRuneInString(parts[i-1])) || inWord(utf8.DecodeRuneInString(part)):
 			out.WriteString(value)
 		default:
 			out.WriteString(mark)

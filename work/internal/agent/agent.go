@@ -1,6 +1,6 @@
-// Package agent does a leader's work: it syncs each Work when it or its objects
-// change, and reports on it. The two never wait for each other, so a slow apply
-// delays no verdict.
+// Package agent does a leader's work: it reconciles each Work when it or its
+// objects change, and reports its status. The two have separate queues, so a
+// slow apply delays no verdict.
 package agent
 
 import (
@@ -14,24 +14,19 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/resourceversion"
-	"k8s.io/client-go/util/workqueue"
 
 	"github.com/upyet/upyet/apis"
 	"github.com/upyet/upyet/internal/kube"
+	"github.com/upyet/upyet/internal/object"
 	"github.com/upyet/upyet/wait"
 	"github.com/upyet/upyet/work/internal/api"
 	"github.com/upyet/upyet/work/internal/follow"
 	"github.com/upyet/upyet/work/internal/hub"
 	"github.com/upyet/upyet/work/internal/member"
-	"github.com/upyet/upyet/work/internal/status"
 )
 
-const (
-	// syncers and reporters are how many Works are synced, and reported on, at once.
-	syncers, reporters = 16, 8
-	// longestRetry is the longest gap between two tries of a request to the hub.
-	longestRetry = 10 * time.Second
-)
+// How many Works are reconciled, and reported on, at once.
+const reconcileWorkers, reportWorkers = 16, 8
 
 // Config is what an Agent works with.
 type Config struct {
@@ -40,51 +35,48 @@ type Config struct {
 	Judging wait.Options
 	Log     logr.Logger
 	Metrics *Metrics
-	// Behind hears why a status on the hub may be out of date, or "" once none is. It may block.
-	Behind func(ctx context.Context, why string)
+	// OnStale is called with why a status on the hub may be out of date, or with "" once none is. It may block.
+	OnStale func(ctx context.Context, why string)
 }
 
 // Agent lasts for one term as the leader.
 type Agent struct {
 	Config
-	cluster        *member.Cluster
-	syncs, reports workqueue.TypedDelayingInterface[string]
-	arrears        arrears
+	cluster             *member.Cluster
+	reconciles, reports queue
+	stale               *staleWorks
 
 	mu    sync.Mutex
-	works map[string]*work
+	works map[string]*workState
 }
 
-// A work is what the agent holds of one.
-type work struct {
-	// latest and placement are guarded by the Agent's lock.
-	latest    *unstructured.Unstructured
-	placement *member.Placement
-
-	// A queue hands a name to one goroutine at a time, and these belong to that.
-	syncRetry, reportRetry kube.Backoff
-	reported               time.Time
+// workState is what the agent keeps of one Work.
+type workState struct {
+	// latest and result are guarded by the Agent's lock.
+	latest *unstructured.Unstructured
+	result *member.Result
+	// reportedAt belongs to the goroutine that has the Work from the report queue.
+	reportedAt time.Time
 }
 
-// New sends nothing. Run has to be called, once.
+// New returns an Agent, and sends no request. Run must be called, once.
 func New(c Config) (*Agent, error) {
 	client, err := apis.NewClient(c.Member.Config(), apis.Options{})
 	if err != nil {
 		return nil, err
 	}
-	a := &Agent{Config: c, syncs: workqueue.NewTypedDelayingQueue[string](), reports: workqueue.NewTypedDelayingQueue[string](), works: map[string]*work{}}
-	a.arrears.why, a.arrears.changed = map[string]string{}, make(chan struct{}, 1)
+	a := &Agent{Config: c, reconciles: newQueue(), reports: newQueue(), stale: newStaleWorks(), works: map[string]*workState{}}
 	a.cluster = &member.Cluster{
-		Conn: c.Member, Hub: c.Hub, Kinds: follow.NewKinds(client, a.syncs.Add), Objects: follow.NewObjects(c.Judging, a.reports.Add, a.syncs.Add),
-		Changed: func(work string, action member.Action, id api.Identifier) {
+		Conn: c.Member, Hub: c.Hub, Kinds: follow.NewKinds(client, a.reconciles.Add), Objects: follow.NewObjects(c.Judging, a.reports.Add, a.reconciles.Add),
+		OnChange: func(work string, action member.Action, ref object.Ref) {
 			c.Metrics.changes.WithLabelValues(string(action)).Inc()
-			c.Log.Info("Changed an object", "work", work, "object", status.Name(id), "action", action)
+			c.Log.Info("Changed an object", "work", work, "object", ref.String(), "action", action)
 		},
 	}
 	return a, nil
 }
 
-// Run works until ctx ends, and returns with its goroutines gone. Observe has to have had the Works that exist.
+// Run works until ctx ends, and waits for its goroutines to exit. Pass the existing Works to Observe first.
 func (a *Agent) Run(ctx context.Context) error {
 	a.Metrics.leader.Store(a)
 	defer a.Metrics.leader.Store(nil)
@@ -92,106 +84,106 @@ func (a *Agent) Run(ctx context.Context) error {
 	var running sync.WaitGroup
 	defer func() {
 		cancel()
-		a.syncs.ShutDown()
+		a.reconciles.ShutDown()
 		a.reports.ShutDown()
 		running.Wait()
 	}()
 	running.Go(func() { a.cluster.Kinds.Run(ctx) })
-	running.Go(func() { a.arrears.announce(ctx, a.Behind) })
-	for range syncers {
-		running.Go(func() { drain(ctx, a.syncs, a.sync) })
+	running.Go(func() { a.stale.publish(ctx, a.OnStale) })
+	for range reconcileWorkers {
+		running.Go(func() { a.reconciles.process(ctx, a.reconcile) })
 	}
-	for range reporters {
-		running.Go(func() { drain(ctx, a.reports, a.report) })
+	for range reportWorkers {
+		running.Go(func() { a.reports.process(ctx, a.report) })
 	}
 	return a.cluster.Objects.Run(ctx, a.Member.Config())
 }
 
-func drain(ctx context.Context, queue workqueue.TypedInterface[string], handle func(context.Context, string)) {
-	for name, closed := queue.Get(); !closed && ctx.Err() == nil; name, closed = queue.Get() {
-		handle(ctx, name)
-		queue.Done(name)
-	}
-}
-
-// Observe takes a version of a Work, which it keeps and does not change.
+// Observe passes on a version of a Work, which the Agent keeps and does not change.
 func (a *Agent) Observe(obj *unstructured.Unstructured) {
 	if a.store(obj) {
-		a.syncs.Add(obj.GetName())
+		a.reconciles.Add(obj.GetName())
 	}
 	a.reports.Add(obj.GetName())
 }
 
-// Doubt takes a hint that a Work has gone. Only the hub's own answer settles that.
-func (a *Agent) Doubt(name string) { a.syncs.Add(name) }
+// ObserveDeletion passes on a hint that a Work has gone. The Agent believes only the hub's own answer.
+func (a *Agent) ObserveDeletion(name string) { a.reconciles.Add(name) }
 
-// store keeps the newest version, and reports whether that brings new orders.
-func (a *Agent) store(obj *unstructured.Unstructured) (ordered bool) {
+// store keeps the newest version of a Work, and reports whether that needs a reconcile.
+func (a *Agent) store(obj *unstructured.Unstructured) bool {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	w := a.hold(obj.GetName())
-	was := w.latest
-	if was != nil {
-		if order, err := resourceversion.CompareResourceVersion(obj.GetResourceVersion(), was.GetResourceVersion()); err == nil && order < 0 {
+	w := a.stateOf(obj.GetName())
+	old := w.latest
+	if old != nil {
+		if order, err := resourceversion.CompareResourceVersion(obj.GetResourceVersion(), old.GetResourceVersion()); err == nil && order < 0 {
 			return false
 		}
 	}
-	switch w.latest = obj; {
+	w.latest = obj
+	switch {
 	case obj.GetDeletionTimestamp() != nil:
-		a.arrears.set(obj.GetName(), "") // It is Terminating, whatever its status says.
-	case was == nil && len(api.ReadStatus(obj).Conditions) > 0:
-		a.arrears.set(obj.GetName(), Starting)
+		a.stale.set(obj.GetName(), "") // It is Terminating, whatever its status says.
+	case old == nil && len(api.ReadStatus(obj).Conditions) > 0:
+		a.stale.set(obj.GetName(), Starting)
 	}
-	held := func(obj *unstructured.Unstructured) bool { return slices.Contains(obj.GetFinalizers(), api.Finalizer) }
-	return was == nil || was.GetUID() != obj.GetUID() || was.GetGeneration() != obj.GetGeneration() || held(was) && !held(obj)
+	return old == nil || old.GetUID() != obj.GetUID() || old.GetGeneration() != obj.GetGeneration() || hasFinalizer(old) && !hasFinalizer(obj)
 }
 
-func (a *Agent) hold(name string) *work {
+func hasFinalizer(obj *unstructured.Unstructured) bool {
+	return slices.Contains(obj.GetFinalizers(), api.Finalizer)
+}
+
+// stateOf returns the Work's state, which it adds if there is none. The caller holds the lock.
+func (a *Agent) stateOf(name string) *workState {
 	if a.works[name] == nil {
-		a.works[name] = &work{syncRetry: kube.Backoff{Longest: longestRetry}, reportRetry: kube.Backoff{Longest: longestRetry}}
+		a.works[name] = &workState{}
 	}
 	return a.works[name]
 }
 
-// sync begins with a read of the Work, so nothing is written on the member from an old copy, or while the hub is down.
-func (a *Agent) sync(ctx context.Context, name string) {
+// reconcile begins with a read of the Work, so nothing is written on the member from an old copy, or while the hub is down.
+func (a *Agent) reconcile(ctx context.Context, name string) {
 	a.mu.Lock()
-	w := a.hold(name)
-	before := w.placement
+	w := a.stateOf(name)
+	previous := w.result
 	a.mu.Unlock()
 
-	var after *member.Placement
-	current, err := a.Hub.Work(ctx, name)
+	var result *member.Result
+	current, err := a.Hub.Get(ctx, name)
 	if err == nil {
 		a.store(current.Object)
-		after, err = a.cluster.Sync(ctx, current, before)
+		result, err = a.cluster.Reconcile(ctx, current, previous)
 	}
 	switch {
 	case ctx.Err() != nil:
 		return // What was cut short says nothing about the member.
-	case errors.Is(err, hub.ErrGone):
+	case errors.Is(err, hub.ErrNotFound):
 		a.mu.Lock()
 		delete(a.works, name)
-		a.arrears.set(name, "")
+		a.stale.set(name, "")
 		a.mu.Unlock()
-		a.cluster.Kinds.Keep(name)
+		a.cluster.Kinds.Retain(name)
+		a.reports.Forget(name)
 	case err != nil:
-		a.troubled(name, err)
-		a.syncs.AddAfter(name, w.syncRetry.Next(err))
+		a.logHubError(name, err)
+		a.reconciles.retry(name, err)
 		return
 	default:
-		w.syncRetry.Reset()
 		a.mu.Lock()
-		w.placement = after
+		w.result = result
 		a.mu.Unlock()
-		if a.reports.Add(name); !after.Again.IsZero() {
-			a.syncs.AddAfter(name, time.Until(after.Again))
+		a.reports.Add(name)
+		if !result.RequeueAt.IsZero() {
+			a.reconciles.AddAfter(name, time.Until(result.RequeueAt))
 		}
 	}
-	before.Retire(ctx, after)
+	a.reconciles.Forget(name)
+	previous.StopUnusedWatches(ctx, result)
 }
 
-func (a *Agent) troubled(name string, err error) {
+func (a *Agent) logHubError(name string, err error) {
 	if !apierrors.IsConflict(err) {
 		a.Metrics.hubErrors.Inc()
 		a.Log.Error(err, "A request to the hub failed, and is tried again", "work", name)

@@ -19,7 +19,7 @@ type Metrics struct {
 	leading, works, queued *prometheus.Desc
 }
 
-// NewMetrics labels every series with the member's name.
+// NewMetrics returns metrics that label every series with the member's name.
 func NewMetrics(member string) *Metrics {
 	const prefix = "upyet_agent_"
 	labels := prometheus.Labels{"member": member}
@@ -39,7 +39,7 @@ func NewMetrics(member string) *Metrics {
 	}
 }
 
-// Describe is part of prometheus.Collector.
+// Describe implements prometheus.Collector.
 func (m *Metrics) Describe(out chan<- *prometheus.Desc) {
 	for _, c := range m.counters() {
 		c.Describe(out)
@@ -53,7 +53,7 @@ func (m *Metrics) counters() []prometheus.Collector {
 	return []prometheus.Collector{m.changes, m.hubErrors, m.reports}
 }
 
-// Collect is part of prometheus.Collector.
+// Collect implements prometheus.Collector.
 func (m *Metrics) Collect(out chan<- prometheus.Metric) {
 	for _, c := range m.counters() {
 		c.Collect(out)
@@ -67,7 +67,7 @@ func (m *Metrics) Collect(out chan<- prometheus.Metric) {
 		return
 	}
 	gauge(m.leading, 1)
-	gauge(m.queued, a.syncs.Len(), "sync")
+	gauge(m.queued, a.reconciles.Len(), "sync")
 	gauge(m.queued, a.reports.Len(), "report")
 	counts := map[[2]string]int{}
 	for _, c := range a.conditions() {

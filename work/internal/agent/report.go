@@ -16,69 +16,69 @@ import (
 	"github.com/upyet/upyet/work/internal/status"
 )
 
-// wordingGap spaces out the writes that change only messages, as every step of a rollout does.
-const wordingGap = 2 * time.Second
+// messageUpdateInterval spaces out the writes that change only messages, as every step of a rollout does.
+const messageUpdateInterval = 2 * time.Second
 
-// report writes the status, if the hub has another.
+// report writes the Work's status, if it differs from the one on the hub.
 func (a *Agent) report(ctx context.Context, name string) {
 	a.mu.Lock()
 	w := a.works[name]
-	if w == nil || w.placement == nil || w.latest.GetUID() != w.placement.UID {
+	if w == nil || w.result == nil || w.latest.GetUID() != w.result.UID {
 		a.mu.Unlock()
 		return
 	}
-	latest, placement := w.latest, w.placement
+	latest, result := w.latest, w.result
 	a.mu.Unlock()
 
-	if placement.Unblocked() {
-		a.syncs.Add(name)
+	if result.Unblocked() {
+		a.reconciles.Add(name)
 	}
-	summary, complete := placement.Status()
+	summary, complete := result.Status()
 	if !complete {
 		return
 	}
 	before := api.ReadStatus(latest)
-	now := status.Of(summary, before, time.Now())
-	if equality.Semantic.DeepEqual(before, now) {
-		a.setBehind(name, w, "")
+	updated := status.Build(summary, before, time.Now())
+	if equality.Semantic.DeepEqual(before, updated) {
+		a.setStale(name, w, "")
 		return
 	}
-	if early := wordingGap - time.Since(w.reported); early > 0 && status.Wording(before, now) {
-		a.setBehind(name, w, "")
-		a.reports.AddAfter(name, early)
+	if delay := messageUpdateInterval - time.Since(w.reportedAt); delay > 0 && status.EqualIgnoringMessages(before, updated) {
+		a.setStale(name, w, "")
+		a.reports.AddAfter(name, delay)
 		return
 	}
 	began := time.Now()
-	written, err := a.Hub.Report(ctx, name, placement.UID, now)
+	written, err := a.Hub.UpdateStatus(ctx, name, result.UID, updated)
 	switch {
-	case ctx.Err() != nil, errors.Is(err, hub.ErrGone):
+	case ctx.Err() != nil, errors.Is(err, hub.ErrNotFound):
 	case err != nil:
-		a.troubled(name, err)
-		a.setBehind(name, w, "it cannot write the status of the Work "+name+": "+string(kube.Classify(err)))
-		a.reports.AddAfter(name, w.reportRetry.Next(err))
+		a.logHubError(name, err)
+		a.setStale(name, w, "it cannot write the status of the Work "+name+": "+string(kube.Classify(err)))
+		a.reports.retry(name, err)
 	default:
-		w.reportRetry.Reset()
-		a.setBehind(name, w, "")
-		w.reported = time.Now()
+		a.reports.Forget(name)
+		a.setStale(name, w, "")
+		w.reportedAt = time.Now()
 		a.Metrics.reports.Observe(time.Since(began).Seconds())
-		a.logChanges(name, before, now)
+		a.logChanges(name, before, updated)
 		if a.store(written) {
-			a.syncs.Add(name)
+			a.reconciles.Add(name)
 		}
 	}
 }
 
-// setBehind leaves out a Work that has gone, or is going, as no later report would clear it.
-func (a *Agent) setBehind(name string, w *work, why string) {
+// setStale ignores a Work that has gone, or is being deleted, as no later report would clear it.
+func (a *Agent) setStale(name string, w *workState, why string) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	if a.works[name] == w && w.latest.GetDeletionTimestamp() == nil {
-		a.arrears.set(name, why)
+		a.stale.set(name, why)
 	}
 }
 
-func (a *Agent) logChanges(name string, before, now api.Status) {
-	for _, c := range now.Conditions {
+func (a *Agent) logChanges(name string, before, updated api.Status) {
+	for _, c := range updated.Conditions {
 		if !slices.ContainsFunc(before.Conditions, func(was metav1.Condition) bool {
 			return was.Type == c.Type && was.Status == c.Status && was.ObservedGeneration == c.ObservedGeneration
 		}) {
@@ -87,7 +87,7 @@ func (a *Agent) logChanges(name string, before, now api.Status) {
 	}
 }
 
-// conditions are those that the hub has for the Works' present generations.
+// conditions returns the conditions that the hub has for the Works' present generations.
 func (a *Agent) conditions() (current []metav1.Condition) {
 	var objects []*unstructured.Unstructured
 	a.mu.Lock()

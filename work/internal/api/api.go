@@ -1,10 +1,12 @@
-// Package api holds the part of KubeFleet's Work API that the agent speaks. It does no I/O.
+// Package api holds the part of KubeFleet's Work API that the agent uses. It does no I/O.
 package api
 
 import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/upyet/upyet/internal/object"
 )
 
 // Names that KubeFleet's hub and agent use too.
@@ -16,7 +18,7 @@ const (
 	Finalizer       = "kubernetes-fleet.io/work-cleanup"
 )
 
-// GroupVersion is that of both kinds.
+// GroupVersion returns the group and version of both kinds.
 func GroupVersion() schema.GroupVersion { return schema.GroupVersion{Group: Group, Version: Version} }
 
 // ConditionType names a condition of a Work or of a manifest.
@@ -66,13 +68,13 @@ const (
 	ObjectsRemain       Reason = "ObjectsRemain"
 )
 
-// Status is a Work's.
+// Status is the status of a Work.
 type Status struct {
 	Conditions []metav1.Condition `json:"conditions"`
 	Manifests  []ManifestStatus   `json:"manifestConditions,omitempty"`
 }
 
-// ManifestStatus is what became of one manifest.
+// ManifestStatus is the status of one manifest.
 type ManifestStatus struct {
 	Identifier Identifier         `json:"identifier"`
 	Conditions []metav1.Condition `json:"conditions"`
@@ -90,13 +92,12 @@ type Identifier struct {
 	Name      string `json:"name,omitempty"`
 }
 
-// Key is what makes two identifiers mean one object: the version has no part in it.
-type Key struct{ Group, Resource, Namespace, Name string }
+// Ref returns the object's key. Its namespace is certain only if the kind is served.
+func (id Identifier) Ref() object.Ref {
+	return object.Ref{Kind: id.GroupKind(), Namespace: id.Namespace, Name: id.Name}
+}
 
-// Key is complete only if the kind is served.
-func (id Identifier) Key() Key { return Key{id.Group, id.Resource, id.Namespace, id.Name} }
-
-// GroupKind is the manifest's kind.
+// GroupKind returns the manifest's kind.
 func (id Identifier) GroupKind() schema.GroupKind {
 	return schema.GroupKind{Group: id.Group, Kind: id.Kind}
 }
@@ -116,7 +117,7 @@ type Difference struct {
 	Member string `json:"valueInMember,omitempty"`
 }
 
-// AppliedWork is a member's record of what one Work has put there.
+// AppliedWork is a member's record of what one Work has applied there.
 type AppliedWork struct {
 	metav1.ObjectMeta `json:"metadata"`
 	Spec              struct {

@@ -12,16 +12,16 @@ import (
 	kjson "sigs.k8s.io/json"
 )
 
-// Work is a hub's order to a member.
+// Work is a set of manifests that a hub wants on a member.
 type Work struct {
 	metav1.ObjectMeta
 	Manifests []json.RawMessage
 	Strategy  Strategy
 	// Unsupported, if set, names what the Work asks for and the agent cannot do.
 	Unsupported string
-	// Size is the object's in bytes, without its status.
+	// Size is the object's size in bytes, without its status.
 	Size int
-	// Object is all of it, as it was read.
+	// Object is the whole Work, as it was read.
 	Object *unstructured.Unstructured
 }
 
@@ -74,7 +74,7 @@ type spec struct {
 	} `json:"reportBackStrategy"`
 }
 
-// ReadWork never fails: a spec that cannot be read is Unsupported.
+// ReadWork decodes a Work. It never fails: a spec that cannot be read is Unsupported.
 func ReadWork(obj *unstructured.Unstructured) *Work {
 	w := &Work{Object: obj}
 	metadata, _ := json.Marshal(obj.Object["metadata"])
@@ -90,13 +90,13 @@ func ReadWork(obj *unstructured.Unstructured) *Work {
 	}
 	w.Manifests, w.Strategy = s.Workload.Manifests, s.Strategy
 	options := slices.Concat(
-		unlike("applyStrategy.type", s.Strategy.Type, ClientSideApply, ServerSideApply, ReportDiff),
-		unlike("applyStrategy.comparisonOption", s.Strategy.Comparison, PartialComparison, FullComparison),
-		unlike("applyStrategy.whenToTakeOver", s.Strategy.WhenToTakeOver, Always, IfNoDiff, Never),
-		unlike("reportBackStrategy.type", s.ReportBack.Type, "Disabled"),
+		unsupported("applyStrategy.type", s.Strategy.Type, ClientSideApply, ServerSideApply, ReportDiff),
+		unsupported("applyStrategy.comparisonOption", s.Strategy.Comparison, PartialComparison, FullComparison),
+		unsupported("applyStrategy.whenToTakeOver", s.Strategy.WhenToTakeOver, Always, IfNoDiff, Never),
+		unsupported("reportBackStrategy.type", s.ReportBack.Type, "Disabled"),
 	)
 	if s.Strategy.Type != ReportDiff {
-		options = append(options, unlike("applyStrategy.whenToApply", s.Strategy.WhenToApply, Always)...)
+		options = append(options, unsupported("applyStrategy.whenToApply", s.Strategy.WhenToApply, Always)...)
 	}
 	for _, field := range unknown {
 		options = append(options, "the "+field.Error())
@@ -107,17 +107,18 @@ func ReadWork(obj *unstructured.Unstructured) *Work {
 	return w
 }
 
-func unlike[T ~string](field string, value T, supported ...T) []string {
+func unsupported[T ~string](field string, value T, supported ...T) []string {
 	if value == "" || slices.Contains(supported, value) {
 		return nil
 	}
 	return []string{fmt.Sprintf("%s: %s", field, value)}
 }
 
-// ReadStatus gives an empty status for one that cannot be read, so that it is replaced.
+// ReadStatus decodes the status of a Work. It returns an empty status for one that cannot be read, so that it is replaced.
 func ReadStatus(obj *unstructured.Unstructured) Status {
 	var s Status
-	if fields, _ := obj.Object["status"].(map[string]any); runtime.DefaultUnstructuredConverter.FromUnstructured(fields, &s) != nil {
+	fields, _ := obj.Object["status"].(map[string]any)
+	if runtime.DefaultUnstructuredConverter.FromUnstructured(fields, &s) != nil {
 		return Status{}
 	}
 	return s

@@ -1,4 +1,4 @@
-// Package follow tells each Work when something on the member that it rests on
+// Package follow notifies each Work when something on the member that it depends on
 // has changed: an object, its verdict, or whether a kind is served. It never writes.
 package follow
 
@@ -25,13 +25,13 @@ type Fingerprint [sha256.Size]byte
 // Objects follows the objects of all Works, with one set of watches.
 type Objects struct {
 	opts wait.Options
-	// judged and edited get a Work's name. They must not block.
-	judged, edited func(work string)
-	subjects       chan wait.Subject
+	// onVerdict and onEdit get a Work's name. They must not block.
+	onVerdict, onEdit func(work string)
+	subjects          chan wait.Subject
 
-	mu      sync.Mutex
-	last    int
-	watches map[int]*Watch
+	mu        sync.Mutex
+	lastIndex int
+	watches   map[int]*Watch
 }
 
 // Watch is one object that is followed for one Work.
@@ -45,33 +45,34 @@ type Watch struct {
 
 // View is the latest that is known of an object.
 type View struct {
-	// Seen is false until there is a Verdict.
-	Seen       bool
+	// Observed is false until there is a Verdict.
+	Observed   bool
 	Verdict    health.Verdict
 	Generation int64
 	// Fingerprint stays as it was while the object cannot be read.
 	Fingerprint Fingerprint
 }
 
-// Unreadable reports an object of which it is not known how it is now.
-func (v View) Unreadable() bool { return v.Seen && v.Verdict.State == health.Unknown }
+// Unreadable reports whether the object's present state is unknown.
+func (v View) Unreadable() bool { return v.Observed && v.Verdict.State == health.Unknown }
 
-// NewObjects calls judged when a View's verdict or generation has changed, and edited when its fingerprint has.
-func NewObjects(opts wait.Options, judged, edited func(work string)) *Objects {
-	return &Objects{opts: opts, judged: judged, edited: edited, subjects: make(chan wait.Subject, 256), watches: map[int]*Watch{}}
+// NewObjects returns Objects that call onVerdict when a View's verdict or generation has
+// changed, and onEdit when its fingerprint has.
+func NewObjects(opts wait.Options, onVerdict, onEdit func(work string)) *Objects {
+	return &Objects{opts: opts, onVerdict: onVerdict, onEdit: onEdit, subjects: make(chan wait.Subject, 256), watches: map[int]*Watch{}}
 }
 
-// Run follows until ctx ends.
+// Run follows the objects until ctx ends.
 func (o *Objects) Run(ctx context.Context, cfg *rest.Config) error {
-	return wait.Monitor(ctx, cfg, o.subjects, o.see, o.opts)
+	return wait.Monitor(ctx, cfg, o.subjects, o.observe, o.opts)
 }
 
 // Watch starts following a subject, whose Index it sets.
 func (o *Objects) Watch(ctx context.Context, work string, s wait.Subject) *Watch {
 	w := &Watch{objects: o, work: work, view: View{Fingerprint: o.Fingerprint(s.Resource, s.Since)}}
 	o.mu.Lock()
-	o.last++
-	s.Index = o.last
+	o.lastIndex++
+	s.Index = o.lastIndex
 	w.subject, o.watches[s.Index] = s, w
 	w.subject.Since = nil
 	o.mu.Unlock()
@@ -94,7 +95,7 @@ func (o *Objects) send(ctx context.Context, s wait.Subject) {
 	}
 }
 
-// View gives the latest. A nil Watch has seen nothing.
+// View returns the latest View. That of a nil Watch is empty.
 func (w *Watch) View() View {
 	if w == nil {
 		return View{}
@@ -104,38 +105,40 @@ func (w *Watch) View() View {
 	return w.view
 }
 
-// Judges reports a watch that gives verdicts, and not just changes.
+// Judges reports whether the watch produces verdicts, and not just changes.
 func (w *Watch) Judges() bool { return w != nil && !w.subject.Unjudged }
 
-func (o *Objects) see(s wait.Sighting) {
+func (o *Objects) observe(s wait.Sighting) {
 	o.mu.Lock()
 	w := o.watches[s.Index]
 	o.mu.Unlock()
 	if w == nil {
 		return
 	}
-	was := w.View()
-	now := was
-	now.Seen, now.Verdict = true, s.Item.Verdict
+	old := w.View()
+	view := old
+	view.Observed, view.Verdict = true, s.Item.Verdict
 	if s.Object != nil {
-		now.Generation = s.Object.GetGeneration()
+		view.Generation = s.Object.GetGeneration()
 	}
-	if s.Object != nil || !now.Unreadable() {
-		now.Fingerprint = o.Fingerprint(w.subject.Resource, s.Object)
+	if s.Object != nil || !view.Unreadable() {
+		view.Fingerprint = o.Fingerprint(w.subject.Resource, s.Object)
 	}
 	o.mu.Lock()
-	w.view = now
+	w.view = view
 	o.mu.Unlock()
 
-	if now.Fingerprint != was.Fingerprint {
-		o.edited(w.work)
+	if view.Fingerprint != old.Fingerprint {
+		o.onEdit(w.work)
 	}
-	if was.Fingerprint = now.Fingerprint; (w.Judges() || now.Unreadable() || was.Unreadable()) && !reflect.DeepEqual(now, was) {
-		o.judged(w.work)
+	old.Fingerprint = view.Fingerprint
+	if (w.Judges() || view.Unreadable() || old.Unreadable()) && !reflect.DeepEqual(view, old) {
+		o.onVerdict(w.work)
 	}
 }
 
-// Fingerprint leaves out what a controller reports. Data is watched by its metadata alone, so there every write counts.
+// Fingerprint returns the object's fingerprint, which leaves out its status. A
+// kind that is mere data is watched by its metadata alone, so there every write counts.
 func (o *Objects) Fingerprint(r apis.Resource, obj *unstructured.Unstructured) Fingerprint {
 	switch {
 	case obj == nil:
@@ -154,7 +157,8 @@ func (o *Objects) Fingerprint(r apis.Resource, obj *unstructured.Unstructured) F
 	for _, field := range []string{"resourceVersion", "managedFields", "annotations"} {
 		delete(metadata, field)
 	}
-	if fields["metadata"] = metadata; len(annotations) > 0 {
+	fields["metadata"] = metadata
+	if len(annotations) > 0 {
 		metadata["annotations"] = annotations
 	}
 	raw, _ := json.Marshal(fields) // It was decoded from JSON.

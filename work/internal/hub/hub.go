@@ -12,11 +12,12 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/upyet/upyet/internal/kube"
+	"github.com/upyet/upyet/internal/kube/jsonpatch"
 	"github.com/upyet/upyet/work/internal/api"
 )
 
-// ErrGone means that the hub says that it has no such Work.
-var ErrGone = errors.New("the Work does not exist")
+// ErrNotFound means that the hub says that it has no such Work.
+var ErrNotFound = errors.New("the Work does not exist")
 
 // Hub is a member's namespace on the hub.
 type Hub struct {
@@ -28,45 +29,45 @@ func (h Hub) works() kube.Collection {
 	return kube.Collection{Resource: api.GroupVersion().WithResource("works"), Kind: api.WorkKind, Namespace: h.Namespace}
 }
 
-// Work reads a Work as it is now.
-func (h Hub) Work(ctx context.Context, name string) (*api.Work, error) {
+// Get reads a Work as it is now.
+func (h Hub) Get(ctx context.Context, name string) (*api.Work, error) {
 	obj, err := h.Conn.Get(ctx, h.works(), name)
 	if err != nil {
-		return nil, failure("read", name, err)
+		return nil, wrapError("read", name, err)
 	}
 	return api.ReadWork(obj), nil
 }
 
-// Hold adds the finalizer, unless the Work has changed since it was read.
-func (h Hub) Hold(ctx context.Context, w *api.Work) error {
+// AddFinalizer adds the finalizer, unless the Work has changed since it was read.
+func (h Hub) AddFinalizer(ctx context.Context, w *api.Work) error {
 	if slices.Contains(w.Finalizers, api.Finalizer) {
 		return nil
 	}
 	return h.setFinalizers(ctx, w, append(slices.Clone(w.Finalizers), api.Finalizer))
 }
 
-// Release removes the finalizer, unless the Work has changed since it was read.
-func (h Hub) Release(ctx context.Context, w *api.Work) error {
+// RemoveFinalizer removes the finalizer, unless the Work has changed since it was read.
+func (h Hub) RemoveFinalizer(ctx context.Context, w *api.Work) error {
 	return h.setFinalizers(ctx, w, slices.DeleteFunc(slices.Clone(w.Finalizers), func(f string) bool { return f == api.Finalizer }))
 }
 
 func (h Hub) setFinalizers(ctx context.Context, w *api.Work, finalizers []string) error {
-	_, err := h.Conn.JSONPatch(ctx, h.works(), w.Name, api.Set(api.AtVersion(w.ResourceVersion), "/metadata/finalizers", finalizers).Bytes())
-	return failure("set the finalizers of", w.Name, err)
+	_, err := h.Conn.JSONPatch(ctx, h.works(), w.Name, jsonpatch.Set(jsonpatch.AtVersion(w.ResourceVersion), "/metadata/finalizers", finalizers).Bytes())
+	return wrapError("set the finalizers of", w.Name, err)
 }
 
-// Report replaces the status of the Work with this UID, and gives the Work as it then is.
-func (h Hub) Report(ctx context.Context, name string, uid types.UID, status api.Status) (*unstructured.Unstructured, error) {
-	obj, err := h.Conn.JSONPatch(ctx, h.works(), name, api.Set(api.OnUID(uid), "/status", status).Bytes(), "status")
-	return obj, failure("report on", name, err)
+// UpdateStatus replaces the status of the Work with this UID, and returns the updated Work.
+func (h Hub) UpdateStatus(ctx context.Context, name string, uid types.UID, status api.Status) (*unstructured.Unstructured, error) {
+	obj, err := h.Conn.JSONPatch(ctx, h.works(), name, jsonpatch.Set(jsonpatch.OnUID(uid), "/status", status).Bytes(), "status")
+	return obj, wrapError("report on", name, err)
 }
 
-func failure(action, name string, err error) error {
+func wrapError(action, name string, err error) error {
 	switch {
 	case err == nil:
 		return nil
 	case kube.ObjectNotFound(err, name):
-		return ErrGone
+		return ErrNotFound
 	}
 	return fmt.Errorf("%s the Work %s on the hub: %w", action, name, kube.Described{Err: err})
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"reflect"
+	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -13,13 +14,15 @@ import (
 	"github.com/upyet/upyet/apis"
 	"github.com/upyet/upyet/apply"
 	"github.com/upyet/upyet/health"
-	"github.com/upyet/upyet/internal/deploy/ssa"
+	"github.com/upyet/upyet/internal/deploy/plan"
 	"github.com/upyet/upyet/internal/kube"
+	"github.com/upyet/upyet/internal/kube/discovery"
+	"github.com/upyet/upyet/internal/object"
 	"github.com/upyet/upyet/work/internal/api"
 )
 
-// decode names the manifest as far as it can be read.
-func (t *task) decode(ordinal int, raw []byte) *setback {
+// decode reads the manifest. Even if that fails, it sets as much of the ID as it can.
+func (t *task) decode(ordinal int, raw []byte) *applyError {
 	t.ID.Ordinal = ordinal
 	obj := &unstructured.Unstructured{}
 	if kjson.UnmarshalCaseSensitivePreserveInts(raw, &obj.Object) != nil {
@@ -49,66 +52,61 @@ func (t *task) decode(ordinal int, raw []byte) *setback {
 	case gvk.Group == api.Group && gvk.Kind == api.AppliedWorkKind:
 		return undecodable(api.DecodingErred, "an AppliedWork is the agent's own record; take it out of the Work")
 	}
-	if err = kube.CheckNames(obj.GetName(), obj.GetNamespace()); err == nil && ssa.IsSecret(obj) {
-		err = ssa.CheckSecret(obj)
-	}
-	if err == nil {
-		t.needs, err = ssa.DependsOn(obj)
-	}
-	if err != nil {
+	if err := cmp.Or(kube.CheckNames(obj.GetName(), obj.GetNamespace()), plan.Validate(obj)); err != nil {
 		return undecodable(api.DecodingErred, err.Error())
 	}
 	t.source = obj
 	return nil
 }
 
-func undecodable(reason api.Reason, message string) *setback {
-	s := refused(reason, apply.Invalid, message)
-	s.blind = true
-	return s
+func undecodable(reason api.Reason, message string) *applyError {
+	failure := failed(reason, apply.Invalid, message)
+	failure.blocksPrune = true
+	return failure
 }
 
-// resolve finds where each manifest is served, and which ones repeat another.
-func (p *pass) resolve(ctx context.Context) {
-	first := map[api.Key]int{}
-	for _, t := range p.tasks {
+// resolveAll finds where each manifest is served, and which ones repeat another.
+func (r *reconciler) resolveAll(ctx context.Context) {
+	first := map[object.Ref]int{}
+	for _, t := range r.tasks {
 		if t.source == nil {
 			continue
 		}
-		s := t.locate(ctx, p)
-		if ordinal, repeated := first[t.ID.Key()]; s == nil && repeated {
-			s = refused(api.Duplicated, apply.Invalid, fmt.Sprintf("manifest %d is the same object; remove one of them", ordinal))
+		failure := t.resolve(r.discover(ctx, t.kind, time.Time{}))
+		if ordinal, repeated := first[t.ID.Ref()]; failure == nil && repeated {
+			failure = failed(api.Duplicated, apply.Invalid, fmt.Sprintf("manifest %d is the same object; remove one of them", ordinal))
 		}
-		if s != nil {
+		if failure != nil {
 			t.resource = apis.Resource{}
-			t.fail(s)
+			t.fail(failure)
 			continue
 		}
-		first[t.ID.Key()] = t.ID.Ordinal
+		first[t.ID.Ref()] = t.ID.Ordinal
 	}
 }
 
-// locate keeps to what it knew while discovery cannot be asked.
-func (t *task) locate(ctx context.Context, p *pass) *setback {
-	answer := p.Kinds.Answer(ctx, t.kind)
-	r := answer.Resource
+// resolve sets the task's resource and namespace. While discovery fails, it keeps the last known ones.
+func (t *task) resolve(answer discovery.Answer) *applyError {
+	resource := answer.Resource
 	switch {
 	case answer.State == apis.Unknown && t.resource.Kind != "":
 		return nil
 	case answer.State == apis.Unknown:
-		return unanswered(answer)
+		return undiscovered(answer)
 	case answer.State == apis.Absent:
-		s := undecodable(api.DecodingErred, answer.Message)
-		if s.Why.Reason = health.Reason(answer.Reason); answer.Reason == apis.KindNotServed {
-			s.Why.State = health.NotYet // Another Work, or an operator, may bring it.
+		failure := undecodable(api.DecodingErred, answer.Message)
+		failure.Why.Reason = health.Reason(answer.Reason)
+		if answer.Reason == apis.KindNotServed {
+			failure.Why.State = health.NotYet // Another Work, or an operator, may bring it.
 		}
-		return s
-	case r.Kind != t.kind.Kind:
-		return undecodable(api.DecodingErred, "the kind is spelled "+r.Kind)
+		return failure
+	case resource.Kind != t.kind.Kind:
+		return undecodable(api.DecodingErred, "the kind is spelled "+resource.Kind)
 	}
-	if r.Plural != t.resource.Plural || r.Namespaced != t.resource.Namespaced || r.HasStatus != t.resource.HasStatus {
-		t.resource, t.due, t.watch, t.fields = r, true, nil, digest{}
-		if t.ID.Resource, t.ID.Namespace = r.Plural, ""; r.Namespaced {
+	if resource.Plural != t.resource.Plural || resource.Namespaced != t.resource.Namespaced || resource.HasStatus != t.resource.HasStatus {
+		t.resource, t.due, t.watch, t.ownedFields = resource, true, nil, digest{}
+		t.ID.Resource, t.ID.Namespace = resource.Plural, ""
+		if resource.Namespaced {
 			t.ID.Namespace = cmp.Or(t.source.GetNamespace(), metav1.NamespaceDefault)
 		}
 	}

@@ -17,50 +17,50 @@ import (
 	"github.com/upyet/upyet/work/internal/hub"
 )
 
-// owners are those of an object, besides the Work at hand.
+// owners are the owners of an object.
 type owners struct {
-	// ours means that the Work at hand is one too.
+	// ours means that the Work being reconciled is one. The other fields leave it out.
 	ours  bool
 	works []*api.Work
-	// foreign are no Works of this member's. leftBehind are AppliedWorks whose Work is gone, or has let go of the object.
-	foreign, leftBehind []metav1.OwnerReference
+	// foreign are not Works of this member. stale are AppliedWorks whose Work is gone, or has dropped the object.
+	foreign, stale []metav1.OwnerReference
 }
 
 func isAppliedWork(ref metav1.OwnerReference) bool {
 	return ref.Kind == api.AppliedWorkKind && strings.HasPrefix(ref.APIVersion, api.Group+"/")
 }
 
-// isOurs goes by the name, so that it also holds for an AppliedWork that was deleted and made again.
-func (p *pass) isOurs(ref metav1.OwnerReference) bool {
-	return isAppliedWork(ref) && ref.Name == p.work.Name
+// isOurs goes by the name, so that it also holds for an AppliedWork that was deleted and created again.
+func (r *reconciler) isOurs(ref metav1.OwnerReference) bool {
+	return isAppliedWork(ref) && ref.Name == r.work.Name
 }
 
-func (p *pass) owns(obj *unstructured.Unstructured) bool {
-	return slices.ContainsFunc(obj.GetOwnerReferences(), p.isOurs)
+func (r *reconciler) owns(obj *unstructured.Unstructured) bool {
+	return slices.ContainsFunc(obj.GetOwnerReferences(), r.isOurs)
 }
 
-func (p *pass) otherOwners(ctx context.Context, t *task, obj *unstructured.Unstructured) (o owners, _ *setback) {
+func (r *reconciler) otherOwners(ctx context.Context, t *task, obj *unstructured.Unstructured) (o owners, _ *applyError) {
 	for _, ref := range obj.GetOwnerReferences() {
-		if p.isOurs(ref) {
+		if r.isOurs(ref) {
 			continue
 		}
 		if !isAppliedWork(ref) {
 			o.foreign = append(o.foreign, ref)
 			continue
 		}
-		l, err := p.readLedger(ctx, ref.Name)
-		if err != nil {
-			return o, unread(err).about("read its owner, the AppliedWork " + ref.Name)
+		store := r.newStore(ref.Name)
+		if _, err := store.Load(ctx); err != nil {
+			return o, classifyRead(err).wrap("read its owner, the AppliedWork " + ref.Name)
 		}
-		if l != nil && l.Spec.WorkNamespace != p.Hub.Namespace {
+		if store.ofOtherMember() {
 			o.foreign = append(o.foreign, ref)
 			continue
 		}
-		switch w, err := p.Hub.Work(ctx, ref.Name); {
-		case errors.Is(err, hub.ErrGone), err == nil && t.letGo(w):
-			o.leftBehind = append(o.leftBehind, ref)
+		switch w, err := r.Hub.Get(ctx, ref.Name); {
+		case errors.Is(err, hub.ErrNotFound), err == nil && t.droppedBy(w):
+			o.stale = append(o.stale, ref)
 		case err != nil:
-			return o, unknown(err).about("read its owner, the Work " + ref.Name + " on the hub")
+			return o, unknown(err).wrap("read its owner, the Work " + ref.Name + " on the hub")
 		default:
 			o.works = append(o.works, w)
 		}
@@ -68,40 +68,41 @@ func (p *pass) otherOwners(ctx context.Context, t *task, obj *unstructured.Unstr
 	return o, nil
 }
 
-// objection says why the Work may not write the object. Joining another Work takes the consent of both.
-func (o owners) objection(strategy api.Strategy, ours bool) *setback {
+// checkCoOwnership returns why the Work may not write the object. Joining another Work takes the consent of both.
+func (o owners) checkCoOwnership(strategy api.Strategy, ours bool) *applyError {
 	reason := api.FailedToTakeOver
 	if ours {
 		reason = api.ManifestApplyFailed
 	}
 	if len(o.foreign) > 0 && !strategy.AllowCoOwnership {
-		return refused(reason, ownedByOthers, fmt.Sprintf("%s %s owns the object; set allowCoOwnership to share it", o.foreign[0].Kind, o.foreign[0].Name))
+		return failed(reason, ownedByOthers, fmt.Sprintf("%s %s owns the object; set allowCoOwnership to share it", o.foreign[0].Kind, o.foreign[0].Name))
 	}
 	for _, w := range o.works {
 		if !strategy.AllowCoOwnership || !ours && !w.Strategy.AllowCoOwnership {
-			// The other Work may change its mind, or lose its finalizer, with no change on the member.
-			return refused(reason, ownedByOthers, fmt.Sprintf("the Work %s owns the object; set allowCoOwnership on both to share it", w.Name)).retried(soon)
+			// The other Work may change its strategy, or lose its finalizer, with no change on the member.
+			return failed(reason, ownedByOthers, fmt.Sprintf("the Work %s owns the object; set allowCoOwnership on both to share it", w.Name)).withRetry(retryFast)
 		}
 	}
 	return nil
 }
 
-// rival names the Work behind a conflict, if its manifest contradicts the task's.
+// conflictingWork returns the name of the Work behind a conflict, if its manifest contradicts the task's.
 // Two Works that move to one new value must not hold each other to the old one.
-func (o owners) rival(c ssa.Conflict, t *task) string {
+func (o owners) conflictingWork(c ssa.Conflict, t *task) string {
 	for _, w := range o.works {
-		if managerOf(w.Name) != c.Manager {
+		if fieldManager(w.Name) != c.Manager {
 			continue
 		}
-		if other, _ := t.twinIn(w); other != nil && !agree(other.body().Object, t.body().Object, "", c.Field) {
+		if other, _ := t.findIn(w); other != nil && !agree(other.body().Object, t.body().Object, "", c.Field) {
 			return w.Name
 		}
 	}
 	return ""
 }
 
-// twinIn finds another Work's manifest for the same object. With none, unsure means that one which does not decode may be it.
-func (t *task) twinIn(w *api.Work) (twin *task, unsure bool) {
+// findIn returns another Work's manifest for the same object. If there is none,
+// unsure means that a manifest which does not decode may be for it.
+func (t *task) findIn(w *api.Work) (match *task, unsure bool) {
 	for _, raw := range w.Manifests {
 		other := &task{}
 		if other.decode(0, raw) != nil {
@@ -115,25 +116,25 @@ func (t *task) twinIn(w *api.Work) (twin *task, unsure bool) {
 	return nil, unsure || w.Unsupported != ""
 }
 
-// agree reports whether the fields that both have are equal. The contested
+// agree reports whether the fields that both have are equal. The conflicting
 // one has to be equal as a whole, as it may be a map that the server does not merge.
-func agree(a, b any, path, contested string) bool {
+func agree(a, b any, path, conflicting string) bool {
 	left, isMap := a.(map[string]any)
 	right, bothMaps := b.(map[string]any)
-	if !isMap || !bothMaps || path == contested {
+	if !isMap || !bothMaps || path == conflicting {
 		return reflect.DeepEqual(a, b)
 	}
 	for key, value := range left {
-		if other, shared := right[key]; shared && !agree(value, other, path+"."+key, contested) {
+		if other, shared := right[key]; shared && !agree(value, other, path+"."+key, conflicting) {
 			return false
 		}
 	}
 	return true
 }
 
-// letGo reports that another Work no longer wants the task's object. Waiting for it to prune
+// droppedBy reports whether another Work no longer wants the task's object. Waiting for it to prune
 // that would never end for a Namespace or a CRD, which stays while the task's Work uses it.
-func (t *task) letGo(w *api.Work) bool {
-	twin, unsure := t.twinIn(w)
-	return w.DeletionTimestamp != nil || twin == nil && !unsure
+func (t *task) droppedBy(w *api.Work) bool {
+	match, unsure := t.findIn(w)
+	return w.DeletionTimestamp != nil || match == nil && !unsure
 }

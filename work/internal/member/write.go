@@ -11,113 +11,92 @@ import (
 
 	"github.com/upyet/upyet/apply"
 	"github.com/upyet/upyet/internal/deploy/ssa"
-	"github.com/upyet/upyet/internal/kube"
 	"github.com/upyet/upyet/wait"
 	"github.com/upyet/upyet/work/internal/api"
 )
 
+// After freeRepairs that follow each other within longestRepairDelay, repairs
+// back off, so that a fight with another controller stays slow.
 const (
-	// noSuchVersion makes an apply a create: the server ignores a resource version
-	// when there is no object, and no object has this one.
-	noSuchVersion = "1"
-
-	// After freeRepairs that follow each other within longestCalm, the agent
-	// leaves growing gaps, so that a fight with another controller stays slow.
-	freeRepairs = 3
-	longestCalm = 30 * time.Second
+	freeRepairs        = 3
+	longestRepairDelay = 30 * time.Second
 )
 
-// write lands only on what examine saw: on nothing, on the object that is ours, or on that version of another's.
-func (p *pass) write(ctx context.Context, t *task) {
-	live, others := t.plan.live, t.plan.owners
-	if others.ours && len(others.foreign) == 0 && p.work.Strategy.Forces() {
-		var err error
-		if live, err = p.monopolize(ctx, t.collection(), live); err != nil {
-			t.fail(p.failedWrite(t, err))
-			p.follow(ctx, t, t.plan.live, "")
-			return
-		}
-		t.plan.live = live
-	}
+// write carries out the task's pending write.
+func (r *reconciler) write(ctx context.Context, t *task) {
 	body := t.body()
-	body.SetOwnerReferences([]metav1.OwnerReference{p.ledger.reference()})
-	switch {
-	case live == nil:
-		body.SetResourceVersion(noSuchVersion)
-	case others.ours && len(others.works) == 0:
-		body.SetUID(live.GetUID())
-	default:
-		body.SetUID(live.GetUID())
-		body.SetResourceVersion(live.GetResourceVersion())
+	body.SetOwnerReferences([]metav1.OwnerReference{r.store.ownerReference()})
+	result, err := ssa.Write(ctx, r.Conn, t.collection(), body, r.writeOptions(t))
+	obj := result.Object
+	if stale := t.pending.owners.stale; err == nil && len(stale) > 0 {
+		obj, err = r.orphan(ctx, t.collection(), obj, stale...)
 	}
-	obj, s := p.apply(ctx, t, body)
-	if s == nil && len(others.leftBehind) > 0 {
-		var err error
-		if obj, err = p.disown(ctx, t.collection(), obj, others.leftBehind...); err != nil {
-			s = p.failedWrite(t, err)
-		}
-	}
-	if s != nil {
-		t.fail(s)
-		p.follow(ctx, t, live, "")
+	if err != nil {
+		r.failWrite(t, err)
+		r.ensureWatch(ctx, t, result.Before, "")
 		return
 	}
 
-	action, changed := p.classify(t, obj)
-	if changed != "" {
-		p.Changed(p.work.Name, action, t.ID)
-		if action == Repaired {
-			t.noteRepair(time.Now())
-		}
+	action, change := r.actionOf(t, result.Before, obj)
+	if action != "" {
+		r.OnChange(r.work.Name, action, t.ID.Ref())
 	}
-	t.uid, t.created, t.fields = obj.GetUID(), obj.GetCreationTimestamp().Time, p.fieldsOf(obj)
-	t.applied()
-	p.follow(ctx, t, obj, changed)
+	if action == Repaired {
+		t.recordRepair(time.Now())
+	}
+	t.uid, t.created, t.ownedFields = obj.GetUID(), obj.GetCreationTimestamp().Time, r.digestOwnedFields(obj)
+	t.markApplied()
+	r.ensureWatch(ctx, t, obj, change)
 }
 
-func (p *pass) apply(ctx context.Context, t *task, body *unstructured.Unstructured) (*unstructured.Unstructured, *setback) {
-	forces, others := p.work.Strategy.Forces(), t.plan.owners
-	opts := kube.WriteOptions{Manager: p.manager, Force: forces && len(others.works) == 0}
-	written, err := p.Conn.Apply(ctx, t.collection(), body, opts)
-	if conflicts := ssa.Conflicts(err); len(conflicts) > 0 {
-		opts.Force = true
-		for _, c := range conflicts {
-			if rival := others.rival(c, t); rival != "" {
-				message := fmt.Sprintf("the Work %s sets another value for %s; make the two agree", rival, c.Field)
-				return nil, refused(api.ManifestApplyFailed, apply.Conflict, message).retried(seldom)
-			}
-			// A Work that has let go, or wants the same now, is not asked.
-			opts.Force = opts.Force && (forces || strings.HasPrefix(c.Manager, managerPrefix))
-		}
-		if opts.Force {
-			written, err = p.Conn.Apply(ctx, t.collection(), body, opts)
-		}
+// writeOptions let the write succeed only on what inspect has read: on nothing,
+// on an object that is this Work's alone, or on that version of anybody else's.
+func (r *reconciler) writeOptions(t *task) ssa.Options {
+	forces, owners := r.work.Strategy.Forces(), t.pending.owners
+	opts := ssa.Options{
+		Manager: r.manager, Live: t.pending.live, Precondition: ssa.SameVersion, Force: forces && len(owners.works) == 0,
+		MayForce: func(c ssa.Conflict) bool {
+			// A Work that has dropped the object, or wants the same value now, does not have to agree.
+			return owners.conflictingWork(c, t) == "" && (forces || strings.HasPrefix(c.Manager, managerPrefix))
+		},
 	}
-	if err == nil {
-		return written.Object, nil
+	if owners.ours && len(owners.works) == 0 {
+		opts.Precondition = ssa.SameUID
 	}
-	return nil, p.failedWrite(t, err)
+	if owners.ours && len(owners.foreign) == 0 && forces {
+		// Whoever wrote the object before its take-over would keep a field that leaves the manifest.
+		opts.TakeOver = ssa.OwnExclusively{PeerPrefix: managerPrefix}
+	}
+	return opts
 }
 
-// failedWrite leaves a task that has lost a race due for the next round.
-func (p *pass) failedWrite(t *task, err error) *setback {
-	trouble, _ := ssa.Explain(err)
-	if t.due = trouble == ssa.Race; trouble == ssa.KindNotFound {
-		p.Kinds.Doubt(t.kind)
+// failWrite leaves a task that has lost a race due for the next round.
+func (r *reconciler) failWrite(t *task, err error) {
+	for _, c := range ssa.Conflicts(err) {
+		if other := t.pending.owners.conflictingWork(c, t); other != "" {
+			message := fmt.Sprintf("the Work %s sets another value for %s; make the two agree", other, c.Field)
+			t.fail(failed(api.ManifestApplyFailed, apply.Conflict, message).withRetry(retrySlow))
+			return
+		}
 	}
-	return failure(err)
+	class := ssa.Explain(err).Class
+	t.due = class == ssa.Race
+	if class == ssa.KindNotFound {
+		r.Kinds.Tracker.Recheck(t.kind, time.Now())
+	}
+	t.fail(classifyWrite(err))
 }
 
-// classify gives an empty wait.Action for a write that changed nothing.
-func (p *pass) classify(t *task, obj *unstructured.Unstructured) (Action, wait.Action) {
-	switch live := t.plan.live; {
-	case live == nil && t.uid != "":
+// actionOf returns what a write did, for the log and for the watch. Both are empty if it changed nothing.
+func (r *reconciler) actionOf(t *task, before, after *unstructured.Unstructured) (Action, wait.Action) {
+	switch {
+	case before == nil && t.uid != "":
 		return Repaired, wait.Created
-	case live == nil:
+	case before == nil:
 		return Created, wait.Created
-	case !t.plan.owners.ours:
+	case !t.pending.owners.ours:
 		return TakenOver, wait.Configured
-	case p.Objects.Fingerprint(t.resource, live) == p.Objects.Fingerprint(t.resource, obj):
+	case r.Objects.Fingerprint(t.resource, before) == r.Objects.Fingerprint(t.resource, after):
 		return "", ""
 	case t.uid != "":
 		return Repaired, wait.Configured
@@ -125,19 +104,19 @@ func (p *pass) classify(t *task, obj *unstructured.Unstructured) (Action, wait.A
 	return Configured, wait.Configured
 }
 
-func (t *task) noteRepair(now time.Time) {
-	if now.Sub(t.calm) > longestCalm {
+func (t *task) recordRepair(now time.Time) {
+	if now.Sub(t.nextRepair) > longestRepairDelay {
 		t.repairs = 0
 	}
-	t.repairs, t.calm = t.repairs+1, now
+	t.repairs, t.nextRepair = t.repairs+1, now
 	if beyond := t.repairs - freeRepairs; beyond > 0 {
-		t.calm = now.Add(min(250*time.Millisecond<<min(beyond, 8), longestCalm))
+		t.nextRepair = now.Add(min(250*time.Millisecond<<min(beyond, 8), longestRepairDelay))
 	}
 }
 
-func (t *task) applied() {
+func (t *task) markApplied() {
 	t.succeed(api.IsApplied, "applied", nil)
-	if t.repairs > 2*freeRepairs && time.Since(t.calm) < longestCalm {
+	if t.repairs > 2*freeRepairs && time.Since(t.nextRepair) < longestRepairDelay {
 		t.Why.Message = "applied, but something on the member kept changing it; leave that field out of the manifest"
 	}
 }

@@ -13,10 +13,10 @@ import (
 const sizeLimit = 1500 << 10
 
 // fit leaves details out until the hub can store the status: first the
-// differences, then the manifests that are well, then others from the end.
+// differences, then the manifests that need no attention, then others from the end.
 // The Work's own conditions always stay.
-func fit(s api.Status, used int) api.Status {
-	room := sizeLimit - used - size(s.Conditions)
+func fit(s api.Status, specSize int) api.Status {
+	room := sizeLimit - specSize - size(s.Conditions)
 	if size(s.Manifests) <= room {
 		return s
 	}
@@ -27,7 +27,7 @@ func fit(s api.Status, used int) api.Status {
 		return s
 	}
 	s.Manifests = slices.DeleteFunc(s.Manifests, func(m api.ManifestStatus) bool {
-		if !slices.ContainsFunc(m.Conditions, noteworthy) {
+		if !slices.ContainsFunc(m.Conditions, needsAttention) {
 			return true
 		}
 		room -= size(m) + len(",")
@@ -36,7 +36,7 @@ func fit(s api.Status, used int) api.Status {
 	return s
 }
 
-func noteworthy(c metav1.Condition) bool {
+func needsAttention(c metav1.Condition) bool {
 	return c.Status != metav1.ConditionTrue || c.Reason == string(api.FoundDiff)
 }
 

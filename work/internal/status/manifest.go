@@ -25,9 +25,9 @@ func (m Manifest) conditions(diffOnly bool) []metav1.Condition {
 	case m.Succeeded():
 		all = append(all, condition(kind, metav1.ConditionTrue, m.Reason, explain(m.Why)))
 	case m.Why.State == health.Unknown:
-		all = append(all, condition(kind, metav1.ConditionUnknown, failure, labelled(m.Why)))
+		all = append(all, condition(kind, metav1.ConditionUnknown, failure, encodeVerdict(m.Why)))
 	default:
-		return append(all, condition(kind, metav1.ConditionFalse, failure, labelled(m.Why)))
+		return append(all, condition(kind, metav1.ConditionFalse, failure, encodeVerdict(m.Why)))
 	}
 	switch {
 	case diffOnly:
@@ -45,15 +45,16 @@ func availability(v health.Verdict) metav1.Condition {
 	case v.State == health.Untrackable:
 		return condition(api.Available, metav1.ConditionTrue, api.NotTrackable, explain(v))
 	case v.State != health.Unknown:
-		return condition(api.Available, metav1.ConditionFalse, api.NotAvailableYet, labelled(v))
+		return condition(api.Available, metav1.ConditionFalse, api.NotAvailableYet, encodeVerdict(v))
 	case v.Reason == health.RuleError, v.Reason == health.RuleTooCostly, v.Reason == health.MalformedObject:
-		return condition(api.Available, metav1.ConditionFalse, api.NotJudged, labelled(v))
+		return condition(api.Available, metav1.ConditionFalse, api.NotJudged, encodeVerdict(v))
 	}
-	return condition(api.Available, metav1.ConditionUnknown, api.Reason(v.Reason.Or(wait.NotAsked)), labelled(v))
+	return condition(api.Available, metav1.ConditionUnknown, api.Reason(v.Reason.Or(wait.NotAsked)), encodeVerdict(v))
 }
 
-// labelled carries the state and the reason, for which the API has no field. Package health reads them back.
-func labelled(v health.Verdict) string {
+// encodeVerdict puts the state and the reason in the message, as the API has no
+// field for them. This is a stored format: package health parses it.
+func encodeVerdict(v health.Verdict) string {
 	return fmt.Sprintf("%s (%s): %s", v.State, v.Reason.Or(wait.NotAsked), explain(v))
 }
 

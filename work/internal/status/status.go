@@ -1,4 +1,4 @@
-// Package status turns what became of a Work's manifests into the Work's
+// Package status turns the outcomes of a Work's manifests into the Work's
 // status. It does no I/O, and never writes True for what is not known.
 package status
 
@@ -16,25 +16,25 @@ import (
 	"github.com/upyet/upyet/work/internal/api"
 )
 
-// Work is what the agent has made of one generation of a Work.
+// Work is the outcome of one generation of a Work.
 type Work struct {
 	Generation int64
-	// DiffOnly is a Work of the type ReportDiff, and Deleting one that is being cleaned up.
+	// DiffOnly marks a Work of the type ReportDiff, and Deleting one that is being finalized.
 	DiffOnly, Deleting bool
-	// Unsupported and Remains, if set, say why nothing was applied, and why pruning is not done.
-	Unsupported, Remains string
-	Manifests            []Manifest
-	// Size is the Work's in bytes, without its status.
+	// Unsupported and NotPruned, if set, say why nothing was applied, and why pruning is not done.
+	Unsupported, NotPruned string
+	Manifests              []Manifest
+	// Size is the Work's size in bytes, without its status.
 	Size int
 }
 
-// Manifest is what the agent has made of one manifest.
+// Manifest is the outcome of one manifest.
 type Manifest struct {
 	ID api.Identifier
 	Outcome
 	// Verdict is on the object, once it has been applied.
 	Verdict health.Verdict
-	// Generation is the object's on the member.
+	// Generation is that of the object on the member.
 	Generation int64
 }
 
@@ -48,54 +48,54 @@ type Outcome struct {
 	Differences []api.Difference
 }
 
-// Succeeded reports a manifest that was applied, or compared.
+// Succeeded reports whether the manifest was applied, or compared.
 func (o Outcome) Succeeded() bool {
 	return o.Reason == api.IsApplied || o.Reason == api.NoDiffFound || o.Reason == api.FoundDiff
 }
 
-// Of gives the status. Times are kept from the one before, for what has not changed.
-func Of(w Work, before api.Status, now time.Time) api.Status {
-	stamp := metav1.NewTime(now.Truncate(time.Second))
+// Build returns the Work's status. What has not changed keeps its times from the status before.
+func Build(w Work, before api.Status, now time.Time) api.Status {
+	timestamp := metav1.NewTime(now.Truncate(time.Second))
 	earlier := map[api.Identifier]api.ManifestStatus{}
 	for _, m := range before.Manifests {
-		earlier[unnumbered(m.Identifier)] = m
+		earlier[withoutOrdinal(m.Identifier)] = m
 	}
 	var s api.Status
 	for _, m := range w.Manifests {
-		was := earlier[unnumbered(m.ID)]
+		old := earlier[withoutOrdinal(m.ID)]
 		if n := m.ID.Ordinal; n < len(before.Manifests) && before.Manifests[n].Identifier == m.ID {
-			was = before.Manifests[n] // Duplicates differ only by their place.
+			old = before.Manifests[n] // Duplicates differ only by their ordinal.
 		}
 		s.Manifests = append(s.Manifests, api.ManifestStatus{
-			Identifier: m.ID, Conditions: dated(m.conditions(w.DiffOnly), m.Generation, was.Conditions, stamp), Diff: m.details(was.Diff, stamp),
+			Identifier: m.ID, Conditions: withTimes(m.conditions(w.DiffOnly), m.Generation, old.Conditions, timestamp), Diff: m.details(old.Diff, timestamp),
 		})
 	}
-	s.Conditions = dated(w.conditions(s.Manifests), w.Generation, before.Conditions, stamp)
+	s.Conditions = withTimes(w.conditions(s.Manifests), w.Generation, before.Conditions, timestamp)
 	return fit(s, w.Size)
 }
 
-func unnumbered(id api.Identifier) api.Identifier {
+func withoutOrdinal(id api.Identifier) api.Identifier {
 	id.Ordinal = 0
 	return id
 }
 
-func dated(conditions []metav1.Condition, generation int64, before []metav1.Condition, now metav1.Time) []metav1.Condition {
-	dated := make([]metav1.Condition, len(conditions))
+func withTimes(conditions []metav1.Condition, generation int64, before []metav1.Condition, now metav1.Time) []metav1.Condition {
+	timed := make([]metav1.Condition, len(conditions))
 	for i, c := range conditions {
 		c.ObservedGeneration, c.LastTransitionTime = generation, now
-		if was := meta.FindStatusCondition(before, c.Type); was != nil && was.Status == c.Status {
-			c.LastTransitionTime = was.LastTransitionTime
+		if old := meta.FindStatusCondition(before, c.Type); old != nil && old.Status == c.Status {
+			c.LastTransitionTime = old.LastTransitionTime
 		}
-		dated[i] = c
+		timed[i] = c
 	}
-	return dated
+	return timed
 }
 
 func condition(kind api.ConditionType, status metav1.ConditionStatus, reason api.Reason, message string) metav1.Condition {
 	return metav1.Condition{Type: string(kind), Status: status, Reason: string(reason), Message: health.OneLine(message)}
 }
 
-func (m Manifest) details(was *api.DiffDetails, now metav1.Time) *api.DiffDetails {
+func (m Manifest) details(old *api.DiffDetails, now metav1.Time) *api.DiffDetails {
 	if len(m.Differences) == 0 {
 		return nil
 	}
@@ -103,9 +103,10 @@ func (m Manifest) details(was *api.DiffDetails, now metav1.Time) *api.DiffDetail
 	if m.Generation > 0 {
 		d.Generation = &m.Generation
 	}
-	if was != nil {
-		if d.FirstObserved = was.FirstObserved; slices.Equal(d.Differences, was.Differences) && reflect.DeepEqual(d.Generation, was.Generation) {
-			d.Observed = was.Observed
+	if old != nil {
+		d.FirstObserved = old.FirstObserved
+		if slices.Equal(d.Differences, old.Differences) && reflect.DeepEqual(d.Generation, old.Generation) {
+			d.Observed = old.Observed
 		}
 	}
 	return d
@@ -119,34 +120,34 @@ func (w Work) conditions(manifests []api.ManifestStatus) (all []metav1.Condition
 			condition(api.Applied, metav1.ConditionFalse, api.SomeNotApplied, w.Unsupported),
 			condition(api.Available, metav1.ConditionFalse, api.SomeNotAvailable, "nothing was applied"))
 	case w.DiffOnly:
-		all = append(all, sum(manifests, api.DiffReported, api.AllDiffReported, api.SomeDiffNotReported, "compared"))
+		all = append(all, aggregate(manifests, api.DiffReported, api.AllDiffReported, api.SomeDiffNotReported, "compared"))
 	default:
 		all = append(all,
-			sum(manifests, api.Applied, api.AllApplied, api.SomeNotApplied, "applied"),
-			sum(manifests, api.Available, api.AllAvailable, api.SomeNotAvailable, "available"))
+			aggregate(manifests, api.Applied, api.AllApplied, api.SomeNotApplied, "applied"),
+			aggregate(manifests, api.Available, api.AllAvailable, api.SomeNotAvailable, "available"))
 	}
-	if w.Remains != "" {
-		all = append(all, condition(api.Pruned, metav1.ConditionFalse, api.ObjectsRemain, w.Remains))
+	if w.NotPruned != "" {
+		all = append(all, condition(api.Pruned, metav1.ConditionFalse, api.ObjectsRemain, w.NotPruned))
 	}
 	return all
 }
 
-// sum is False if any manifest's condition is False or absent, and else Unknown if any is.
-func sum(manifests []api.ManifestStatus, kind api.ConditionType, all, some api.Reason, word string) metav1.Condition {
+// aggregate returns the Work's condition. It is False if any manifest's condition is False or absent, and else Unknown if any is.
+func aggregate(manifests []api.ManifestStatus, kind api.ConditionType, all, some api.Reason, adjective string) metav1.Condition {
 	first := map[metav1.ConditionStatus]string{}
 	reasons := map[api.Reason]int{}
-	good := 0
+	succeeded := 0
 	for _, m := range manifests {
 		c := cmp.Or(meta.FindStatusCondition(m.Conditions, string(kind)), &metav1.Condition{Status: metav1.ConditionFalse, Message: "not applied"})
 		if c.Status == metav1.ConditionTrue {
-			good++
+			succeeded++
 			reasons[api.Reason(c.Reason)]++
 		} else if first[c.Status] == "" {
 			first[c.Status] = Name(m.Identifier) + ": " + c.Message
 		}
 	}
 	untrackable := reasons[api.NotTrackable]
-	message := fmt.Sprintf("%d of %d manifests are %s", good-untrackable, len(manifests), word)
+	message := fmt.Sprintf("%d of %d manifests are %s", succeeded-untrackable, len(manifests), adjective)
 	if untrackable > 0 {
 		all, message = api.WorkNotTrackable, fmt.Sprintf("%s, and %d cannot be tracked", message, untrackable)
 	}
@@ -161,19 +162,16 @@ func sum(manifests []api.ManifestStatus, kind api.ConditionType, all, some api.R
 	return condition(kind, metav1.ConditionTrue, all, message)
 }
 
-// Name gives a manifest's kind and name, or its place if it has none.
+// Name returns a manifest's kind and name, or its ordinal if it has none.
 func Name(id api.Identifier) string {
-	switch {
-	case id.Name == "" || id.Kind == "":
+	if id.Name == "" || id.Kind == "" {
 		return fmt.Sprintf("manifest %d", id.Ordinal)
-	case id.Namespace == "":
-		return id.Kind + " " + id.Name
 	}
-	return id.Kind + " " + id.Namespace + "/" + id.Name
+	return id.Ref().String()
 }
 
-// Wording reports whether two statuses differ in nothing but messages, which can wait.
-func Wording(a, b api.Status) bool {
+// EqualIgnoringMessages reports whether two statuses differ in nothing but messages.
+func EqualIgnoringMessages(a, b api.Status) bool {
 	same := func(a, b metav1.Condition) bool {
 		return a.Type == b.Type && a.Status == b.Status && a.Reason == b.Reason && a.ObservedGeneration == b.ObservedGeneration
 	}

@@ -70,9 +70,9 @@ var cases = []struct {
 	{status.Manifest{}, "Applied=Unknown/ManifestApplyFailed Available=Unknown/NotAsked", health.Unknown},
 }
 
-func TestEachOutcomeOnTheWireAndBack(t *testing.T) {
+func TestEachOutcomeRoundTripsThroughTheStatus(t *testing.T) {
 	for _, c := range cases {
-		s := status.Of(workOf(c.manifest), api.Status{}, start)
+		s := status.Build(workOf(c.manifest), api.Status{}, start)
 		var wire []string
 		for _, c := range s.Manifests[0].Conditions {
 			wire = append(wire, fmt.Sprintf("%s=%s/%s", c.Type, c.Status, c.Reason))
@@ -94,7 +94,7 @@ func TestAnyMixIsValidStableAndAvailableOnlyIfAllAre(t *testing.T) {
 			manifests, done = append(manifests, c.manifest), done && (c.onHub == health.Available || c.onHub == health.Untrackable)
 		}
 		w := workOf(manifests...)
-		s := status.Of(w, api.Status{}, start)
+		s := status.Build(w, api.Status{}, start)
 		all := [][]metav1.Condition{s.Conditions}
 		for _, m := range s.Manifests {
 			all = append(all, m.Conditions)
@@ -108,7 +108,7 @@ func TestAnyMixIsValidStableAndAvailableOnlyIfAllAre(t *testing.T) {
 		if meta.IsStatusConditionTrue(s.Conditions, "Available") != done || (state == health.Available || state == health.Untrackable) != done {
 			t.Fatalf("%+v is %s", s, state)
 		}
-		if diff := cmp.Diff(s, status.Of(w, s, start.Add(time.Hour))); diff != "" {
+		if diff := cmp.Diff(s, status.Build(w, s, start.Add(time.Hour))); diff != "" {
 			t.Fatalf("time alone changed it:\n%s", diff)
 		}
 	}
@@ -116,19 +116,19 @@ func TestAnyMixIsValidStableAndAvailableOnlyIfAllAre(t *testing.T) {
 
 func TestTransitionTimesFollowAManifestThatMoves(t *testing.T) {
 	w, later := workOf(applied(health.Available, "Ready"), applied(health.NotYet, "RollingOut")), start.Add(time.Hour)
-	before := status.Of(w, api.Status{}, start)
+	before := status.Build(w, api.Status{}, start)
 	w.Manifests[1].Verdict.Message = "reworded"
-	if !status.Wording(before, status.Of(w, before, later)) {
-		t.Error("a message counts as news")
+	if !status.EqualIgnoringMessages(before, status.Build(w, before, later)) {
+		t.Error("a new message counts as a new state")
 	}
 	w.Manifests[1].Verdict.State = health.Available
-	if status.Wording(before, status.Of(w, before, later)) {
-		t.Error("a new state counts as wording")
+	if status.EqualIgnoringMessages(before, status.Build(w, before, later)) {
+		t.Error("a new state counts as a new message")
 	}
 	slices.Reverse(w.Manifests)
 	w.Manifests[0].ID.Ordinal, w.Manifests[1].ID.Ordinal = 0, 1
 	var got []time.Time
-	for _, m := range status.Of(w, before, later).Manifests {
+	for _, m := range status.Build(w, before, later).Manifests {
 		got = append(got, m.Conditions[0].LastTransitionTime.Time, m.Conditions[1].LastTransitionTime.Time)
 	}
 	if diff := cmp.Diff([]time.Time{start, later, start, start}, got); diff != "" {
@@ -136,10 +136,10 @@ func TestTransitionTimesFollowAManifestThatMoves(t *testing.T) {
 	}
 }
 
-func TestAHugeStatusKeepsWhatIsStuck(t *testing.T) {
+func TestAHugeStatusKeepsTheFailedManifests(t *testing.T) {
 	w := workOf(append(slices.Repeat([]status.Manifest{applied(health.Available, "Ready")}, 5000), applied(health.Failed, "OOMKilled"))...)
 	w.Size = 1 << 20
-	s := status.Of(w, api.Status{}, start)
+	s := status.Build(w, api.Status{}, start)
 	raw, _ := json.Marshal(s)
 	if got := readBack(t, s); len(raw)+w.Size > 3<<19 || got.Reason != "OOMKilled" || got.Message != "5000 of 5001 manifests are available" {
 		t.Errorf("%d bytes, read as %+v", len(raw), got)

@@ -1,4 +1,5 @@
-package api
+// Package jsonpatch builds RFC 6902 patches that have a precondition. It sends nothing.
+package jsonpatch
 
 import (
 	"encoding/json"
@@ -12,7 +13,7 @@ import (
 // Patch is a JSON patch.
 type Patch []string
 
-// AtVersion begins a patch that is a conflict unless the object has this resource version.
+// AtVersion begins a patch that fails with a conflict unless the object has this resource version.
 func AtVersion(version string) Patch { return Set(nil, "/metadata/resourceVersion", version) }
 
 // OnUID begins a patch that is refused unless the object has this UID.
@@ -20,11 +21,11 @@ func OnUID(uid types.UID) Patch {
 	return Patch{fmt.Sprintf(`{"op":"test","path":"/metadata/uid","value":%q}`, uid)}
 }
 
-// Set adds a field, or replaces it.
+// Set returns p with an operation that adds a field, or replaces it.
 func Set[T any](p Patch, path string, value T) Patch {
 	raw, _ := json.Marshal(value) // The API's types always encode.
 	return append(slices.Clip(p), fmt.Sprintf(`{"op":"add","path":%q,"value":%s}`, path, raw))
 }
 
-// Bytes is the request's body.
+// Bytes returns the body of the request.
 func (p Patch) Bytes() []byte { return []byte("[" + strings.Join(p, ",") + "]") }

@@ -1,0 +1,115 @@
+package apply
+
+import (
+	"cmp"
+	"fmt"
+	"time"
+
+	"github.com/upyet/upyet/health"
+	"github.com/upyet/upyet/internal/deploy/plan"
+	"github.com/upyet/upyet/internal/object"
+	"github.com/upyet/upyet/wait"
+)
+
+// awaitDependencies waits until the node may be written, and reports whether it may.
+func (r *run) awaitDependencies(n *node) bool {
+	for _, first := range n.After {
+		if !r.awaitWritten(n, r.nodes.of(first)) {
+			return false
+		}
+	}
+	for _, d := range n.DependsOn {
+		if dependency := r.nodes.of(d.Node); dependency != nil && (!r.awaitWritten(n, dependency) || !r.awaitAvailable(n, dependency)) {
+			return false
+		}
+	}
+	for _, d := range n.DependsOn {
+		if d.Node == nil && !r.awaitExternal(n, d.Ref, "not in the input") {
+			return false
+		}
+	}
+	if r.opts.DryRun && !r.canDryRun(n) {
+		return false
+	}
+	if n.resource.Kind != "" {
+		return true
+	}
+	var since time.Time
+	if n.CRD != nil {
+		since = r.nodes.of(n.CRD).writtenAt
+	}
+	return r.awaitKind(n, since)
+}
+
+func (r *run) awaitWritten(n, dependency *node) bool {
+	if dependency.Stage <= n.Stage {
+		<-dependency.unblocksStage.done
+	}
+	if dependency.written.fired() {
+		return true
+	}
+	r.markWaiting(n, fmt.Sprintf("waits for %s to be applied", dependency.Ref))
+	select {
+	case <-dependency.ended.done:
+		return dependency.written.fired()
+	case <-r.waitCtx.Done():
+		return false
+	}
+}
+
+func (r *run) awaitAvailable(n, dependency *node) bool {
+	if r.opts.Wait.Once {
+		return true
+	}
+	if dependency.matches(r.opts.Wait.Skip) {
+		return r.awaitExternal(n, dependency.Ref, "skipped")
+	}
+	if dependency.Stage < plan.Workloads {
+		// Such an object is available at once, so its dependents keep their place in the order.
+		select {
+		case <-dependency.available.done:
+		case <-time.After(time.Second):
+		}
+	}
+	if dependency.available.fired() {
+		return true
+	}
+	r.markWaiting(n, fmt.Sprintf("waits for %s to be available", dependency.Ref))
+	select {
+	case <-dependency.available.done:
+		return true
+	case <-r.waitCtx.Done():
+		return false
+	}
+}
+
+// awaitExternal waits for a dependency that the run's own wait leaves out.
+func (r *run) awaitExternal(n *node, ref object.Ref, why string) bool {
+	if r.opts.Wait.Once {
+		return true
+	}
+	message := fmt.Sprintf("waits for %s, which is %s", ref, why)
+	r.markWaiting(n, message)
+	opts := r.opts.Wait
+	opts.Timeout, opts.Strict, opts.Skip, opts.OnDrop = 0, false, nil, nil
+	opts.OnChange = func(e wait.Event) {
+		v := notYet(WaitingForDependency, message+": "+e.Item.Message)
+		v.Causes = e.Item.Causes
+		if e.Item.State == health.Failed || e.Item.State == health.Unknown {
+			v.State = e.Item.State
+		}
+		r.reportUnwritten(n, v, wait.NotApplied, false)
+	}
+	target := wait.Object(ref.Kind.WithVersion(""), cmp.Or(ref.Namespace, n.Ref.Namespace), ref.Name)
+	report, err := wait.Until(r.waitCtx, r.conn.Config(), []wait.Target{target}, opts)
+	if err == nil && report.ExitCode != wait.ExitOK {
+		r.stopWaiting()
+	}
+	return err == nil && report.ExitCode == wait.ExitOK
+}
+
+// markWaiting lets later stages start without the node, because what it waits for may need them.
+func (r *run) markWaiting(n *node, message string) {
+	r.reportUnwritten(n, notYet(WaitingForDependency, message), wait.NotApplied, false)
+	n.unblocksStage.fire()
+}

@@ -1,0 +1,136 @@
+// Package diff finds the fields in which a live object differs from the desired
+// one. It never stores anything, and never returns a Secret's values.
+package diff
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/wI2L/jsondiff"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/upyet/upyet/internal/deploy/ssa"
+	"github.com/upyet/upyet/internal/kube"
+)
+
+const (
+	// maxFields and maxValue keep the differences of one object small.
+	maxFields = 100
+	maxValue  = 256
+
+	redacted = "(redacted)"
+)
+
+// ErrIncomparable is wrapped by the errors that do not come from a request.
+var ErrIncomparable = errors.New("compare the objects")
+
+// Difference is one field. A value is empty on the side that lacks the field.
+type Difference struct {
+	// Path is a JSON pointer.
+	Path          string
+	Desired, Live string
+}
+
+// Options configure a comparison. The status, and the metadata that the server sets, are always ignored.
+type Options struct {
+	// IgnoreClusterLocal ignores what ssa.DropClusterLocal removes.
+	IgnoreClusterLocal bool
+	// IgnoreLiveOnly ignores the fields that only the live object has.
+	IgnoreLiveOnly bool
+}
+
+// DryRun returns what a forced apply of body by the field manager would change
+// in live. The server works that out, so defaults are no difference. If it
+// refuses to change an immutable field, the fields of body are compared as they are.
+func DryRun(ctx context.Context, conn *kube.Conn, col kube.Collection, manager string, body, live *unstructured.Unstructured, opts Options) ([]Difference, error) {
+	if live == nil {
+		return Between(body, nil, opts)
+	}
+	result, err := ssa.Write(ctx, conn, col, body, ssa.Options{Manager: manager, DryRun: true, Force: true})
+	switch {
+	case err == nil:
+		return Between(result.Object, live, opts)
+	case ssa.Explain(err).Class == ssa.Immutable:
+		opts.IgnoreLiveOnly = true
+		return Between(body, live, opts)
+	}
+	return nil, err
+}
+
+// Between returns the first fields that differ, sorted by path. live is nil if the object does not exist.
+func Between(desired, live *unstructured.Unstructured, opts Options) ([]Difference, error) {
+	if live == nil {
+		return []Difference{{Path: "/", Desired: "(the whole object)"}}, nil
+	}
+	patch, err := jsondiff.Compare(opts.content(desired), opts.content(live), jsondiff.UnmarshalFunc(unmarshalExact))
+	if err != nil {
+		return nil, fmt.Errorf("%w: %w", ErrIncomparable, err)
+	}
+	var found []Difference
+	for _, op := range patch {
+		if opts.IgnoreLiveOnly && op.Type == jsondiff.OperationAdd {
+			continue
+		}
+		d := Difference{Path: op.Path}
+		if op.Type != jsondiff.OperationAdd {
+			d.Desired = format(op.OldValue, ssa.IsSecret(desired))
+		}
+		if op.Type != jsondiff.OperationRemove {
+			d.Live = format(op.Value, ssa.IsSecret(desired))
+		}
+		found = append(found, d)
+	}
+	slices.SortStableFunc(found, func(a, b Difference) int { return strings.Compare(a.Path, b.Path) })
+	return found[:min(len(found), maxFields)], nil
+}
+
+// Equal reports whether Between, with no options, finds no difference between two objects that the server has returned.
+func Equal(a, b *unstructured.Unstructured) bool {
+	return reflect.DeepEqual(Options{}.content(a), Options{}.content(b))
+}
+
+// content returns the fields that are compared.
+func (o Options) content(obj *unstructured.Unstructured) map[string]any {
+	obj = ssa.Body(obj, obj.GetNamespace(), true)
+	if o.IgnoreClusterLocal {
+		ssa.DropClusterLocal(obj)
+	}
+	unstructured.RemoveNestedField(obj.Object, "metadata", "labels", corev1.LabelMetadataName) // The server adds it.
+	if len(obj.GetLabels()) == 0 {
+		obj.SetLabels(nil)
+	}
+	if len(obj.GetAnnotations()) == 0 {
+		obj.SetAnnotations(nil)
+	}
+	return obj.Object
+}
+
+// unmarshalExact keeps integers apart that are equal as float64.
+func unmarshalExact(raw []byte, into any) error {
+	decoder := json.NewDecoder(bytes.NewReader(raw))
+	decoder.UseNumber()
+	return decoder.Decode(into)
+}
+
+// format redacts every value of a Secret, because tools copy its data into annotations.
+func format(value any, secret bool) string {
+	text, isText := value.(string)
+	switch {
+	case secret:
+		return redacted
+	case !isText || text == "":
+		raw, _ := json.Marshal(value) // It was decoded from JSON.
+		text = string(raw)
+	}
+	if len(text) > maxValue {
+		return strings.ToValidUTF8(text[:maxValue], "") + "…"
+	}
+	return text
+}
