@@ -22,7 +22,7 @@ func configMaps(n int) (documents []string) {
 func TestConcurrencyBoundsReadsAndWritesTogether(t *testing.T) {
 	for _, bound := range []int{1, 4} {
 		t.Run(fmt.Sprint(bound), func(t *testing.T) {
-			s := newScene(t)
+			s := newScenario(t)
 			var mu sync.Mutex
 			var inFlight, most int
 			count := func(n int) {
@@ -31,9 +31,9 @@ func TestConcurrencyBoundsReadsAndWritesTogether(t *testing.T) {
 				inFlight += n
 				most = max(most, inFlight)
 			}
-			// A request counts while it is held up, which is while the client waits for it or has just given it up.
+			// A request counts while it is delayed, which is while the client waits for it or has just cancelled it.
 			s.proxy.Set(func(w http.ResponseWriter, r *http.Request, server http.Handler) {
-				if r.URL.Query().Has("watch") || r.URL.Query().Has("labelSelector") { // These are the ones that get given up.
+				if r.URL.Query().Has("watch") || r.URL.Query().Has("labelSelector") { // These are the ones that get cancelled.
 					server.ServeHTTP(w, r)
 					return
 				}
@@ -42,10 +42,12 @@ func TestConcurrencyBoundsReadsAndWritesTogether(t *testing.T) {
 				count(-1)
 				server.ServeHTTP(w, r)
 			})
-			// There are more watches than turns.
+			// There are more watches than the bound.
 			documents := append(configMaps(12), tc.Deployment("a", "ready"), tc.Deployment("b", "ready"))
 			s.apply(apply.Options{Wait: wait.Options{Concurrency: bound}}, documents...).Ends(wait.ExitOK)
-			if count(0); most != bound {
+			mu.Lock()
+			defer mu.Unlock()
+			if most != bound {
 				t.Errorf("%d requests were in flight", most)
 			}
 		})
@@ -54,11 +56,11 @@ func TestConcurrencyBoundsReadsAndWritesTogether(t *testing.T) {
 
 func TestThrottlingSlowsAllWritesDown(t *testing.T) {
 	const bound, throttled = 2, 6
-	s := newScene(t)
+	s := newScenario(t)
 	s.proxy.Set(tc.Status(http.StatusTooManyRequests).Times(throttled).When(isWrite))
 	began := time.Now()
 	s.apply(apply.Options{Wait: wait.Options{Concurrency: bound}}, configMaps(40)...).Ends(wait.ExitOK)
-	// Each 429 keeps its turn for the second of its Retry-After. If only its own object waited, this would take one.
+	// Each 429 counts against the bound for the second of its Retry-After. If only its own object waited, this would take one.
 	if took, least := time.Since(began), throttled/bound*time.Second; took < least {
 		t.Errorf("it took %s, and Retry-After allows no less than %s", took, least)
 	}

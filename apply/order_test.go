@@ -19,7 +19,7 @@ import (
 )
 
 func TestStagesWaitForWritesAndNotForAvailability(t *testing.T) {
-	s := newScene(t)
+	s := newScenario(t)
 	ns := tc.Unique()
 	s.run(webhook(ns, noService), in(ns, tc.Deployment("web", "never-ready")), in(ns, tc.ConfigMap("config")), namespace(ns)).
 		Await(want{Name: ns, State: health.Available, Says: "ValidatingWebhookConfiguration"})
@@ -31,7 +31,7 @@ func TestStagesWaitForWritesAndNotForAvailability(t *testing.T) {
 func TestCustomObjectFollowsItsDefinitionInOneRun(t *testing.T) {
 	for name, opts := range map[string]wait.Options{"waiting": {}, "once": {Once: true}} {
 		t.Run(name, func(t *testing.T) {
-			s := newScene(t)
+			s := newScenario(t)
 			d := tc.NewCRD("Cache")
 			d.ClusterScoped = true
 			report := s.apply(apply.Options{Wait: opts}, d.Object("sessions"), d.String()).Ends(wait.ExitOK, want{Name: "sessions", State: health.Available, Action: wait.Created})
@@ -43,7 +43,7 @@ func TestCustomObjectFollowsItsDefinitionInOneRun(t *testing.T) {
 }
 
 func TestNewFieldAndItsSchemaGoInOneRun(t *testing.T) {
-	s := newScene(t)
+	s := newScenario(t)
 	d := tc.NewCRD("Cache")
 	d.Schema = "{type: object, properties: {spec: {type: object, properties: {old: {type: integer}}}}}"
 	s.run(d.String(), d.Object("a")).Ends(wait.ExitOK)
@@ -52,8 +52,8 @@ func TestNewFieldAndItsSchemaGoInOneRun(t *testing.T) {
 	s.run(d.String(), d.Object("a", "size: 1")).Ends(wait.ExitOK, want{Name: "a", State: health.Available, Action: wait.Configured})
 }
 
-func TestKindThatNobodyDefinesWaitsAndHoldsNothingBack(t *testing.T) {
-	s := newScene(t)
+func TestKindThatNobodyDefinesWaitsAndBlocksNothing(t *testing.T) {
+	s := newScenario(t)
 	d := tc.NewCRD("Cache")
 	d.ClusterScoped = true
 	after := dependsOn(tc.ConfigMap("after"), d.Group+"/Cache/sessions")
@@ -77,7 +77,7 @@ func TestVersionOrSpellingThatWillNeverBeServedSendsNothing(t *testing.T) {
 		"spelling":     {[]string{strings.Replace(tc.ConfigMap("a"), "ConfigMap", "Configmap", 1)}, "spelled ConfigMap"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			s := newScene(t)
+			s := newScenario(t)
 			s.run(append(c.documents, tc.ConfigMap("fine"))...).Ends(wait.ExitFailed,
 				want{State: health.Failed, Action: wait.Rejected, Says: c.says}, want{Name: "fine", State: health.NotYet, Action: wait.NotApplied})
 			if got := s.written(); got != nil {
@@ -99,7 +99,7 @@ func TestRejectionIsNotRetriedAndStopsLaterStages(t *testing.T) {
 		"no namespace":                         {in("absent", tc.ConfigMap("bad")), apply.NamespaceNotFound, "namespace absent"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			s := newScene(t)
+			s := newScenario(t)
 			web := tc.Deployment("web", "ready")
 			s.run(web, c.document, tc.ConfigMap("good")).Ends(wait.ExitFailed,
 				want{Name: "bad", State: health.Failed, Reason: c.reason, Action: wait.Rejected, Says: c.says},
@@ -114,7 +114,7 @@ func TestRejectionIsNotRetriedAndStopsLaterStages(t *testing.T) {
 }
 
 func TestDependsOnWaitsForAvailable(t *testing.T) {
-	s := newScene(t)
+	s := newScenario(t)
 	// The dependent is of an earlier stage than what it needs.
 	job, config := tc.Job("migrate", "complete", "suspend: true"), dependsOn(tc.ConfigMap("after"), "batch/namespaces/"+s.ns+"/Job/migrate")
 	r := s.run(config, job)
@@ -125,7 +125,7 @@ func TestDependsOnWaitsForAvailable(t *testing.T) {
 }
 
 func TestFailedDependencyEndsTheRun(t *testing.T) {
-	s := newScene(t)
+	s := newScenario(t)
 	web := dependsOn(tc.Deployment("web", "ready"), "batch/Job/migrate")
 	s.run(web, tc.Job("migrate", "fail", "backoffLimit: 0")).Ends(wait.ExitFailed, want{Name: "web", State: health.NotYet, Action: wait.NotApplied})
 	s.absent(s.ns, web)
@@ -136,7 +136,7 @@ func TestFailedDependencyEndsTheRun(t *testing.T) {
 }
 
 func TestDependencyOutsideTheInputIsAwaited(t *testing.T) {
-	s := newScene(t)
+	s := newScenario(t)
 	r := s.run(dependsOn(tc.ConfigMap("after"), "/namespaces/"+s.ns+"/ConfigMap/theirs"))
 	r.Await(want{State: health.NotYet, Says: "does not exist"})
 	s.Apply(t, s.ns, tc.ConfigMap("theirs"))
@@ -156,7 +156,7 @@ func TestUnusableInputSendsNothing(t *testing.T) {
 		"must be text":            {`{apiVersion: v1, kind: Secret, metadata: {name: a}, stringData: {key: 1234}}`},
 	} {
 		t.Run(says, func(t *testing.T) {
-			s := newScene(t)
+			s := newScenario(t)
 			_, err := s.run(append(documents, tc.ConfigMap("fine"))...).Result()
 			var located *manifest.Error
 			if !errors.As(err, &located) || !strings.Contains(err.Error(), says) || strings.Contains(err.Error(), "hunter2") || s.written() != nil {
@@ -166,11 +166,11 @@ func TestUnusableInputSendsNothing(t *testing.T) {
 	}
 }
 
-func TestWebhookThatIsNotUpIsRetriedAndHoldsNothingBack(t *testing.T) {
-	s := newScene(t)
+func TestWebhookThatIsNotUpIsRetriedAndBlocksNothing(t *testing.T) {
+	s := newScenario(t)
 	hook := webhook(s.ns, noService)
 	secret := `{apiVersion: v1, kind: Secret, metadata: {name: guarded}}`
-	s.guard(hook, "failed calling webhook")
+	s.installWebhook(hook, "failed calling webhook")
 	r := s.run(secret, tc.Deployment("web", "ready"))
 	r.Await(want{Name: "guarded", State: health.NotYet, Reason: apply.WebhookNotReady, Action: wait.NotApplied})
 	r.Await(want{Name: "web", State: health.Available})
@@ -178,8 +178,8 @@ func TestWebhookThatIsNotUpIsRetriedAndHoldsNothingBack(t *testing.T) {
 	r.Ends(wait.ExitOK, want{Name: "guarded", State: health.Available, Action: wait.Created})
 }
 
-// guard applies a webhook for Secrets, and returns once it is in effect.
-func (s *scene) guard(hook, says string) {
+// installWebhook applies a webhook for Secrets, and returns once it is in effect.
+func (s *scenario) installWebhook(hook, says string) {
 	s.Apply(s.t, "", hook)
 	probe := tc.Parse(s.t, `{apiVersion: v1, kind: Secret, metadata: {name: probe}}`)
 	tc.Eventually(s.t, func() error {
@@ -192,33 +192,33 @@ func (s *scene) guard(hook, says string) {
 }
 
 // argo-cd#12840
-func TestClaimDoesNotHoldBackThePodThatBindsIt(t *testing.T) {
-	s := newScene(t)
+func TestClaimDoesNotBlockThePodThatBindsIt(t *testing.T) {
+	s := newScenario(t)
 	pod := dependsOn(tc.Pod("app", "ready", "volumes: [{name: data, persistentVolumeClaim: {claimName: data}}]"), "/PersistentVolumeClaim/data")
 	s.run(pod, tc.Claim("data")).Ends(wait.ExitOK, want{Name: "data", State: health.Available, Reason: health.Bound})
 }
 
 func TestPodInANewNamespaceWaitsForItsServiceAccount(t *testing.T) {
-	s := newScene(t)
+	s := newScenario(t)
 	r := s.run(tc.Pod("app", "ready", "serviceAccountName: late"))
 	r.Await(want{State: health.NotYet, Reason: apply.AdmissionNotReady})
 	s.Apply(t, s.ns, "{apiVersion: v1, kind: ServiceAccount, metadata: {name: late}}")
 	r.Ends(wait.ExitOK)
 }
 
-func TestObjectThatIsBeingDeletedIsMadeAgain(t *testing.T) {
-	s := newScene(t)
-	held := `{apiVersion: v1, kind: ConfigMap, metadata: {name: a, finalizers: [example.com/hold]}}`
-	s.Apply(t, s.ns, held)
-	s.Delete(t, s.ns, held)
+func TestObjectThatIsBeingDeletedIsCreatedAgain(t *testing.T) {
+	s := newScenario(t)
+	terminating := `{apiVersion: v1, kind: ConfigMap, metadata: {name: a, finalizers: [example.com/hold]}}`
+	s.Apply(t, s.ns, terminating)
+	s.Delete(t, s.ns, terminating)
 	r := s.run(tc.ConfigMap("a"))
 	r.Await(want{State: health.Terminating, Action: wait.NotApplied})
-	s.Patch(t, s.ns, held, "metadata: {finalizers: null}")
+	s.Patch(t, s.ns, terminating, "metadata: {finalizers: null}")
 	r.Ends(wait.ExitOK, want{State: health.Available, Action: wait.Created})
 }
 
 func TestSkippedObjectIsStillApplied(t *testing.T) {
-	s := newScene(t)
+	s := newScenario(t)
 	web := tc.Deployment("web", "never-ready")
 	s.apply(apply.Options{Wait: wait.Options{Skip: patterns(t, "deploy")}}, web).
 		Ends(wait.ExitOK, want{Name: "web", State: health.Untrackable, Reason: wait.Skipped, Action: wait.Created})
@@ -226,7 +226,7 @@ func TestSkippedObjectIsStillApplied(t *testing.T) {
 }
 
 func TestSkipDoesNotTurnDependsOnOff(t *testing.T) {
-	s := newScene(t)
+	s := newScenario(t)
 	after := dependsOn(tc.ConfigMap("after"), "batch/Job/migrate")
 	s.apply(apply.Options{Wait: wait.Options{Skip: patterns(t, "job")}}, after, tc.Job("migrate", "fail", "backoffLimit: 0")).
 		Ends(wait.ExitFailed, want{Name: "after", State: health.Failed, Action: wait.NotApplied, Says: "which is skipped"})
@@ -234,18 +234,18 @@ func TestSkipDoesNotTurnDependsOnOff(t *testing.T) {
 }
 
 func TestRunThatBringsTheFixIsNotFailedByTheOldDeadline(t *testing.T) {
-	s := newScene(t)
+	s := newScenario(t)
 	web := strings.Replace(tc.Deployment("web", "needs-config", "progressDeadlineSeconds: 1"), "name: app,", "name: app, envFrom: [{configMapRef: {name: config}}],", 1)
 	overdue := want{Name: "web", State: health.Failed, Reason: health.ProgressDeadlineExceeded}
-	patient := apply.Options{Wait: wait.Options{Grace: time.Hour}}
-	s.apply(patient, web).Ends(wait.ExitFailed, overdue)
-	s.apply(patient, web).Ends(wait.ExitFailed, overdue)
+	longGrace := apply.Options{Wait: wait.Options{Grace: time.Hour}}
+	s.apply(longGrace, web).Ends(wait.ExitFailed, overdue)
+	s.apply(longGrace, web).Ends(wait.ExitFailed, overdue)
 	s.apply(apply.Options{Wait: wait.Options{Grace: time.Second}}, web, tc.ConfigMap("unrelated")).Ends(wait.ExitFailed, want{Name: "web", State: health.Failed})
-	s.apply(patient, web, tc.ConfigMap("config"), dependsOn(tc.ConfigMap("after"), "apps/Deployment/web")).Ends(wait.ExitOK)
+	s.apply(longGrace, web, tc.ConfigMap("config"), dependsOn(tc.ConfigMap("after"), "apps/Deployment/web")).Ends(wait.ExitOK)
 }
 
 func TestFailureThatClearsBeforeItIsConfirmedStopsNothing(t *testing.T) {
-	s := newScene(t)
+	s := newScenario(t)
 	d := tc.NewCRD("Migration")
 	d.Status = true
 	s.Install(t, d)
@@ -268,8 +268,8 @@ func TestFailureThatClearsBeforeItIsConfirmedStopsNothing(t *testing.T) {
 	r.Ends(wait.ExitOK)
 }
 
-func TestRunAgainAfterAnInterruptFinishesTheJob(t *testing.T) {
-	s := newScene(t)
+func TestRunAgainAfterAnInterruptAppliesTheRest(t *testing.T) {
+	s := newScenario(t)
 	documents := []string{tc.ConfigMap("config"), tc.Deployment("web", "ready"), webhook(s.ns, noService)}
 	s.proxy.Set(tc.Hang().When(func(r tc.Request) bool { return isWrite(r) && strings.Contains(r.Path, "deployments") }))
 	r := s.run(documents...)
@@ -289,7 +289,7 @@ func TestRunAgainAfterAnInterruptFinishesTheJob(t *testing.T) {
 }
 
 func TestTimeoutCoversApplying(t *testing.T) {
-	s := newScene(t)
+	s := newScenario(t)
 	s.apply(apply.Options{Wait: wait.Options{Timeout: 3 * time.Second}}, dependsOn(tc.ConfigMap("after"), "apps/Deployment/web"), tc.Deployment("web", "never-ready")).
 		Ends(wait.ExitNotYet, want{Name: "after", State: health.NotYet, Action: wait.NotApplied})
 }

@@ -13,7 +13,7 @@ import (
 
 // The slice is one that no controller updates, as any is for a moment after its Service has changed.
 func TestSlicesFromBeforeAChangedSelectorDoNotCount(t *testing.T) {
-	s := newScene(t)
+	s := newScenario(t)
 	web := func(app string) string {
 		return tc.Service("web", fmt.Sprintf("selector: {app: %s}", app), "ports: [{port: 80}]")
 	}
@@ -24,7 +24,7 @@ func TestSlicesFromBeforeAChangedSelectorDoNotCount(t *testing.T) {
 }
 
 func TestBadProbeOptionsSendNothing(t *testing.T) {
-	s := newScene(t)
+	s := newScenario(t)
 	report, err := s.apply(apply.Options{Wait: wait.Options{Probe: &wait.Probe{Address: "localhost"}}}, tc.ConfigMap("config")).Result()
 	if requests := s.proxy.Requests(nil); err == nil || report.ExitCode != wait.ExitUsage || len(requests) > 0 {
 		t.Errorf("got %v, exit code %d and %v", err, report.ExitCode, requests)

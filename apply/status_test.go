@@ -12,7 +12,7 @@ import (
 
 // helm#12847
 func TestAStatusFromBeforeTheWriteProvesNothing(t *testing.T) {
-	s := newScene(t)
+	s := newScenario(t)
 	d := tc.NewCRD("Cache")
 	d.Status = true
 	s.Install(t, d)

@@ -17,13 +17,13 @@ import (
 	"github.com/upyet/upyet/wait"
 )
 
-// gated is a Pod that keeps a run open until release is called.
+// gated is a Pod that keeps a run open until ungate is called.
 var gated = tc.Pod("gate", "ready", "schedulingGates: [{name: example.com/test}]")
 
-func (s *scene) release() { s.Patch(s.t, s.ns, gated, "{spec: {schedulingGates: null}}") }
+func (s *scenario) ungate() { s.Patch(s.t, s.ns, gated, "{spec: {schedulingGates: null}}") }
 
-// held applies the document, and returns once it has been written.
-func (s *scene) held(document string) *events.Run {
+// startGated applies the document together with gated, and returns once both have been written.
+func (s *scenario) startGated(document string) *events.Run {
 	r := s.run(document, gated)
 	tc.Await(s.t, "the writes", func() bool {
 		written := map[string]bool{}
@@ -38,7 +38,7 @@ func (s *scene) held(document string) *events.Run {
 }
 
 // update merges a patch as the given field manager.
-func (s *scene) update(manager, document, patch string) {
+func (s *scenario) update(manager, document, patch string) {
 	s.t.Helper()
 	obj := tc.Parse(s.t, document)
 	data, err := yaml.YAMLToJSON([]byte(patch))
@@ -47,7 +47,7 @@ func (s *scene) update(manager, document, patch string) {
 	tc.Must(s.t, err)
 }
 
-func (s *scene) kubectl(stdin, command string) {
+func (s *scenario) kubectl(stdin, command string) {
 	s.t.Helper()
 	cmd := exec.CommandContext(s.t.Context(), tc.Kubectl(s.t), append(strings.Fields(command), "--kubeconfig", s.Kubeconfig, "-n", s.ns, "--cache-dir", s.t.TempDir())...)
 	cmd.Stdin = strings.NewReader("---\n" + stdin)
@@ -91,11 +91,11 @@ func TestWhatKubectlDoesDuringTheWait(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			tc.Kubectl(t)
-			s := newScene(t)
+			s := newScenario(t)
 			if c.before != "" {
 				s.run(c.before).Ends(wait.ExitOK)
 			}
-			r := s.held(c.applied)
+			r := s.startGated(c.applied)
 			if c.before != "" {
 				tc.Await(t, "the new revision", func() bool {
 					live := s.live(c.applied)
@@ -107,7 +107,7 @@ func TestWhatKubectlDoesDuringTheWait(t *testing.T) {
 				r.Ends(wait.ExitFailed, superseded(c.says))
 				return
 			}
-			s.release()
+			s.ungate()
 			if warnings := r.Ends(wait.ExitOK).Items[0].Warnings; len(warnings) > 0 {
 				t.Errorf("it warns: %q", warnings)
 			}
@@ -115,8 +115,8 @@ func TestWhatKubectlDoesDuringTheWait(t *testing.T) {
 	}
 }
 
-func TestASecondRunSupersedesTheFirstAndHoldsItsDependentsBack(t *testing.T) {
-	s := newScene(t)
+func TestASecondRunSupersedesTheFirstAndBlocksItsDependents(t *testing.T) {
+	s := newScenario(t)
 	dependent := dependsOn(tc.ConfigMap("after"), "apps/Deployment/web")
 	first := s.run(tc.Deployment("web", "never-ready"), dependent)
 	first.Await(want{Name: "web", State: health.NotYet, Action: wait.Created})
@@ -126,13 +126,13 @@ func TestASecondRunSupersedesTheFirstAndHoldsItsDependentsBack(t *testing.T) {
 }
 
 func TestAnOverwrittenSecretIsNamedButNotShown(t *testing.T) {
-	s := newScene(t)
+	s := newScenario(t)
 	secret := "{apiVersion: v1, kind: Secret, metadata: {name: db}, stringData: {password: hunter2}}"
-	r := s.held(secret)
+	r := s.startGated(secret)
 	s.update("helm", secret, "{stringData: {password: hunter3}}")
 	r.Ends(wait.ExitFailed, superseded(`"helm" has changed data.password`))
-	if said := fmt.Sprintf("%#v", r.Events()); strings.Contains(said, "hunter") || strings.Contains(said, "aHVudGVy") {
-		t.Error(said)
+	if output := fmt.Sprintf("%#v", r.Events()); strings.Contains(output, "hunter") || strings.Contains(output, "aHVudGVy") {
+		t.Error(output)
 	}
 }
 
@@ -147,38 +147,38 @@ func TestAControllersChangeIsAWarning(t *testing.T) {
 		"a one-off annotation":    {tc.Annotate(tc.ConfigMap("c"), "refresh", "now"), "app", "{metadata: {annotations: {refresh: null}}}", ""},
 	} {
 		t.Run(name, func(t *testing.T) {
-			s := newScene(t)
+			s := newScenario(t)
 			s.Install(t, custom)
-			r := s.held(c.document)
+			r := s.startGated(c.document)
 			s.update(c.manager, c.document, c.patch)
-			s.release()
+			s.ungate()
 			r.Ends(wait.ExitOK, want{Name: tc.Parse(t, c.document).GetName(), State: health.Available, Says: c.says})
 		})
 	}
 }
 
 func TestAnAutoscalerMayScaleToZero(t *testing.T) {
-	s := newScene(t)
+	s := newScenario(t)
 	web := tc.Deployment("web", "ready")
 	s.Apply(t, s.ns, `{apiVersion: autoscaling/v2, kind: HorizontalPodAutoscaler, metadata: {name: keda},
 		spec: {maxReplicas: 3, scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: web}}}`)
-	r := s.held(web)
+	r := s.startGated(web)
 	s.Patch(t, s.ns, web, "{spec: {replicas: 0}}", "scale")
-	s.release()
+	s.ungate()
 	r.Ends(wait.ExitOK, want{Name: "web", State: health.Available, Says: "it has an autoscaler"})
 }
 
 func TestWhatTheServerChangesOnTheWayInIsTheRunsOwn(t *testing.T) {
-	s := newScene(t)
+	s := newScenario(t)
 	web := strings.Replace(tc.Deployment("web", "ready"), "name: app,", "name: app, resources: {requests: {cpu: 1000m}},", 1)
-	r := s.held(web)
+	r := s.startGated(web)
 	s.update("kubectl-patch", web, "{spec: {revisionHistoryLimit: 3}}")
-	s.release()
+	s.ungate()
 	r.Ends(wait.ExitOK)
 }
 
-func TestAServiceIsToldThatItsWorkloadIsHeldBack(t *testing.T) {
-	s := newScene(t)
+func TestAServiceReportsThatItsWorkloadIsNotApplied(t *testing.T) {
+	s := newScenario(t)
 	r := s.apply(apply.Options{}, tc.Service("web", "selector: {app: web}", "ports: [{port: 80}]"), tc.Service("typo", "selector: {app: wbe}", "ports: [{port: 80}]"),
 		dependsOn(tc.Deployment("web", "ready"), "batch/Job/migrate"), tc.Job("migrate", "fail:1s", "backoffLimit: 0"))
 	r.Ends(wait.ExitFailed,

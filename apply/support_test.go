@@ -23,8 +23,8 @@ var shared = tc.Shared(tc.Options{})
 
 type want = events.Want
 
-// A scene is a namespace of its own on the shared cluster, reached through a proxy.
-type scene struct {
+// A scenario is a namespace of its own on the shared cluster, reached through a proxy.
+type scenario struct {
 	*tc.Cluster
 	t     *testing.T
 	ns    string
@@ -32,14 +32,14 @@ type scene struct {
 	cfg   *rest.Config
 }
 
-func newScene(t *testing.T) *scene {
+func newScenario(t *testing.T) *scenario {
 	t.Parallel()
 	c := shared(t)
 	p := c.Proxy(t)
-	return &scene{Cluster: c, t: t, ns: c.Namespace(t), proxy: p, cfg: p.Config()}
+	return &scenario{Cluster: c, t: t, ns: c.Namespace(t), proxy: p, cfg: p.Config()}
 }
 
-func (s *scene) apply(opts apply.Options, documents ...string) *events.Run {
+func (s *scenario) apply(opts apply.Options, documents ...string) *events.Run {
 	var objects []manifest.Object
 	for i, document := range documents {
 		objects = append(objects, manifest.Object{Unstructured: tc.Parse(s.t, document), Source: manifest.Source{File: "in.yaml", Line: i + 1}})
@@ -52,23 +52,25 @@ func (s *scene) apply(opts apply.Options, documents ...string) *events.Run {
 	})
 }
 
-func (s *scene) run(documents ...string) *events.Run { return s.apply(apply.Options{}, documents...) }
+func (s *scenario) run(documents ...string) *events.Run {
+	return s.apply(apply.Options{}, documents...)
+}
 
-func (s *scene) live(document string) *unstructured.Unstructured {
+func (s *scenario) live(document string) *unstructured.Unstructured {
 	s.t.Helper()
 	obj, err := s.Get(s.t, s.ns, document)
 	tc.Must(s.t, err)
 	return obj
 }
 
-func (s *scene) data(document string) map[string]string {
+func (s *scenario) data(document string) map[string]string {
 	s.t.Helper()
 	data, _, err := unstructured.NestedStringMap(s.live(document).Object, "data")
 	tc.Must(s.t, err)
 	return data
 }
 
-func (s *scene) absent(namespace string, documents ...string) {
+func (s *scenario) absent(namespace string, documents ...string) {
 	s.t.Helper()
 	for _, document := range documents {
 		if _, err := s.Get(s.t, namespace, document); !apierrors.IsNotFound(err) {
@@ -79,8 +81,8 @@ func (s *scene) absent(namespace string, documents ...string) {
 
 func isWrite(r tc.Request) bool { return r.Method != http.MethodGet }
 
-// written lists the resources that were written to, in order, without repeats in a row.
-func (s *scene) written() []string {
+// written returns the resources that were written to, in order, without repeats in a row.
+func (s *scenario) written() []string {
 	var resources []string
 	for _, r := range s.proxy.Requests(isWrite) {
 		resources = append(resources, path.Base(path.Dir(r.Path)))
@@ -100,7 +102,7 @@ func dependsOn(document, reference string) string {
 	return tc.Annotate(document, "config.kubernetes.io/depends-on", reference)
 }
 
-// webhook guards the Secrets in one namespace. client is its clientConfig.
+// webhook returns a webhook configuration for the Secrets in one namespace. client is its clientConfig.
 func webhook(namespace, client string) string {
 	return `{apiVersion: admissionregistration.k8s.io/v1, kind: ValidatingWebhookConfiguration, metadata: {name: ` + namespace + `},
 		webhooks: [{name: guard.example.com, sideEffects: None, admissionReviewVersions: [v1], timeoutSeconds: 5, clientConfig: ` + client + `,

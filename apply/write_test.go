@@ -31,7 +31,7 @@ var dryRun = apply.Options{DryRun: true}
 func TestActionSaysWhatTheWriteDid(t *testing.T) {
 	for name, count := range map[string]int{"read one by one": 1, "read by a list": 20} {
 		t.Run(name, func(t *testing.T) {
-			s := newScene(t)
+			s := newScenario(t)
 			for _, step := range []struct {
 				value  string
 				action wait.Action
@@ -53,7 +53,7 @@ func TestActionSaysWhatTheWriteDid(t *testing.T) {
 }
 
 func TestConflictNamesTheOtherManager(t *testing.T) {
-	s := newScene(t)
+	s := newScenario(t)
 	s.Apply(t, s.ns, tc.ConfigMap("a", "key: theirs"))
 	ours := tc.ConfigMap("a", "key: ours")
 	s.run(ours).Ends(wait.ExitFailed, want{State: health.Failed, Reason: apply.Conflict, Says: `"test" manages .data.key`})
@@ -68,20 +68,20 @@ func TestConflictNamesTheOtherManager(t *testing.T) {
 
 func TestObjectsOfKubectlApplyAreTakenOver(t *testing.T) {
 	old := tc.ConfigMap("a", "changed: old", "removed: old")
-	for name, create := range map[string]func(*scene) error{
-		"client side": func(s *scene) error {
+	for name, create := range map[string]func(*scenario) error{
+		"client side": func(s *scenario) error {
 			obj := tc.Parse(s.t, tc.Annotate(old, corev1.LastAppliedConfigAnnotation, "{}"))
 			_, err := s.Resource(obj.GroupVersionKind(), s.ns).Create(s.t.Context(), obj, metav1.CreateOptions{FieldManager: "kubectl-client-side-apply"})
 			return err
 		},
-		"server side": func(s *scene) error {
+		"server side": func(s *scenario) error {
 			obj := tc.Parse(s.t, old)
 			_, err := s.Resource(obj.GroupVersionKind(), s.ns).Apply(s.t.Context(), "a", obj, metav1.ApplyOptions{FieldManager: "kubectl"})
 			return err
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			s := newScene(t)
+			s := newScenario(t)
 			tc.Must(t, create(s))
 			s.Patch(t, s.ns, old, "data: {theirs: kept}")
 			version := s.live(old).GetResourceVersion()
@@ -102,7 +102,7 @@ func TestObjectsOfKubectlApplyAreTakenOver(t *testing.T) {
 }
 
 func TestReplicasOfAnAutoscalerAreLeft(t *testing.T) {
-	s := newScene(t)
+	s := newScenario(t)
 	s.run(tc.Deployment("web", "ready:1", "replicas: 1")).Ends(wait.ExitOK)
 	web := tc.Deployment("web", "ready:2", "replicas: 1")
 	s.Patch(t, s.ns, web, "spec: {replicas: 3}", "scale")
@@ -117,7 +117,7 @@ func TestReplicasOfAnAutoscalerAreLeft(t *testing.T) {
 }
 
 func TestImmutableFieldNeedsRecreate(t *testing.T) {
-	s := newScene(t)
+	s := newScenario(t)
 	first, second := tc.Job("migrate", "complete:1ms"), tc.Job("migrate", "complete:2ms")
 	recreate := apply.Options{Recreate: patterns(t, "job/migrate")}
 	s.run(first).Ends(wait.ExitOK)
@@ -138,7 +138,7 @@ func TestImmutableFieldNeedsRecreate(t *testing.T) {
 }
 
 func TestRecreateDeletesNothingWhoseReplacementIsRefused(t *testing.T) {
-	s := newScene(t)
+	s := newScenario(t)
 	service := func(name, spec string) string {
 		return "{apiVersion: v1, kind: Service, metadata: {name: " + name + "}, spec: {" + spec + "}}"
 	}
@@ -149,7 +149,7 @@ func TestRecreateDeletesNothingWhoseReplacementIsRefused(t *testing.T) {
 
 	taken := service("a", fmt.Sprint("ports: [{port: 80}], clusterIP: ", field("b", "clusterIP")))
 	s.apply(recreate, taken).Ends(wait.ExitFailed, want{State: health.Failed, Says: "it was not deleted"})
-	// The user's own words are not the server's.
+	// A value that says "immutable" is not the server's message.
 	s.apply(recreate, strings.Replace(tc.ConfigMap("config"), "metadata: {", `metadata: {labels: {mode: "is immutable"}, `, 1)).
 		Ends(wait.ExitFailed, want{State: health.Failed, Reason: apply.Invalid})
 	if deletes := s.proxy.Requests(func(r tc.Request) bool { return r.Method == http.MethodDelete }); len(deletes) > 0 {
@@ -167,7 +167,7 @@ func TestRecreateDeletesNothingWhoseReplacementIsRefused(t *testing.T) {
 }
 
 func TestRecreateWaitsForTheOldServicesNodePort(t *testing.T) {
-	s := newScene(t)
+	s := newScenario(t)
 	balancer := func(class string) string {
 		return "{apiVersion: v1, kind: Service, metadata: {name: web}, spec: {type: LoadBalancer, loadBalancerClass: " + class + ", ports: [{port: 80}]}}"
 	}
@@ -183,29 +183,29 @@ func TestRecreateWaitsForTheOldServicesNodePort(t *testing.T) {
 }
 
 func TestRecreatedObjectGetsTheFilesReplicas(t *testing.T) {
-	s := newScene(t)
+	s := newScenario(t)
 	s.run(tc.StatefulSet("db", "ready", "replicas: 2", "serviceName: old")).Ends(wait.ExitOK)
 	db := tc.StatefulSet("db", "ready", "replicas: 2", "serviceName: new")
 	s.Patch(t, s.ns, db, "spec: {replicas: 3}", "scale")
 	s.apply(apply.Options{Recreate: patterns(t, "sts")}, db).Ends(wait.ExitOK, want{State: health.Available, Action: wait.Created, Says: "2 of 2"})
 }
 
-func TestRefusalsOfEveryWordingNameRecreate(t *testing.T) {
+func TestEveryImmutableFieldMessageIsRecognized(t *testing.T) {
 	binding := func(role string) string {
 		return "{apiVersion: rbac.authorization.k8s.io/v1, kind: RoleBinding, metadata: {name: a}, roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: " + role + "}}"
 	}
-	frozen := func(value string) string {
+	immutable := func(value string) string {
 		return strings.Replace(tc.ConfigMap("a", "key: "+value), " data:", " immutable: true, data:", 1)
 	}
 	for name, versions := range map[string][2]string{
 		"a container":    {tc.Pod("a", "ready"), strings.Replace(tc.Pod("a", "ready"), "containers: [", "containers: [{name: b, image: ready}, ", 1)},
 		"a pod's field":  {tc.Pod("a", "ready"), tc.Pod("a", "ready", "hostname: b")},
 		"a role":         {binding("old"), binding("new")},
-		"immutable data": {frozen("old"), frozen("new")},
+		"immutable data": {immutable("old"), immutable("new")},
 		"a selector":     {tc.Deployment("a", "ready"), tc.Workload("Deployment", "a", tc.Template("b", "ready"))},
 	} {
 		t.Run(name, func(t *testing.T) {
-			s := newScene(t)
+			s := newScenario(t)
 			s.run(versions[0]).Ends(wait.ExitOK)
 			s.run(versions[1]).Ends(wait.ExitFailed, want{State: health.Failed, Reason: apply.ImmutableField})
 		})
@@ -213,7 +213,7 @@ func TestRefusalsOfEveryWordingNameRecreate(t *testing.T) {
 }
 
 func TestObjectWithOnlyANameIsUnchangedTheSecondTime(t *testing.T) {
-	s := newScene(t)
+	s := newScenario(t)
 	bare := namespace(tc.Unique())
 	s.run(bare).Ends(wait.ExitOK, want{State: health.Available, Action: wait.Created})
 	s.run(bare).Ends(wait.ExitOK, want{State: health.Available, Action: wait.Unchanged})
@@ -221,7 +221,7 @@ func TestObjectWithOnlyANameIsUnchangedTheSecondTime(t *testing.T) {
 
 // kapp#333
 func TestJobWithTTLZeroIsAvailable(t *testing.T) {
-	s := newScene(t)
+	s := newScenario(t)
 	job := tc.Job("once", "complete", "ttlSecondsAfterFinished: 0")
 	// The first list comes back only after the Job has gone.
 	late := tc.Fault(func(w http.ResponseWriter, r *http.Request, server http.Handler) {
@@ -238,12 +238,13 @@ func TestJobWithTTLZeroIsAvailable(t *testing.T) {
 }
 
 func TestGenerateNameIsCreatedEveryTimeAndNeverTwice(t *testing.T) {
-	s := newScene(t)
+	s := newScenario(t)
 	generated := `{apiVersion: v1, kind: ConfigMap, metadata: {generateName: run-, labels: {made: here}}}`
 	count := func(want int) {
 		t.Helper()
 		list, err := s.Client.CoreV1().ConfigMaps(s.ns).List(t.Context(), metav1.ListOptions{LabelSelector: "made"})
-		if tc.Must(t, err); len(list.Items) != want {
+		tc.Must(t, err)
+		if len(list.Items) != want {
 			t.Fatalf("%d objects, want %d", len(list.Items), want)
 		}
 	}
@@ -262,15 +263,15 @@ func TestGenerateNameIsCreatedEveryTimeAndNeverTwice(t *testing.T) {
 }
 
 func TestDryRunStoresNothingAndSaysWhatItCouldNotCheck(t *testing.T) {
-	s := newScene(t)
+	s := newScenario(t)
 	d, ns := tc.NewCRD("Cache"), tc.Unique()
 	account := "{apiVersion: v1, kind: ServiceAccount, metadata: {name: new}}"
 	web := dependsOn(tc.Deployment("web", "never-ready"), "/Pod/pod")
 	documents := []string{namespace(ns), in(ns, tc.ConfigMap("inside")), d.String(), d.Object("sessions"), account, tc.Pod("pod", "ready", "serviceAccountName: new"), web}
-	unchecked := func(name string) want {
+	notValidated := func(name string) want {
 		return want{Name: name, State: health.Untrackable, Reason: apply.NotValidated, Action: wait.NotApplied}
 	}
-	s.apply(dryRun, documents...).Ends(wait.ExitOK, unchecked("inside"), unchecked("sessions"), unchecked("pod"),
+	s.apply(dryRun, documents...).Ends(wait.ExitOK, notValidated("inside"), notValidated("sessions"), notValidated("pod"),
 		want{Name: "web", State: health.Untrackable, Reason: apply.DryRun, Action: wait.Created})
 	s.absent("", namespace(ns), d.String())
 	s.absent(s.ns, account, web)
@@ -282,7 +283,7 @@ func TestDryRunStoresNothingAndSaysWhatItCouldNotCheck(t *testing.T) {
 }
 
 func TestKeyRemovedFromStringDataGoesAway(t *testing.T) {
-	s := newScene(t)
+	s := newScenario(t)
 	secret := func(data string) string {
 		return "{apiVersion: v1, kind: Secret, metadata: {name: db}, stringData: " + data + "}"
 	}
@@ -297,7 +298,7 @@ func TestKeyRemovedFromStringDataGoesAway(t *testing.T) {
 }
 
 func TestSecretThatTheServerRepeatsIsNotReported(t *testing.T) {
-	s := newScene(t)
+	s := newScenario(t)
 	server := httptest.NewTLSServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		var review admissionv1.AdmissionReview
 		var secret corev1.Secret
@@ -311,19 +312,19 @@ func TestSecretThatTheServerRepeatsIsNotReported(t *testing.T) {
 	}))
 	defer server.Close()
 	bundle := pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw})
-	s.guard(webhook(s.ns, fmt.Sprintf("{url: %q, caBundle: %q}", server.URL, base64.StdEncoding.EncodeToString(bundle))), "too weak")
+	s.installWebhook(webhook(s.ns, fmt.Sprintf("{url: %q, caBundle: %q}", server.URL, base64.StdEncoding.EncodeToString(bundle))), "too weak")
 
 	r := s.run(`{apiVersion: v1, kind: Secret, metadata: {name: db}, stringData: {password: hunter2}}`)
 	r.Ends(wait.ExitFailed, want{State: health.Failed, Reason: apply.Denied, Says: "too weak: ***"})
 	misplaced := s.run(`{apiVersion: v1, kind: Secret, metadata: {name: db}, type: {password: hunter2}}`)
 	misplaced.Ends(wait.ExitFailed, want{State: health.Failed, Reason: apply.Invalid, Says: "expected string"})
-	if said := fmt.Sprintf("%#v %#v", r.Events(), misplaced.Events()); strings.Contains(said, "hunter2") || strings.Contains(said, "aHVudGVyMg") {
-		t.Error(said)
+	if output := fmt.Sprintf("%#v %#v", r.Events(), misplaced.Events()); strings.Contains(output, "hunter2") || strings.Contains(output, "aHVudGVyMg") {
+		t.Error(output)
 	}
 }
 
 func TestSavedObjectCanBeAppliedAgain(t *testing.T) {
-	s := newScene(t)
+	s := newScenario(t)
 	web := tc.Deployment("web", "ready")
 	s.run(web).Ends(wait.ExitOK)
 	saved, err := s.live(web).MarshalJSON()
@@ -343,7 +344,7 @@ func TestApplySurvivesAFlakyServer(t *testing.T) {
 		"lost answers":      tc.CutBody().Times(2).When(isWrite),
 	} {
 		t.Run(name, func(t *testing.T) {
-			s := newScene(t)
+			s := newScenario(t)
 			s.proxy.Set(fault)
 			r := s.run(tc.ConfigMap("config"), tc.Deployment("web", "ready"))
 			r.Ends(wait.ExitOK, want{Name: "config", State: health.Available, Action: wait.Created})
@@ -353,7 +354,7 @@ func TestApplySurvivesAFlakyServer(t *testing.T) {
 }
 
 func TestServerThatIsDownAtTheStart(t *testing.T) {
-	s := newScene(t)
+	s := newScenario(t)
 	s.proxy.Refuse()
 	documents := []string{tc.ConfigMap("config"), tc.NewCRD("Cache").Object("sessions")}
 	for _, opts := range []apply.Options{{Wait: wait.Options{Timeout: time.Second}}, dryRun} {
@@ -370,17 +371,17 @@ func TestServerThatIsDownAtTheStart(t *testing.T) {
 
 func TestRefusedCredentials(t *testing.T) {
 	t.Run("a forbidden write is a rejection", func(t *testing.T) {
-		s := newScene(t)
+		s := newScenario(t)
 		s.cfg = s.User(t, s.ns, tc.Rule("get", "configmaps"))
 		s.run(tc.ConfigMap("a")).Ends(wait.ExitFailed, want{State: health.Failed, Reason: "Forbidden", Action: wait.Rejected, Says: "cannot patch"})
 	})
 	t.Run("a write that cannot be read back is unknown", func(t *testing.T) {
-		s := newScene(t)
+		s := newScenario(t)
 		s.cfg = s.User(t, s.ns, tc.Rule("create patch", "configmaps"))
 		s.run(tc.ConfigMap("a")).Ends(wait.ExitUnknown, want{State: health.Unknown, Reason: "Forbidden", Action: wait.Created})
 	})
 	t.Run("a bad token is unknown", func(t *testing.T) {
-		s := newScene(t)
+		s := newScenario(t)
 		s.cfg.BearerToken = "expired"
 		s.run(tc.ConfigMap("a")).Ends(wait.ExitUnknown, want{State: health.Unknown, Reason: "Unauthorized", Action: wait.NotApplied})
 	})

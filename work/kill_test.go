@@ -44,7 +44,8 @@ func (f *fuse) fault() tc.Fault {
 			server.ServeHTTP(httptest.NewRecorder(), r)
 		}
 		blown := f.left <= 0
-		if f.mu.Unlock(); blown {
+		f.mu.Unlock()
+		if blown {
 			_, _ = io.Copy(io.Discard, r.Body)
 			<-r.Context().Done()
 		}
@@ -83,7 +84,8 @@ func TestAgentKilledAfterEachWrite(t *testing.T) {
 						s.place("", phase.before...)
 					}
 					killed := s.killAfter(step, phase.act, phase.deletes)
-					if kill(); !killed {
+					kill()
+					if !killed {
 						if step <= phase.steps {
 							t.Errorf("it was done in %d writes", step-1)
 						}

@@ -111,7 +111,8 @@ func TestOneReplicaLeadsAndTheLeaseVouchesForTheStatus(t *testing.T) {
 		s.place("", tc.ConfigMap("c"))
 		s.has("c")
 		held, err := s.hub.Client.CoordinationV1().Leases(s.hubNS).Get(t.Context(), "upyet-agent", metav1.GetOptions{})
-		if tc.Must(t, err); *held.Spec.HolderIdentity != "standby" {
+		tc.Must(t, err)
+		if *held.Spec.HolderIdentity != "standby" {
 			t.Errorf("got %+v", held.Spec)
 		}
 		s.waitOnHub(wait.Look).Ends(wait.ExitOK)

@@ -93,7 +93,8 @@ func TestWhatCannotBeReadOrDeletedStaysRecorded(t *testing.T) {
 // withdrawUnder deletes the Work, and expects it and its ConfigMap to outlast each fault.
 func (s *scene) withdrawUnder(faults ...tc.Fault) {
 	for i, fault := range faults {
-		if s.toMember.Set(fault); i == 0 {
+		s.toMember.Set(fault)
+		if i == 0 {
 			s.withdraw()
 		}
 		// Each pass begins by reading the Work, so after two more of those one has ended.
@@ -116,7 +117,8 @@ func TestAHubThatWillNotSayChangesNothing(t *testing.T) {
 				s := f.scene(t)
 				a := s.start(work.Options{LeaseDuration: 5 * time.Second})
 				s.place("", tc.ConfigMap("a", "k: v"), tc.ConfigMap("b"))
-				if s.toHub.Set(fault); fault == nil {
+				s.toHub.Set(fault)
+				if fault == nil {
 					s.toHub.Refuse()
 				}
 				s.toHub.CutStreams()
