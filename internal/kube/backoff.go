@@ -34,10 +34,11 @@ func (b *Backoff) Reset() { b.step = 0 }
 // Next returns the delay before the next attempt. It honours a Retry-After in err, which may be nil.
 func (b *Backoff) Next(err error) time.Duration {
 	b.step = min(max(2*b.step, cmp.Or(b.First, firstDelay)), cmp.Or(b.Longest, longestDelay))
-	return b.step/2 + rand.N(b.step/2+1) + retryAfter(err)
+	return b.step/2 + rand.N(b.step/2+1) + RetryAfter(err)
 }
 
-func retryAfter(err error) time.Duration {
+// RetryAfter returns the delay that the server asked for with err, within a bound, or 0.
+func RetryAfter(err error) time.Duration {
 	seconds, _ := apierrors.SuggestsClientDelay(err)
 	return min(time.Duration(seconds)*time.Second, maxRetryAfter)
 }

@@ -42,7 +42,7 @@ func (l limiter) acquire(ctx context.Context) (release func(error), err error) {
 	return func(err error) {
 		once.Do(func() {
 			if apierrors.IsTooManyRequests(err) {
-				time.AfterFunc(max(retryAfter(err), time.Second), func() { <-l })
+				time.AfterFunc(max(RetryAfter(err), time.Second), func() { <-l })
 			} else {
 				<-l
 			}

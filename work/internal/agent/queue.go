@@ -5,8 +5,9 @@ import (
 	"math/rand/v2"
 	"time"
 
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/client-go/util/workqueue"
+
+	"github.com/upyet/upyet/internal/kube"
 )
 
 // firstRetry and longestRetry bound the backoff after a failed request to the hub.
@@ -25,8 +26,8 @@ func newQueue() queue {
 
 // retry adds the Work again after its backoff, and after any Retry-After in err.
 func (q queue) retry(name string, err error) {
-	if seconds, _ := apierrors.SuggestsClientDelay(err); seconds > 0 {
-		q.AddAfter(name, min(time.Duration(seconds)*time.Second, 30*time.Second)+q.limiter.When(name))
+	if delay := kube.RetryAfter(err); delay > 0 {
+		q.AddAfter(name, delay+q.limiter.When(name))
 	} else {
 		q.AddRateLimited(name)
 	}
