@@ -34,7 +34,7 @@ func TestListAsksEachMemberInAVersionThatItServes(t *testing.T) {
 	for _, name := range []string{"caches." + old.Group, "Cache.v1." + old.Group} {
 		listing, err := fleet.List(t.Context(), []fleet.Member{memberOf(a), memberOf(b)}, query(t, name), fleet.Options{})
 		tc.Must(t, err)
-		tc.Must(t, factsOf(listing).Diff(tc.Merge(a.Objects(t, ""), b.Objects(t, ""))))
+		tc.Must(t, snapshotOf(listing).Diff(tc.Merge(a.Objects(t, ""), b.Objects(t, ""))))
 	}
 	for _, r := range a.Proxy.Requests(tc.Under("/apis/" + old.Group + "/v1/")) {
 		if !strings.Contains(r.Accept, "as=PartialObjectMetadataList") {
@@ -70,7 +70,7 @@ func TestUnreachableMemberIsAnErrorUnlessPartialIsSet(t *testing.T) {
 
 	listing, err = fleet.List(t.Context(), members, queryOf(t, a.CRD), fleet.Options{Partial: true})
 	tc.Must(t, err)
-	tc.Must(t, factsOf(listing).Diff(a.Objects(t, "")))
+	tc.Must(t, snapshotOf(listing).Diff(a.Objects(t, "")))
 	if got := listing.Members; len(got) != len(members) || got[1].State != apis.Present || got[2].State != apis.Absent {
 		t.Errorf("got %q", states(got))
 	}
@@ -85,7 +85,7 @@ func TestListDoesNotWaitForAHungMemberOnceEnoughHaveAnswered(t *testing.T) {
 	ctx, cancel := context.WithTimeout(t.Context(), tc.Limit)
 	defer cancel()
 	listing, err := fleet.List(ctx, []fleet.Member{memberOf(a), {Name: "hung", Config: longTimeout}}, queryOf(t, a.CRD), fleet.Options{Partial: true, Enough: 1})
-	tc.Must(t, errors.Join(err, ctx.Err(), factsOf(listing).Diff(a.Objects(t, ""))))
+	tc.Must(t, errors.Join(err, ctx.Err(), snapshotOf(listing).Diff(a.Objects(t, ""))))
 	if diff := cmp.Diff([]string{"a Present Served", "hung Unknown Unreachable"}, states(listing.Members)); diff != "" {
 		t.Error(diff)
 	}

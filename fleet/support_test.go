@@ -32,17 +32,17 @@ func query(t *testing.T, types ...string) (q fleet.Query) {
 
 func queryOf(t *testing.T, kind tc.CRD) fleet.Query { return query(t, kind.Plural()+"."+kind.Group) }
 
-func factsOf(listing fleet.Listing) tc.Facts {
-	facts := tc.Facts{}
+func snapshotOf(listing fleet.Listing) tc.Snapshot {
+	objects := tc.Snapshot{}
 	for _, obj := range listing.Objects {
-		facts.Add(obj)
+		objects.Add(obj)
 	}
-	return facts
+	return objects
 }
 
 // A watcher is a Watch in the background.
 type watcher struct {
-	tc.View
+	tc.Recorder
 	statuses sync.Map
 	stop     func()
 }
@@ -53,7 +53,7 @@ func startWatch(t *testing.T, q fleet.Query, members ...fleet.Member) *watcher {
 	var wg sync.WaitGroup
 	wg.Go(func() {
 		if _, err := fleet.Watch(ctx, members, q, fleet.Options{}, fleet.Handler{
-			OnChange: func(e fleet.Event) { w.Take(e.Type, e) },
+			OnChange: func(e fleet.Event) { w.Record(e.Type, e) },
 			OnStatus: func(s fleet.Status) { w.statuses.Store(s.Cluster, s.State) },
 		}); err != nil {
 			t.Error(err)

@@ -33,23 +33,23 @@ func TestWatchFollowsAResourceThatArrivesChangesVersionAndGoes(t *testing.T) {
 	a := tc.NewMember(t, "a", first(t), tc.NewCRD("Cache"), "same")
 	w := startWatch(t, queryOf(t, a.CRD), memberOf(a), fleet.Member{Name: "b", Config: second(t).Config()})
 	w.awaitState(t, "b", apis.Absent)
-	w.Reaches(t, a.Objects(t, ""))
+	w.Await(t, a.Objects(t, ""))
 
 	b := tc.NewMember(t, "b", second(t), a.CRD, "same")
-	w.Reaches(t, a.Objects(t, ""), b.Objects(t, ""))
+	w.Await(t, a.Objects(t, ""), b.Objects(t, ""))
 	w.awaitState(t, "b", apis.Present)
 
 	a.CRD.Versions = []string{"v2", "-v1"}
 	a.Install(t, a.CRD)
 	a.Apply(t, "default", a.CRD.Object("later"))
-	w.Reaches(t, a.Objects(t, ""), b.Objects(t, ""))
+	w.Await(t, a.Objects(t, ""), b.Objects(t, ""))
 	if deleted := w.Deleted(); len(deleted) > 0 {
 		t.Errorf("a new version deleted %q", deleted)
 	}
 
 	b.Uninstall(t, b.CRD)
 	w.awaitState(t, "b", apis.Absent)
-	w.Reaches(t, a.Objects(t, ""))
+	w.Await(t, a.Objects(t, ""))
 }
 
 func TestOutageDeletesNothingAndEndsWithTheDifference(t *testing.T) {
@@ -68,18 +68,18 @@ func TestOutageDeletesNothingAndEndsWithTheDifference(t *testing.T) {
 			b := tc.NewMember(t, "b", first(t), a.CRD)
 			w := startWatch(t, queryOf(t, a.CRD), memberOf(a), memberOf(b))
 			before := a.Objects(t, "")
-			w.Reaches(t, before, b.Objects(t, ""))
+			w.Await(t, before, b.Objects(t, ""))
 
 			disrupt(a.Proxy)
 			w.awaitState(t, "a", apis.Unknown)
 			a.Delete(t, "default", a.CRD.Object("goes"))
 			a.Delete(t, "default", a.CRD.Object("replaced"))
 			a.Apply(t, "default", a.CRD.Object("replaced"), a.CRD.Object("changes", "size: 2"), a.CRD.Object("new"))
-			w.Reaches(t, before, b.Objects(t, ""))
+			w.Await(t, before, b.Objects(t, ""))
 
 			a.Proxy.Heal()
 			w.awaitState(t, "a", apis.Present)
-			w.Reaches(t, a.Objects(t, ""), b.Objects(t, ""))
+			w.Await(t, a.Objects(t, ""), b.Objects(t, ""))
 			if want := []string{"a|default/goes", "a|default/replaced", "b|default/goes", "b|default/replaced"}; !slices.Equal(w.Deleted(), want) {
 				t.Errorf("deleted %q", w.Deleted())
 			}
@@ -94,10 +94,10 @@ func TestMemberThatIsUnreachableAtTheStartJoinsLater(t *testing.T) {
 	w := startWatch(t, queryOf(t, a.CRD), memberOf(a), fleet.Member{Name: "b", Config: second(t).Config()})
 	w.awaitState(t, "a", apis.Unknown)
 	a.Proxy.Heal()
-	w.Reaches(t, a.Objects(t, ""))
+	w.Await(t, a.Objects(t, ""))
 	// b learns from a which resource the type names.
 	w.awaitState(t, "b", apis.Absent)
-	w.Reaches(t, a.Objects(t, ""), tc.NewMember(t, "b", second(t), a.CRD, "two").Objects(t, ""))
+	w.Await(t, a.Objects(t, ""), tc.NewMember(t, "b", second(t), a.CRD, "two").Objects(t, ""))
 }
 
 func TestWatchResolvesResourcesThatAreInstalledLater(t *testing.T) {
@@ -109,12 +109,12 @@ func TestWatchResolvesResourcesThatAreInstalledLater(t *testing.T) {
 	category := startWatch(t, query(t, old.Category), memberOf(a))
 	// With a broken member, a type that no other serves is no typo.
 	unresolved := startWatch(t, queryOf(t, late), memberOf(a), fleet.Member{Name: "broken", Err: errors.New("no such user")})
-	category.Reaches(t, a.Objects(t, ""))
+	category.Await(t, a.Objects(t, ""))
 	unresolved.awaitState(t, "broken", apis.Unknown)
 
 	arrived := tc.NewMember(t, "a", first(t), late, "two").Objects(t, "")
-	category.Reaches(t, a.Objects(t, ""), arrived)
-	unresolved.Reaches(t, arrived)
+	category.Await(t, a.Objects(t, ""), arrived)
+	unresolved.Await(t, arrived)
 }
 
 func TestWatchPollsWhereOnlyListingIsAllowed(t *testing.T) {
@@ -123,7 +123,7 @@ func TestWatchPollsWhereOnlyListingIsAllowed(t *testing.T) {
 	q := queryOf(t, a.CRD)
 	q.Namespace = "default"
 	w := startWatch(t, q, fleet.Member{Name: "a", Config: a.User(t, "default", tc.Rule("list", "caches."+a.CRD.Group))})
-	w.Reaches(t, a.Objects(t, ""))
+	w.Await(t, a.Objects(t, ""))
 	a.Delete(t, "default", a.CRD.Object("one"))
-	w.Reaches(t)
+	w.Await(t)
 }

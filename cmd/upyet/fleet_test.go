@@ -80,33 +80,33 @@ func (k *kubectlRows) read(stdout io.Reader) {
 	}
 }
 
-func (k *kubectlRows) reaches(t *testing.T, truth tc.Facts) {
+func (k *kubectlRows) await(t *testing.T, objects tc.Snapshot) {
 	t.Helper()
-	want := tc.Facts{}
-	for key, fact := range truth {
-		want[key] = tc.Fact{APIVersion: fact.APIVersion}
+	want := tc.Snapshot{}
+	for key, state := range objects {
+		want[key] = tc.ObjectState{APIVersion: state.APIVersion}
 	}
 	tc.Eventually(t, func() error {
-		got := tc.Facts{}
+		got := tc.Snapshot{}
 		for key, version := range k.versions.Range {
-			got[key.(string)] = tc.Fact{APIVersion: version.(string)}
+			got[key.(string)] = tc.ObjectState{APIVersion: version.(string)}
 		}
 		return got.Diff(want)
 	})
 }
 
-func informer(t *testing.T, client metadata.ResourceInterface) *tc.View {
-	view := &tc.View{}
+func informer(t *testing.T, client metadata.ResourceInterface) *tc.Recorder {
+	recorder := &tc.Recorder{}
 	_, controller := fleet.NewInformer(client, metav1.ListOptions{}, cache.ResourceEventHandlerFuncs{
-		AddFunc:    func(obj any) { view.Take(watch.Added, obj.(metav1.Object)) },
-		UpdateFunc: func(_, obj any) { view.Take(watch.Modified, obj.(metav1.Object)) },
-		DeleteFunc: func(obj any) { view.Take(watch.Deleted, obj.(metav1.Object)) },
+		AddFunc:    func(obj any) { recorder.Record(watch.Added, obj.(metav1.Object)) },
+		UpdateFunc: func(_, obj any) { recorder.Record(watch.Modified, obj.(metav1.Object)) },
+		DeleteFunc: func(obj any) { recorder.Record(watch.Deleted, obj.(metav1.Object)) },
 	})
 	ctx, cancel := context.WithCancel(t.Context())
 	var wg sync.WaitGroup
 	wg.Go(func() { controller.RunWithContext(ctx) })
 	t.Cleanup(func() { cancel(); wg.Wait() })
-	return view
+	return recorder
 }
 
 func TestThreeClustersWithThreeVersionsOfOneResource(t *testing.T) {
@@ -127,10 +127,10 @@ func TestThreeClustersWithThreeVersionsOfOneResource(t *testing.T) {
 	b.Apply(t, "default", onB.Object("same", "size: small"), onB.Object("goes", "size: large"))
 	toB := b.Proxy(t)
 	kubeconfig := tc.Kubeconfig(t, tc.Context{Name: "a", Config: a.Config()}, tc.Context{Name: "b", Config: toB.Config()}, tc.Context{Name: "c", Config: c.Config()})
-	inA, inB, inC := a.Facts(t, "a", onA, "", ""), b.Facts(t, "b", onB, "", ""), tc.Facts{}
+	inA, inB, inC := a.Snapshot(t, "a", onA, "", ""), b.Snapshot(t, "b", onB, "", ""), tc.Snapshot{}
 
 	caches, members := "caches."+onA.Group, []string{"--kubeconfig", kubeconfig, "--contexts", "*"}
-	get := func(code int, note string, truth ...tc.Facts) {
+	get := func(code int, note string, want ...tc.Snapshot) {
 		t.Helper()
 		var stderr strings.Builder
 		cmd := exec.CommandContext(t.Context(), "upyet", append([]string{"get", caches, "-o", "json"}, members...)...)
@@ -140,11 +140,11 @@ func TestThreeClustersWithThreeVersionsOfOneResource(t *testing.T) {
 		if exitCode(err) != code || json.Unmarshal(out, &list) != nil || !strings.Contains(stderr.String(), note) {
 			t.Fatalf("got %v:\n%s%s", err, &stderr, out)
 		}
-		got := tc.Facts{}
+		got := tc.Snapshot{}
 		for i := range list.Items {
 			got.Add(&list.Items[i])
 		}
-		tc.Must(t, got.Diff(tc.Merge(truth...)))
+		tc.Must(t, got.Diff(tc.Merge(want...)))
 	}
 	get(0, "note: c: the cluster does not serve", inA, inB)
 
@@ -159,7 +159,7 @@ func TestThreeClustersWithThreeVersionsOfOneResource(t *testing.T) {
 		})
 		return metadata.NewForConfigOrDie(cfg).Resource(schema.GroupVersionResource{Group: onA.Group, Version: "v1", Resource: "caches"})
 	}
-	all, onlyB, fromGet := informer(t, clientFor("")), informer(t, clientFor("b")), &tc.View{}
+	all, onlyB, fromGet := informer(t, clientFor("")), informer(t, clientFor("b")), &tc.Recorder{}
 	stopWatching := background(t, func(stdout io.Reader) {
 		for decoder := json.NewDecoder(stdout); ; {
 			var event struct {
@@ -169,7 +169,7 @@ func TestThreeClustersWithThreeVersionsOfOneResource(t *testing.T) {
 			if decoder.Decode(&event) != nil {
 				return
 			}
-			fromGet.Take(event.Type, &event.Object)
+			fromGet.Record(event.Type, &event.Object)
 		}
 	}, "upyet", append([]string{"get", caches, "--watch", "-o", "json"}, members...)...)
 	var rows kubectlRows
@@ -181,11 +181,11 @@ func TestThreeClustersWithThreeVersionsOfOneResource(t *testing.T) {
 	}
 	awaitAllWatchers := func() {
 		t.Helper()
-		all.Reaches(t, inA, inB, inC)
-		fromGet.Reaches(t, inA, inB, inC)
-		onlyB.Reaches(t, inB)
+		all.Await(t, inA, inB, inC)
+		fromGet.Await(t, inA, inB, inC)
+		onlyB.Await(t, inB)
 		if kubectl != "" {
-			rows.reaches(t, tc.Merge(inA, inB, inC))
+			rows.await(t, tc.Merge(inA, inB, inC))
 		}
 	}
 	awaitAllWatchers()
@@ -195,7 +195,7 @@ func TestThreeClustersWithThreeVersionsOfOneResource(t *testing.T) {
 	c.Apply(t, "default", onC.Object("same"))
 	onA.Versions = []string{"v3", "-v1"}
 	a.Install(t, onA)
-	inA, inC = a.Facts(t, "a", onA, "", ""), c.Facts(t, "c", onC, "", "")
+	inA, inC = a.Snapshot(t, "a", onA, "", ""), c.Snapshot(t, "c", onC, "", "")
 	awaitAllWatchers()
 
 	// b hangs, and its watchers keep what they have.
@@ -204,14 +204,14 @@ func TestThreeClustersWithThreeVersionsOfOneResource(t *testing.T) {
 	b.Delete(t, "default", onB.Object("goes"))
 	b.Apply(t, "default", onB.Object("meanwhile", "size: small"))
 	c.Apply(t, "default", onC.Object("prompt"))
-	inC = c.Facts(t, "c", onC, "", "")
+	inC = c.Snapshot(t, "c", onC, "", "")
 	awaitAllWatchers()
 	get(4, "could not ask b", inA, inC)
 	toB.More(t, 1, nil)
 	awaitAllWatchers()
 
 	toB.Heal()
-	inB = b.Facts(t, "b", onB, "", "")
+	inB = b.Snapshot(t, "b", onB, "", "")
 	awaitAllWatchers()
 	deleted := slices.Concat(all.Deleted(), fromGet.Deleted(), onlyB.Deleted())
 	for key := range rows.deleted.Range {

@@ -115,24 +115,24 @@ func TestListSelectsAndIsFresh(t *testing.T) {
 	f := newFixture(t, Options{})
 	f.a.Add(t, "same", "own")
 	f.b.Add(t, "same")
-	tc.Must(t, factsOf(f.list(metav1.ListOptions{})).Diff(f.objects("")))
+	tc.Must(t, snapshotOf(f.list(metav1.ListOptions{})).Diff(f.objects("")))
 
 	// A list without a resource version does not rely on a watch, which may have stalled.
 	tc.Await(t, "a watch", func() bool { return f.a.Proxy.Watches() > 0 })
 	f.a.Proxy.MuteStreams()
 	namespace := f.a.Namespace(t)
 	f.a.Apply(t, namespace, f.a.CRD.Object("same"))
-	tc.Must(t, factsOf(f.list(metav1.ListOptions{})).Diff(f.objects("")))
+	tc.Must(t, snapshotOf(f.list(metav1.ListOptions{})).Diff(f.objects("")))
 
-	elsewhere := f.a.Facts(t, "a", f.a.CRD, namespace, "")
-	tc.Must(t, factsOf(f.list(metav1.ListOptions{LabelSelector: "app notin (own)"})).Diff(f.objects("app=same")))
-	tc.Must(t, factsOf(f.list(metav1.ListOptions{FieldSelector: "metadata.name=own"})).Diff(f.objects("app=own")))
-	tc.Must(t, factsOf(f.list(metav1.ListOptions{FieldSelector: "metadata.namespace!=default"})).Diff(elsewhere))
+	elsewhere := f.a.Snapshot(t, "a", f.a.CRD, namespace, "")
+	tc.Must(t, snapshotOf(f.list(metav1.ListOptions{LabelSelector: "app notin (own)"})).Diff(f.objects("app=same")))
+	tc.Must(t, snapshotOf(f.list(metav1.ListOptions{FieldSelector: "metadata.name=own"})).Diff(f.objects("app=own")))
+	tc.Must(t, snapshotOf(f.list(metav1.ListOptions{FieldSelector: "metadata.namespace!=default"})).Diff(elsewhere))
 	list, err := f.client("").Namespace(namespace).List(t.Context(), metav1.ListOptions{})
-	tc.Must(t, errors.Join(err, factsOf(list).Diff(elsewhere)))
+	tc.Must(t, errors.Join(err, snapshotOf(list).Diff(elsewhere)))
 	for _, s := range []*tc.Member{f.a, f.b} {
 		list, err := f.client(s.Name).List(t.Context(), metav1.ListOptions{})
-		tc.Must(t, errors.Join(err, factsOf(list).Diff(s.Objects(t, ""))))
+		tc.Must(t, errors.Join(err, snapshotOf(list).Diff(s.Objects(t, ""))))
 	}
 }
 
@@ -141,7 +141,7 @@ func TestPagesComeFromOneSnapshot(t *testing.T) {
 	f := newFixture(t, Options{})
 	f.a.Add(t, "a", "b", "c")
 	f.b.Add(t, "a", "b")
-	truth := f.objects("")
+	want := f.objects("")
 	all := f.list(metav1.ListOptions{Limit: 2})
 	if _, err := f.client("a").List(t.Context(), metav1.ListOptions{Continue: all.Continue}); !apierrors.IsBadRequest(err) {
 		t.Errorf("the token of another list: got %v", err)
@@ -155,8 +155,8 @@ func TestPagesComeFromOneSnapshot(t *testing.T) {
 			t.Fatalf("got %+v", page)
 		}
 	}
-	tc.Must(t, factsOf(all).Diff(truth))
-	if len(all.Items) != len(truth) {
+	tc.Must(t, snapshotOf(all).Diff(want))
+	if len(all.Items) != len(want) {
 		t.Errorf("got %d items", len(all.Items))
 	}
 }
@@ -204,7 +204,7 @@ func TestUnreachableMemberFailsAListUnlessItIsPartial(t *testing.T) {
 	}
 
 	f.start(Options{Partial: true})
-	tc.Must(t, factsOf(f.list(metav1.ListOptions{})).Diff(f.b.Objects(t, "")))
+	tc.Must(t, snapshotOf(f.list(metav1.ListOptions{})).Diff(f.b.Objects(t, "")))
 }
 
 func TestDiscoveryDoesNotLeaveOutAMemberThatHasNeverAnswered(t *testing.T) {

@@ -27,7 +27,7 @@ var seed = flag.Uint64("seed", 1, "the seed of the random steps")
 
 // A reflector lists, and then watches from its last resource version until that expires.
 type reflector struct {
-	tc.View
+	tc.Recorder
 	client   metadata.ResourceInterface
 	selector string
 	// gap, if set, is the pause between watches, each of which reads one event. Otherwise a watch stays open.
@@ -40,7 +40,7 @@ func (r *reflector) run(ctx context.Context) {
 		if version != "" {
 			version = r.watch(ctx, version)
 		} else if list, err := r.client.List(ctx, metav1.ListOptions{LabelSelector: r.selector, ResourceVersion: "0"}); err == nil {
-			r.Reset(factsOf(list))
+			r.Reset(snapshotOf(list))
 			version = list.ResourceVersion
 		}
 	}
@@ -63,7 +63,7 @@ func (r *reflector) watch(ctx context.Context, version string) string {
 		}
 		version = obj.ResourceVersion
 		if e.Type != watch.Bookmark {
-			r.Take(e.Type, obj)
+			r.Record(e.Type, obj)
 		}
 		if r.gap > 0 {
 			break
@@ -88,11 +88,11 @@ func TestEveryWatcherConvergesAfterRandomWritesOutagesAndExpiries(t *testing.T) 
 	for _, w := range []*reflector{all, lagging, selected, own} {
 		watchers.Go(func() { w.run(ctx) })
 	}
-	var direct tc.View
+	var direct tc.Recorder
 	watchers.Go(func() {
 		kind, _ := apis.ParseType(groupResource(f.a.CRD).String())
 		members := []fleet.Member{f.members[0].Member, f.members[1].Member}
-		if _, err := fleet.Watch(ctx, members, fleet.Query{Types: []apis.Type{kind}}, fleet.Options{}, fleet.Handler{OnChange: func(e fleet.Event) { direct.Take(e.Type, e) }}); err != nil {
+		if _, err := fleet.Watch(ctx, members, fleet.Query{Types: []apis.Type{kind}}, fleet.Options{}, fleet.Handler{OnChange: func(e fleet.Event) { direct.Record(e.Type, e) }}); err != nil {
 			t.Error(err)
 		}
 	})
@@ -103,7 +103,7 @@ func TestEveryWatcherConvergesAfterRandomWritesOutagesAndExpiries(t *testing.T) 
 		}
 	}})
 	watchers.Go(func() { informer.RunWithContext(ctx) })
-	lagging.Reaches(t, f.objects(""))
+	lagging.Await(t, f.objects(""))
 
 	random := rand.New(rand.NewPCG(*seed, 0))
 	var expiries atomic.Int32
@@ -143,25 +143,25 @@ func TestEveryWatcherConvergesAfterRandomWritesOutagesAndExpiries(t *testing.T) 
 	f.b.Proxy.Heal()
 
 	// Do not list until the watchers have caught up, because a list makes the server read the members again.
-	truth := f.objects("")
-	all.Reaches(t, truth)
-	lagging.Reaches(t, truth)
-	direct.Reaches(t, truth)
-	selected.Reaches(t, f.objects("tier=0"))
-	own.Reaches(t, f.b.Objects(t, ""))
+	want := f.objects("")
+	all.Await(t, want)
+	lagging.Await(t, want)
+	direct.Await(t, want)
+	selected.Await(t, f.objects("tier=0"))
+	own.Await(t, f.b.Objects(t, ""))
 	tc.Eventually(t, func() error {
-		facts := tc.Facts{}
+		objects := tc.Snapshot{}
 		for _, obj := range store.List() {
-			facts.Add(obj.(*metav1.PartialObjectMetadata))
+			objects.Add(obj.(*metav1.PartialObjectMetadata))
 		}
-		return facts.Diff(truth)
+		return objects.Diff(want)
 	})
 	tc.Eventually(t, func() error {
 		list, err := f.client("").List(t.Context(), metav1.ListOptions{})
 		if err != nil {
 			return err
 		}
-		return factsOf(list).Diff(truth)
+		return snapshotOf(list).Diff(want)
 	})
 	if lost.Load() > 0 || lagging.expired.Load() == 0 {
 		t.Errorf("an object that stayed was deleted %d times, and the lagging watcher's version expired %d times", lost.Load(), lagging.expired.Load())

@@ -68,7 +68,7 @@ func startServer(t *testing.T, opts Options, members ...fleet.Member) (s *Server
 	return s, stop
 }
 
-func (f *fixture) objects(selector string) tc.Facts {
+func (f *fixture) objects(selector string) tc.Snapshot {
 	return tc.Merge(f.a.Objects(f.t, selector), f.b.Objects(f.t, selector))
 }
 
@@ -91,12 +91,12 @@ func (f *fixture) list(opts metav1.ListOptions) *metav1.PartialObjectMetadataLis
 	return list
 }
 
-func factsOf(list *metav1.PartialObjectMetadataList) tc.Facts {
-	facts := tc.Facts{}
+func snapshotOf(list *metav1.PartialObjectMetadataList) tc.Snapshot {
+	objects := tc.Snapshot{}
 	for i := range list.Items {
-		facts.Add(&list.Items[i])
+		objects.Add(&list.Items[i])
 	}
-	return facts
+	return objects
 }
 
 // open sends a request with the token. headers are name and value pairs that override the defaults.

@@ -50,9 +50,9 @@ func TestWatchLosesNoEventDuringAList(t *testing.T) {
 	f := newFixture(t, Options{})
 	next := f.events("")
 	tc.Await(t, "a watch", func() bool { return f.a.Proxy.Watches() > 0 })
-	asked, released, listed := make(chan struct{}), make(chan struct{}), make(chan error)
+	requested, released, listed := make(chan struct{}), make(chan struct{}), make(chan error)
 	f.a.Proxy.Set(tc.Fault(func(w http.ResponseWriter, req *http.Request, server http.Handler) {
-		close(asked)
+		close(requested)
 		select {
 		case <-released:
 			server.ServeHTTP(w, req)
@@ -64,7 +64,7 @@ func TestWatchLosesNoEventDuringAList(t *testing.T) {
 		_, err := client.List(t.Context(), metav1.ListOptions{})
 		listed <- err
 	}()
-	<-asked
+	<-requested
 	f.a.Add(t, "brief")
 	f.a.Delete(t, "default", f.a.CRD.Object("brief"))
 	expect(t, next, "ADDED brief", "DELETED brief")

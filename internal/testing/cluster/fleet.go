@@ -35,9 +35,9 @@ func (m *Member) Add(t testing.TB, names ...string) {
 }
 
 // Objects reads the objects of the member's kind that match the label selector, bypassing the proxy.
-func (m *Member) Objects(t testing.TB, selector string) Facts {
+func (m *Member) Objects(t testing.TB, selector string) Snapshot {
 	t.Helper()
-	return m.Facts(t, m.Name, m.CRD, "", selector)
+	return m.Snapshot(t, m.Name, m.CRD, "", selector)
 }
 
 // A Context is one entry of a kubeconfig.
