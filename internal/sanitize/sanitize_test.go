@@ -43,7 +43,7 @@ func TestLineStart(t *testing.T) {
 }
 
 func TestSanitizedTextIsInertAndStable(t *testing.T) {
-	pieces := rapid.OneOf(rapid.String(), rapid.SampledFrom([]string{"#", "[", "vso[", ":", " ", "\n", "\x1b", "\x9b", "\u202e", "\u2028"}))
+	pieces := rapid.OneOf(rapid.String(), rapid.SampledFrom([]string{"#", "[", "vso[", ":", "::", " ", "\n", "\x1b", "\x9b", "\u202e", "\u2028"}))
 	rapid.Check(t, func(t *rapid.T) {
 		got := sanitize.LineStart(sanitize.Line(strings.Join(rapid.SliceOf(pieces).Draw(t, "pieces"), "")))
 		if !utf8.ValidString(got) || strings.ContainsFunc(got, unicode.IsControl) || strings.ContainsAny(got, "\u202e\u2028") {
