@@ -103,8 +103,8 @@ func Run(ctx context.Context, cfg *rest.Config, objects []manifest.Object, opts 
 	}
 
 	r := &run{
-		opts: opts, conn: conn, steps: make(chan wait.Step, 256), began: time.Now(), writtenNodes: map[object.Ref]*node{},
-		attempts: semaphore.NewWeighted(int64(inFlight)),
+		opts: opts, conn: conn, client: client, steps: make(chan wait.Step, 256), began: time.Now(), attempts: semaphore.NewWeighted(int64(inFlight)),
+		writtenNodes: map[object.Ref]*node{}, externalWaits: map[object.Ref]*externalWait{},
 	}
 	writeCtx, cancel := context.WithCancel(ctx)
 	defer cancel()
@@ -132,6 +132,7 @@ func Run(ctx context.Context, cfg *rest.Config, objects []manifest.Object, opts 
 type run struct {
 	opts    Options
 	conn    *kube.Conn
+	client  *apis.Client
 	tracker *discovery.Tracker
 	plan    *plan.Plan
 	nodes   nodes
@@ -151,6 +152,8 @@ type run struct {
 	aborted bool
 	// writtenNodes finds a written node by the Ref that the wait knows it by.
 	writtenNodes map[object.Ref]*node
+	// externalWaits are those that are running.
+	externalWaits map[object.Ref]*externalWait
 	// dryRunCreated holds the names of the objects that exist only in this dry run.
 	dryRunCreated []string
 }

@@ -1,13 +1,10 @@
 package apply
 
 import (
-	"cmp"
 	"fmt"
 	"time"
 
-	"github.com/upyet/upyet/health"
 	"github.com/upyet/upyet/internal/deploy/plan"
-	"github.com/upyet/upyet/internal/object"
 	"github.com/upyet/upyet/wait"
 )
 
@@ -81,31 +78,6 @@ func (r *run) awaitAvailable(n, dependency *node) bool {
 	case <-r.waitCtx.Done():
 		return false
 	}
-}
-
-// awaitExternal waits for a dependency that the run's own wait leaves out.
-func (r *run) awaitExternal(n *node, ref object.Ref, why string) bool {
-	if r.opts.Wait.Once {
-		return true
-	}
-	message := fmt.Sprintf("waits for %s, which is %s", ref, why)
-	r.markWaiting(n, message)
-	opts := r.opts.Wait
-	opts.Timeout, opts.Strict, opts.Skip, opts.OnDrop = 0, false, nil, nil
-	opts.OnChange = func(e wait.Event) {
-		v := notYet(WaitingForDependency, message+": "+e.Item.Message)
-		v.Causes = e.Item.Causes
-		if e.Item.State == health.Failed || e.Item.State == health.Unknown {
-			v.State = e.Item.State
-		}
-		r.reportUnwritten(n, v, wait.NotApplied, false)
-	}
-	target := wait.Object(ref.Kind.WithVersion(""), cmp.Or(ref.Namespace, n.Ref.Namespace), ref.Name)
-	report, err := wait.Until(r.waitCtx, r.conn.Config(), []wait.Target{target}, opts)
-	if err == nil && report.ExitCode != wait.ExitOK {
-		r.stopWaiting()
-	}
-	return err == nil && report.ExitCode == wait.ExitOK
 }
 
 // markWaiting lets later stages start without the node, because what it waits for may need them.

@@ -143,6 +143,37 @@ func TestDependencyOutsideTheInputIsAwaited(t *testing.T) {
 	r.Ends(wait.ExitOK)
 }
 
+func TestDependentsShareTheWaitForAnOutsideDependency(t *testing.T) {
+	s := newScenario(t)
+	var documents []string
+	for _, c := range configMaps(5) {
+		documents = append(documents, dependsOn(c, "/Secret/theirs"))
+	}
+	r := s.run(documents...)
+	tc.Await(t, "each dependent to name the cause", func() bool {
+		waiting := map[string]bool{}
+		for _, item := range r.Events() {
+			if strings.HasSuffix(item.Message, "does not exist") {
+				waiting[item.Name] = true
+			}
+		}
+		return len(waiting) == len(documents)
+	})
+	if lists := s.proxy.Requests(func(r tc.Request) bool { return strings.HasSuffix(r.Path, "/secrets") && !r.Watch() }); len(lists) != 1 {
+		t.Errorf("got %+v, want one list", lists)
+	}
+	s.Apply(t, s.ns, "{apiVersion: v1, kind: Secret, metadata: {name: theirs}}")
+	r.Ends(wait.ExitOK)
+}
+
+func TestACycleIsRefusedBeforeAnyRequest(t *testing.T) {
+	s := newScenario(t)
+	report, err := s.run(dependsOn(tc.ConfigMap("a"), "/ConfigMap/a")).Result()
+	if requests := s.proxy.Requests(nil); err == nil || report.ExitCode != wait.ExitUsage || len(requests) > 0 {
+		t.Errorf("got %v, exit code %d and %v", err, report.ExitCode, requests)
+	}
+}
+
 func TestUnusableInputSendsNothing(t *testing.T) {
 	role := func(ns, verb string) string {
 		return fmt.Sprintf(`{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRole, metadata: {name: twice, namespace: %s}, rules: [{nonResourceURLs: [/x], verbs: [%s]}]}`, ns, verb)

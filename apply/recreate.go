@@ -1,6 +1,7 @@
 package apply
 
 import (
+	"context"
 	"fmt"
 	"reflect"
 	"time"
@@ -12,7 +13,7 @@ import (
 
 	"github.com/upyet/upyet/health"
 	"github.com/upyet/upyet/internal/kube"
-	"github.com/upyet/upyet/wait"
+	"github.com/upyet/upyet/internal/status/observer"
 )
 
 // deletionTimeout bounds the wait for a deletion in a run that has no timeout of its own.
@@ -59,15 +60,30 @@ func (w *writer) recreate(cause applyError) bool {
 	w.recreated, w.uncertain, w.warnings = true, true, append(w.warnings, warning)
 	w.report(health.Verdict{State: health.Terminating, Reason: health.Deleting, Message: "deleted by --recreate; it is created once the old object has gone"}, false)
 
-	// A failure elsewhere does not end this wait: that would leave the object deleted.
-	opts := wait.Options{Deleted: true}
-	if w.opts.Wait.Once {
-		opts.Timeout = deletionTimeout
-	}
 	timer := time.AfterFunc(kube.StartupGrace, n.unblocksStage.fire) // Its finalizer may need an object of a later stage.
 	defer timer.Stop()
-	_, _ = wait.Until(w.writeCtx, w.conn.Config(), []wait.Target{wait.Object(n.resource.GroupVersionKind(), col.Namespace, n.Ref.Name)}, opts)
+	w.awaitDeletion()
 	return true
+}
+
+// awaitDeletion returns when the object has gone or cannot be watched, or when time is up.
+// It confirms nothing, because the next attempt begins with a read.
+func (w *writer) awaitDeletion() {
+	ctx := w.writeCtx // A failure elsewhere does not end this wait: that would leave the object deleted.
+	if w.opts.Wait.Once {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, deletionTimeout)
+		defer cancel()
+	}
+	done := false
+	o := observer.Start(ctx, w.conn, w.client, observer.Options{OnStatus: func(s observer.Status) { done = s.State == health.Missing || s.Permanent }})
+	defer o.Stop()
+	o.Set(0, observer.Object{
+		Kind: observer.KindOf(w.n.resource.GroupVersionKind()), Resource: w.n.resource, Namespace: w.n.namespace(), Name: w.n.Ref.Name, Goal: observer.Deleted,
+	})
+	for o.Sync(); !done && ctx.Err() == nil; o.Sync() {
+		o.Wait(ctx, time.Time{})
+	}
 }
 
 // dryRunCreate has the server validate the replacement. Validation and admission

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -180,6 +181,27 @@ func TestRecreateWaitsForTheOldServicesNodePort(t *testing.T) {
 		return r.Method == http.MethodPatch && len(s.proxy.Requests(func(r tc.Request) bool { return r.Method == http.MethodDelete })) > 0
 	}))
 	s.apply(opts, balancer("new")).Ends(wait.ExitOK, want{State: health.Untrackable, Action: wait.Created})
+}
+
+func TestRecreateWaitsForAFinalizer(t *testing.T) {
+	s := newScenario(t)
+	immutable := func(value string) string {
+		return strings.Replace(tc.ConfigMap("a", "key: "+value), " data:", " immutable: true, data:", 1)
+	}
+	s.run(immutable("old")).Ends(wait.ExitOK)
+	s.Patch(t, s.ns, immutable("old"), "metadata: {finalizers: [example.com/hold]}")
+	r := s.apply(apply.Options{Recreate: patterns(t, "cm")}, immutable("new"))
+	r.Await(want{State: health.Terminating, Says: "deleted by --recreate"})
+	tc.Await(t, "a watch of the old object", func() bool {
+		if strings.Contains(fmt.Sprint(r.Events()), "still being deleted") {
+			t.Fatal("it polls")
+		}
+		requests := s.proxy.Requests(nil)
+		deleted := slices.IndexFunc(requests, func(r tc.Request) bool { return r.Method == http.MethodDelete })
+		return slices.ContainsFunc(requests[deleted:], tc.Request.Watch)
+	})
+	s.Patch(t, s.ns, immutable("old"), "metadata: {finalizers: null}")
+	r.Ends(wait.ExitOK, want{State: health.Available, Action: wait.Created})
 }
 
 func TestRecreatedObjectGetsTheFilesReplicas(t *testing.T) {
