@@ -20,14 +20,14 @@ func (v Verdict) warnNoCauses(what string, err error) Verdict {
 	return v.warn("its %s cannot be read, so causes are not shown and a broken pod goes unnoticed: %v", what, err)
 }
 
-func anyPod(*corev1.Pod) bool { return true }
+func anyPod(*podInfo) bool { return true }
 
-func findPodCauses(v Verdict, env Env, q Query, current func(*corev1.Pod) bool) Verdict {
+func findPodCauses(v Verdict, env Env, q Query, current func(*podInfo) bool) Verdict {
 	pods, err := findPods(env, q)
 	if err != nil {
 		return v.warnNoCauses("pods", err)
 	}
-	return withPodCauses(v, env, slices.DeleteFunc(pods, func(p *corev1.Pod) bool { return !current(p) }), countCrashes)
+	return withPodCauses(v, env, slices.DeleteFunc(pods, func(p *podInfo) bool { return !current(p) }), countCrashes)
 }
 
 type crashPolicy int
@@ -53,7 +53,7 @@ func (policy crashPolicy) counts(prob problem, p *corev1.Pod) bool {
 }
 
 // withPodCauses adds the pods' problems to their owner's verdict as causes, and fails the verdict if one is fatal.
-func withPodCauses(v Verdict, env Env, pods []*corev1.Pod, policy crashPolicy) Verdict {
+func withPodCauses(v Verdict, env Env, pods []*podInfo, policy crashPolicy) Verdict {
 	type podProblem struct {
 		name string
 		problem
@@ -64,16 +64,16 @@ func withPodCauses(v Verdict, env Env, pods []*corev1.Pod, policy crashPolicy) V
 		var prob problem
 		var hasProblem bool
 		switch {
-		case p.Status.Phase == corev1.PodFailed && policy != countCrashes,
-			rejected(p) && !p.CreationTimestamp.Time.Before(admitted):
-			prob, hasProblem = failedPodProblem(p), true
+		case p.failed && policy != countCrashes,
+			p.rejected && !p.CreationTimestamp.Time.Before(admitted):
+			prob, hasProblem = failedPodProblem(p.Pod), true
 			prob.fatal = false // Its controller replaces it, or gives up.
-		case !podInactive(p):
-			prob, hasProblem = checkPod(p, env)
-			prob.fatal = prob.fatal && policy.counts(prob, p)
+		case !p.inactive:
+			prob, hasProblem = p.check(env)
+			prob.fatal = prob.fatal && policy.counts(prob, p.Pod)
 		}
 		if hasProblem && prob.reason != Settling {
-			podProblems = append(podProblems, podProblem{p.Name, prob})
+			podProblems = append(podProblems, podProblem{p.name, prob})
 		}
 		v.Recheck = earliest(v.Recheck, prob.recheck)
 	}
@@ -116,11 +116,9 @@ func podInactive(p *corev1.Pod) bool {
 
 // lastAdmitted returns the creation time of the newest pod that a kubelet has admitted. Earlier
 // rejections no longer matter.
-func lastAdmitted(pods []*corev1.Pod) (created time.Time) {
+func lastAdmitted(pods []*podInfo) (created time.Time) {
 	for _, p := range pods {
-		if p.Status.Phase != corev1.PodFailed && len(p.Status.ContainerStatuses) > 0 {
-			created = latest(created, p.CreationTimestamp.Time)
-		}
+		created = latest(created, p.admittedAt)
 	}
 	return created
 }

@@ -2,7 +2,6 @@ package health
 
 import (
 	appsv1 "k8s.io/api/apps/v1"
-	corev1 "k8s.io/api/core/v1"
 )
 
 // templateGenerationLabel is on every pod of a DaemonSet. Comparing it avoids reading ControllerRevisions.
@@ -28,7 +27,7 @@ func daemonSet(ds *appsv1.DaemonSet, env Env) Verdict {
 	default:
 		return w.confirmWithPods(available(RolledOut, "%d of %d pods are available", want, want), env)
 	}
-	return findPodCauses(v, env, w.pods, func(p *corev1.Pod) bool {
+	return findPodCauses(v, env, w.pods, func(p *podInfo) bool {
 		// A rolling update replaces broken old pods first; with OnDelete nothing does.
 		return onDelete || p.Labels[templateGenerationLabel] == ds.Annotations[appsv1.DeprecatedTemplateGeneration]
 	})

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unique"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -34,7 +35,7 @@ func deployment(d *appsv1.Deployment, env Env) Verdict {
 		v = notYet(RollingOut, "%d of %d new replicas are available", s.AvailableReplicas, want)
 	default:
 		w := workload{meta: &d.ObjectMeta, template: &d.Spec.Template.Spec, want: want, pods: selectedPodsQuery(d)}
-		w.own = func(pods []*corev1.Pod) ([]*corev1.Pod, error) { return ownPods(d, pods, env) }
+		w.own = func(pods []*podInfo) ([]*podInfo, error) { return ownPods(d, pods, env) }
 		return w.confirmWithPods(available(RolledOut, "%d of %d replicas are available", want, want), env)
 	}
 	if d.Spec.Paused {
@@ -68,11 +69,12 @@ func selectedPodsQuery(d *appsv1.Deployment) Query {
 
 // belongsTo returns a test for the pods of a ReplicaSet. It compares labels if there is no UID, as in
 // a dump that was written by hand.
-func belongsTo(rs *appsv1.ReplicaSet) func(*corev1.Pod) bool {
+func belongsTo(rs *appsv1.ReplicaSet) func(*podInfo) bool {
 	selector := ownedPodsQuery(&rs.ObjectMeta, rs.Spec.Selector).Selector
-	return func(p *corev1.Pod) bool {
+	uid := unique.Make(rs.UID)
+	return func(p *podInfo) bool {
 		if rs.UID != "" {
-			return metav1.IsControlledBy(p, rs)
+			return p.controller == uid
 		}
 		return selector != nil && selector.Matches(labels.Set(p.Labels))
 	}
@@ -80,8 +82,8 @@ func belongsTo(rs *appsv1.ReplicaSet) func(*corev1.Pod) bool {
 
 // ownPods leaves out the pods that a selector shares with other workloads. If ReplicaSets cannot be
 // read it uses their names, which begin with the Deployment's.
-func ownPods(d *appsv1.Deployment, pods []*corev1.Pod, env Env) ([]*corev1.Pod, error) {
-	own := func(p *corev1.Pod) bool {
+func ownPods(d *appsv1.Deployment, pods []*podInfo, env Env) ([]*podInfo, error) {
+	own := func(p *podInfo) bool {
 		owner := metav1.GetControllerOfNoCopy(p)
 		return owner != nil && owner.Name == d.Name+"-"+p.Labels[appsv1.DefaultDeploymentUniqueLabelKey]
 	}
@@ -91,7 +93,7 @@ func ownPods(d *appsv1.Deployment, pods []*corev1.Pod, env Env) ([]*corev1.Pod, 
 	case current != nil:
 		own = belongsTo(current)
 	}
-	return slices.DeleteFunc(pods, func(p *corev1.Pod) bool { return !own(p) }), nil
+	return slices.DeleteFunc(pods, func(p *podInfo) bool { return !own(p) }), nil
 }
 
 // timedOut reports whether the current revision has missed its progress deadline. It ignores the

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
 )
 
@@ -18,6 +19,9 @@ type History struct {
 	pods   map[podKey]*podHistory
 	// failure is the object's own current failure.
 	failure failure
+	// infos are the pods that the current call of Judge has read, and previousInfos those of the
+	// call before. Only a typedCache gets them, and no pod is held once a call does without it.
+	infos, previousInfos map[*unstructured.Unstructured]*podInfo
 }
 
 type podKey struct {
@@ -29,8 +33,6 @@ type podHistory struct {
 	firstSeen  time.Time
 	ready      period
 	containers map[string]*containerHistory
-
-	lastCheck podCheck
 	// readEvents means that the last check asked for the pod's Events.
 	readEvents bool
 }
@@ -52,12 +54,16 @@ type containerHistory struct {
 }
 
 func (h *History) begin(object types.UID) {
-	if h != nil && (h.object != object || h.pods == nil) {
+	if h == nil {
+		return
+	}
+	if h.object != object || h.pods == nil {
 		*h = History{object: object, pods: map[podKey]*podHistory{}}
 	}
+	h.previousInfos, h.infos = h.infos, nil
 }
 
-// end forgets a failure that the object no longer reports.
+// end forgets a failure that the object no longer reports, and the pods that were not read again.
 func (h *History) end() {
 	if h == nil {
 		return
@@ -65,7 +71,7 @@ func (h *History) end() {
 	if !h.failure.reported {
 		h.failure = failure{}
 	}
-	h.failure.reported = false
+	h.failure.reported, h.previousInfos = false, nil
 }
 
 // pod returns a pod's history. If h is nil, that is empty on each call.
@@ -81,14 +87,16 @@ func (h *History) pod(p *corev1.Pod, now time.Time) *podHistory {
 	return record
 }
 
+func (h *History) has(p *corev1.Pod) bool { return h != nil && h.pods[podKey{p.UID, p.Name}] != nil }
+
 // keepOnly forgets the pods that have gone.
-func (h *History) keepOnly(pods []*corev1.Pod) {
+func (h *History) keepOnly(pods []*podInfo) {
 	if h == nil {
 		return
 	}
 	known := 0
 	for _, p := range pods {
-		if h.pods[podKey{p.UID, p.Name}] != nil {
+		if p.inHistory {
 			known++
 		}
 	}

@@ -46,10 +46,14 @@ func typed[T any](judge func(*T, Env) Verdict) judgeFunc {
 	return func(obj *unstructured.Unstructured, env Env) Verdict {
 		t, err := decode[T](obj, env)
 		if err != nil {
-			return verdict(Unknown, MalformedObject, "not a valid %s: %v", obj.GetKind(), err)
+			return malformed(obj, err)
 		}
 		return judge(t, env)
 	}
+}
+
+func malformed(obj *unstructured.Unstructured, err error) Verdict {
+	return verdict(Unknown, MalformedObject, "not a valid %s: %v", obj.GetKind(), err)
 }
 
 func field(object map[string]any, path ...string) any {

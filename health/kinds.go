@@ -29,7 +29,7 @@ var builtIn = sync.OnceValue(func() methods {
 		{"", "ReplicationController", typed(replicationController), "its available replicas equal the spec"},
 		{"batch", "Job", typed(job), "it is Complete"},
 		{"batch", "CronJob", typed(cronJob), "it exists"},
-		{"", "Pod", typed(pod), "it is ready or, if it is meant to finish, has succeeded"},
+		{"", "Pod", pod, "it is ready or, if it is meant to finish, has succeeded"},
 		{"", "Service", typed(service), "it has a ready endpoint, and as a LoadBalancer an address"},
 		{"networking.k8s.io", "Ingress", typed(ingress), "it has an address, its class and certificates exist, and every path reaches a ready backend"},
 		{gatewayAPI, "Gateway", byConvention, "it is programmed, its class and certificates exist, and no listener is refused"},

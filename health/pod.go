@@ -7,9 +7,15 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 )
 
-func pod(p *corev1.Pod, env Env) Verdict {
+func pod(obj *unstructured.Unstructured, env Env) Verdict {
+	infos, err := podInfos([]*unstructured.Unstructured{obj}, env)
+	if err != nil {
+		return malformed(obj, err)
+	}
+	p := infos[0].Pod
 	switch {
 	case p.Status.Phase == corev1.PodSucceeded && runsToCompletion(p):
 		return available(Completed, "completed")
@@ -20,7 +26,7 @@ func pod(p *corev1.Pod, env Env) Verdict {
 		return prob.withOwnCause(p, verdict(Failed, prob.reason, "%s", prob.message))
 	}
 
-	prob, hasProblem := checkPod(p, env)
+	prob, hasProblem := infos[0].check(env)
 	switch observed := podCondition(p, corev1.PodReady).ObservedGeneration; {
 	case podReady(p) && !runsToCompletion(p) && observed != 0 && observed < p.Generation:
 		return stale(p.Generation)
@@ -79,17 +85,14 @@ func (prob problem) rank() int {
 
 func byRecheck(a, b problem) int { return a.recheck.Compare(b.recheck) }
 
-// checkPod returns the worst problem of a pod that has not finished, if it has one.
+// checkPod returns the worst problem of a pod that has not finished, if it has one. It updates the History.
 func checkPod(p *corev1.Pod, env Env) (problem, bool) {
 	if c := podCondition(p, corev1.PodScheduled); c.Status == corev1.ConditionFalse && !podReady(p) {
 		// Never fatal: an autoscaler may be on its way.
 		return problem{reason: Reason(c.Reason).Or(Unschedulable), message: detail("cannot be scheduled", c.Message)}, true
 	}
-	return env.History.pod(p, env.Now).cachedCheck(p, env)
-}
-
-// checkContainers returns the worst problem of a scheduled pod, and updates the pod's history.
-func checkContainers(p *corev1.Pod, history *podHistory, env Env) (problem, bool) {
+	history := env.History.pod(p, env.Now)
+	history.readEvents = false
 	containers := containersOf(p, history)
 	settling, unsettled := settlePod(p, history, env)
 

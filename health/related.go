@@ -5,15 +5,21 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 )
 
 var errNoRelated = errors.New("no related objects were given")
 
-func find[T any](env Env, q Query) ([]*T, error) {
+func (env Env) find(q Query) ([]*unstructured.Unstructured, error) {
 	if env.Related == nil {
 		return nil, errNoRelated
 	}
-	objects, err := env.Related.Find(q)
+	return env.Related.Find(q)
+}
+
+// find returns the related objects as their Go type.
+func find[T any](env Env, q Query) ([]*T, error) {
+	objects, err := env.find(q)
 	if err != nil {
 		return nil, err
 	}
@@ -36,8 +42,12 @@ func ownedPodsQuery(owner *metav1.ObjectMeta, selector *metav1.LabelSelector) Qu
 }
 
 // findPods returns the judged object's pods. The query must match all of them, as the History forgets any other.
-func findPods(env Env, q Query) ([]*corev1.Pod, error) {
-	pods, err := find[corev1.Pod](env, q)
+func findPods(env Env, q Query) ([]*podInfo, error) {
+	objects, err := env.find(q)
+	if err != nil {
+		return nil, err
+	}
+	pods, err := podInfos(objects, env)
 	if err == nil {
 		env.History.keepOnly(pods)
 	}

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	appsv1 "k8s.io/api/apps/v1"
-	corev1 "k8s.io/api/core/v1"
 	"k8s.io/utils/ptr"
 )
 
@@ -48,7 +47,7 @@ func statefulSet(set *appsv1.StatefulSet, env Env) Verdict {
 	if err != nil {
 		return v.warnNoCauses("pods", err)
 	}
-	var current, old []*corev1.Pod
+	var current, old []*podInfo
 	for _, p := range pods {
 		if outdated(set, p) {
 			old = append(old, p)
@@ -72,12 +71,12 @@ func partitionReached(set *appsv1.StatefulSet, env Env) bool {
 		return !errors.Is(err, ErrPending) && set.Status.UpdateRevision != set.Status.CurrentRevision
 	}
 	return len(pods) >= int(set.Status.Replicas) &&
-		!slices.ContainsFunc(pods, func(p *corev1.Pod) bool { return outdated(set, p) || !podReady(p) })
+		!slices.ContainsFunc(pods, func(p *podInfo) bool { return outdated(set, p) || !p.ready })
 }
 
 // blockedBy covers kubernetes#67250: the controller replaces an old pod only
 // once it is ready, so a fixed template never reaches a broken pod.
-func blockedBy(v Verdict, env Env, old []*corev1.Pod) Verdict {
+func blockedBy(v Verdict, env Env, old []*podInfo) Verdict {
 	blocked := withPodCauses(v, env, old, countCrashes)
 	// An old pod that is only starting will be replaced once it is ready.
 	i := slices.IndexFunc(blocked.Causes[len(v.Causes):], func(c Cause) bool { return c.Reason != Starting })
@@ -91,16 +90,16 @@ func blockedBy(v Verdict, env Env, old []*corev1.Pod) Verdict {
 
 // oldPodsBlock reports whether broken old pods block the update. They do not while a Parallel set is
 // still replacing other pods, as it may get to a broken one by itself.
-func oldPodsBlock(set *appsv1.StatefulSet, current, old []*corev1.Pod) bool {
+func oldPodsBlock(set *appsv1.StatefulSet, current, old []*podInfo) bool {
 	if set.Spec.PodManagementPolicy != appsv1.ParallelPodManagement || set.Spec.UpdateStrategy.Type == appsv1.OnDeleteStatefulSetStrategyType {
 		return true
 	}
-	return !slices.ContainsFunc(current, func(p *corev1.Pod) bool { return !podReady(p) }) &&
-		!slices.ContainsFunc(old, func(p *corev1.Pod) bool { return p.DeletionTimestamp != nil })
+	return !slices.ContainsFunc(current, func(p *podInfo) bool { return !p.ready }) &&
+		!slices.ContainsFunc(old, func(p *podInfo) bool { return p.DeletionTimestamp != nil })
 }
 
 // outdated reports whether a pod needs updating. Below the partition, the old revision is the right one.
-func outdated(set *appsv1.StatefulSet, p *corev1.Pod) bool {
+func outdated(set *appsv1.StatefulSet, p *podInfo) bool {
 	revision := p.Labels[appsv1.StatefulSetRevisionLabel]
 	if revision == "" || set.Status.UpdateRevision == "" || revision == set.Status.UpdateRevision {
 		return false

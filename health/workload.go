@@ -16,7 +16,7 @@ type workload struct {
 	want     int32
 	pods     Query
 	// own, if set, leaves out those of the pods that are not its own. It may need a further read.
-	own func([]*corev1.Pod) ([]*corev1.Pod, error)
+	own func([]*podInfo) ([]*podInfo, error)
 }
 
 // confirmWithPods delays an Available verdict, which is based on the workload's counts, until its pods
@@ -32,7 +32,7 @@ func (w workload) confirmWithPods(v Verdict, env Env) Verdict {
 	}
 
 	pods, err := findPods(env, w.pods)
-	pods = slices.DeleteFunc(pods, podInactive)
+	pods = slices.DeleteFunc(pods, func(p *podInfo) bool { return p.inactive })
 	problems := problemsOf(pods, env)
 	if len(problems) > 0 && w.own != nil {
 		pods, err = w.own(pods)
@@ -67,9 +67,9 @@ func (w workload) confirmWithPods(v Verdict, env Env) Verdict {
 	return withPodCauses(v, env, pods, countCrashes)
 }
 
-func problemsOf(pods []*corev1.Pod, env Env) (problems []problem) {
+func problemsOf(pods []*podInfo, env Env) (problems []problem) {
 	for _, p := range pods {
-		if prob, hasProblem := checkPod(p, env); hasProblem {
+		if prob, hasProblem := p.check(env); hasProblem {
 			problems = append(problems, prob)
 		}
 	}

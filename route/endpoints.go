@@ -10,6 +10,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	discoveryv1 "k8s.io/api/discovery/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/utils/ptr"
 )
 
@@ -37,7 +38,7 @@ func (a Addresses) Usable() []netip.AddrPort {
 
 // Endpoints returns the addresses of one of a Service's ports. Slices of other Services are ignored.
 func Endpoints(service *corev1.Service, port corev1.ServicePort, all []*discoveryv1.EndpointSlice) Addresses {
-	return countEndpoints(service, &port, all).Addresses
+	return countEndpoints(nil, service, &port, all).Addresses
 }
 
 // endpointCounts summarizes what the EndpointSlices hold for one port.
@@ -76,30 +77,47 @@ func stateOf(c discoveryv1.EndpointConditions) endpointState {
 	return ready
 }
 
+// An endpoint is an entry of a slice that has an address.
+type endpoint struct {
+	// ip is not valid if the address is not an IP address.
+	ip           netip.Addr
+	state        endpointState
+	servingUnset bool
+}
+
+func parseEndpoints(obj runtime.Object) any {
+	slice := obj.(*discoveryv1.EndpointSlice)
+	endpoints := make([]endpoint, 0, len(slice.Endpoints))
+	for _, e := range slice.Endpoints {
+		if len(e.Addresses) > 0 {
+			ip, _ := netip.ParseAddr(e.Addresses[0])
+			endpoints = append(endpoints, endpoint{ip: ip.Unmap(), state: stateOf(e.Conditions), servingUnset: e.Conditions.Serving == nil})
+		}
+	}
+	return endpoints
+}
+
 // countEndpoints counts every endpoint if port is nil, as for a Service that has no ports.
-func countEndpoints(service *corev1.Service, port *corev1.ServicePort, all []*discoveryv1.EndpointSlice) (c endpointCounts) {
+// The source is only for its cache, and may be nil.
+func countEndpoints(source Source, service *corev1.Service, port *corev1.ServicePort, all []*discoveryv1.EndpointSlice) (c endpointCounts) {
 	best := map[netip.AddrPort]endpointState{}
 	for _, slice := range all {
 		if service == nil || slice == nil || !belongs(slice, service) {
 			continue
 		}
 		number, hasPort := portIn(slice, port)
-		for _, endpoint := range slice.Endpoints {
-			if len(endpoint.Addresses) == 0 {
-				continue
-			}
+		for _, e := range summaryOf[[]endpoint](source, slice, parseEndpoints) {
 			c.hasEndpoints = true
-			state := stateOf(endpoint.Conditions)
-			switch ip, err := netip.ParseAddr(endpoint.Addresses[0]); {
+			switch {
 			case !hasPort:
-				c.portMismatch = c.portMismatch || state == ready
+				c.portMismatch = c.portMismatch || e.state == ready
 			case slice.AddressType == discoveryv1.AddressTypeFQDN:
-				c.hasFQDN = c.hasFQDN || state == ready
-			case err == nil:
+				c.hasFQDN = c.hasFQDN || e.state == ready
+			case e.ip.IsValid():
 				// An endpoint is in two slices while it moves, and the better state counts.
-				address := netip.AddrPortFrom(ip.Unmap(), number)
-				best[address] = max(best[address], state)
-				c.servingUnset = c.servingUnset || state == ready && endpoint.Conditions.Serving == nil
+				address := netip.AddrPortFrom(e.ip, number)
+				best[address] = max(best[address], e.state)
+				c.servingUnset = c.servingUnset || e.state == ready && e.servingUnset
 			}
 		}
 	}

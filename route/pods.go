@@ -18,12 +18,41 @@ const (
 	maxPodCauses  = 3
 )
 
+// A podSummary is a pod with what each Judge of its Service needs to know about it.
+type podSummary struct {
+	*corev1.Pod
+	active, ready bool
+	// cause has no Namespace. It is computed when it is first needed.
+	cause health.Cause
+}
+
+func summarizePod(obj runtime.Object) any {
+	p := obj.(*corev1.Pod)
+	finished := p.Status.Phase == corev1.PodSucceeded || p.Status.Phase == corev1.PodFailed
+	return &podSummary{Pod: p, active: p.DeletionTimestamp == nil && !finished, ready: podReady(p)}
+}
+
+func (p *podSummary) ownCause() health.Cause {
+	if p.cause.Kind == "" {
+		v := ownVerdict(p.Pod)
+		p.cause = health.Cause{Kind: podKind.Kind, Name: p.Name, Reason: v.Reason, Message: v.Message}
+		if len(v.Causes) > 0 {
+			p.cause.Container = v.Causes[0].Container
+		}
+	}
+	return p.cause
+}
+
 // activePods returns the selected pods that have neither finished nor been deleted.
-func (j *judge) activePods(svc *corev1.Service) ([]*corev1.Pod, error) {
+func (j *judge) activePods(svc *corev1.Service) ([]*podSummary, error) {
 	pods, err := find[*corev1.Pod](j, Query{Kind: podKind, Namespace: svc.Namespace, Labels: svc.Spec.Selector})
-	return slices.DeleteFunc(pods, func(p *corev1.Pod) bool {
-		return p.DeletionTimestamp != nil || p.Status.Phase == corev1.PodSucceeded || p.Status.Phase == corev1.PodFailed
-	}), err
+	active := make([]*podSummary, 0, len(pods))
+	for _, p := range pods {
+		if summary := summaryOf[*podSummary](j.source, p, summarizePod); summary.active {
+			active = append(active, summary)
+		}
+	}
+	return active, err
 }
 
 // explainNoEndpoints says why a Service with a selector has no ready endpoint.
@@ -34,9 +63,9 @@ func (j *judge) explainNoEndpoints(svc *corev1.Service, port *corev1.ServicePort
 		return f.warnUnreadable("the pods of "+j.displayName(refTo(svc)), err)
 	case len(pods) == 0:
 		return j.explainNoPods(svc, f, err)
-	case !slices.ContainsFunc(pods, func(p *corev1.Pod) bool { return hasTarget(p, port) }):
+	case !slices.ContainsFunc(pods, func(p *podSummary) bool { return hasTarget(p.Pod, port) }):
 		var names []string
-		for _, p := range containerPorts(pods[0]) {
+		for _, p := range containerPorts(pods[0].Pod) {
 			if p.Name != "" {
 				names = append(names, p.Name+"/"+string(protocol(p.Protocol)))
 			}
@@ -44,7 +73,7 @@ func (j *judge) explainNoEndpoints(svc *corev1.Service, port *corev1.ServicePort
 		f = notYet(TargetPortNotFound, "no container has the target port %s/%s; the named ports of Pod %s are: %s",
 			port.TargetPort.StrVal, protocol(port.Protocol), pods[0].Name, formatList(names))
 	}
-	f.Causes = j.podCauses(slices.DeleteFunc(pods, podReady))
+	f.Causes = j.podCauses(slices.DeleteFunc(pods, func(p *podSummary) bool { return p.ready }))
 	return f
 }
 
@@ -62,8 +91,8 @@ func (j *judge) judgeByPods(svc *corev1.Service, port *corev1.ServicePort, leftO
 	var serving, notServing int
 	for _, p := range pods {
 		switch {
-		case !hasTarget(p, port):
-		case podReady(p):
+		case !hasTarget(p.Pod, port):
+		case p.ready:
 			serving++
 		case svc.Spec.PublishNotReadyAddresses && p.Status.PodIP != "":
 			notServing++
@@ -102,31 +131,16 @@ func containerPorts(p *corev1.Pod) (ports []corev1.ContainerPort) {
 	return ports
 }
 
-// A verdictCache is a Source whose pods never change, so that it can keep the verdicts on them.
-// A Service is judged again whenever one of its pods changes, and this makes the others cheap then.
-type verdictCache interface {
-	// CachedVerdict returns judge(pod), which it calls once for each pod that Find has returned.
-	CachedVerdict(pod runtime.Object, judge func(runtime.Object) health.Verdict) health.Verdict
-}
-
-func (j *judge) podVerdict(p *corev1.Pod) health.Verdict {
-	if cache, ok := j.source.(verdictCache); ok {
-		return cache.CachedVerdict(p, ownVerdict)
-	}
-	return ownVerdict(p)
-}
-
 // podCauses merges pods with the same reason and message into one cause, and puts the routine ones last.
-func (j *judge) podCauses(pods []*corev1.Pod) (causes []health.Cause) {
+func (j *judge) podCauses(pods []*podSummary) (causes []health.Cause) {
 	for _, p := range pods[:min(len(pods), maxPodsJudged)] {
-		v := j.podVerdict(p)
-		cause := j.cause(objectRef{podKind, p.Namespace, p.Name}, v)
-		if len(v.Causes) > 0 {
-			cause.Container = v.Causes[0].Container
-		}
+		cause := p.ownCause()
 		if i := slices.IndexFunc(causes, func(have health.Cause) bool { return have.Reason == cause.Reason && have.Message == cause.Message }); i >= 0 {
 			causes[i].More++
 		} else {
+			if p.Namespace != j.namespace {
+				cause.Namespace = p.Namespace
+			}
 			causes = append(causes, cause)
 		}
 	}

@@ -51,7 +51,7 @@ func (j *judge) anyPort(svc *corev1.Service) finding {
 	all, err := j.slicesOf(svc)
 	serves := make([]bool, len(svc.Spec.Ports))
 	for i := range svc.Spec.Ports {
-		serves[i] = err == nil && countEndpoints(svc, &svc.Spec.Ports[i], all).anyServing() ||
+		serves[i] = err == nil && countEndpoints(j.source, svc, &svc.Spec.Ports[i], all).anyServing() ||
 			errors.Is(err, ErrLeftOut) && j.judgeByPods(svc, &svc.Spec.Ports[i], err).ok()
 	}
 	best := max(slices.Index(serves, true), 0)
@@ -78,7 +78,7 @@ func (j *judge) port(svc *corev1.Service, port *corev1.ServicePort) (Addresses, 
 	case err != nil:
 		return Addresses{}, unreadable("the EndpointSlices of "+j.displayName(refTo(svc)), err)
 	}
-	c := countEndpoints(svc, port, all)
+	c := countEndpoints(j.source, svc, port, all)
 	f := notYet(NoReadyEndpoints, "no ready endpoints")
 	switch {
 	case c.anyServing():

@@ -68,17 +68,21 @@ func find[T object](j *judge, q Query) ([]T, error) {
 	if err != nil {
 		return nil, err
 	}
+	_, cached := j.source.(summaryCache)
+	exact := cached && q.Kind == podKind
 	matching := make([]T, 0, len(all))
 	for _, raw := range all {
 		obj, err := decodeAs(q.Kind, raw)
 		if err != nil {
 			return nil, err
 		}
-		if t, ok := obj.(T); ok && q.matches(t) {
+		if t, ok := obj.(T); ok && (exact || q.matches(t)) {
 			matching = append(matching, t)
 		}
 	}
-	slices.SortFunc(matching, func(a, b T) int { return strings.Compare(a.GetName(), b.GetName()) })
+	if !exact {
+		slices.SortFunc(matching, func(a, b T) int { return strings.Compare(a.GetName(), b.GetName()) })
+	}
 	if q.Limit > 0 {
 		matching = matching[:min(len(matching), q.Limit)]
 	}

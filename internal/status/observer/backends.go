@@ -45,19 +45,34 @@ func (b *backends) add(obj runtime.Object) {
 	}
 }
 
-// endpoints returns the names of a Service's ready pods, and a time on the server's clock after which they have not changed.
-func (b *backends) endpoints(service *corev1.Service) (pods sets.Set[string], written time.Time) {
-	pods = sets.New[string]()
+// readyPods holds the names of a Service's ready pods, in one set for each slice that has any.
+type readyPods []sets.Set[string]
+
+func (r readyPods) has(name string) bool {
+	return slices.ContainsFunc(r, func(names sets.Set[string]) bool { return names.Has(name) })
+}
+
+func readyPodsIn(slice *discoveryv1.EndpointSlice) sets.Set[string] {
+	names := sets.New[string]()
+	for _, endpoint := range slice.Endpoints {
+		if endpoint.TargetRef != nil && ptr.Deref(endpoint.Conditions.Ready, true) && ptr.Deref(endpoint.Conditions.Serving, true) {
+			names.Insert(endpoint.TargetRef.Name)
+		}
+	}
+	return names
+}
+
+// endpoints returns a Service's ready pods, and a time on the server's clock after which they have not changed.
+func (b *backends) endpoints(service *corev1.Service, cache *typedCache) (pods readyPods, written time.Time) {
 	for slice := range b.slices[types.NamespacedName{Namespace: service.Namespace, Name: service.Name}] {
 		for _, fields := range slice.ManagedFields {
 			if fields.Time != nil && fields.Time.After(written) {
 				written = fields.Time.Time
 			}
 		}
-		for _, endpoint := range slice.Endpoints {
-			if endpoint.TargetRef != nil && ptr.Deref(endpoint.Conditions.Ready, true) && ptr.Deref(endpoint.Conditions.Serving, true) {
-				pods.Insert(endpoint.TargetRef.Name)
-			}
+		names := cache.readyPods.getOrSet(slice, func() sets.Set[string] { return readyPodsIn(slice) })
+		if names.Len() > 0 {
+			pods = append(pods, names)
 		}
 	}
 	return pods, written.Add(time.Second) // The server truncates to seconds.
@@ -89,9 +104,9 @@ func (s *backendSettler) check(from reader, settle *settler, b *backends, namesp
 
 	r, ok := Result{Verdict: v}, true
 	for _, service := range b.services {
-		ready, written := b.endpoints(service)
+		ready, written := b.endpoints(service, &from.o.typed)
 		left := written.Add(stableAfter).Sub(cmp.Or(env.ServerNow, env.Now))
-		if ready.Len() == 0 || left <= 0 {
+		if len(ready) == 0 || left <= 0 {
 			continue
 		}
 		r.recheckBy(env.Now.Add(left))
@@ -119,9 +134,9 @@ func (s *backendSettler) check(from reader, settle *settler, b *backends, namesp
 }
 
 // judgeReadyPods judges the ready pods, up to the first that has stayed up.
-func judgeReadyPods(pods []*unstructured.Unstructured, ready sets.Set[string], judgePod func(*unstructured.Unstructured) health.Verdict) (verdicts []podVerdict) {
+func judgeReadyPods(pods []*unstructured.Unstructured, ready readyPods, judgePod func(*unstructured.Unstructured) health.Verdict) (verdicts []podVerdict) {
 	for _, pod := range pods {
-		if !ready.Has(pod.GetName()) {
+		if !ready.has(pod.GetName()) {
 			continue
 		}
 		judged := podVerdict{pod.GetName(), judgePod(pod)}

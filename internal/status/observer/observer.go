@@ -85,6 +85,7 @@ type Observer struct {
 	cache   *watchcache.Cache[entry]
 	roots   map[int]root
 
+	typed     typedCache
 	routes    *routeSource
 	probes    *probes
 	diagnoser *diagnoser
@@ -119,7 +120,7 @@ func Start(ctx context.Context, conn *kube.Conn, client *apis.Client, opts Optio
 	}
 	o.cache = watchcache.New[entry](ctx, conn, o.tracker, opts.Mode.watches())
 	o.cache.ClusterWide = opts.Mode == Continuous
-	o.routes, o.probes, o.diagnoser = newRouteSource(), newProbes(o), newDiagnoser(o, client)
+	o.routes, o.probes, o.diagnoser = newRouteSource(&o.typed), newProbes(o), newDiagnoser(o, client)
 	return o
 }
 

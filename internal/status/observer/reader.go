@@ -5,6 +5,7 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/upyet/upyet/apis"
 	"github.com/upyet/upyet/health"
@@ -53,4 +54,9 @@ func (r *related) Find(q health.Query) ([]*unstructured.Unstructured, error) {
 		r.failedPods = answer
 	}
 	return nil, errors.New(kube.Describe(answer.Err))
+}
+
+// CachedTyped is an optional interface of health.Related.
+func (r *related) CachedTyped(obj *unstructured.Unstructured) runtime.Object {
+	return r.o.typed.CachedTyped(obj)
 }

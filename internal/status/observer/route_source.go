@@ -3,9 +3,7 @@ package observer
 import (
 	"cmp"
 	"errors"
-	"maps"
 	"slices"
-	"weak"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -16,7 +14,6 @@ import (
 	"github.com/upyet/upyet/health"
 	"github.com/upyet/upyet/internal/kube"
 	"github.com/upyet/upyet/internal/kube/watchcache"
-	"github.com/upyet/upyet/internal/object"
 	"github.com/upyet/upyet/route"
 )
 
@@ -24,20 +21,11 @@ const sliceKind = "EndpointSlice"
 
 // A routeSource answers package route's queries from the cache. All entries share one.
 type routeSource struct {
-	// decoded spares converting a route again as each object that it refers to
-	// arrives, and converting such an object for each of its routes.
-	decoded map[object.Ref]decoded
-	// sweepAt is the size at which decoded drops the objects that have gone.
-	sweepAt int
+	typed *typedCache
 	// indexes answer queries by what an object refers to, which the cache cannot.
 	indexes map[kube.Collection]index
 	// clusterWide has one query for each collection, as the cache tells these apart by their address.
 	clusterWide map[kube.Collection]*watchcache.Query
-}
-
-type decoded struct {
-	from weak.Pointer[unstructured.Unstructured]
-	obj  runtime.Object
 }
 
 // An index holds one answer of the cache, which makes a new slice for each change.
@@ -46,8 +34,8 @@ type index struct {
 	*route.Objects
 }
 
-func newRouteSource() *routeSource {
-	return &routeSource{decoded: map[object.Ref]decoded{}, indexes: map[kube.Collection]index{}, clusterWide: map[kube.Collection]*watchcache.Query{}}
+func newRouteSource(typed *typedCache) *routeSource {
+	return &routeSource{typed: typed, indexes: map[kube.Collection]index{}, clusterWide: map[kube.Collection]*watchcache.Query{}}
 }
 
 // A readError is a routeSource's error for a failed request.
@@ -80,11 +68,19 @@ type sourceFunc func(route.Query) ([]runtime.Object, error)
 
 func (f sourceFunc) Find(q route.Query) ([]runtime.Object, error) { return f(q) }
 
+// A cachingSource is a route.Source that also caches what route computes from pods and slices.
+type cachingSource struct {
+	sourceFunc
+	*typedCache
+}
+
+func (s *routeSource) caching(find sourceFunc) route.Source { return cachingSource{find, s.typed} }
+
 // judge calls route.Judge. The Result's Err is nil, health.ErrPending or a *readError.
 func (s *routeSource) judge(from reader, obj *unstructured.Unstructured, opts routeOptions) route.Result {
-	typed := s.decode(obj)
+	typed := s.typed.decode(obj)
 	opts.notify(typed)
-	r := route.Judge(typed, sourceFunc(func(q route.Query) ([]runtime.Object, error) {
+	r := route.Judge(typed, s.caching(func(q route.Query) ([]runtime.Object, error) {
 		objects, err := s.find(from, q, opts.everyNamespace)
 		opts.notify(objects...)
 		return objects, err
@@ -92,7 +88,7 @@ func (s *routeSource) judge(from reader, obj *unstructured.Unstructured, opts ro
 	if !opts.checkPods || r.Reason != route.HasEndpoints {
 		return r
 	}
-	byPods := route.Judge(typed, sourceFunc(func(q route.Query) ([]runtime.Object, error) {
+	byPods := route.Judge(typed, s.caching(func(q route.Query) ([]runtime.Object, error) {
 		if q.Kind.Kind == sliceKind {
 			return nil, route.ErrLeftOut
 		}
@@ -143,7 +139,7 @@ func (s *routeSource) find(from reader, q route.Query, everyNamespace bool) ([]r
 	}
 	objects := make([]runtime.Object, len(answer.Objects))
 	for i, obj := range answer.Objects {
-		objects[i] = s.decode(obj)
+		objects[i] = s.typed.decode(obj)
 	}
 	return objects, nil
 }
@@ -176,26 +172,8 @@ func (s *routeSource) index(col kube.Collection, objects []*unstructured.Unstruc
 	if have := s.indexes[col].of; len(have) == 0 || &have[0] != &objects[0] {
 		s.indexes[col] = index{objects, &route.Objects{}}
 		for _, obj := range objects {
-			s.indexes[col].Add(s.decode(obj))
+			s.indexes[col].Add(s.typed.decode(obj))
 		}
 	}
 	return s.indexes[col]
-}
-
-// decode returns the typed object, or obj itself if that is malformed, for route to report.
-func (s *routeSource) decode(obj *unstructured.Unstructured) runtime.Object {
-	ref := object.RefTo(obj)
-	if have := s.decoded[ref]; have.from.Value() == obj {
-		return have.obj
-	}
-	typed, err := route.Decode(obj)
-	if err != nil {
-		return obj
-	}
-	if len(s.decoded) >= s.sweepAt {
-		maps.DeleteFunc(s.decoded, func(_ object.Ref, d decoded) bool { return d.from.Value() == nil })
-		s.sweepAt = 2*len(s.decoded) + 1024
-	}
-	s.decoded[ref] = decoded{weak.Make(obj), typed}
-	return typed
 }
