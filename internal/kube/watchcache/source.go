@@ -31,6 +31,14 @@ type Update struct {
 	permanent       bool
 }
 
+// Event returns the watch event, whose object must not be changed. That is nil if the Update is about a list.
+func (u Update) Event() (watch.EventType, *unstructured.Unstructured) {
+	if u.event == "" {
+		return "", nil
+	}
+	return u.event, u.objects[0]
+}
+
 // A source lists and watches for one store, in a goroutine of its own.
 type source struct {
 	key     storeKey

@@ -85,6 +85,9 @@ type Observer struct {
 	cache   *watchcache.Cache[entry]
 	roots   map[int]root
 
+	throttle throttle
+	unjudged unjudgedPods
+
 	typed     typedCache
 	routes    *routeSource
 	probes    *probes
@@ -116,7 +119,7 @@ func Start(ctx context.Context, conn *kube.Conn, client *apis.Client, opts Optio
 	ctx, cancel := context.WithCancel(ctx)
 	o := &Observer{
 		ctx: ctx, cancel: cancel, calls: make(chan func()), opts: opts, conn: conn,
-		tracker: discovery.Start(ctx, client), roots: map[int]root{}, timeUp: !opts.Mode.watches(),
+		tracker: discovery.Start(ctx, client), roots: map[int]root{}, unjudged: unjudgedPods{}, timeUp: !opts.Mode.watches(),
 	}
 	o.cache = watchcache.New[entry](ctx, conn, o.tracker, opts.Mode.watches())
 	o.cache.ClusterWide = opts.Mode == Continuous
@@ -154,7 +157,12 @@ func (o *Observer) Remove(key int) {
 
 // Sync judges everything that is new or whose inputs have changed, and starts
 // and stops watches to match. When it returns, no verdict is older than the cache.
-func (o *Observer) Sync() { o.cache.ProcessQueue(entry.reconcile) }
+func (o *Observer) Sync() {
+	began := time.Now()
+	o.cache.ProcessQueue(entry.reconcile)
+	o.throttle.record(began, time.Now())
+	clear(o.unjudged)
+}
 
 // EndSettling cuts short all settle times, present and future. It is for the caller's timeout.
 func (o *Observer) EndSettling() {

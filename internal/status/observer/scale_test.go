@@ -13,7 +13,6 @@ import (
 
 	"github.com/upyet/upyet/apis"
 	"github.com/upyet/upyet/health"
-	"github.com/upyet/upyet/internal/kube"
 	"github.com/upyet/upyet/internal/kube/watchcache"
 	"github.com/upyet/upyet/internal/status/observer"
 	tc "github.com/upyet/upyet/internal/testing/cluster"
@@ -54,43 +53,22 @@ func (f *fixture) list(document string) []unstructured.Unstructured {
 
 // rejudged observes every route, breaks one EndpointSlice, and returns the routes that were judged again, and how long that took.
 func (f *fixture) rejudged() (names []string, took time.Duration) {
-	conn, err := kube.Connect(f.cfg)
-	tc.Must(f.t, err)
-	defer conn.Close()
-	client, err := apis.NewClient(f.cfg, apis.Options{})
-	tc.Must(f.t, err)
 	available := map[string]bool{}
-	o := observer.Start(f.t.Context(), conn, client, observer.Options{
-		OnStatus: func(status observer.Status) {
-			names = append(names, status.Name)
-			delete(available, status.Name)
-			if status.State == health.Available {
-				available[status.Name] = true
-			}
-		},
-		OnGone: func(observer.ID) {},
+	o := f.start(func(s observer.Status) {
+		names = append(names, s.Name)
+		delete(available, s.Name)
+		if s.State == health.Available {
+			available[s.Name] = true
+		}
 	})
 	defer o.Stop()
 	o.Set(0, observer.Selection{Kinds: []apis.Kind{{Group: tc.GatewayAPI, Kind: "HTTPRoute"}}, Namespace: f.ns})
-
-	until := func(count int) {
-		limit := time.Now().Add(tc.Limit)
-		o.Sync()
-		for len(available) != count || o.Unread(observer.Cutoff{}).Any {
-			o.Wait(f.t.Context(), limit)
-			began := time.Now()
-			if began.After(limit) {
-				f.t.Fatalf("%d routes are available, want %d", len(available), count)
-			}
-			o.Sync()
-			took += time.Since(began)
-		}
-	}
 	routes := len(f.list(tc.HTTPRoute("r", "", "")))
-	until(routes)
-	names, took = nil, 0
+	f.drive(o, func() bool { return len(available) == routes })
+
+	names = nil
 	f.Apply(f.t, f.ns, sliceFor(20, "ready: false"))
-	until(routes - routesPerService)
+	took = f.drive(o, func() bool { return len(available) == routes-routesPerService })
 	f.Apply(f.t, f.ns, sliceFor(20))
 	slices.Sort(names)
 	return names, took
