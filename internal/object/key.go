@@ -95,9 +95,9 @@ func SelectorKeys(kind schema.GroupKind, namespace string, selector labels.Selec
 	return keys
 }
 
-// keysOf returns each key that selects an object, once, except for its NameKey.
-func keysOf(ref Ref, obj *unstructured.Unstructured) []IndexKey {
-	keys := []IndexKey{{}, namespaceKey(ref.Kind, ref.Namespace)}
+// appendKeys appends each key that selects an object, once, except for its NameKey.
+func appendKeys(keys []IndexKey, ref Ref, obj *unstructured.Unstructured) []IndexKey {
+	keys = append(keys, IndexKey{}, namespaceKey(ref.Kind, ref.Namespace))
 	for _, owner := range obj.GetOwnerReferences() {
 		if key := referenceKey(byOwner, owner.UID, owner.Kind, ref.Namespace, owner.Name); !slices.Contains(keys, key) {
 			keys = append(keys, key)
@@ -113,6 +113,10 @@ func keysOf(ref Ref, obj *unstructured.Unstructured) []IndexKey {
 		keys = append(keys, referenceKey(byInvolvedObject, InvolvedUID(obj), involved(obj, "kind"), namespace, involved(obj, "name")))
 	}
 	return keys
+}
+
+func keysOf(ref Ref, obj *unstructured.Unstructured) []IndexKey {
+	return appendKeys(make([]IndexKey, 0, 8), ref, obj)
 }
 
 // InvolvedUID returns the UID of the object that an Event is about.

@@ -32,6 +32,7 @@ func New(objects ...*unstructured.Unstructured) *Set {
 // Add adds objects. Of two with one name, it keeps the first. An object's kind
 // counts as listed, unless MarkListed has recorded an error for it.
 func (s *Set) Add(objects ...*unstructured.Unstructured) {
+	var keys []IndexKey
 	for _, obj := range objects {
 		ref := RefTo(obj)
 		if IsEvent(ref.Kind) {
@@ -43,10 +44,10 @@ func (s *Set) Add(objects ...*unstructured.Unstructured) {
 		if _, marked := s.listed[ref.Kind]; !marked {
 			s.listed[ref.Kind] = nil
 		}
-		if ref.Name == "" {
-			s.index.add(obj, keysOf(ref, obj)) // It may have a generateName, and is no duplicate of another.
-		} else {
-			s.index.Put(ref, obj)
+		keys = appendKeys(keys[:0], ref, obj)
+		e := s.index.add(obj, keys)
+		if ref.Name != "" { // One with only a generateName is no duplicate of another.
+			s.index.named[ref] = e
 		}
 	}
 }
