@@ -158,3 +158,21 @@ func TestACallerMayChangeAPodBetweenCalls(t *testing.T) {
 	p.Object = pod("a", waiting("InvalidImageName")).Object
 	want{Failed, InvalidImageName, ""}.check(t, Judge(replicaSet(), env))
 }
+
+func TestHistoryForgetsAPodThatHasGone(t *testing.T) {
+	p := pod("a", waiting("ErrImagePull, message: not found"))
+	for _, cached := range []bool{false, true} {
+		var history History
+		var got Verdict
+		for i, pods := range []cluster{{p}, {p}, {}, {p}} {
+			env := Env{Now: at(20 * i), History: &history, Related: pods}
+			if cached {
+				env.Related = newCachingCluster(pods)
+			}
+			got = Judge(replicaSet(), env)
+		}
+		if got.State != NotYet || !got.Recheck.Equal(at(60).Add(DefaultGrace)) {
+			t.Errorf("cached: %t: the grace period has not started anew: %+v", cached, got)
+		}
+	}
+}
