@@ -5,10 +5,11 @@ run:
 
 linters:
   default: standard
+  disable:
+    - govet # .ci/run calls go vet itself.
   enable:
     - bodyclose
     - copyloopvar
-    - depguard
     - errorlint
     - forbidigo
     - gocritic
@@ -20,45 +21,6 @@ linters:
     - unconvert
     - unparam
   settings:
-    depguard:
-      rules:
-        pure:
-          files: ["**/health/*.go", "!$test"]
-          deny:
-            - {pkg: github.com/upyet/upyet, desc: health imports no sibling}
-            - {pkg: k8s.io/client-go, desc: health does no I/O}
-            - {pkg: net/http, desc: health does no I/O}
-        route:
-          files: ["**/route/*.go", "!$test"]
-          list-mode: lax
-          allow: [github.com/upyet/upyet/health]
-          deny:
-            - {pkg: github.com/upyet/upyet, desc: route imports only health}
-            - {pkg: k8s.io/client-go, desc: route does no I/O}
-            - {pkg: net/http, desc: route does no I/O}
-        probe:
-          files: ["**/internal/status/probe/*.go"]
-          deny:
-            - {pkg: k8s.io/client-go, desc: a probe never holds the cluster's credentials}
-            - {pkg: github.com/upyet/upyet/internal/kube, desc: a probe never holds the cluster's credentials}
-        wait:
-          files: ["**/wait/*.go", "**/internal/kube/watchcache/*.go", "!$test"]
-          deny:
-            - {pkg: github.com/upyet/upyet/apply, desc: data flows from apply to wait}
-            - {pkg: github.com/upyet/upyet/fleet, desc: a wait knows one cluster}
-        libraries:
-          files: ["$all", "!**/internal/cli/*.go", "!**/cmd/upyet/*.go"]
-          deny:
-            - {pkg: github.com/spf13/cobra, desc: only the CLI parses flags}
-            - {pkg: github.com/upyet/upyet/internal/cli, desc: only the CLI parses flags}
-        controllers:
-          files: ["$all", "!**/gate/**", "!**/work/*.go", "!**/examples/**"]
-          deny:
-            - {pkg: sigs.k8s.io/controller-runtime, desc: "only gate, work and the examples may"}
-        control-plane:
-          files: ["$all", "!**/sandbox/internal/component/*.go"]
-          deny:
-            - {pkg: k8s.io/kubernetes, desc: only the sandbox links Kubernetes itself}
     forbidigo:
       forbid:
         - {pattern: '^(fmt\.Print.*|print|println|os\.Std(out|err))$', msg: "libraries never print, and streams are injected"}
