@@ -19,15 +19,15 @@ import (
 )
 
 func TestDriftIsRepaired(t *testing.T) {
-	withAgent(t, func(s *scene) {
+	withAgent(t, func(s *fixture) {
 		a, web := tc.ConfigMap("a", "k: v"), tc.Deployment("web", "ready", "replicas: 1")
-		s.place("", a, web)
+		s.deploy("", a, web)
 		s.member.Patch(s.t, s.ns, a, "{data: {k: edited, extra: stays}}")
-		s.gets("a[extra:stays k:v]")
+		s.awaitConfigMaps("a[extra:stays k:v]")
 		s.member.Patch(s.t, s.ns, a, "{data: {k: null}}")
-		s.gets("a[extra:stays k:v]")
+		s.awaitConfigMaps("a[extra:stays k:v]")
 		s.member.Delete(s.t, s.ns, a)
-		s.gets("a[k:v]")
+		s.awaitConfigMaps("a[k:v]")
 
 		s.member.Patch(s.t, s.ns, web, "{spec: {replicas: 0}}", "scale")
 		s.member.Patch(s.t, s.ns, a, "{metadata: {ownerReferences: null}}")
@@ -35,40 +35,40 @@ func TestDriftIsRepaired(t *testing.T) {
 			replicas, _, _ := unstructured.NestedInt64(s.live(web).Object, "spec", "replicas")
 			return replicas == 1 && len(s.live(a).GetOwnerReferences()) == 1
 		})
-		s.reports(allWell, well, well)
-		s.remove()
-		s.has()
+		s.awaitConditions(allWell, well, well)
+		s.deleteAndAwait()
+		s.expectConfigMaps()
 	})
 }
 
 func TestADeletedAppliedWorkIsMadeAgain(t *testing.T) {
-	withAgent(t, func(s *scene) {
-		s.place("", tc.ConfigMap("a"), tc.ConfigMap("b"))
+	withAgent(t, func(s *fixture) {
+		s.deploy("", tc.ConfigMap("a"), tc.ConfigMap("b"))
 		old := s.live(tc.ConfigMap("a")).GetOwnerReferences()[0].UID
-		s.member.Delete(s.t, "", s.ledger())
+		s.member.Delete(s.t, "", s.appliedWork())
 		tc.Await(s.t, "a new owner", func() bool {
 			a, err := s.member.Get(s.t, s.ns, tc.ConfigMap("a"))
 			return err == nil && len(a.GetOwnerReferences()) == 1 && a.GetOwnerReferences()[0].UID != old
 		})
-		s.place("", tc.ConfigMap("a"))
-		s.gets("a")
+		s.deploy("", tc.ConfigMap("a"))
+		s.awaitConfigMaps("a")
 	})
 }
 
 func TestServerSideApplyForcesOnlyIfTold(t *testing.T) {
-	withAgent(t, func(s *scene) {
+	withAgent(t, func(s *fixture) {
 		s.member.Apply(s.t, s.ns, tc.ConfigMap("a", "k: theirs"))
-		s.order("type: ServerSideApply", tc.ConfigMap("a", "k: ours"))
-		s.reports(someNotApplied, notApplied)
-		s.mentions("serverSideApplyConfig.force")
-		s.has("a[k:theirs]")
-		s.place("type: ServerSideApply, serverSideApplyConfig: {force: true}", tc.ConfigMap("a", "k: ours"))
-		s.has("a[k:ours]")
+		s.putWork("type: ServerSideApply", tc.ConfigMap("a", "k: ours"))
+		s.awaitConditions(someNotApplied, notApplied)
+		s.awaitMessage("serverSideApplyConfig.force")
+		s.expectConfigMaps("a[k:theirs]")
+		s.deploy("type: ServerSideApply, serverSideApplyConfig: {force: true}", tc.ConfigMap("a", "k: ours"))
+		s.expectConfigMaps("a[k:ours]")
 	})
 }
 
 func TestReportDiffWritesNothingAndFollowsTheMember(t *testing.T) {
-	withAgent(t, func(s *scene) {
+	withAgent(t, func(s *fixture) {
 		const (
 			compared = "DiffReported=True/AllManifestsDiffReported"
 			same     = "DiffReported=True/NoDiffFound"
@@ -77,8 +77,8 @@ func TestReportDiffWritesNothingAndFollowsTheMember(t *testing.T) {
 		web, a := tc.Deployment("web", "ready"), tc.ConfigMap("a", "k: v")
 		s.member.Apply(s.t, s.ns, web, tc.ConfigMap("a", "k: theirs"), secret("s", "k: hunter2"))
 		manifests := []string{web, a, secret("s", "k: hunter3"), tc.ConfigMap("absent")}
-		s.order("type: ReportDiff", manifests...)
-		status := s.reports(compared, same, differs, differs, differs)
+		s.putWork("type: ReportDiff", manifests...)
+		status := s.awaitConditions(compared, same, differs, differs, differs)
 		for i, want := range []api.Difference{
 			{Path: "/data/k", Hub: "v", Member: "theirs"}, {Path: "/data/k", Hub: "(redacted)", Member: "(redacted)"}, {Path: "/", Hub: "(the whole object)"},
 		} {
@@ -87,70 +87,70 @@ func TestReportDiffWritesNothingAndFollowsTheMember(t *testing.T) {
 			}
 		}
 		s.member.Apply(s.t, s.ns, a, tc.ConfigMap("absent"), tc.Deployment("web", "ready:2"))
-		s.reports(compared, differs, same, differs, same)
+		s.awaitConditions(compared, differs, same, differs, same)
 
-		s.order("type: ReportDiff", a, tc.NewCRD("Absent").Object("a"))
-		s.reports("DiffReported=False/SomeManifestsHaveNotReportedDiff", same, "DiffReported=False/FailedToReportDiff")
-		s.remove()
-		s.never(s.toMember, changes)
+		s.putWork("type: ReportDiff", a, tc.NewCRD("Absent").Object("a"))
+		s.awaitConditions("DiffReported=False/SomeManifestsHaveNotReportedDiff", same, "DiffReported=False/FailedToReportDiff")
+		s.deleteAndAwait()
+		s.expectNoRequest(s.toMember, isWrite)
 	})
 }
 
 func TestUnsupportedOptionWritesNothing(t *testing.T) {
-	withAgent(t, func(s *scene) {
-		s.order("whenToApply: IfNotDrifted", tc.ConfigMap("a"))
-		s.reports(someNotApplied, notApplied)
-		s.mentions("does not support applyStrategy.whenToApply: IfNotDrifted")
-		s.never(s.toMember, changes)
+	withAgent(t, func(s *fixture) {
+		s.putWork("whenToApply: IfNotDrifted", tc.ConfigMap("a"))
+		s.awaitConditions(someNotApplied, notApplied)
+		s.awaitMessage("does not support applyStrategy.whenToApply: IfNotDrifted")
+		s.expectNoRequest(s.toMember, isWrite)
 
 		// Nor does it prune, and a deletion still cleans up.
-		s.place("", tc.ConfigMap("a"))
-		s.order("whenToApply: IfNotDrifted", tc.ConfigMap("b"))
-		s.reports(someNotApplied, notApplied)
-		s.has("a")
-		s.remove()
-		s.has()
+		s.deploy("", tc.ConfigMap("a"))
+		s.putWork("whenToApply: IfNotDrifted", tc.ConfigMap("b"))
+		s.awaitConditions(someNotApplied, notApplied)
+		s.expectConfigMaps("a")
+		s.deleteAndAwait()
+		s.expectConfigMaps()
 	})
 }
 
 func TestAManifestWaitsForItsKindItsNamespaceAndItsDependency(t *testing.T) {
-	withAgent(t, func(s *scene) {
+	withAgent(t, func(s *fixture) {
 		d, namespace := tc.NewCRD("Late"), tc.Unique()
-		s.order("", d.Object("a"), tc.In(namespace, tc.ConfigMap("a")), needing("db"),
+		s.putWork("", d.Object("a"), tc.In(namespace, tc.ConfigMap("a")), needsSecret("db"),
 			tc.Annotate(tc.ConfigMap("after"), "config.kubernetes.io/depends-on", "apps/namespaces/"+s.ns+"/Deployment/db"))
-		s.reports(someNotApplied, undecodable, notApplied, notYet, notApplied)
-		s.has()
-		s.another().place("", d.String(), "{apiVersion: v1, kind: Namespace, metadata: {name: "+namespace+"}}")
-		s.reports(someNotApplied, well, well, notYet, notApplied)
+		s.awaitConditions(someNotApplied, undecodable, notApplied, notYet, notApplied)
+		s.expectConfigMaps()
+		s.secondWork().deploy("", d.String(), "{apiVersion: v1, kind: Namespace, metadata: {name: "+namespace+"}}")
+		s.awaitConditions(someNotApplied, well, well, notYet, notApplied)
 		s.member.Apply(s.t, s.ns, secret("db"))
-		s.reports(allWell, well, well, well, well)
+		s.awaitConditions(allWell, well, well, well, well)
 	})
 }
 
 func TestAJobThatDeletesItselfRunsOnce(t *testing.T) {
 	onFleets(t, func(t *testing.T, f *fleet) {
-		s, job := f.scene(t), tc.Job("once", "complete:1s", "ttlSecondsAfterFinished: 0")
+		s, job := f.newFixture(t), tc.Job("once", "complete:1s", "ttlSecondsAfterFinished: 0")
 		first := s.start(work.Options{})
-		s.place("", job, tc.ConfigMap("a"))
+		s.deploy("", job, tc.ConfigMap("a"))
 		awaitGone(t, s.member, s.ns, job)
 		first.stop()
 
 		s.member.Delete(t, s.ns, tc.ConfigMap("a"))
 		s.start(work.Options{})
-		s.gets("a")
-		s.place("", job, tc.ConfigMap("a"), tc.ConfigMap("b"))
-		s.toMember.Quiet(t, time.Second, changes)
-		if writes := s.toMember.Requests(func(r tc.Request) bool { return changes(r) && strings.Contains(r.Path, "/jobs") }); len(writes) != 1 {
+		s.awaitConfigMaps("a")
+		s.deploy("", job, tc.ConfigMap("a"), tc.ConfigMap("b"))
+		s.toMember.Quiet(t, time.Second, isWrite)
+		if writes := s.toMember.Requests(func(r tc.Request) bool { return isWrite(r) && strings.Contains(r.Path, "/jobs") }); len(writes) != 1 {
 			t.Errorf("got %+v", writes)
 		}
 	})
 }
 
 func TestAJobThatIsDeletedBeforeItsTimeRunsAgain(t *testing.T) {
-	withAgent(t, func(s *scene) {
+	withAgent(t, func(s *fixture) {
 		job := tc.Job("retry", "fail", "ttlSecondsAfterFinished: 86400", "backoffLimit: 0")
-		s.order("", job)
-		s.mentions("Failed (BackoffLimitExceeded)")
+		s.putWork("", job)
+		s.awaitMessage("Failed (BackoffLimitExceeded)")
 		uid := s.live(job).GetUID()
 		s.member.Delete(s.t, s.ns, job)
 		tc.Await(s.t, "another Job", func() bool {
@@ -161,23 +161,23 @@ func TestAJobThatIsDeletedBeforeItsTimeRunsAgain(t *testing.T) {
 }
 
 func TestAnExportedDeploymentIsWrittenOnce(t *testing.T) {
-	withAgent(t, func(s *scene) {
-		s.place("", tc.Annotate(tc.Deployment("web", "ready"), "deployment.kubernetes.io/revision", "7"))
-		s.toMember.Quiet(s.t, time.Second, changes)
-		if writes := s.toMember.Requests(func(r tc.Request) bool { return changes(r) && strings.Contains(r.Path, "/deployments") }); len(writes) != 1 {
+	withAgent(t, func(s *fixture) {
+		s.deploy("", tc.Annotate(tc.Deployment("web", "ready"), "deployment.kubernetes.io/revision", "7"))
+		s.toMember.Quiet(s.t, time.Second, isWrite)
+		if writes := s.toMember.Requests(func(r tc.Request) bool { return isWrite(r) && strings.Contains(r.Path, "/deployments") }); len(writes) != 1 {
 			s.t.Errorf("got %+v", writes)
 		}
 	})
 }
 
 func TestADependsOnCycleIsReportedAndPrunesNothing(t *testing.T) {
-	withAgent(t, func(s *scene) {
+	withAgent(t, func(s *fixture) {
 		dependent := func(name, dependency string) string {
 			return tc.Annotate(tc.ConfigMap(name), "config.kubernetes.io/depends-on", "/ConfigMap/"+dependency)
 		}
-		s.place("", tc.ConfigMap("old"))
-		s.order("", dependent("a", "b"), dependent("b", "a"), dependent("behind", "a"), tc.ConfigMap("free"))
-		status := s.reports(someNotApplied+" "+notPruned, notApplied, notApplied, notApplied, well)
+		s.deploy("", tc.ConfigMap("old"))
+		s.putWork("", dependent("a", "b"), dependent("b", "a"), dependent("behind", "a"), tc.ConfigMap("free"))
+		status := s.awaitConditions(someNotApplied+" "+notPruned, notApplied, notApplied, notApplied, well)
 		cycle := fmt.Sprintf("Failed (Invalid): objects depend on each other in a cycle: ConfigMap %[1]s/a → ConfigMap %[1]s/b → ConfigMap %[1]s/a; remove", s.ns)
 		for i, want := range []string{cycle, cycle, "NotYet (WaitingForDependency)"} {
 			if got := status.Manifests[i].Conditions[0].Message; !strings.HasPrefix(got, want) {
@@ -185,18 +185,18 @@ func TestADependsOnCycleIsReportedAndPrunesNothing(t *testing.T) {
 			}
 		}
 		s.waitOnHub(wait.Until).Ends(wait.ExitFailed)
-		s.has("free", "old")
-		s.never(s.toMember, deletes)
+		s.expectConfigMaps("free", "old")
+		s.expectNoRequest(s.toMember, deletes)
 
-		s.place("", dependent("a", "b"), tc.ConfigMap("b"), dependent("behind", "a"), tc.ConfigMap("free"))
-		s.has("a", "b", "behind", "free")
+		s.deploy("", dependent("a", "b"), tc.ConfigMap("b"), dependent("behind", "a"), tc.ConfigMap("free"))
+		s.expectConfigMaps("a", "b", "behind", "free")
 	})
 }
 
 // The server refuses a binding whose role does not exist, unless the user may bind any role.
 func TestARoleIsWrittenBeforeItsBinding(t *testing.T) {
 	onFleets(t, func(t *testing.T, f *fleet) {
-		s := f.scene(t)
+		s := f.newFixture(t)
 		// With that many, the bindings would use up all of the Work's requests in flight before the role's.
 		var manifests []string
 		for i := range 16 {
@@ -210,9 +210,9 @@ func TestARoleIsWrittenBeforeItsBinding(t *testing.T) {
 				early.Add(1)
 			}
 			server.ServeHTTP(w, r)
-		}).When(func(r tc.Request) bool { return changes(r) && strings.Contains(r.Path, "/rolebindings/") }))
+		}).When(func(r tc.Request) bool { return isWrite(r) && strings.Contains(r.Path, "/rolebindings/") }))
 		s.start(work.Options{})
-		s.place("", append(manifests, role)...)
+		s.deploy("", append(manifests, role)...)
 		if n := early.Load(); n > 0 {
 			t.Errorf("%d bindings were sent before their role existed", n)
 		}

@@ -17,10 +17,10 @@ import (
 )
 
 // spawn runs the agent as users do.
-func (s *scene) spawn(program string) (kill func()) {
+func (s *fixture) spawn(program string) (kill func()) {
 	cmd := exec.Command(program, "agent", "--member", s.name, "--identity", "only", //nolint:noctx // Its clean-up kills it, and waits.
 		"--hub-kubeconfig", s.toHub.Kubeconfig(s.t), "--kubeconfig", s.toMember.Kubeconfig(s.t))
-	cmd.Stderr = newJournal(s.t)
+	cmd.Stderr = newAgentLog(s.t)
 	tc.Must(s.t, cmd.Start())
 	kill = sync.OnceFunc(func() { _, _ = cmd.Process.Kill(), cmd.Wait() })
 	s.t.Cleanup(kill)
@@ -49,7 +49,7 @@ func (f *fuse) fault() tc.Fault {
 			_, _ = io.Copy(io.Discard, r.Body)
 			<-r.Context().Done()
 		}
-	}).When(changes)
+	}).When(isWrite)
 }
 
 func (f *fuse) blown() bool {
@@ -65,23 +65,23 @@ func TestAgentKilledAfterEachWrite(t *testing.T) {
 	three := []string{tc.ConfigMap("a"), tc.ConfigMap("b"), tc.ConfigMap("c")}
 	for name, phase := range map[string]struct {
 		before  []string
-		act     func(*scene)
+		act     func(*fixture)
 		deletes bool
 		// steps is the least number of writes that the phase takes.
 		steps int
 	}{
-		"apply":    {act: func(s *scene) { s.order("", three...) }, steps: 8},
-		"prune":    {before: three, act: func(s *scene) { s.order("", tc.ConfigMap("a"), tc.ConfigMap("d")) }, steps: 6},
-		"clean-up": {before: three, act: (*scene).withdraw, deletes: true, steps: 6},
+		"apply":    {act: func(s *fixture) { s.putWork("", three...) }, steps: 8},
+		"prune":    {before: three, act: func(s *fixture) { s.putWork("", tc.ConfigMap("a"), tc.ConfigMap("d")) }, steps: 6},
+		"clean-up": {before: three, act: (*fixture).deleteWork, deletes: true, steps: 6},
 	} {
 		t.Run(name, func(t *testing.T) {
 			onFleets(t, func(t *testing.T, f *fleet) {
 				for step := 1; ; step++ {
-					s := f.scene(t)
+					s := f.newFixture(t)
 					s.member.Apply(t, s.ns, tc.ConfigMap("bystander"))
 					kill := s.spawn(program)
 					if phase.before != nil {
-						s.place("", phase.before...)
+						s.deploy("", phase.before...)
 					}
 					killed := s.killAfter(step, phase.act, phase.deletes)
 					kill()
@@ -99,7 +99,7 @@ func TestAgentKilledAfterEachWrite(t *testing.T) {
 }
 
 // killAfter acts, and reports whether the agent got to that many writes before it was done.
-func (s *scene) killAfter(writes int, act func(*scene), deletes bool) bool {
+func (s *fixture) killAfter(writes int, act func(*fixture), deletes bool) bool {
 	f := &fuse{left: writes}
 	s.toHub.Set(f.fault())
 	s.toMember.Set(f.fault())
@@ -110,7 +110,7 @@ func (s *scene) killAfter(writes int, act func(*scene), deletes bool) bool {
 			return nil
 		}
 		tc.Must(s.t, err)
-		if status := api.ReadStatus(obj); spelled(status.Conditions) == allWell && status.Conditions[0].ObservedGeneration == obj.GetGeneration() {
+		if status := api.ReadStatus(obj); formatConditions(status.Conditions) == allWell && status.Conditions[0].ObservedGeneration == obj.GetGeneration() {
 			return nil
 		}
 		return errors.New("the agent is neither done nor at that write")
@@ -118,7 +118,7 @@ func (s *scene) killAfter(writes int, act func(*scene), deletes bool) bool {
 	return f.blown()
 }
 
-func (s *scene) recover(program string, deleted bool) {
+func (s *fixture) recover(program string, deleted bool) {
 	s.toHub.Heal()
 	s.toMember.Heal()
 	foreign := []string{"bystander"}
@@ -127,14 +127,14 @@ func (s *scene) recover(program string, deleted bool) {
 		foreign = []string{"b[of:stranger]", "bystander"}
 	}
 	if !deleted {
-		s.order("", tc.ConfigMap("a", "k: last"))
+		s.putWork("", tc.ConfigMap("a", "k: last"))
 	}
 	defer s.spawn(program)()
 	if !deleted {
-		s.reports(allWell, well)
-		s.has(append([]string{"a[k:last]"}, foreign...)...)
-		s.withdraw()
+		s.awaitConditions(allWell, well)
+		s.expectConfigMaps(append([]string{"a[k:last]"}, foreign...)...)
+		s.deleteWork()
 	}
-	s.cleanedUp()
-	s.has(foreign...)
+	s.awaitCleanUp()
+	s.expectConfigMaps(foreign...)
 }

@@ -41,7 +41,7 @@ func answers(t *testing.T, url string, code int, text string) {
 func TestAgentStartsBeforeTheHubAndTheCRDs(t *testing.T) {
 	onFleets(t, func(t *testing.T, f *fleet) {
 		c := tc.Start(t, bare)
-		s := f.sceneOn(t, c, c)
+		s := f.newFixtureOn(t, c, c)
 		s.toHub.Refuse()
 		probes, metrics := tc.FreeAddress(t).String(), tc.FreeAddress(t).String()
 		s.start(work.Options{HealthAddress: probes, MetricsAddress: metrics})
@@ -55,13 +55,13 @@ func TestAgentStartsBeforeTheHubAndTheCRDs(t *testing.T) {
 		s.toHub.Heal()
 		s.toHub.More(t, 1, tc.Under("/apis"))
 		c.ApplyStream(t, f.crd(t, install.Hub))
-		s.order("", tc.ConfigMap("a"))
-		s.mentions("the member does not serve AppliedWork")
+		s.putWork("", tc.ConfigMap("a"))
+		s.awaitMessage("the member does not serve AppliedWork")
 		answers(t, "http://"+probes+"/readyz", http.StatusInternalServerError, "[-]member")
-		s.has()
+		s.expectConfigMaps()
 
 		c.ApplyStream(t, f.crd(t, install.Member))
-		s.reports(allWell, well)
+		s.awaitConditions(allWell, well)
 		answers(t, "http://"+probes+"/readyz", http.StatusOK, "ok")
 		for _, line := range []string{
 			series("leader", "member=%q", 1), series("changes_total", `action="created",member=%q`, 1), series("works", `condition="Available",member=%q,status="True"`, 1),
@@ -70,46 +70,46 @@ func TestAgentStartsBeforeTheHubAndTheCRDs(t *testing.T) {
 		}
 
 		c.RestartAPIServer(t)
-		s.place("", tc.ConfigMap("a"), tc.ConfigMap("b"))
-		s.never(s.toMember, deletes)
+		s.deploy("", tc.ConfigMap("a"), tc.ConfigMap("b"))
+		s.expectNoRequest(s.toMember, deletes)
 	})
 }
 
 func TestMemberOutageIsUnknown(t *testing.T) {
-	withAgent(t, func(s *scene) {
-		s.place("", tc.Deployment("web", "ready"), tc.ConfigMap("a"))
-		compared := s.another()
-		compared.order("type: ReportDiff", tc.ConfigMap("absent"))
-		compared.mentions("FoundDiff")
+	withAgent(t, func(s *fixture) {
+		s.deploy("", tc.Deployment("web", "ready"), tc.ConfigMap("a"))
+		compared := s.secondWork()
+		compared.putWork("type: ReportDiff", tc.ConfigMap("absent"))
+		compared.awaitMessage("FoundDiff")
 		s.toMember.Refuse()
-		compared.reports("DiffReported=Unknown/SomeManifestsHaveNotReportedDiff", "DiffReported=Unknown/FailedToReportDiff")
+		compared.awaitConditions("DiffReported=Unknown/SomeManifestsHaveNotReportedDiff", "DiffReported=Unknown/FailedToReportDiff")
 		unknown := applied + "Available=Unknown/Unreachable"
-		s.reports(someUnknown, unknown, unknown)
+		s.awaitConditions(someUnknown, unknown, unknown)
 		s.waitOnHub(wait.Look).Ends(wait.ExitUnknown)
 		s.member.Delete(s.t, s.ns, tc.ConfigMap("a"))
 		s.toMember.Heal()
-		compared.mentions("FoundDiff")
-		s.gets("a")
-		s.reports(allWell, well, well)
+		compared.awaitMessage("FoundDiff")
+		s.awaitConfigMaps("a")
+		s.awaitConditions(allWell, well, well)
 	})
 }
 
 func TestOneReplicaLeadsAndTheLeaseVouchesForTheStatus(t *testing.T) {
 	onFleets(t, func(t *testing.T, f *fleet) {
-		s := f.scene(t)
+		s := f.newFixture(t)
 		leader := s.start(work.Options{Identity: "leader"})
-		s.place("", tc.ConfigMap("a"))
+		s.deploy("", tc.ConfigMap("a"))
 		second := *s
 		second.toHub, second.toMember = s.hub.Proxy(t), s.member.Proxy(t)
 		standby := second.start(work.Options{Identity: "standby", LeaseDuration: 5 * time.Second})
 		second.toHub.More(t, 1, lease)
-		s.place("", tc.ConfigMap("b"))
-		s.never(second.toMember, changes)
-		s.never(second.toHub, changes)
+		s.deploy("", tc.ConfigMap("b"))
+		s.expectNoRequest(second.toMember, isWrite)
+		s.expectNoRequest(second.toHub, isWrite)
 
 		leader.stop()
-		s.place("", tc.ConfigMap("c"))
-		s.has("c")
+		s.deploy("", tc.ConfigMap("c"))
+		s.expectConfigMaps("c")
 		held, err := s.hub.Client.CoordinationV1().Leases(s.hubNS).Get(t.Context(), "upyet-agent", metav1.GetOptions{})
 		tc.Must(t, err)
 		if *held.Spec.HolderIdentity != "standby" {
@@ -164,7 +164,7 @@ func TestUnusableArgumentsAreErrors(t *testing.T) {
 
 func TestAStatusThatCannotBeKeptCurrentIsNotBelieved(t *testing.T) {
 	onFleets(t, func(t *testing.T, f *fleet) {
-		s, web := f.scene(t), tc.Deployment("web", "ready")
+		s, web := f.newFixture(t), tc.Deployment("web", "ready")
 		behind := func(why string) {
 			t.Helper()
 			tc.Await(t, "the Lease to say so", func() bool {
@@ -174,13 +174,13 @@ func TestAStatusThatCannotBeKeptCurrentIsNotBelieved(t *testing.T) {
 			s.waitOnHub(wait.Look).Ends(wait.ExitUnknown, events.Want{State: health.Unknown, Reason: health.AgentBehind, Says: why})
 		}
 		first := s.start(work.Options{})
-		s.place("", web)
+		s.deploy("", web)
 		s.toHub.Set(tc.Status(http.StatusForbidden).When(func(r tc.Request) bool { return !lease(r) }))
 		s.member.Delete(t, s.ns, web)
 		behind("cannot write the status of the Work " + s.work + ": Forbidden")
 		s.toHub.Heal()
 		s.waitOnHub(wait.Until).Ends(wait.ExitOK)
-		s.reports(allWell, well)
+		s.awaitConditions(allWell, well)
 
 		first.stop()
 		s.toHub.Set(tc.Status(http.StatusServiceUnavailable).When(func(r tc.Request) bool { return strings.HasSuffix(r.Path, s.work) }))

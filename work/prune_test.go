@@ -11,13 +11,13 @@ import (
 )
 
 func TestPruningGoesByUIDWhateverTheVersion(t *testing.T) {
-	onFleets(t, func(t *testing.T, f *fleet) {
-		s, d := f.scene(t), tc.NewCRD("Cache")
+	onBothFleets(t, func(t *testing.T, f *fleet) {
+		s, d := f.newFixture(t), tc.NewCRD("Cache")
 		d.Versions = []string{"v1", "v2"}
 		s.member.Install(t, d)
 		inV2 := func(name string) string { return strings.Replace(d.Object(name), "/v1", "/v2", 1) }
 		first := s.start(work.Options{})
-		s.place("", d.Object("moves"), d.Object("goes"), tc.ConfigMap("replaced"), tc.ConfigMap("goes"))
+		s.deploy("", d.Object("moves"), d.Object("goes"), tc.ConfigMap("replaced"), tc.ConfigMap("goes"))
 		uid := s.live(inV2("moves")).GetUID()
 		first.stop()
 
@@ -26,8 +26,8 @@ func TestPruningGoesByUIDWhateverTheVersion(t *testing.T) {
 		s.member.Delete(t, s.ns, tc.ConfigMap("replaced"))
 		s.member.Apply(t, s.ns, tc.ConfigMap("replaced"))
 		s.start(work.Options{})
-		s.place("", inV2("moves"))
-		s.has("replaced")
+		s.deploy("", inV2("moves"))
+		s.expectConfigMaps("replaced")
 		awaitGone(t, s.member, s.ns, inV2("goes"))
 		if s.live(inV2("moves")).GetUID() != uid {
 			t.Error("a new version made a new object")
@@ -36,18 +36,18 @@ func TestPruningGoesByUIDWhateverTheVersion(t *testing.T) {
 }
 
 func TestAManifestThatNoLongerDecodesPrunesNothing(t *testing.T) {
-	withAgent(t, func(s *scene) {
+	withAgentOnBoth(t, func(s *fixture) {
 		a := tc.ConfigMap("a")
-		s.place("", a, tc.ConfigMap("b"))
+		s.deploy("", a, tc.ConfigMap("b"))
 		for _, broken := range []string{
 			strings.Replace(a, "ConfigMap", "ConfigMop", 1), strings.Replace(a, "v1", "v9", 1), strings.Replace(a, "name: a", "", 1),
 		} {
-			s.order("", broken)
-			s.reports(someNotApplied+" "+notPruned, undecodable)
+			s.putWork("", broken)
+			s.awaitConditions(someNotApplied+" "+notPruned, undecodable)
 		}
-		s.never(s.toMember, deletes)
-		s.place("", a)
-		s.has("a")
+		s.expectNoRequest(s.toMember, deletes)
+		s.deploy("", a)
+		s.expectConfigMaps("a")
 	})
 }
 
@@ -64,23 +64,23 @@ func TestAMemberThatWillNotSayPrunesNothing(t *testing.T) {
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			withAgent(t, func(s *scene) {
-				s.place("", tc.ConfigMap("old"))
+			withAgentOnBoth(t, func(s *fixture) {
+				s.deploy("", tc.ConfigMap("old"))
 				s.toMember.Set(c.fault)
-				s.order("", secret("new"))
-				s.reports(c.sum+" "+notPruned, c.manifest)
-				s.never(s.toMember, deletes)
+				s.putWork("", secret("new"))
+				s.awaitConditions(c.sum+" "+notPruned, c.manifest)
+				s.expectNoRequest(s.toMember, deletes)
 				s.toMember.Heal()
-				s.reports(allWell, well)
-				s.has()
+				s.awaitConditions(allWell, well)
+				s.expectConfigMaps()
 			})
 		})
 	}
 }
 
 func TestWhatCannotBeReadOrDeletedStaysRecorded(t *testing.T) {
-	withAgent(t, func(s *scene) {
-		s.place("", tc.ConfigMap("a"))
+	withAgentOnBoth(t, func(s *fixture) {
+		s.deploy("", tc.ConfigMap("a"))
 		s.withdrawUnder(
 			tc.Status(http.StatusForbidden).When(func(r tc.Request) bool { return strings.Contains(r.Path, "/appliedworks") }),
 			tc.Status(http.StatusNotFound).When(func(r tc.Request) bool { return strings.Contains(r.Path, "/appliedworks") }),
@@ -91,20 +91,20 @@ func TestWhatCannotBeReadOrDeletedStaysRecorded(t *testing.T) {
 }
 
 // withdrawUnder deletes the Work, and expects it and its ConfigMap to outlast each fault.
-func (s *scene) withdrawUnder(faults ...tc.Fault) {
+func (s *fixture) withdrawUnder(faults ...tc.Fault) {
 	for i, fault := range faults {
 		s.toMember.Set(fault)
 		if i == 0 {
-			s.withdraw()
+			s.deleteWork()
 		}
 		// Each pass begins by reading the Work, so after two more of those one has ended.
 		s.toHub.More(s.t, 2, func(r tc.Request) bool { return r.Method == http.MethodGet && strings.HasSuffix(r.Path, s.work) })
-		s.reports(notPruned)
-		s.has("a")
+		s.awaitConditions(notPruned)
+		s.expectConfigMaps("a")
 	}
 	s.toMember.Heal()
-	s.cleanedUp()
-	s.has()
+	s.awaitCleanUp()
+	s.expectConfigMaps()
 }
 
 func TestAHubThatWillNotSayChangesNothing(t *testing.T) {
@@ -113,94 +113,94 @@ func TestAHubThatWillNotSayChangesNothing(t *testing.T) {
 		"403 on Works alone": tc.Status(http.StatusForbidden).When(func(r tc.Request) bool { return !lease(r) }),
 	} {
 		t.Run(name, func(t *testing.T) {
-			onFleets(t, func(t *testing.T, f *fleet) {
-				s := f.scene(t)
+			onBothFleets(t, func(t *testing.T, f *fleet) {
+				s := f.newFixture(t)
 				a := s.start(work.Options{LeaseDuration: 5 * time.Second})
-				s.place("", tc.ConfigMap("a", "k: v"), tc.ConfigMap("b"))
+				s.deploy("", tc.ConfigMap("a", "k: v"), tc.ConfigMap("b"))
 				s.toHub.Set(fault)
 				if fault == nil {
 					s.toHub.Refuse()
 				}
 				s.toHub.CutStreams()
-				before, logged := len(s.toMember.Requests(changes)), len(a.String())
-				s.order("", tc.ConfigMap("a", "k: v"))
+				before, logged := len(s.toMember.Requests(isWrite)), len(a.String())
+				s.putWork("", tc.ConfigMap("a", "k: v"))
 				s.member.Patch(t, s.ns, tc.ConfigMap("a"), "{data: {k: edited}}")
 				tc.Await(t, "the agent to notice", func() bool {
 					log := a.String()[logged:]
 					return strings.Contains(log, "No longer leading") || strings.Count(log, "A request to the hub failed") > 4
 				})
-				if writes := s.toMember.Requests(changes); len(writes) != before {
+				if writes := s.toMember.Requests(isWrite); len(writes) != before {
 					t.Errorf("it wrote %+v", writes[before:])
 				}
 				s.toHub.Heal()
-				s.reports(allWell, well)
-				s.gets("a[k:v]")
+				s.awaitConditions(allWell, well)
+				s.awaitConfigMaps("a[k:v]")
 			})
 		})
 	}
 }
 
 func TestAWorkThatLosesItsFinalizerLeavesItsObjects(t *testing.T) {
-	onFleets(t, func(t *testing.T, f *fleet) {
-		s := f.scene(t)
+	onBothFleets(t, func(t *testing.T, f *fleet) {
+		s := f.newFixture(t)
 		first := s.start(work.Options{})
-		s.place("", tc.ConfigMap("a"), tc.ConfigMap("b"))
+		s.deploy("", tc.ConfigMap("a"), tc.ConfigMap("b"))
 		first.stop()
 		s.hub.Patch(t, s.hubNS, tc.Work(s.work, ""), "{metadata: {finalizers: null}}")
-		s.withdraw()
+		s.deleteWork()
 
 		s.start(work.Options{})
-		heir := s.another()
-		heir.place("", tc.ConfigMap("a"))
-		heir.remove()
-		s.has("b")
+		heir := s.secondWork()
+		heir.deploy("", tc.ConfigMap("a"))
+		heir.deleteAndAwait()
+		s.expectConfigMaps("b")
 	})
 }
 
 func TestANamespaceOrCRDOutlastsAnotherWorksObjects(t *testing.T) {
-	withAgent(t, func(s *scene) {
-		d, tenant := tc.NewCRD("Cache"), s.another()
+	withAgentOnBoth(t, func(s *fixture) {
+		d, tenant := tc.NewCRD("Cache"), s.secondWork()
 		tenant.ns = tc.Unique()
 		namespace := "{apiVersion: v1, kind: Namespace, metadata: {name: " + tenant.ns + "}}"
-		s.place("", namespace, d.String())
-		tenant.place("", d.Object("a"))
-		s.withdraw()
-		s.reports(notPruned)
-		s.mentions("which the Work " + tenant.work + " has")
-		s.never(s.toMember, deletes)
-		tenant.remove()
-		s.cleanedUp()
+		s.deploy("", namespace, d.String())
+		tenant.deploy("", d.Object("a"))
+		s.deleteWork()
+		s.awaitConditions(notPruned)
+		s.awaitMessage("which the Work " + tenant.work + " has")
+		s.expectNoRequest(s.toMember, deletes)
+		tenant.deleteAndAwait()
+		s.awaitCleanUp()
 		awaitGone(s.t, s.member, "", namespace)
 	})
 }
 
 func TestAnOperatorOutlastsItsObjectsFinalizers(t *testing.T) {
-	withAgent(t, func(s *scene) {
+	withAgentOnBoth(t, func(s *fixture) {
 		d, operator := tc.NewCRD("Cache"), tc.Deployment("operator", "ready")
 		s.member.Install(s.t, d)
-		s.place("", operator, d.Object("a"), tc.ConfigMap("settings"))
+		s.deploy("", operator, d.Object("a"), tc.ConfigMap("settings"))
 		s.member.Patch(s.t, s.ns, d.Object("a"), "{metadata: {finalizers: [example.com/hold]}}")
-		s.withdraw()
-		s.mentions("example.com/hold")
+		s.deleteWork()
+		s.awaitMessage("example.com/hold")
 		s.live(operator)
-		s.has("settings")
+		s.expectConfigMaps("settings")
 		s.member.Patch(s.t, s.ns, d.Object("a"), "{metadata: {finalizers: null}}")
-		s.cleanedUp()
-		s.has()
+		s.awaitCleanUp()
+		s.expectConfigMaps()
 	})
 }
 
 func TestAnotherMembersAppliedWorkIsLeftAlone(t *testing.T) {
-	onFleets(t, func(t *testing.T, f *fleet) {
-		s, stranger := f.scene(t), f.scene(t)
+	onBothFleets(t, func(t *testing.T, f *fleet) {
+		s, stranger := f.newFixture(t), f.newFixture(t)
 		stranger.work = s.work
 		s.start(work.Options{})
 		stranger.start(work.Options{})
-		s.place("", tc.ConfigMap("a"))
-		stranger.order("", tc.ConfigMap("b"))
-		stranger.mentions("belongs to a Work in " + s.hubNS)
-		stranger.withdraw()
+		s.deploy("", tc.ConfigMap("a"))
+		stranger.putWork("", tc.ConfigMap("b"))
+		stranger.awaitMessage("belongs to a Work in " + s.hubNS)
+		stranger.deleteWork()
 		awaitGone(t, s.hub, stranger.hubNS, tc.Work(s.work, ""))
-		s.never(stranger.toMember, changes)
+		s.expectNoRequest(stranger.toMember, isWrite)
 	})
 }

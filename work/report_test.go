@@ -22,7 +22,7 @@ import (
 )
 
 func TestEachKindGetsItsConditionOnTwoMembers(t *testing.T) {
-	onFleets(t, func(t *testing.T, f *fleet) {
+	onBothFleets(t, func(t *testing.T, f *fleet) {
 		cache, note := tc.NewCRD("Cache"), tc.NewCRD("Note")
 		cache.Status, note.Status = true, true
 		toWeb := "selector: {app: web}, ports: [{port: 80}]"
@@ -50,20 +50,20 @@ func TestEachKindGetsItsConditionOnTwoMembers(t *testing.T) {
 		for _, row := range rows {
 			manifests, before, after = append(manifests, row.manifest), append(before, row.before), append(after, row.after)
 		}
-		first, second := f.scene(t), f.sceneOn(t, f.hub(t), f.second(t))
+		first, second := f.newFixture(t), f.newFixtureOn(t, f.hub(t), f.second(t))
 		second.work = first.work
-		for _, s := range []*scene{first, second} {
+		for _, s := range []*fixture{first, second} {
 			s.start(work.Options{})
-			s.order("", manifests...)
+			s.putWork("", manifests...)
 		}
-		second.reports(someNotYet, before...)
-		first.reports(someNotYet, before...)
+		second.awaitConditions(someNotYet, before...)
+		first.awaitConditions(someNotYet, before...)
 
 		first.member.Patch(t, first.ns, cache.Object("sessions"), "{status: {"+tc.Conditions(1, "Ready")+"}}", "status")
 		first.member.Patch(t, first.ns, note.Object("hello"), "{status: {colour: blue}}", "status")
 		first.member.Patch(t, first.ns, balancer, "{status: {loadBalancer: {ingress: [{ip: 192.0.2.1}]}}}", "status")
-		status := first.reports(allApplied+"Available=True/WorkNotTrackable", after...)
-		second.reports(someNotYet, before...)
+		status := first.awaitConditions(allApplied+"Available=True/WorkNotTrackable", after...)
+		second.awaitConditions(someNotYet, before...)
 		for _, want := range []api.Identifier{
 			{Ordinal: 2, Group: "apps", Version: "v1", Kind: "Deployment", Resource: "deployments", Namespace: first.ns, Name: "web"},
 			{Ordinal: 10, Group: "apiextensions.k8s.io", Version: "v1", Kind: "CustomResourceDefinition", Resource: "customresourcedefinitions", Name: "caches." + cache.Group},
@@ -74,7 +74,7 @@ func TestEachKindGetsItsConditionOnTwoMembers(t *testing.T) {
 		}
 
 		// On the hub, a wait reads it all back.
-		look := func(s *scene) *events.Run { return s.waitOnHub(wait.Look) }
+		look := func(s *fixture) *events.Run { return s.waitOnHub(wait.Look) }
 		if item := look(first).Ends(wait.ExitOK).Items[0]; item.State != health.Untrackable {
 			t.Errorf("got %+v", item)
 		}
@@ -83,8 +83,8 @@ func TestEachKindGetsItsConditionOnTwoMembers(t *testing.T) {
 		}
 
 		// No controller rewrites anything that the agent would take for drift.
-		first.toMember.Quiet(t, 2*time.Second, changes)
-		first.remove()
+		first.toMember.Quiet(t, 2*time.Second, isWrite)
+		first.deleteAndAwait()
 		for _, m := range manifests[2:] {
 			obj := tc.Parse(t, m)
 			namespace := first.ns
@@ -99,14 +99,14 @@ func TestEachKindGetsItsConditionOnTwoMembers(t *testing.T) {
 
 type waitFunc func(context.Context, *rest.Config, []wait.Target, wait.Options) (wait.Report, error)
 
-func (s *scene) waitOnHub(run waitFunc) *events.Run {
+func (s *fixture) waitOnHub(run waitFunc) *events.Run {
 	return events.Start(s.t, wait.Options{Grace: time.Second}, func(ctx context.Context, opts wait.Options) (wait.Report, error) {
 		return run(ctx, s.hub.Config(), []wait.Target{wait.Object(api.GroupVersion().WithKind(api.WorkKind), s.hubNS, s.work)}, opts)
 	})
 }
 
 func TestABadManifestStopsNoOther(t *testing.T) {
-	withAgent(t, func(s *scene) {
+	withAgentOnBoth(t, func(s *fixture) {
 		type row struct{ manifest, want, says string }
 		rows := []row{
 			{tc.ConfigMap("first"), well, ""},
@@ -119,7 +119,7 @@ func TestABadManifestStopsNoOther(t *testing.T) {
 			{tc.Deployment("typo", "ready", "replica: 1"), notApplied, "replica"},
 			{tc.In("nowhere", tc.ConfigMap("lost")), notApplied, "the namespace nowhere does not exist"},
 			{"{apiVersion: v1, kind: Secret, metadata: {name: s}, data: {a: hunter2!}}", undecodable, "base64"},
-			{s.ledger(), undecodable, "the agent's own record"},
+			{s.appliedWork(), undecodable, "the agent's own record"},
 			{tc.Annotate(tc.ConfigMap("later"), "config.kubernetes.io/depends-on", "/namespaces/other/Secret/absent"), notApplied, "not in this Work"},
 		}
 		if !s.kubeFleet { // Its hub refuses these.
@@ -132,32 +132,32 @@ func TestABadManifestStopsNoOther(t *testing.T) {
 		for _, r := range rows {
 			manifests, want = append(manifests, r.manifest), append(want, r.want)
 		}
-		s.order("", manifests...)
-		status := s.reports(someNotApplied, want...)
+		s.putWork("", manifests...)
+		status := s.awaitConditions(someNotApplied, want...)
 		for i, r := range rows {
 			if got := status.Manifests[i].Conditions[0].Message; !strings.Contains(got, r.says) || strings.Contains(got, "hunter2") {
 				s.t.Errorf("manifest %d says %q, want %q", i, got, r.says)
 			}
 		}
-		s.has("first")
-		s.remove()
-		s.has()
+		s.expectConfigMaps("first")
+		s.deleteAndAwait()
+		s.expectConfigMaps()
 	})
 }
 
 func TestAvailableFollowsThePodsWithNoChangeToTheWork(t *testing.T) {
-	withAgent(t, func(s *scene) {
+	withAgentOnBoth(t, func(s *fixture) {
 		s.member.Apply(s.t, s.ns, secret("web"))
-		s.place("", needing("web"))
+		s.deploy("", needsSecret("web"))
 
 		s.member.Delete(s.t, s.ns, secret("web"))
 		tc.Must(s.t, s.member.Client.CoreV1().Pods(s.ns).DeleteCollection(s.t.Context(), metav1.DeleteOptions{}, metav1.ListOptions{}))
-		s.reports(someNotYet, notYet)
-		s.mentions("CreateContainerConfigError")
+		s.awaitConditions(someNotYet, notYet)
+		s.awaitMessage("CreateContainerConfigError")
 		waiting := s.waitOnHub(wait.Until)
 
 		s.member.Apply(s.t, s.ns, secret("web"))
-		if status := s.reports(allWell, well); status.Conditions[0].ObservedGeneration != 1 {
+		if status := s.awaitConditions(allWell, well); status.Conditions[0].ObservedGeneration != 1 {
 			s.t.Errorf("the Work has changed: %+v", status)
 		}
 		waiting.Ends(wait.ExitOK)
@@ -165,30 +165,30 @@ func TestAvailableFollowsThePodsWithNoChangeToTheWork(t *testing.T) {
 }
 
 func TestANewGenerationIsNeverAvailableOnTheOldPods(t *testing.T) {
-	onFleets(t, func(t *testing.T, f *fleet) {
-		s := f.scene(t)
+	onBothFleets(t, func(t *testing.T, f *fleet) {
+		s := f.newFixture(t)
 		s.start(work.Options{Grace: time.Second})
-		s.place("", tc.Deployment("web", "ready"))
-		s.order("", tc.Deployment("web", "crash"))
+		s.deploy("", tc.Deployment("web", "ready"))
+		s.putWork("", tc.Deployment("web", "crash"))
 		item := s.waitOnHub(wait.Until).Ends(wait.ExitFailed).Items[0]
 		if item.Reason != health.CrashLoopBackOff || item.Causes[0].Name != "Deployment "+s.ns+"/web" || strings.Contains(fmt.Sprint(item), "simulating") {
 			t.Errorf("got %+v, want the manifest, its reason and no log", item)
 		}
-		s.place("", tc.Deployment("web", "ready:2"))
+		s.deploy("", tc.Deployment("web", "ready:2"))
 	})
 }
 
 func TestIdleAgentSendsNothingButItsLease(t *testing.T) {
-	onFleets(t, func(t *testing.T, f *fleet) {
-		s := f.scene(t)
+	onBothFleets(t, func(t *testing.T, f *fleet) {
+		s := f.newFixture(t)
 		s.start(work.Options{})
-		s.place("", tc.Deployment("web", "ready"), tc.Service("web", "selector: {app: web}, ports: [{port: 80}]"), tc.ConfigMap("a"), secret("a", "a: b"))
-		stuck, compared := s.another(), s.another()
-		stuck.order("", tc.Deployment("stuck", "never-ready"))
-		compared.order("type: ReportDiff", tc.ConfigMap("absent"))
-		stuck.mentions("running, but not ready")
-		compared.mentions("FoundDiff")
-		s.toHub.Quiet(t, 3*time.Second, changes)
+		s.deploy("", tc.Deployment("web", "ready"), tc.Service("web", "selector: {app: web}, ports: [{port: 80}]"), tc.ConfigMap("a"), secret("a", "a: b"))
+		stuck, compared := s.secondWork(), s.secondWork()
+		stuck.putWork("", tc.Deployment("stuck", "never-ready"))
+		compared.putWork("type: ReportDiff", tc.ConfigMap("absent"))
+		stuck.awaitMessage("running, but not ready")
+		compared.awaitMessage("FoundDiff")
+		s.toHub.Quiet(t, 3*time.Second, isWrite)
 
 		writes := func(r tc.Request) bool { return r.Method != http.MethodGet && !lease(r) }
 		before := len(s.toHub.Requests(writes)) + len(s.toMember.Requests(writes))
@@ -202,19 +202,19 @@ func TestIdleAgentSendsNothingButItsLease(t *testing.T) {
 }
 
 func TestRulesDecide(t *testing.T) {
-	onFleets(t, func(t *testing.T, f *fleet) {
-		s, d := f.scene(t), tc.NewCRD("Kettle")
+	onBothFleets(t, func(t *testing.T, f *fleet) {
+		s, d := f.newFixture(t), tc.NewCRD("Kettle")
 		d.Status = true
 		rules, err := manifest.LoadRules(t.Context(), manifest.Input{Paths: []string{"-"}, Stdin: strings.NewReader(fmt.Sprintf(
 			"- {apiVersion: %s/v1, kind: Kettle, current: status.degrees > 99}", d.Group))})
 		tc.Must(t, err)
 		s.start(work.Options{Rules: rules})
-		s.order("", d.String(), d.Object("tea"))
-		s.reports(someNotYet, well, notYet)
+		s.putWork("", d.String(), d.Object("tea"))
+		s.awaitConditions(someNotYet, well, notYet)
 		s.member.Patch(t, s.ns, d.Object("tea"), "{status: {degrees: 100}}", "status")
-		s.reports(allWell, well, well)
+		s.awaitConditions(allWell, well, well)
 		s.member.Patch(t, s.ns, d.Object("tea"), "{status: {degrees: hot}}", "status")
-		s.reports(someNotYet, well, applied+"Available=False/Failed")
+		s.awaitConditions(someNotYet, well, applied+"Available=False/Failed")
 		s.waitOnHub(wait.Until).Ends(wait.ExitUnknown)
 	})
 }

@@ -72,14 +72,19 @@ func (f *fleet) crd(t testing.TB, side install.Side) []byte {
 	return theirs
 }
 
-// onFleets runs a test with each set of CRDs.
-func onFleets(t *testing.T, test func(*testing.T, *fleet)) {
+// onFleets runs a test with each set of CRDs, or with upyet's alone under -short.
+func onFleets(t *testing.T, test func(*testing.T, *fleet)) { runOnFleets(t, !testing.Short(), test) }
+
+// onBothFleets ignores -short. It is for the tests of pruning and of status, which depend most on the CRDs' schemas.
+func onBothFleets(t *testing.T, test func(*testing.T, *fleet)) { runOnFleets(t, true, test) }
+
+func runOnFleets(t *testing.T, withKubeFleet bool, test func(*testing.T, *fleet)) {
 	t.Parallel()
 	for name, f := range fleets {
+		if f.kubeFleet && !withKubeFleet {
+			continue
+		}
 		t.Run(name, func(t *testing.T) {
-			if f.kubeFleet && testing.Short() {
-				t.Skip("-short runs with the own CRDs alone")
-			}
 			f.crd(t, install.Hub)
 			t.Parallel()
 			test(t, f)
@@ -87,17 +92,22 @@ func onFleets(t *testing.T, test func(*testing.T, *fleet)) {
 	}
 }
 
-// withAgent runs a test with each set of CRDs, and an agent that is running.
-func withAgent(t *testing.T, test func(*scene)) {
-	onFleets(t, func(t *testing.T, f *fleet) {
-		s := f.scene(t)
+// withAgent is onFleets with an agent that is running.
+func withAgent(t *testing.T, test func(*fixture)) { onFleets(t, startingAgent(test)) }
+
+// withAgentOnBoth is onBothFleets with an agent that is running.
+func withAgentOnBoth(t *testing.T, test func(*fixture)) { onBothFleets(t, startingAgent(test)) }
+
+func startingAgent(test func(*fixture)) func(*testing.T, *fleet) {
+	return func(t *testing.T, f *fleet) {
+		s := f.newFixture(t)
 		s.start(work.Options{})
 		test(s)
-	})
+	}
 }
 
-// A scene is a member's namespace on the hub, one Work's name, and a namespace on the member.
-type scene struct {
+// A fixture is a member's namespace on the hub, one Work's name, and a namespace on the member.
+type fixture struct {
 	t                     *testing.T
 	hub, member           *tc.Cluster
 	toHub, toMember       *tc.Proxy
@@ -105,10 +115,10 @@ type scene struct {
 	kubeFleet             bool
 }
 
-func (f *fleet) scene(t *testing.T) *scene { return f.sceneOn(t, f.hub(t), f.first(t)) }
+func (f *fleet) newFixture(t *testing.T) *fixture { return f.newFixtureOn(t, f.hub(t), f.first(t)) }
 
-func (f *fleet) sceneOn(t *testing.T, hub, member *tc.Cluster) *scene {
-	s := &scene{
+func (f *fleet) newFixtureOn(t *testing.T, hub, member *tc.Cluster) *fixture {
+	s := &fixture{
 		t: t, hub: hub, member: member, toHub: hub.Proxy(t), toMember: member.Proxy(t),
 		name: tc.Unique(), ns: member.Namespace(t), work: tc.Unique(), kubeFleet: f.kubeFleet,
 	}
@@ -119,61 +129,61 @@ func (f *fleet) sceneOn(t *testing.T, hub, member *tc.Cluster) *scene {
 	return s
 }
 
-// another is a second Work for the same agent.
-func (s *scene) another() *scene {
+// secondWork is a second Work for the same agent.
+func (s *fixture) secondWork() *fixture {
 	other := *s
 	other.work = tc.Unique()
 	return &other
 }
 
-// asAgent has just the rights that upyet agent manifests hub grants.
-func (s *scene) asAgent() *rest.Config {
+// agentConfig has just the rights that upyet agent manifests hub grants.
+func (s *fixture) agentConfig() *rest.Config {
 	cfg := s.toHub.Config()
 	cfg.Impersonate.UserName = "system:serviceaccount:" + s.hubNS + ":upyet-agent"
 	return cfg
 }
 
-// A journal is an agent's log, which a failing test shows.
-type journal struct {
+// An agentLog is an agent's log, which a failing test shows.
+type agentLog struct {
 	mu   sync.Mutex
 	text bytes.Buffer
 }
 
-func newJournal(t *testing.T) *journal {
-	j := &journal{}
+func newAgentLog(t *testing.T) *agentLog {
+	l := &agentLog{}
 	t.Cleanup(func() {
 		if t.Failed() {
-			t.Logf("the agent's log:\n%s", j)
+			t.Logf("the agent's log:\n%s", l)
 		}
 	})
-	return j
+	return l
 }
 
-func (j *journal) Write(p []byte) (int, error) {
-	j.mu.Lock()
-	defer j.mu.Unlock()
-	return j.text.Write(p)
+func (l *agentLog) Write(p []byte) (int, error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.text.Write(p)
 }
 
-func (j *journal) String() string {
-	j.mu.Lock()
-	defer j.mu.Unlock()
-	return j.text.String()
+func (l *agentLog) String() string {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.text.String()
 }
 
 // An agent runs in this process until the test ends, or until it is stopped.
 type agent struct {
-	*journal
+	*agentLog
 	stop func()
 }
 
-func (s *scene) start(opts work.Options) agent {
-	log := newJournal(s.t)
+func (s *fixture) start(opts work.Options) agent {
+	log := newAgentLog(s.t)
 	opts.Logger = logr.FromSlogHandler(slog.NewTextHandler(log, nil))
 	ctx, cancel := context.WithCancel(s.t.Context())
 	var running sync.WaitGroup
 	running.Go(func() {
-		if err := work.Run(ctx, s.asAgent(), s.toMember.Config(), s.name, opts); err != nil {
+		if err := work.Run(ctx, s.agentConfig(), s.toMember.Config(), s.name, opts); err != nil {
 			s.t.Errorf("the agent ended with %v", err)
 		}
 	})
@@ -182,8 +192,8 @@ func (s *scene) start(opts work.Options) agent {
 	return agent{log, stop}
 }
 
-// order writes the Work, with the manifests in the scene's namespace.
-func (s *scene) order(strategy string, manifests ...string) {
+// putWork writes the Work, with the manifests in the fixture's namespace.
+func (s *fixture) putWork(strategy string, manifests ...string) {
 	s.t.Helper()
 	var placed []string
 	for _, m := range manifests {
@@ -195,31 +205,31 @@ func (s *scene) order(strategy string, manifests ...string) {
 	s.hub.Apply(s.t, s.hubNS, tc.Work(s.work, strategy, placed...))
 }
 
-// place orders the manifests, and returns once all are available.
-func (s *scene) place(strategy string, manifests ...string) {
+// deploy puts the Work, and returns once all are available.
+func (s *fixture) deploy(strategy string, manifests ...string) {
 	s.t.Helper()
-	s.order(strategy, manifests...)
-	s.reports(allWell, slices.Repeat([]string{well}, len(manifests))...)
+	s.putWork(strategy, manifests...)
+	s.awaitConditions(allWell, slices.Repeat([]string{well}, len(manifests))...)
 }
 
-func (s *scene) withdraw() { s.hub.Delete(s.t, s.hubNS, tc.Work(s.work, "")) }
+func (s *fixture) deleteWork() { s.hub.Delete(s.t, s.hubNS, tc.Work(s.work, "")) }
 
-// remove deletes the Work, and returns once it has gone.
-func (s *scene) remove() {
+// deleteAndAwait deletes the Work, and returns once it has gone.
+func (s *fixture) deleteAndAwait() {
 	s.t.Helper()
-	s.withdraw()
-	s.cleanedUp()
+	s.deleteWork()
+	s.awaitCleanUp()
 }
 
-func (s *scene) cleanedUp() {
+func (s *fixture) awaitCleanUp() {
 	s.t.Helper()
 	awaitGone(s.t, s.hub, s.hubNS, tc.Work(s.work, ""))
-	if _, err := s.member.Get(s.t, "", s.ledger()); !apierrors.IsNotFound(err) {
+	if _, err := s.member.Get(s.t, "", s.appliedWork()); !apierrors.IsNotFound(err) {
 		s.t.Fatalf("the Work has gone before its AppliedWork: %v", err)
 	}
 }
 
-func (s *scene) ledger() string {
+func (s *fixture) appliedWork() string {
 	return "{apiVersion: placement.kubernetes-fleet.io/v1beta1, kind: AppliedWork, metadata: {name: " + s.work + "}}"
 }
 
@@ -251,7 +261,7 @@ const (
 	notPruned      = "Pruned=False/ObjectsRemain"
 )
 
-func spelled(conditions []metav1.Condition) string {
+func formatConditions(conditions []metav1.Condition) string {
 	var words []string
 	for _, c := range conditions {
 		words = append(words, fmt.Sprintf("%s=%s/%s", c.Type, c.Status, c.Reason))
@@ -259,13 +269,13 @@ func spelled(conditions []metav1.Condition) string {
 	return strings.Join(words, " ")
 }
 
-// reports returns once the Work's present generation has these conditions, in sum and for each manifest.
-func (s *scene) reports(sum string, manifests ...string) api.Status {
+// awaitConditions returns once the Work's present generation has these conditions, in sum and for each manifest.
+func (s *fixture) awaitConditions(sum string, manifests ...string) api.Status {
 	s.t.Helper()
 	return s.awaitStatus(func(status api.Status) error {
-		got := []string{spelled(status.Conditions)}
+		got := []string{formatConditions(status.Conditions)}
 		for _, m := range status.Manifests {
-			got = append(got, spelled(m.Conditions))
+			got = append(got, formatConditions(m.Conditions))
 		}
 		if diff := gocmp.Diff(append([]string{sum}, manifests...), got); diff != "" {
 			return fmt.Errorf("-want +got\n%s", diff)
@@ -274,8 +284,8 @@ func (s *scene) reports(sum string, manifests ...string) api.Status {
 	})
 }
 
-// mentions returns once the status of the Work's present generation holds the text.
-func (s *scene) mentions(text string) {
+// awaitMessage returns once the status of the Work's present generation holds the text.
+func (s *fixture) awaitMessage(text string) {
 	s.t.Helper()
 	s.awaitStatus(func(status api.Status) error {
 		if !strings.Contains(fmt.Sprint(status), text) {
@@ -285,7 +295,7 @@ func (s *scene) mentions(text string) {
 	})
 }
 
-func (s *scene) awaitStatus(check func(api.Status) error) (status api.Status) {
+func (s *fixture) awaitStatus(check func(api.Status) error) (status api.Status) {
 	s.t.Helper()
 	tc.Eventually(s.t, func() error {
 		obj, err := s.hub.Get(s.t, s.hubNS, tc.Work(s.work, ""))
@@ -304,16 +314,16 @@ func (s *scene) awaitStatus(check func(api.Status) error) (status api.Status) {
 	return status
 }
 
-// live reads an object in the scene's namespace on the member.
-func (s *scene) live(document string) *unstructured.Unstructured {
+// live reads an object in the fixture's namespace on the member.
+func (s *fixture) live(document string) *unstructured.Unstructured {
 	s.t.Helper()
 	obj, err := s.member.Get(s.t, s.ns, document)
 	tc.Must(s.t, err)
 	return obj
 }
 
-// configMaps gives those in the scene's namespace on the member, each as its name and its pairs.
-func (s *scene) configMaps() (found []string) {
+// configMaps returns those in the fixture's namespace on the member, each as its name and its pairs.
+func (s *fixture) configMaps() (found []string) {
 	s.t.Helper()
 	list, err := s.member.Client.CoreV1().ConfigMaps(s.ns).List(s.t.Context(), metav1.ListOptions{FieldSelector: "metadata.name!=kube-root-ca.crt"})
 	tc.Must(s.t, err)
@@ -323,16 +333,16 @@ func (s *scene) configMaps() (found []string) {
 	return found
 }
 
-// has checks the ConfigMaps as they are now.
-func (s *scene) has(want ...string) {
+// expectConfigMaps checks the ConfigMaps as they are now.
+func (s *fixture) expectConfigMaps(want ...string) {
 	s.t.Helper()
 	if got := s.configMaps(); !slices.Equal(got, want) {
 		s.t.Fatalf("the member has %q, want %q", got, want)
 	}
 }
 
-// gets returns once the ConfigMaps are these.
-func (s *scene) gets(want ...string) {
+// awaitConfigMaps returns once the ConfigMaps are these.
+func (s *fixture) awaitConfigMaps(want ...string) {
 	s.t.Helper()
 	tc.Eventually(s.t, func() error {
 		if got := s.configMaps(); !slices.Equal(got, want) {
@@ -342,8 +352,8 @@ func (s *scene) gets(want ...string) {
 	})
 }
 
-// changes matches a request that is meant to store something, other than the heartbeat and Events.
-func changes(r tc.Request) bool {
+// isWrite matches a request that is meant to store something, other than the heartbeat and Events.
+func isWrite(r tc.Request) bool {
 	return r.Method != http.MethodGet && !r.Query.Has("dryRun") && !lease(r) && !strings.HasSuffix(r.Path, "/events")
 }
 
@@ -351,16 +361,16 @@ func lease(r tc.Request) bool { return strings.Contains(r.Path, "/leases") }
 
 func deletes(r tc.Request) bool { return r.Method == http.MethodDelete }
 
-// never fails the test if the proxy has seen such a request.
-func (s *scene) never(p *tc.Proxy, match func(tc.Request) bool) {
+// expectNoRequest fails the test if the proxy has seen such a request.
+func (s *fixture) expectNoRequest(p *tc.Proxy, match func(tc.Request) bool) {
 	s.t.Helper()
 	if seen := p.Requests(match); len(seen) > 0 {
 		s.t.Fatalf("the agent sent %+v", seen)
 	}
 }
 
-// needing is a Deployment whose pods start only while the Secret of its name exists.
-func needing(name string) string {
+// needsSecret is a Deployment whose pods start only while the Secret of its name exists.
+func needsSecret(name string) string {
 	return strings.Replace(tc.Deployment(name, "needs-config"), "name: app,", "name: app, envFrom: [{secretRef: {name: "+name+"}}],", 1)
 }
 

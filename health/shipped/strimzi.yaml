@@ -1,6 +1,6 @@
 # Source: strimzi/strimzi-kafka-operator, api/, StatusUtils.java, AbstractConnectOperator.java and topic-operator/.
 
-# Trouble is NotReady=True, with a Java exception's name as the reason. A slow start passes through Creating and timeouts.
+# A failure is NotReady=True, with a Java exception's name as the reason. A slow start passes through Creating and timeouts.
 - apiVersion: kafka.strimzi.io/v1
   kind: Kafka
   suspended: &paused >-

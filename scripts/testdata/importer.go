@@ -27,7 +27,8 @@ func main() {
 	must(mgr.GetAPIReader().Get(ctx, client.ObjectKey{Namespace: "shop", Name: "web"}, web))
 
 	served, up := discovery.Check(ctx, kind)[0].State, health.Judge(web, health.Env{}).State
-	if fmt.Printf("%s is %s, and shop/web is %s\n", kind, served, up); served != apis.Present || up != health.Available {
+	fmt.Printf("%s is %s, and shop/web is %s\n", kind, served, up)
+	if served != apis.Present || up != health.Available {
 		log.Fatal("that is wrong")
 	}
 }

@@ -25,7 +25,8 @@ func freePorts() (ports, error) {
 			continue
 		}
 		defer func() { _ = l.Close() }() // Held until all are found, so that they differ.
-		if found = append(found, port); len(found) == 3 {
+		found = append(found, port)
+		if len(found) == 3 {
 			return ports{api: found[0], etcd: found[1], etcdPeer: found[2]}, nil
 		}
 	}
