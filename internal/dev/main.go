@@ -53,9 +53,9 @@ func run(ctx context.Context, args []string) error {
 	return errors.New(usage)
 }
 
-// build gives the path of upyet, and tells testcluster where the sandbox is.
+// build returns the path of upyet, and tells package cluster where the sandbox is.
 func build(ctx context.Context) (string, error) {
-	fmt.Fprintln(os.Stderr, "Building upyet and the sandbox. The first time, this compiles Kubernetes: 7 to 16 minutes on two cores.")
+	fmt.Fprintln(os.Stderr, "Building upyet and the sandbox. The first time, this can take 15 minutes on two cores.")
 	sandbox, err := cluster.Sandbox(ctx)
 	if err != nil {
 		return "", err
@@ -101,7 +101,7 @@ func test(ctx context.Context, root string, flags []string) error {
 		// tests mostly wait for a cluster, so more run at once than there are cores.
 		args := append([]string{"test", "./...", "-count=1", "-parallel=8", "-p=3"}, flags...)
 		if dir == filepath.Join(root, "sandbox") {
-			args = append(args, "-race=false", "-cover=false") // Either would compile Kubernetes again.
+			args = append(args, cluster.SandboxFlags()...)
 		}
 		failures = append(failures, command(ctx, dir, "go", args...).Run())
 	}

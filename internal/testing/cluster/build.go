@@ -21,7 +21,7 @@ const (
 	ControlPlaneVariable = "UPYET_CONTROL_PLANE"
 )
 
-// Root is the top of the checkout, from whichever of its modules this is called.
+// Root returns the top of the checkout, from whichever of its modules this is called.
 func Root() (string, error) {
 	dir, err := os.Getwd()
 	if err != nil {
@@ -38,13 +38,16 @@ func Root() (string, error) {
 	}
 }
 
-// Build builds a main package of the checkout into bin/, if it is out of date, and gives the binary's path.
+// Build builds a main package of the checkout into bin/, if it is out of date, and returns the binary's path.
 func Build(ctx context.Context, pkg string, log io.Writer) (string, error) {
 	root, err := Root()
 	if err != nil {
 		return "", err
 	}
 	binary := filepath.Join(root, "bin", filepath.Base(pkg))
+	if pkg == "sandbox" && os.Getenv(ControlPlaneVariable) != "" {
+		binary += "-thin"
+	}
 	if err := os.MkdirAll(filepath.Dir(binary), 0o750); err != nil {
 		return "", err
 	}
@@ -60,8 +63,7 @@ func Build(ctx context.Context, pkg string, log io.Writer) (string, error) {
 	}
 	args := []string{"build", "-o", binary}
 	if pkg == "sandbox" {
-		// A second way to build it would cost as much as the first, so GOFLAGS gets no say in these.
-		args = append(args, "-race=false", "-cover=false", "-buildvcs=false", "-ldflags=-s -w")
+		args = append(append(args, SandboxFlags()...), "-buildvcs=false", "-ldflags=-s -w")
 	}
 	cmd := exec.CommandContext(ctx, "go", append(args, ".")...)
 	cmd.Dir, cmd.Stdout, cmd.Stderr = filepath.Join(root, pkg), log, log
@@ -71,7 +73,16 @@ func Build(ctx context.Context, pkg string, log io.Writer) (string, error) {
 	return binary, nil
 }
 
-// Sandbox gives the path of the sandbox's binary, building it if need be.
+// SandboxFlags returns the go command's flags for the sandbox's module.
+func SandboxFlags() []string {
+	if os.Getenv(ControlPlaneVariable) != "" {
+		return []string{"-tags=thin"} // Nothing would run the linked control plane.
+	}
+	// Either would compile Kubernetes again, so GOFLAGS gets no say in them.
+	return []string{"-race=false", "-cover=false"}
+}
+
+// Sandbox returns the path of the sandbox's binary, building it if need be.
 func Sandbox(ctx context.Context) (string, error) {
 	if binary := os.Getenv(BinaryVariable); binary != "" {
 		return binary, nil

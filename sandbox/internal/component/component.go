@@ -10,11 +10,6 @@ import (
 	"os/exec"
 	"path/filepath"
 
-	"go.etcd.io/etcd/server/v3/etcdmain"
-	"k8s.io/component-base/cli"
-	apiserver "k8s.io/kubernetes/cmd/kube-apiserver/app"
-	controllers "k8s.io/kubernetes/cmd/kube-controller-manager/app"
-
 	"github.com/upyet/upyet/sandbox/internal/plane"
 )
 
@@ -31,21 +26,7 @@ func Run(args []string) int {
 	}
 
 	go obeyParent(dir, func() {})
-	if err := stampVersion(); err != nil {
-		return fail(err)
-	}
-	os.Args = append([]string{program}, flags...)
-	switch plane.Component(program) {
-	case plane.Etcd:
-		// As kubeadm sets it. Without it, the watch of a quiet resource goes minutes without a bookmark.
-		etcdmain.Main(append(os.Args, "--watch-progress-notify-interval=5s"))
-		return 0
-	case plane.APIServer:
-		return cli.Run(apiserver.NewAPIServerCommand())
-	case plane.Controllers:
-		return cli.Run(controllers.NewControllerManagerCommand())
-	}
-	return fail(fmt.Errorf("unknown component %q", program))
+	return runLinked(plane.Component(program), flags)
 }
 
 // supervise ties the life of a program that is not linked to this process.
