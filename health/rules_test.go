@@ -68,12 +68,12 @@ func TestUserRule(t *testing.T) {
 }
 
 func TestRuleHasACostLimit(t *testing.T) {
-	obj := cache("text: " + strings.Repeat("a", 1000) + ", list: [" + strings.Repeat("1, ", 2000) + "]")
+	obj := cache("text: " + strings.Repeat("a", 1000) + ", list: [" + strings.Repeat("1, ", 2000) + "], few: [" + strings.Repeat("1, ", 100) + "]")
 	doubled := func(start string) string {
 		return "cel.bind(s, " + start + ", " + strings.Repeat("cel.bind(s, s + s, ", 40) + "!(2 in [s]) && size(s) > 0" + strings.Repeat(")", 41)
 	}
 	for expression, w := range map[string]want{
-		"status.list.all(a, status.list.all(b, status.list.all(c, a == c)))": {Unknown, RuleTooCostly, "cost limit"},
+		"status.few.all(a, status.few.all(b, status.few.all(c, a == c)))": {Unknown, RuleTooCostly, "cost limit"},
 		doubled("status.text"):                             {Unknown, RuleTooCostly, ""},
 		doubled("status.list"):                             {Unknown, RuleTooCostly, ""},
 		"status.list.map(a, a + 1).filter(a, a > 2) == []": {Available, Ready, ""},

@@ -81,7 +81,7 @@ func (a *app) apis(ctx context.Context, f apisFlags, args []string) error {
 		result[rollout.FleetAPIReport, rollout.APIItem]{
 			report: r, items: r.Items, code: wait.ExitCode(r.ExitCode), text: fleetText(runner, f.fleet, text).WriteAPIs, streamed: streamed,
 			findings: func() []printer.Finding { return printer.APIFindings(r.Items) },
-		}.print(a, f.output)
+		}.write(a, f.output)
 		return nil
 	}
 
@@ -101,6 +101,6 @@ func (a *app) apis(ctx context.Context, f apisFlags, args []string) error {
 		report: r, items: r.Items, code: code, streamed: streamed,
 		text:     func(w io.Writer, r rollout.APIReport) error { return printer.APIs(w, r, elapsed) },
 		findings: func() []printer.Finding { return printer.APIFindings(r.Items) },
-	}.print(a, f.output)
+	}.write(a, f.output)
 	return nil
 }

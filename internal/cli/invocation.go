@@ -77,7 +77,7 @@ func (a *app) execute(ctx context.Context, inv invocation) error {
 	result[rollout.FleetReport, wait.Item]{
 		report: r, items: r.Items, code: r.ExitCode, text: fleetText(inv.runner, inv.fleet, inv.text).Write, streamed: inv.showProgress,
 		findings: func() []printer.Finding { return inv.text.Findings(r.Items, a.ci.input) },
-	}.print(a, inv.output)
+	}.write(a, inv.output)
 	return nil
 }
 
@@ -87,5 +87,5 @@ func (a *app) printReport(r wait.Report, inv invocation) {
 	result[wait.Report, wait.Item]{
 		report: r, items: r.Items, code: r.ExitCode, text: inv.text.Write, streamed: inv.showProgress,
 		findings: func() []printer.Finding { return inv.text.Findings(r.Items, a.ci.input) },
-	}.print(a, inv.output)
+	}.write(a, inv.output)
 }

@@ -68,8 +68,8 @@ type result[R any, T printer.Item] struct {
 	streamed bool
 }
 
-// print writes the result in the given format, sets the exit code, and reports to CI.
-func (r result[R, T]) print(a *app, output format) {
+// write prints the result in the given format, sets the exit code, and reports to CI.
+func (r result[R, T]) write(a *app, output format) {
 	var text bytes.Buffer
 	err := r.text(&text, r.report)
 	switch {

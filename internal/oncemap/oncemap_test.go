@@ -16,7 +16,7 @@ func TestConcurrentCallersShareOneCall(t *testing.T) {
 		release := make(chan struct{})
 		f := func() (int32, error) {
 			<-release
-			return calls.Add(1), nil
+			return calls.Add(1), t.Context().Err()
 		}
 		entry := m.Start("a", f)
 		for range 3 {

@@ -61,7 +61,7 @@ func (p *FleetProgress) printIfNew(cluster, object, status, line string, problem
 	}
 	if p.printed[key] != value {
 		p.printed[key] = value
-		p.print(cluster + ": " + line)
+		p.printLine(cluster + ": " + line)
 	}
 }
 
@@ -73,7 +73,7 @@ func (p *FleetProgress) StartWave(wave, total int, members []fleet.Member) {
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.print(fmt.Sprintf("wave %d of %d: %s", wave, total, rollout.Abbreviate(names)))
+	p.printLine(fmt.Sprintf("wave %d of %d: %s", wave, total, rollout.Abbreviate(names)))
 }
 
 // FinishMember reports that a member has finished.
@@ -85,8 +85,8 @@ func (p *FleetProgress) FinishMember(result rollout.MemberResult) {
 		p.succeeded++
 	}
 	if p.Members > smallFleet && p.finished*10/p.Members > (p.finished-1)*10/p.Members {
-		p.print(fmt.Sprintf("%d of %d clusters have ended, %d of them well", p.finished, p.Members, p.succeeded))
+		p.printLine(fmt.Sprintf("%d of %d clusters have ended, %d of them well", p.finished, p.Members, p.succeeded))
 	}
 }
 
-func (p *FleetProgress) print(line string) { printProgress(p.Out, time.Since(p.Started), line) }
+func (p *FleetProgress) printLine(line string) { printProgress(p.Out, time.Since(p.Started), line) }

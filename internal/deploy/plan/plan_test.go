@@ -32,8 +32,9 @@ func document(apiVersion, kind, namespace, name string, fields ...string) string
 
 func configMap(namespace, name string) string { return document("v1", "ConfigMap", namespace, name) }
 
-func binding(namespace, roleKind, role string) string {
-	return document(rbac, "RoleBinding", namespace, "b", fmt.Sprintf("roleRef: {kind: %s, name: %s}", roleKind, role))
+// binding refers to the role named r.
+func binding(namespace, roleKind string) string {
+	return document(rbac, "RoleBinding", namespace, "b", fmt.Sprintf("roleRef: {kind: %s, name: r}", roleKind))
 }
 
 func dependsOn(document, references string) string {
@@ -67,8 +68,8 @@ func TestAfter(t *testing.T) {
 	}{
 		"its CRD and its Namespace":        {[]string{cache, shop, crd}, []int{2, 1}},
 		"not another Namespace":            {[]string{configMap("a", "c"), shop}, nil},
-		"a binding's Role":                 {[]string{binding("a", "Role", "r"), document(rbac, "Role", "b", "r"), document(rbac, "Role", "a", "r")}, []int{2}},
-		"a binding's ClusterRole":          {[]string{binding("a", "ClusterRole", "r"), document(rbac, "Role", "a", "r"), document(rbac, "ClusterRole", "", "r")}, []int{2}},
+		"a binding's Role":                 {[]string{binding("a", "Role"), document(rbac, "Role", "b", "r"), document(rbac, "Role", "a", "r")}, []int{2}},
+		"a binding's ClusterRole":          {[]string{binding("a", "ClusterRole"), document(rbac, "Role", "a", "r"), document(rbac, "ClusterRole", "", "r")}, []int{2}},
 		"a token's account":                {[]string{token, document("v1", "ServiceAccount", "a", "app")}, []int{1}},
 		"a roleRef outside RBAC is no tie": {[]string{document("example.com/v1", "Grant", "a", "g", "roleRef: {kind: Role, name: r}"), document(rbac, "Role", "a", "r")}, nil},
 	} {
@@ -148,7 +149,7 @@ func TestCycles(t *testing.T) {
 func TestBatches(t *testing.T) {
 	p := build(t,
 		document("admissionregistration.k8s.io/v1", "ValidatingWebhookConfiguration", "", "w"), cache, document("apps/v1", "Deployment", "shop", "operator"),
-		binding("shop", "Role", "r"), document(rbac, "Role", "shop", "r"), configMap("shop", "c"), crd, shop)
+		binding("shop", "Role"), document(rbac, "Role", "shop", "r"), configMap("shop", "c"), crd, shop)
 	all := func(batches [][]*plan.Node) (found [][]int) {
 		for _, batch := range batches {
 			found = append(found, indexes(batch))
@@ -216,7 +217,7 @@ func TestRandomInputs(t *testing.T) {
 	var pool []*unstructured.Unstructured
 	for _, d := range []string{
 		shop, crd, cache, configMap("shop", "a"), configMap("shop", "b"), configMap("other", "a"), document("apps/v1", "Deployment", "shop", "web"),
-		document(rbac, "Role", "shop", "r"), binding("shop", "Role", "r"), document(rbac, "ClusterRole", "", "r"), binding("other", "ClusterRole", "r"),
+		document(rbac, "Role", "shop", "r"), binding("shop", "Role"), document(rbac, "ClusterRole", "", "r"), binding("other", "ClusterRole"),
 	} {
 		pool = append(pool, tc.Parse(t, d))
 	}

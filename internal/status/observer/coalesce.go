@@ -88,7 +88,8 @@ func mustBeSeen(pod *unstructured.Unstructured) bool {
 		restarts, _ := c["restartCount"].(int64)
 		reason, _, _ := unstructured.NestedString(c, "state", "waiting", "reason")
 		creating := reason == "ContainerCreating" || reason == "PodInitializing"
-		if restarts > 0 || !creating && !(ready && c["ready"] == true) {
+		running := ready && c["ready"] == true
+		if restarts > 0 || !creating && !running {
 			return true
 		}
 	}
