@@ -66,6 +66,7 @@ func (r *run) runExternalWait(ref object.Ref, w *externalWait) {
 	report, err := wait.Until(r.waitCtx, r.conn.Config(), []wait.Target{wait.Object(ref.Kind.WithVersion(""), ref.Namespace, ref.Name)}, opts)
 	w.available = err == nil && report.ExitCode == wait.ExitOK
 	if err == nil && !w.available {
+		w.publish(wait.Event{Item: report.Items[0]}) // Only the report is sure to have the logs.
 		r.stopWaiting()
 	}
 	r.mu.Lock()

@@ -143,6 +143,15 @@ func TestDependencyOutsideTheInputIsAwaited(t *testing.T) {
 	r.Ends(wait.ExitOK)
 }
 
+func TestFailedDependencyOutsideTheInputShowsItsLog(t *testing.T) {
+	s := newScenario(t)
+	s.Apply(t, s.ns, tc.Job("migrate", "fail", "backoffLimit: 0"))
+	report := s.run(dependsOn(tc.ConfigMap("a"), "batch/Job/migrate")).Ends(wait.ExitFailed)
+	if causes := report.Items[0].Causes; len(causes) == 0 || len(causes[0].Log) == 0 {
+		t.Errorf("no log in %+v", causes)
+	}
+}
+
 func TestDependentsShareTheWaitForAnOutsideDependency(t *testing.T) {
 	s := newScenario(t)
 	var documents []string

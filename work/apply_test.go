@@ -193,6 +193,15 @@ func TestADependsOnCycleIsReportedAndPrunesNothing(t *testing.T) {
 	})
 }
 
+func TestAnObjectWaitsForTheNamespaceInItsWork(t *testing.T) {
+	withAgent(t, func(s *fixture) {
+		s.ns = tc.Unique()
+		namespace := "{apiVersion: v1, kind: Namespace, metadata: {name: " + s.ns + "}}"
+		s.putWork("", tc.Annotate(namespace, "config.kubernetes.io/depends-on", "/namespaces/"+s.ns+"/ConfigMap/a"), tc.ConfigMap("a"))
+		s.awaitMessage("waits for Namespace " + s.ns + " to be applied")
+	})
+}
+
 // The server refuses a binding whose role does not exist, unless the user may bind any role.
 func TestARoleIsWrittenBeforeItsBinding(t *testing.T) {
 	onFleets(t, func(t *testing.T, f *fleet) {

@@ -52,7 +52,8 @@ func Run(ctx context.Context, argv []string, streams Streams) wait.ExitCode {
 	root := a.rootCommand()
 	root.SetArgs(configurePlugin(root, argv))
 
-	switch err := root.ExecuteContext(ctx); {
+	err := root.ExecuteContext(ctx)
+	switch {
 	case err != nil && ctx.Err() != nil:
 		a.code = wait.ExitInterrupted
 		a.log("interrupted")

@@ -156,7 +156,7 @@ func serves(answer discovery.Answer, e inventory.Entry) bool {
 	return answer.State == apis.Present && answer.Resource.Kind == e.Ref.Kind.Kind
 }
 
-// attempt acts on one version of the object, so that of two owners that let go
+// attempt acts on one version of the object, so that of two owners that prune it
 // at once, one sees that it is the last. A deletion is done only by the next read.
 func (p Pruner) attempt(ctx context.Context, inv inventory.Inventory, e inventory.Entry, col kube.Collection) (_ *Remaining, done bool, _ error) {
 	live, err := p.Conn.Find(ctx, col, e.Ref.Name)

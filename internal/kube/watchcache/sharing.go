@@ -67,9 +67,9 @@ func (c *Cache[R]) assignStores() {
 	}
 }
 
-// scopeOf returns what a collection's queries share a watch of, once there are
-// many. All of a cluster's pods or ReplicaSets are too many for that, and are
-// read only while something is not available.
+// scopeOf returns the collection to watch when many queries share one watch.
+// Pods and ReplicaSets are never watched in all namespaces: there are too many,
+// and they are read only while something is not available.
 func (c *Cache[R]) scopeOf(col kube.Collection) kube.Collection {
 	if c.ClusterWide && col.Kind != "Pod" && col.Kind != "ReplicaSet" && !c.forbidden[allNamespaces(col)] {
 		return allNamespaces(col)

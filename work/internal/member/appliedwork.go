@@ -178,9 +178,9 @@ func (r *reconciler) openStore(ctx context.Context) *applyError {
 	return nil
 }
 
-// recordIntents saves the objects that are about to become the Work's. Their
+// addToInventory saves the objects that are about to become the Work's. Their
 // UIDs are not known to be its own yet, so after a crash the owner reference decides.
-func (r *reconciler) recordIntents(ctx context.Context, writes []*task) *applyError {
+func (r *reconciler) addToInventory(ctx context.Context, writes []*task) *applyError {
 	for _, t := range writes {
 		var uid types.UID
 		if t.pending.owners.ours {

@@ -23,11 +23,12 @@ func (r *reconciler) deferDependents(ctx context.Context, p *plan.Plan) {
 		}
 		live := t.pending.live
 		if t.pending.owners.ours {
-			if differences, notCompared := r.compare(ctx, t, live, api.PartialComparison); notCompared == nil && len(differences) == 0 {
+			differences, notCompared := r.compare(ctx, t, live, api.PartialComparison)
+			if notCompared == nil && len(differences) == 0 {
 				continue
 			}
 		}
-		failure.blocksPrune = true // What it replaces stays until it is there.
+		failure.blocksPrune = true // It may replace an object that has left the Work, which must stay meanwhile.
 		t.fail(failure)
 		t.pending, t.waitsFor = nil, waitsFor
 		r.ensureWatch(ctx, t, live, "")

@@ -84,7 +84,8 @@ func (r *reconciler) checkOwnership(ctx context.Context, t *task, live *unstruct
 }
 
 func (r *reconciler) reportDiff(ctx context.Context, t *task, live *unstructured.Unstructured) {
-	switch differences, failure := r.compare(ctx, t, live, r.work.Strategy.Comparison); {
+	differences, failure := r.compare(ctx, t, live, r.work.Strategy.Comparison)
+	switch {
 	case failure != nil:
 		t.fail(failure)
 	case live == nil:

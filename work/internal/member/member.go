@@ -1,5 +1,5 @@
-// Package member reconciles a cluster with one Work at a time: it applies,
-// compares and prunes.
+// Package member reconciles a cluster with a Work: it applies, compares and
+// prunes. Different Works are reconciled concurrently.
 //
 // It writes no object before that is recorded in the Work's AppliedWork, and
 // deletes none unless the record and the object agree that it is the Work's alone.

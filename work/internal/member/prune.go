@@ -49,7 +49,8 @@ func (r *reconciler) prune(ctx context.Context) {
 		r.useKind(e.APIKind())
 	}
 	pruner := prune.Pruner{Conn: r.Conn, Tracker: r.Kinds.Tracker, Store: r.store, Owner: workOwner{r}, Concurrency: concurrency, OnChange: r.onPruned}
-	switch remaining, err := pruner.Prune(ctx, r.inventory, selection); {
+	remaining, err := pruner.Prune(ctx, r.inventory, selection)
+	switch {
 	case err != nil:
 		r.retryPrune(classifySave(err).Why.Message)
 	case len(remaining) > 0:
@@ -66,7 +67,7 @@ func firstOf(first inventory.Entry, count int) string {
 
 func (r *reconciler) onPruned(e inventory.Entry, action prune.Action) {
 	if action == prune.Orphaned {
-		r.OnChange(r.work.Name, Released, e.Ref)
+		r.OnChange(r.work.Name, Released, e.Ref) // The log and the metrics call it that.
 	} else {
 		r.OnChange(r.work.Name, Deleted, e.Ref)
 	}

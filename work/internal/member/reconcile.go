@@ -16,7 +16,7 @@ import (
 	"github.com/upyet/upyet/work/internal/api"
 )
 
-// maxRounds leaves further rounds for the manifests whose CRD the first round writes, and for those that lose a race.
+// maxRounds bounds the rounds of one Reconcile. A manifest needs another round if the last one wrote its CRD, or if its write lost a race.
 const maxRounds = 3
 
 // A reconciler holds the state of one Reconcile.
@@ -98,7 +98,8 @@ func (r *reconciler) newTasks() {
 			state = manifestState{digest: id}
 		}
 		t := &task{manifestState: state, due: state.isDue(now)}
-		if failure := t.decode(i, raw); failure != nil {
+		failure := t.decode(i, raw)
+		if failure != nil {
 			t.fail(failure)
 		} else {
 			r.useKind(t.kind)
@@ -131,7 +132,8 @@ func (r *reconciler) applyRound(ctx context.Context) bool {
 	if len(writes) == 0 {
 		return false
 	}
-	if failure := r.recordIntents(ctx, writes); failure != nil {
+	failure := r.addToInventory(ctx, writes)
+	if failure != nil {
 		for _, t := range writes {
 			t.fail(failure)
 		}

@@ -3,14 +3,17 @@ package member
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/upyet/upyet/apply"
 	"github.com/upyet/upyet/internal/deploy/ssa"
+	"github.com/upyet/upyet/internal/object"
 	"github.com/upyet/upyet/wait"
 	"github.com/upyet/upyet/work/internal/api"
 )
@@ -83,6 +86,11 @@ func (r *reconciler) failWrite(t *task, err error) {
 	t.due = class == ssa.Race
 	if class == ssa.KindNotFound {
 		r.Kinds.Tracker.Recheck(t.kind, time.Now())
+	}
+	namespace := object.Ref{Kind: schema.GroupKind{Kind: "Namespace"}, Name: t.ID.Namespace}
+	if class == ssa.NamespaceNotFound && slices.ContainsFunc(r.tasks, func(other *task) bool { return other.ID.Ref() == namespace }) {
+		t.fail(notYet(apply.WaitingForDependency, fmt.Sprintf("waits for %s to be applied", namespace)).withRetry(retryFast))
+		return
 	}
 	t.fail(classifyWrite(err))
 }
