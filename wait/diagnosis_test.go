@@ -188,17 +188,20 @@ func TestCustomObjectIsTracedToItsPods(t *testing.T) {
 	}
 	f.wait(wait.Options{Grace: -1}, proxy).Ends(wait.ExitFailed)
 
-	r := f.look(wait.Options{}, f.targets(cache)...).Ends(wait.ExitNotYet, want{State: health.NotYet, Reason: health.NoStatus, Says: "panic: no licence"})
-	f.wantCauses(r, "Deployment RollingOut", "Pod CrashLoopBackOff+", "Pod ImagePullBackOff+", "Event Failed")
+	// On a busy machine the search can outlast its own limit, and then warns of that.
+	lookInTime := func(document string) (r wait.Report) {
+		tc.Eventually(t, func() error {
+			r = f.look(wait.Options{}, f.targets(document)...).Ends(wait.ExitNotYet, want{State: health.NotYet, Reason: health.NoStatus})
+			if v := r.Items[0].Verdict; len(v.Warnings) > 0 || !strings.Contains(fmt.Sprint(v.Causes), "panic: no licence") {
+				return fmt.Errorf("the search is incomplete: %v", v)
+			}
+			return nil
+		})
+		return r
+	}
+	f.wantCauses(lookInTime(cache), "Deployment RollingOut", "Pod CrashLoopBackOff+", "Pod ImagePullBackOff+", "Event Failed")
 
-	// This reads every test's namespace, which on a busy machine can outlast the search's own limit.
-	tc.Eventually(t, func() error {
-		r = f.look(wait.Options{}, f.targets(platform)...).Ends(wait.ExitNotYet)
-		if !strings.Contains(fmt.Sprint(r.Items[0].Causes), "panic: no licence") {
-			return fmt.Errorf("the log is not in %v", r.Items[0].Verdict)
-		}
-		return nil
-	})
+	r := lookInTime(platform)
 	if got := r.Items[0].Causes[0].Namespace; got != f.ns {
 		t.Errorf("the cause is in the namespace %q", got)
 	}
