@@ -15,17 +15,23 @@ import (
 // its pods. So while such events keep coming, they are applied to the cache at once and judged together.
 const (
 	// judgingShare is the inverse of the share of time that judging may take.
-	judgingShare = 20
+	judgingShare = 40
 	// judgingBurst is how much judging may be done at once after a quiet time.
 	judgingBurst = 10 * time.Millisecond
-	// maxJudgingDelay overrides the share, so that the end of a wait is never noticeably late.
-	maxJudgingDelay = 80 * time.Millisecond
+	// maxJudgingDelay overrides the share.
+	maxJudgingDelay = 500 * time.Millisecond
+	// maxFinalDelay does so for finalPeriod after an event that cannot be deferred, such as the end of a
+	// rollout. The last pods' events may follow that, and the end of a wait must not be noticeably late.
+	maxFinalDelay = 80 * time.Millisecond
+	finalPeriod   = time.Second
 )
 
 // A throttle is a token bucket for the time spent judging. Its zero value is full.
 type throttle struct {
 	// notBefore is when the bucket is no longer empty.
 	notBefore time.Time
+	// urgentAt is when the last event came that could not be deferred.
+	urgentAt time.Time
 }
 
 // record charges for one round of judging.
@@ -34,7 +40,11 @@ func (t *throttle) record(began, ended time.Time) {
 		t.notBefore = full
 	}
 	t.notBefore = t.notBefore.Add(judgingShare * ended.Sub(began))
-	if limit := ended.Add(maxJudgingDelay); t.notBefore.After(limit) {
+	longest := maxJudgingDelay
+	if began.Sub(t.urgentAt) < finalPeriod {
+		longest = maxFinalDelay
+	}
+	if limit := ended.Add(longest); t.notBefore.After(limit) {
 		t.notBefore = limit
 	}
 }

@@ -36,6 +36,16 @@ func TestThrottleBoundsTheShareAndTheDelay(t *testing.T) {
 	}
 }
 
+func TestThrottleDelaysLessAfterAnUrgentEvent(t *testing.T) {
+	for since, want := range map[time.Duration]time.Duration{0: maxFinalDelay, finalPeriod / 2: maxFinalDelay, finalPeriod: maxJudgingDelay} {
+		throttle := throttle{urgentAt: at(0).Add(-since)}
+		throttle.record(at(0), at(1))
+		if got := throttle.notBefore.Sub(at(1)); got != want {
+			t.Errorf("%s after it, an event would wait for %s, want %s", since, got, want)
+		}
+	}
+}
+
 func TestThrottleDelaysNoShortBurst(t *testing.T) {
 	var throttle throttle
 	throttle.record(at(0), at(1))

@@ -99,5 +99,7 @@ func (r *receiver[T]) apply(u watchcache.Update) {
 	}
 	r.o.cache.Apply(u)
 	r.o.unjudged.add(obj)
-	r.urgent = r.urgent || !canDefer(event, obj, r.o.opts.Rules)
+	if !canDefer(event, obj, r.o.opts.Rules) {
+		r.urgent, r.o.throttle.urgentAt = true, time.Now()
+	}
 }
