@@ -139,8 +139,9 @@ func (r *reconciler) applyRound(ctx context.Context) bool {
 		}
 		return false
 	}
-	for _, batch := range plan.WriteBatches(writes, func(t *task) *plan.Node { return p.Nodes[t.ID.Ordinal] }) {
-		inParallel(batch, func(t *task) { r.write(ctx, t) })
+	nodeOf := func(t *task) *plan.Node { return p.Nodes[t.ID.Ordinal] }
+	for _, batch := range plan.WriteBatches(writes, nodeOf) {
+		inParallel(batch, func(t *task) { r.write(ctx, t, nodeOf(t)) })
 	}
 	return r.awaitNewKinds(ctx, writes) || slices.ContainsFunc(writes, func(t *task) bool { return t.due })
 }

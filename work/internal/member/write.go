@@ -3,17 +3,15 @@ package member
 import (
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/upyet/upyet/apply"
+	"github.com/upyet/upyet/internal/deploy/plan"
 	"github.com/upyet/upyet/internal/deploy/ssa"
-	"github.com/upyet/upyet/internal/object"
 	"github.com/upyet/upyet/wait"
 	"github.com/upyet/upyet/work/internal/api"
 )
@@ -25,8 +23,8 @@ const (
 	longestRepairDelay = 30 * time.Second
 )
 
-// write carries out the task's pending write.
-func (r *reconciler) write(ctx context.Context, t *task) {
+// write carries out the task's pending write. n is its node in the plan.
+func (r *reconciler) write(ctx context.Context, t *task, n *plan.Node) {
 	body := t.body()
 	body.SetOwnerReferences([]metav1.OwnerReference{r.store.ownerReference()})
 	result, err := ssa.Write(ctx, r.Conn, t.collection(), body, r.writeOptions(t))
@@ -35,7 +33,7 @@ func (r *reconciler) write(ctx context.Context, t *task) {
 		obj, err = r.orphan(ctx, t.collection(), obj, stale...)
 	}
 	if err != nil {
-		r.failWrite(t, err)
+		r.failWrite(t, n, err)
 		r.ensureWatch(ctx, t, result.Before, "")
 		return
 	}
@@ -74,7 +72,7 @@ func (r *reconciler) writeOptions(t *task) ssa.Options {
 }
 
 // failWrite leaves a task that has lost a race due for the next round.
-func (r *reconciler) failWrite(t *task, err error) {
+func (r *reconciler) failWrite(t *task, n *plan.Node, err error) {
 	for _, c := range ssa.Conflicts(err) {
 		if other := t.pending.owners.conflictingWork(c, t); other != "" {
 			message := fmt.Sprintf("the Work %s sets another value for %s; make the two agree", other, c.Field)
@@ -87,9 +85,8 @@ func (r *reconciler) failWrite(t *task, err error) {
 	if class == ssa.KindNotFound {
 		r.Kinds.Tracker.Recheck(t.kind, time.Now())
 	}
-	namespace := object.Ref{Kind: schema.GroupKind{Kind: "Namespace"}, Name: t.ID.Namespace}
-	if class == ssa.NamespaceNotFound && slices.ContainsFunc(r.tasks, func(other *task) bool { return other.ID.Ref() == namespace }) {
-		t.fail(notYet(apply.WaitingForDependency, fmt.Sprintf("waits for %s to be applied", namespace)).withRetry(retryFast))
+	if class == ssa.NamespaceNotFound && n.Namespace != nil {
+		t.fail(notYet(apply.WaitingForDependency, fmt.Sprintf("waits for %s to be applied", n.Namespace.Ref)).withRetry(retryFast))
 		return
 	}
 	t.fail(classifyWrite(err))
