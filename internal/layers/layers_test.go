@@ -37,10 +37,14 @@ type restriction struct {
 	// from is every package if it is empty, less those in except.
 	from, except []string
 	to           []string
+	// direct looks only at a package's own imports, for what its dependencies link anyway.
+	direct bool
 }
 
 var restrictions = []restriction{
-	{reason: "judging does no I/O", from: []string{"health", "route", "internal/object"}, to: []string{"k8s.io/client-go/rest"}},
+	{reason: "judging does no I/O", from: []string{"health", "route", "internal/object"}, to: []string{"k8s.io/client-go"}},
+	{reason: "judging does no I/O", from: []string{"health", "route", "internal/object"}, to: []string{"net/http"}, direct: true},
+	{reason: "health and route use no internal package", from: []string{"health", "route"}, to: []string{module + "internal"}},
 	{reason: "a probe never holds the cluster's credentials", from: []string{"internal/status/probe"}, to: []string{"k8s.io/client-go"}},
 	{reason: "an operator does not link CEL", from: []string{"apis", "gate"}, to: []string{module + "health", "github.com/google/cel-go"}},
 	{reason: "only the CLI parses flags", except: []string{"cmd", "internal/cli"}, to: []string{"github.com/spf13/cobra"}},
@@ -94,6 +98,8 @@ func TestViolationsAreFound(t *testing.T) {
 	}{
 		{listed{ImportPath: module + "apply", Imports: []string{"fmt", module + "wait"}}, nil},
 		{listed{ImportPath: module + "wait", Imports: []string{module + "apply"}}, []string{"wait imports apply, which is in a higher layer"}},
+		{listed{ImportPath: module + "health", Deps: []string{"net/http"}}, nil},
+		{listed{ImportPath: module + "health", Imports: []string{"net/http"}}, []string{"health links net/http, but judging does no I/O"}},
 		{listed{ImportPath: module + "waiter"}, []string{"waiter is in no layer"}},
 		{
 			listed{ImportPath: module + "gate/internal/livecache", Deps: []string{module + "health"}},
@@ -120,8 +126,12 @@ func violations(pkg listed) (found []string) {
 		if len(r.from) > 0 && !isUnder(path, r.from...) || isUnder(path, r.except...) {
 			continue
 		}
-		if i := slices.IndexFunc(pkg.Deps, func(dep string) bool { return isUnder(dep, r.to...) }); i >= 0 {
-			found = append(found, fmt.Sprintf("%s links %s, but %s", path, pkg.Deps[i], r.reason))
+		deps := pkg.Deps
+		if r.direct {
+			deps = pkg.Imports
+		}
+		if i := slices.IndexFunc(deps, func(dep string) bool { return isUnder(dep, r.to...) }); i >= 0 {
+			found = append(found, fmt.Sprintf("%s links %s, but %s", path, deps[i], r.reason))
 		}
 	}
 	return found
