@@ -21,7 +21,7 @@ import (
 func TestStagesWaitForWritesAndNotForAvailability(t *testing.T) {
 	s := newScenario(t)
 	ns := tc.Unique()
-	s.run(webhook(ns, noService), in(ns, tc.Deployment("web", "never-ready")), in(ns, tc.ConfigMap("config")), namespace(ns)).
+	s.run(webhook(ns, noService), tc.In(ns, tc.Deployment("web", "never-ready")), tc.In(ns, tc.ConfigMap("config")), tc.Namespace(ns)).
 		Await(want{Name: ns, State: health.Available, Says: "ValidatingWebhookConfiguration"})
 	if diff := cmp.Diff([]string{"namespaces", "configmaps", "deployments", "validatingwebhookconfigurations"}, s.written()); diff != "" {
 		t.Error(diff)
@@ -96,7 +96,7 @@ func TestRejectionIsNotRetriedAndStopsLaterStages(t *testing.T) {
 		"invalid value":                        {tc.ConfigMap("bad", `"no spaces": x`), apply.Invalid, "data[no spaces]"},
 		"unknown field, which the server 500s": {`{apiVersion: v1, kind: ConfigMap, metadata: {name: bad}, dtaa: {}}`, apply.Invalid, "dtaa"},
 		"wrong type":                           {tc.ConfigMap("bad", "port: 80"), apply.Invalid, "expected string"},
-		"no namespace":                         {in("absent", tc.ConfigMap("bad")), apply.NamespaceNotFound, "namespace absent"},
+		"no namespace":                         {tc.In("absent", tc.ConfigMap("bad")), apply.NamespaceNotFound, "namespace absent"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := newScenario(t)
@@ -189,7 +189,7 @@ func TestUnusableInputSendsNothing(t *testing.T) {
 	}
 	for says, documents := range map[string][]string{
 		"cycle: ConfigMap":        {dependsOn(tc.ConfigMap("a"), "/ConfigMap/b"), dependsOn(tc.ConfigMap("b"), "/ConfigMap/a")},
-		"cycle: Namespace":        {dependsOn(namespace("loop"), "/namespaces/loop/ConfigMap/a"), in("loop", tc.ConfigMap("a"))},
+		"cycle: Namespace":        {dependsOn(tc.Namespace("loop"), "/namespaces/loop/ConfigMap/a"), tc.In("loop", tc.ConfigMap("a"))},
 		"is neither":              {dependsOn(tc.ConfigMap("a"), "configmap-b")},
 		"differently, at in.yaml": {role("a", "get"), role("b", "post")},
 		"is not base64":           {`{apiVersion: v1, kind: Secret, metadata: {name: a}, data: {key: "hunter2!"}}`},

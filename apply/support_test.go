@@ -5,7 +5,6 @@ import (
 	"net/http"
 	"path"
 	"slices"
-	"strings"
 	"testing"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -88,14 +87,6 @@ func (s *scenario) written() []string {
 		resources = append(resources, path.Base(path.Dir(r.Path)))
 	}
 	return slices.Compact(resources)
-}
-
-func namespace(name string) string {
-	return "{apiVersion: v1, kind: Namespace, metadata: {name: " + name + "}}"
-}
-
-func in(namespace, document string) string {
-	return strings.Replace(document, "metadata: {", "metadata: {namespace: "+namespace+", ", 1)
 }
 
 func dependsOn(document, reference string) string {

@@ -236,7 +236,7 @@ func TestEveryImmutableFieldMessageIsRecognized(t *testing.T) {
 
 func TestObjectWithOnlyANameIsUnchangedTheSecondTime(t *testing.T) {
 	s := newScenario(t)
-	bare := namespace(tc.Unique())
+	bare := tc.Namespace(tc.Unique())
 	s.run(bare).Ends(wait.ExitOK, want{State: health.Available, Action: wait.Created})
 	s.run(bare).Ends(wait.ExitOK, want{State: health.Available, Action: wait.Unchanged})
 }
@@ -289,13 +289,13 @@ func TestDryRunStoresNothingAndSaysWhatItCouldNotCheck(t *testing.T) {
 	d, ns := tc.NewCRD("Cache"), tc.Unique()
 	account := "{apiVersion: v1, kind: ServiceAccount, metadata: {name: new}}"
 	web := dependsOn(tc.Deployment("web", "never-ready"), "/Pod/pod")
-	documents := []string{namespace(ns), in(ns, tc.ConfigMap("inside")), d.String(), d.Object("sessions"), account, tc.Pod("pod", "ready", "serviceAccountName: new"), web}
+	documents := []string{tc.Namespace(ns), tc.In(ns, tc.ConfigMap("inside")), d.String(), d.Object("sessions"), account, tc.Pod("pod", "ready", "serviceAccountName: new"), web}
 	notValidated := func(name string) want {
 		return want{Name: name, State: health.Untrackable, Reason: apply.NotValidated, Action: wait.NotApplied}
 	}
 	s.apply(dryRun, documents...).Ends(wait.ExitOK, notValidated("inside"), notValidated("sessions"), notValidated("pod"),
 		want{Name: "web", State: health.Untrackable, Reason: apply.DryRun, Action: wait.Created})
-	s.absent("", namespace(ns), d.String())
+	s.absent("", tc.Namespace(ns), d.String())
 	s.absent(s.ns, account, web)
 
 	strict := apply.Options{DryRun: true, Wait: wait.Options{Strict: true}}

@@ -120,7 +120,7 @@ func TestAManifestWaitsForItsKindItsNamespaceAndItsDependency(t *testing.T) {
 			tc.Annotate(tc.ConfigMap("after"), "config.kubernetes.io/depends-on", "apps/namespaces/"+s.ns+"/Deployment/db"))
 		s.awaitConditions(someNotApplied, undecodable, notApplied, notYet, notApplied)
 		s.expectConfigMaps()
-		s.secondWork().deploy("", d.String(), "{apiVersion: v1, kind: Namespace, metadata: {name: "+namespace+"}}")
+		s.secondWork().deploy("", d.String(), tc.Namespace(namespace))
 		s.awaitConditions(someNotApplied, well, well, notYet, notApplied)
 		s.member.Apply(s.t, s.ns, secret("db"))
 		s.awaitConditions(allWell, well, well, well, well)
@@ -196,7 +196,7 @@ func TestADependsOnCycleIsReportedAndPrunesNothing(t *testing.T) {
 func TestAnObjectWaitsForTheNamespaceInItsWork(t *testing.T) {
 	withAgent(t, func(s *fixture) {
 		s.ns = tc.Unique()
-		namespace := "{apiVersion: v1, kind: Namespace, metadata: {name: " + s.ns + "}}"
+		namespace := tc.Namespace(s.ns)
 		s.putWork("", tc.Annotate(namespace, "config.kubernetes.io/depends-on", "/namespaces/"+s.ns+"/ConfigMap/a"), tc.ConfigMap("a"))
 		s.awaitMessage("waits for Namespace " + s.ns + " to be applied")
 	})

@@ -145,7 +145,7 @@ func TestTwoWorksDoNotFightOverAMapThatIsNotMerged(t *testing.T) {
 func TestANamespaceMovesToAnotherWork(t *testing.T) {
 	withAgent(t, func(s *fixture) {
 		s.ns = tc.Unique()
-		namespace, second, third := "{apiVersion: v1, kind: Namespace, metadata: {name: "+s.ns+"}}", s.secondWork(), s.secondWork()
+		namespace, second, third := tc.Namespace(s.ns), s.secondWork(), s.secondWork()
 		s.deploy("", namespace)
 		second.putWork("", namespace, tc.ConfigMap("a"))
 		second.awaitConditions(someNotApplied, notTaken, well)

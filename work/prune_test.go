@@ -161,7 +161,7 @@ func TestANamespaceOrCRDOutlastsAnotherWorksObjects(t *testing.T) {
 	withAgentOnBoth(t, func(s *fixture) {
 		d, tenant := tc.NewCRD("Cache"), s.secondWork()
 		tenant.ns = tc.Unique()
-		namespace := "{apiVersion: v1, kind: Namespace, metadata: {name: " + tenant.ns + "}}"
+		namespace := tc.Namespace(tenant.ns)
 		s.deploy("", namespace, d.String())
 		tenant.deploy("", d.Object("a"))
 		s.deleteWork()

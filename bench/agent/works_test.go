@@ -97,7 +97,7 @@ func measure(b *testing.B, upyet string, works int) (m measurements) {
 	for i := range works {
 		name, namespace := nameOf(i), namespaceOf(i)
 		if i%perNamespace == 0 {
-			member.Apply(b, "", "{apiVersion: v1, kind: Namespace, metadata: {name: "+namespace+"}}")
+			member.Apply(b, "", tc.Namespace(namespace))
 			member.Apply(b, namespace, "{apiVersion: v1, kind: ServiceAccount, metadata: {name: default}}")
 		}
 		hub.Apply(b, "fleet-member-a", tc.Work(name, "", tc.In(namespace, tc.Deployment(name, "slow:1s")), tc.In(namespace, tc.ConfigMap(name, "k: v")),

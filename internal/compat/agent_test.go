@@ -67,7 +67,7 @@ func newAgentEnv(t *testing.T) *env {
 	e.ApplyStream(t, []byte(e.mustRun("agent manifests hub --member edge")))
 	e.ApplyStream(t, []byte(e.mustRun("agent manifests member")))
 	e.Install(t, cacheCRD)
-	e.Apply(t, "", "{apiVersion: v1, kind: Namespace, metadata: {name: "+memberNS+"}}")
+	e.Apply(t, "", tc.Namespace(memberNS))
 	e.Apply(t, memberNS, configMap("bystander", "of: member"))
 	return e
 }

@@ -67,10 +67,13 @@ func (e *env) mustRun(args string) string {
 	return stdout
 }
 
-var timestamp = regexp.MustCompile(`\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d`)
+var (
+	timestamp = regexp.MustCompile(`\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d`)
+	fraction  = regexp.MustCompile(`(T00:00:00)\.\d+`)
+)
 
 // fixTimes replaces every time with one in the past, and keeps its format.
 func fixTimes(text string) string {
 	text = timestamp.ReplaceAllString(text, "2026-01-01T00:00:00")
-	return regexp.MustCompile(`(T00:00:00)\.\d+`).ReplaceAllString(text, "$1.000000")
+	return fraction.ReplaceAllString(text, "$1.000000")
 }

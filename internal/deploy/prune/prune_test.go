@@ -184,7 +184,7 @@ func TestANamespaceOrCRDInUseStays(t *testing.T) {
 	s := newScenario(t)
 	d := tc.NewCRD("Cache")
 	s.Install(t, d)
-	s.create(s.store, "", d.String(), "{apiVersion: v1, kind: Namespace, metadata: {name: "+s.ns+"}}")
+	s.create(s.store, "", d.String(), tc.Namespace(s.ns))
 	s.create(s.neighbor, s.ns, d.Object("a"))
 	crd := "caches." + d.Group
 	inUse := fmt.Sprintf(": deleting it would delete Cache %s/a, which a neighbor has", s.ns)

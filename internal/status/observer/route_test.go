@@ -122,7 +122,7 @@ func TestEachReferenceIsWatchedAcrossNamespaces(t *testing.T) {
 	broken(route.NoMatchingListenerHostname)
 	f.listen("allowedRoutes: {namespaces: {from: Selector, selector: {matchLabels: {team: a}}}}")
 	broken(route.NotAllowedByListeners)
-	f.Patch(t, "", "{apiVersion: v1, kind: Namespace, metadata: {name: "+f.ns+"}}", "{metadata: {labels: {team: a}}}")
+	f.Patch(t, "", tc.Namespace(f.ns), "{metadata: {labels: {team: a}}}")
 	r.Await(reachable)
 
 	f.Apply(t, f.data, tc.Slice("web", "{port: 80}", tc.Endpoint("198.18.9.1", "ready: false", "terminating: true")))

@@ -65,6 +65,11 @@ func Claim(name string, extra ...string) string {
 	return object("v1", "PersistentVolumeClaim", name, append(extra, "accessModes: [ReadWriteOnce]", "resources: {requests: {storage: 1Gi}}")...)
 }
 
+// Namespace returns a Namespace.
+func Namespace(name string) string {
+	return "{apiVersion: v1, kind: Namespace, metadata: {name: " + name + "}}"
+}
+
 // ConfigMap returns a ConfigMap with the pairs as its data.
 func ConfigMap(name string, data ...string) string {
 	return fmt.Sprintf("{apiVersion: v1, kind: ConfigMap, metadata: {name: %s}, data: %s}", name, flow(data...))

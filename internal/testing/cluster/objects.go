@@ -68,7 +68,7 @@ func Unique() string { return "t" + strings.ToLower(rand.Text()[:10]) }
 func (c *Cluster) Namespace(t testing.TB) string {
 	t.Helper()
 	name := Unique()
-	c.Apply(t, "", fmt.Sprintf("{apiVersion: v1, kind: Namespace, metadata: {name: %s}}", name))
+	c.Apply(t, "", Namespace(name))
 	c.Apply(t, name, "{apiVersion: v1, kind: ServiceAccount, metadata: {name: default}}")
 	return name
 }
