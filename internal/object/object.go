@@ -3,6 +3,7 @@
 package object
 
 import (
+	"cmp"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -34,4 +35,29 @@ func RefTo(obj *unstructured.Unstructured) Ref {
 // IsEvent reports whether a kind is Event, in either of its two API groups.
 func IsEvent(kind schema.GroupKind) bool {
 	return kind.Kind == "Event" && (kind.Group == "" || kind.Group == "events.k8s.io")
+}
+
+// IsBuiltIn reports whether Kubernetes itself, or one of its own projects, defines the kind.
+func IsBuiltIn(kind schema.GroupKind) bool {
+	return !strings.Contains(kind.Group, ".") || strings.HasSuffix(kind.Group, ".k8s.io")
+}
+
+// PodSpec returns the spec of a Pod, or of the pods that a workload makes, without copying it. It is nil for other objects.
+func PodSpec(obj *unstructured.Unstructured) map[string]any {
+	path := []string{"spec", "template", "spec"}
+	switch obj.GroupVersionKind().GroupKind().String() {
+	case "Pod":
+		path = []string{"spec"}
+	case "CronJob.batch":
+		path = append([]string{"spec", "jobTemplate"}, path...)
+	}
+	found, _, _ := unstructured.NestedFieldNoCopy(obj.Object, path...)
+	spec, _ := found.(map[string]any)
+	return spec
+}
+
+// Scales reports whether an autoscaler, which is a HorizontalPodAutoscaler or KEDA's ScaledObject, targets the object of its namespace.
+func Scales(autoscaler *unstructured.Unstructured, target Ref) bool {
+	ref, _, _ := unstructured.NestedStringMap(autoscaler.Object, "spec", "scaleTargetRef")
+	return cmp.Or(ref["kind"], "Deployment") == target.Kind.Kind && ref["name"] == target.Name
 }

@@ -4,7 +4,6 @@ package superseded
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"reflect"
 	"slices"
@@ -13,6 +12,9 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
+
+	"github.com/upyet/upyet/internal/object/managed"
+	"github.com/upyet/upyet/internal/phrase"
 )
 
 // Write is the server's response to a write, so it includes what admission has changed.
@@ -26,9 +28,9 @@ type Write struct {
 // NewWrite returns the Write of an object, which must have its managedFields and must not be changed.
 func NewWrite(object *unstructured.Unstructured, manager string) *Write {
 	return &Write{object: object, manager: manager, fields: sync.OnceValue(func() (fields []fieldpath.Path) {
-		for _, entry := range entriesOf(object) {
+		for _, entry := range managed.Entries(object) {
 			if entry.Manager == manager && entry.Subresource == "" {
-				entry.fields.Leaves().Iterate(func(path fieldpath.Path) { fields = append(fields, path.Copy()) })
+				entry.Fields.Leaves().Iterate(func(path fieldpath.Path) { fields = append(fields, path.Copy()) })
 			}
 		}
 		return fields
@@ -48,7 +50,7 @@ func (w *Write) Intact(live *unstructured.Unstructured, metadataOnly bool) bool 
 	if !sameGeneration && (metadataOnly || !reflect.DeepEqual(content(w.object), content(live))) {
 		return false
 	}
-	return !slices.ContainsFunc(w.fields(), func(path fieldpath.Path) bool { return under(path, "metadata") && w.changed(path, live) })
+	return !slices.ContainsFunc(w.fields(), func(path fieldpath.Path) bool { return managed.Under(path, "metadata") && w.changed(path, live) })
 }
 
 func content(obj *unstructured.Unstructured) map[string]any {
@@ -70,29 +72,30 @@ type Result struct {
 
 // Compare returns how the live object differs from the write. It needs the whole object, with its managedFields.
 func (w *Write) Compare(live *unstructured.Unstructured) (r Result) {
-	managers := managers{own: w.manager, before: entriesOf(w.object), now: entriesOf(live)}
+	managers := managers{own: w.manager, before: managed.Entries(w.object), now: managed.Entries(live)}
 	if live.GetUID() != w.object.GetUID() {
 		creator := managers.creator()
 		message := "it was deleted after this run wrote it, and " + managers.describe(creator, "kubectl create") + " has made another of its name"
-		if isController(creator.Manager) {
+		if managed.IsController(creator.Manager) {
 			return Result{Warnings: []string{message}}
 		}
 		return Result{Superseded: message}
 	}
 
+	replicas := managed.Replicas()
 	const undo = "kubectl rollout undo or set env"
 	byTools, byControllers := changes{}, changes{}
 	for _, path := range w.fields() {
 		if !w.changed(path, live) || path.Equals(replicas) {
 			continue
 		}
-		was, _ := lookup(w.object, path)
+		was, _ := managed.Lookup(w.object.Object, path)
 		switch by := managers.blame(path, live); {
 		case by.Subresource != "":
 			// An autoscaler's count, or a controller's bookkeeping beside the status.
 		case w.supersedes(by, path):
 			byTools.add(managers.describe(by, undo), path)
-		case by.Manager != "", !empty(was) && !removedByController(path):
+		case by.Manager != "", !managed.Empty(was) && !removedByController(path):
 			byControllers.add(managers.describe(by, undo), path)
 		}
 	}
@@ -105,10 +108,10 @@ func (w *Write) Compare(live *unstructured.Unstructured) (r Result) {
 	}
 	r.Superseded, r.Warnings = strings.Join(byTools.messages(), "; "), byControllers.messages()
 
-	if was, _ := lookup(w.object, replicas); !empty(was) && isZero(live, replicas) {
+	if was, _ := managed.Lookup(w.object.Object, replicas); !managed.Empty(was) && isZero(live, replicas) {
 		by := managers.owner(replicas)
 		message := managers.describe(by, "kubectl scale") + " has scaled it to 0 since this run wrote it"
-		if isController(by.Manager) {
+		if managed.IsController(by.Manager) {
 			r.Warnings = append(r.Warnings, message)
 		} else {
 			r.ScaledToZero = message
@@ -119,19 +122,19 @@ func (w *Write) Compare(live *unstructured.Unstructured) (r Result) {
 
 // changed reports whether the field differs. It ignores an empty map, in which the manifest has set nothing.
 func (w *Write) changed(path fieldpath.Path, live *unstructured.Unstructured) bool {
-	was, _ := lookup(w.object, path)
+	was, _ := managed.Lookup(w.object.Object, path)
 	if fields, isMap := was.(map[string]any); was == nil || isMap && len(fields) == 0 || ignored(path) {
 		return false
 	}
-	now, _ := lookup(live, path)
+	now, _ := managed.Lookup(live.Object, path)
 	return !reflect.DeepEqual(was, now)
 }
 
 // addedToTemplate returns the fields that the manager has added to the pod template, such as one more argument.
-func (w *Write) addedToTemplate(by entry, live *unstructured.Unstructured) (added []fieldpath.Path) {
-	by.fields.Leaves().Iterate(func(path fieldpath.Path) {
-		_, was := lookup(w.object, path)
-		if now, _ := lookup(live, path); inTemplate(path) && !was && !empty(now) && !ignored(path) {
+func (w *Write) addedToTemplate(by managed.Entry, live *unstructured.Unstructured) (added []fieldpath.Path) {
+	by.Fields.Leaves().Iterate(func(path fieldpath.Path) {
+		_, was := managed.Lookup(w.object.Object, path)
+		if now, _ := managed.Lookup(live.Object, path); inTemplate(path) && !was && !managed.Empty(now) && !ignored(path) {
 			added = append(added, path.Copy())
 		}
 	})
@@ -142,22 +145,17 @@ func (w *Write) addedToTemplate(by entry, live *unstructured.Unstructured) (adde
 type changes map[string][]string
 
 func (c changes) add(manager string, path fieldpath.Path) {
-	c[manager] = append(c[manager], strings.TrimPrefix(path.String(), "."))
+	c[manager] = append(c[manager], managed.Format(path))
 }
 
 func (c changes) messages() (messages []string) {
-	const shown = 3
 	for _, manager := range slices.Sorted(maps.Keys(c)) {
 		fields := c[manager]
 		// What is in the spec says more than a label does.
 		slices.SortStableFunc(fields, func(a, b string) int {
 			return cmp.Compare(strings.Count(a, "metadata."), strings.Count(b, "metadata."))
 		})
-		list := strings.Join(fields[:min(len(fields), shown)], ", ")
-		if len(fields) > shown {
-			list += fmt.Sprintf(" and %d more", len(fields)-shown)
-		}
-		messages = append(messages, manager+" has changed "+list+" since this run wrote it")
+		messages = append(messages, manager+" has changed "+phrase.List(fields)+" since this run wrote it")
 	}
 	return messages
 }

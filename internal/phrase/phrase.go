@@ -1,12 +1,13 @@
-package rollout
+// Package phrase words the parts that many messages share.
+package phrase
 
 import (
 	"fmt"
 	"strings"
 )
 
-// Abbreviate joins the first few names, and counts the rest.
-func Abbreviate(names []string) string {
+// List joins the first few names, and counts the rest.
+func List(names []string) string {
 	const named = 4
 	if len(names) <= named+1 {
 		return strings.Join(names, ", ")
