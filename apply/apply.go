@@ -1,8 +1,9 @@
 // Package apply sends objects to a cluster in dependency order, with
 // server-side apply, and then waits for them.
 //
-// It sends nothing unless all of the input is usable. It never deletes an
-// object, except one that Options.Recreate names.
+// It sends nothing unless all of the input is usable, and changes no existing
+// object until the server has validated the rest. It never deletes an object,
+// except one that Options.Recreate names. [Diff] shows the change beforehand.
 //
 // Pass the objects from [manifest.Load] to [Run]:
 //
@@ -27,6 +28,9 @@ import (
 	"time"
 
 	"golang.org/x/sync/semaphore"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	metav1validation "k8s.io/apimachinery/pkg/apis/meta/v1/validation"
+	"k8s.io/apimachinery/pkg/util/validation/field"
 	"k8s.io/client-go/rest"
 
 	"github.com/upyet/upyet/apis"
@@ -35,6 +39,7 @@ import (
 	"github.com/upyet/upyet/internal/kube"
 	"github.com/upyet/upyet/internal/kube/discovery"
 	"github.com/upyet/upyet/internal/object"
+	"github.com/upyet/upyet/internal/oncemap"
 	"github.com/upyet/upyet/internal/status/probe"
 	"github.com/upyet/upyet/manifest"
 	"github.com/upyet/upyet/wait"
@@ -49,10 +54,18 @@ type Options struct {
 	Namespace string
 	// DryRun has the server validate every object and store none. It never waits.
 	DryRun bool
-	// ForceConflicts takes fields over from other managers.
+	// NoPreflight writes each object without having the server validate the others first.
+	NoPreflight bool
+	// NoWait returns once the server has accepted the writes. They still wait for their dependencies.
+	NoWait bool
+	// CreateNamespace creates each namespace that an object goes to, if neither the input nor the cluster has it.
+	CreateNamespace bool
+	// FieldManager owns the fields that are written. If it is empty, that is "upyet".
+	FieldManager string
+	// ForceConflicts takes fields over from other managers, except an autoscaler's replica count.
 	ForceConflicts bool
 	// Recreate names objects to delete and create again if the server refuses
-	// to change one of their immutable fields.
+	// to change one of their immutable fields, or if they are Jobs that have failed.
 	Recreate []wait.Pattern
 }
 
@@ -72,6 +85,14 @@ const (
 	NotValidated         health.Reason = "NotValidated"
 )
 
+// Reasons of objects that were written, and are Untrackable.
+const (
+	// NotAwaited is that of every object with Options.NoWait.
+	NotAwaited health.Reason = "NotAwaited"
+	// ScaledByHand is given, with Options.Wait.Strict, to an object whose replica count was left as somebody scaled it.
+	ScaledByHand health.Reason = "ScaledByHand"
+)
+
 // Run applies the objects, which it does not change, and waits for them. The
 // Report has them in input order, and says what was rejected.
 //
@@ -79,27 +100,36 @@ const (
 // nothing was sent. If the context ends, the Report holds what was known by
 // then, and another Run applies the rest.
 func Run(ctx context.Context, cfg *rest.Config, objects []manifest.Object, opts Options) (wait.Report, error) {
+	_, report, err := execute(ctx, cfg, objects, opts)
+	return report, err
+}
+
+// execute is Run, and also returns the finished run if the Report has items.
+func execute(ctx context.Context, cfg *rest.Config, objects []manifest.Object, opts Options) (*run, wait.Report, error) {
 	unusable := wait.Report{ExitCode: wait.ExitUsage}
 	opts.Namespace = cmp.Or(opts.Namespace, "default")
 	opts.Wait.Once = opts.Wait.Once || opts.DryRun
 	opts.Wait.Deleted = false
 	if err := validate(objects, opts.Namespace); err != nil {
-		return unusable, err
+		return nil, unusable, err
+	}
+	if problems := metav1validation.ValidateFieldManager(opts.FieldManager, field.NewPath("the field manager")); len(problems) > 0 {
+		return nil, unusable, problems[0]
 	}
 	if opts.Wait.Probe != nil {
 		if err := probe.Options(*opts.Wait.Probe).Check(); err != nil {
-			return unusable, err
+			return nil, unusable, err
 		}
 	}
 	inFlight := cmp.Or(max(opts.Wait.Concurrency, 0), wait.DefaultConcurrency)
 	conn, err := kube.ConnectBounded(cfg, inFlight)
 	if err != nil {
-		return unusable, err
+		return nil, unusable, err
 	}
 	defer conn.Close()
 	client, err := apis.NewClient(conn.Config(), apis.Options{Namespaces: []string{opts.Namespace}})
 	if err != nil {
-		return unusable, err
+		return nil, unusable, err
 	}
 
 	r := &run{
@@ -120,12 +150,20 @@ func Run(ctx context.Context, cfg *rest.Config, objects []manifest.Object, opts 
 
 	// Only the cluster knows which kinds have a namespace, and so which objects are the same.
 	answers := r.discover(objects)
-	p, err := buildPlan(objects, opts.Namespace, answers)
+	var namespaces []manifest.Object
+	if opts.CreateNamespace {
+		namespaces = r.missingNamespaces(objects, answers)
+	}
+	p, err := buildPlan(slices.Concat(namespaces, objects), opts.Namespace, answers)
 	if err != nil {
-		return unusable, err
+		return nil, unusable, err
 	}
 	r.plan, r.nodes = p, newNodes(p)
-	return r.writeAndWait(ctx, answers)
+	for _, n := range r.nodes[:len(namespaces)] {
+		n.createOnly = true
+	}
+	report, err := r.writeAndWait(ctx, answers)
+	return r, report, err
 }
 
 // A run is the state of one call of Run.
@@ -140,6 +178,9 @@ type run struct {
 	steps   chan wait.Step
 	// attempts bounds the writes in progress, so that they do not all queue for the connection ahead of the wait's reads.
 	attempts *semaphore.Weighted
+	listings map[kube.Collection]*listing
+	// autoscalers holds those of each kind in each namespace, once a scaled object has needed them.
+	autoscalers oncemap.Map[string, []*unstructured.Unstructured]
 
 	// writeCtx ends at the timeout. waitCtx also ends at the first failure,
 	// after which no object waits for its dependencies, but requests finish.
@@ -154,8 +195,8 @@ type run struct {
 	writtenNodes map[object.Ref]*node
 	// externalWaits are those that are running.
 	externalWaits map[object.Ref]*externalWait
-	// dryRunCreated holds the names of the objects that exist only in this dry run.
-	dryRunCreated []string
+	// warnings are for the Report.
+	warnings []string
 }
 
 func (r *run) writeAndWait(ctx context.Context, answers kindAnswers) (wait.Report, error) {
@@ -164,7 +205,7 @@ func (r *run) writeAndWait(ctx context.Context, answers kindAnswers) (wait.Repor
 	opts.OnChange = func(e wait.Event) {
 		r.releaseDependents(e.Item)
 		if r.opts.Wait.OnChange != nil {
-			e.Item = backends.explain(e.Item)
+			e.Item = r.withStrictScale(backends.explain(e.Item))
 			r.opts.Wait.OnChange(e)
 		}
 	}
@@ -175,22 +216,29 @@ func (r *run) writeAndWait(ctx context.Context, answers kindAnswers) (wait.Repor
 	// In a dry run everything is Untrackable, and only what was not validated is worth failing for.
 	opts.Strict = opts.Strict && !r.opts.DryRun
 
+	restartWarnings := make(chan map[object.Ref]string, 1)
 	go func() {
-		defer close(r.steps)
 		r.writeAll(answers)
+		close(r.steps)
+		restartWarnings <- r.restartWarnings()
 	}()
 	report, err := wait.Follow(ctx, r.conn.Config(), r.steps, r.stopWaiting, opts)
 	r.stopWaiting()
 	for range r.steps { //nolint:revive // Only an error leaves steps behind; the writers must still end.
 	}
 
+	notRestarted := <-restartWarnings
 	for i, item := range report.Items {
-		report.Items[i] = backends.explain(item)
+		report.Items[i] = r.withStrictScale(backends.explain(item))
+		if warning, found := notRestarted[refOf(item)]; found {
+			report.Items[i].Warnings = append(report.Items[i].Warnings, warning)
+		}
 	}
-	notValidated := func(item wait.Item) bool { return item.Reason == NotValidated }
-	if r.opts.Wait.Strict && report.ExitCode <= wait.ExitNotYet && slices.ContainsFunc(report.Items, notValidated) {
-		report.ExitCode = wait.ExitUnknown
+	unproven := func(item wait.Item) bool { return item.Reason == NotValidated || item.Reason == ScaledByHand }
+	if r.opts.Wait.Strict && report.ExitCode <= wait.ExitNotYet && slices.ContainsFunc(report.Items, unproven) {
+		report.State, report.ExitCode = opts.Summarize(report.Items).State, wait.ExitUnknown
 	}
+	report.Warnings = append(report.Warnings, r.warnings...)
 	for _, pattern := range r.opts.Recreate {
 		if report.State != health.Unknown && !slices.ContainsFunc(r.nodes, func(n *node) bool { return pattern.Matches(n.resource, n.Ref.Name) }) {
 			report.Warnings = append(report.Warnings, fmt.Sprintf("--recreate %s matches no object", pattern))
@@ -201,9 +249,14 @@ func (r *run) writeAndWait(ctx context.Context, answers kindAnswers) (wait.Repor
 
 // releaseDependents lets the objects that depend on an item go ahead, if the wait is done with it.
 func (r *run) releaseDependents(item wait.Item) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if n := r.writtenNodes[refOf(item)]; n != nil && r.opts.Wait.Done(item.State) {
+	if n := r.writtenNode(item); n != nil && r.opts.Wait.Done(item.State) {
 		n.available.fire()
 	}
+}
+
+// writtenNode returns the item's node, or nil if it has not been written.
+func (r *run) writtenNode(item wait.Item) *node {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.writtenNodes[refOf(item)]
 }

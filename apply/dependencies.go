@@ -25,9 +25,6 @@ func (r *run) awaitDependencies(n *node) bool {
 			return false
 		}
 	}
-	if r.opts.DryRun && !r.canDryRun(n) {
-		return false
-	}
 	if n.resource.Kind != "" {
 		return true
 	}
@@ -35,7 +32,7 @@ func (r *run) awaitDependencies(n *node) bool {
 	if n.CRD != nil {
 		since = r.nodes.of(n.CRD).writtenAt
 	}
-	return r.awaitKind(n, since)
+	return r.awaitKind(n, since, r.opts.Wait.Once)
 }
 
 func (r *run) awaitWritten(n, dependency *node) bool {
@@ -60,6 +57,9 @@ func (r *run) awaitAvailable(n, dependency *node) bool {
 	}
 	if dependency.matches(r.opts.Wait.Skip) {
 		return r.awaitExternal(n, dependency.Ref, "skipped")
+	}
+	if r.opts.NoWait {
+		return r.awaitExternal(n, dependency.Ref, "not waited for otherwise")
 	}
 	if dependency.Stage < plan.Workloads {
 		// Such an object is available at once, so its dependents keep their place in the order.

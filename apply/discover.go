@@ -30,7 +30,11 @@ func exactKind(gvk schema.GroupVersionKind) apis.Kind {
 func (r *run) discover(objects []manifest.Object) kindAnswers {
 	var gvks []schema.GroupVersionKind
 	var kinds []apis.Kind
-	for _, obj := range objects {
+	needed := objects
+	if r.opts.CreateNamespace {
+		needed = append(slices.Clip(objects), newNamespace(""))
+	}
+	for _, obj := range needed {
 		if gvk := obj.GroupVersionKind(); !slices.Contains(gvks, gvk) {
 			gvks, kinds = append(gvks, gvk), append(kinds, exactKind(gvk))
 		}
@@ -108,8 +112,8 @@ func neverServed(n *node, answer discovery.Answer) (health.Verdict, bool) {
 }
 
 // awaitKind waits until the node's kind is served, and reports whether it is.
-// Answers to requests that were sent before since do not count.
-func (r *run) awaitKind(n *node, since time.Time) (served bool) {
+// Answers to requests that were sent before since do not count. With briefly, it waits only for a kind that is about to be served.
+func (r *run) awaitKind(n *node, since time.Time, briefly bool) (served bool) {
 	began := time.Now()
 	discovery.Await(r.waitCtx, r.tracker.Tracker, exactKind(n.Manifest.GroupVersionKind()), since, func(answer discovery.Answer) bool {
 		if v, never := neverServed(n, answer); never {
@@ -131,7 +135,7 @@ func (r *run) awaitKind(n *node, since time.Time) (served bool) {
 		// The input's own CRD is served within moments, and a failed request
 		// may be transient. Anything else can take any time.
 		imminent := (n.CRD != nil || answer.State == apis.Unknown) && !graceExpired(began)
-		if answer.Hopeless || !imminent && r.opts.Wait.Once {
+		if answer.Hopeless || !imminent && briefly {
 			return true
 		}
 		if !imminent {

@@ -2,7 +2,6 @@ package apply
 
 import (
 	"errors"
-	"fmt"
 	"strings"
 
 	"github.com/upyet/upyet/health"
@@ -13,9 +12,12 @@ import (
 )
 
 var (
-	errNotStarted  = errors.New("the run ended before the attempt could start")
+	errJobFailed   = errors.New("the Job has failed")
 	errTerminating = errors.New("the object is being deleted")
 )
+
+// jobFailed is the reason of errJobFailed. No report has it.
+const jobFailed health.Reason = "JobFailed"
 
 // A readError ended an attempt before anything was written.
 type readError struct{ error }
@@ -26,6 +28,13 @@ func (e readError) Unwrap() error { return e.error }
 type applyError struct {
 	health.Verdict
 	policy retryPolicy
+}
+
+func (e applyError) Error() string { return e.Message }
+
+// isFinal reports whether the error rejects the object.
+func (e applyError) isFinal(persistent bool) bool {
+	return e.policy == noRetry || e.policy == recreateIfAllowed || e.policy == retryBriefly && persistent
 }
 
 type retryPolicy int
@@ -49,6 +58,12 @@ const (
 
 // classify adds this command's advice and retry policy to ssa.Explain.
 func (w *writer) classify(err error) applyError {
+	if classified, ok := errors.AsType[applyError](err); ok {
+		return classified
+	}
+	if errors.Is(err, errJobFailed) {
+		return applyError{failed(jobFailed, "it has failed"), recreateIfAllowed}
+	}
 	if errors.Is(err, errTerminating) {
 		v := health.Verdict{State: health.Terminating, Reason: health.Deleting, Message: "the old object is still being deleted; it is made again once it has gone"}
 		if w.n.Stage == plan.Definitions {
@@ -76,17 +91,17 @@ func (w *writer) classify(err error) applyError {
 	case ssa.Forbidden:
 		return applyError{v, retryBriefly}
 	case ssa.FieldConflict:
-		v.Message += "; leave that out of the file, or take it over with --force-conflicts"
+		v.Message += "; " + conflictAdvice(ssa.Conflicts(err))
 	case ssa.Immutable:
-		v.Message += fmt.Sprintf("; to delete the object and create it again, add --recreate %s/%s", strings.ToLower(w.n.Ref.Kind.Kind), w.n.Ref.Name)
+		v.Message = w.describeImmutable(ssa.RefusedFields(err)) + "; " + w.recreateAdvice()
 		return applyError{v, recreateIfAllowed}
 	case ssa.NamespaceNotFound:
-		v.Message += "; add it to the input"
+		v.Message += "; add it to the input, or use --create-namespace"
 		if w.n.Namespace != nil {
 			return applyError{v, retryBriefly} // Another API server may not have seen it yet.
 		}
-	case ssa.Invalid:
-		if w.serverMayLag(v.Message) {
+	case ssa.Invalid, ssa.Denied:
+		if w.n.excused == v.Reason || w.serverMayLag(v.Message) {
 			return applyError{v, retryBriefly}
 		}
 	}
@@ -99,7 +114,7 @@ func (w *writer) serverMayLag(message string) bool {
 		return true // The server frees a Service's address and node ports after it has reported the deletion.
 	}
 	crd := w.nodes.of(w.n.CRD)
-	return crd != nil && crd.action == wait.Configured && !w.opts.DryRun && !graceExpired(crd.writtenAt) && strings.Contains(message, "field not declared in schema")
+	return crd != nil && crd.written.fired() && crd.outcome.action == wait.Configured && !graceExpired(crd.writtenAt) && strings.Contains(message, "field not declared in schema")
 }
 
 func notYet(reason health.Reason, message string) health.Verdict {

@@ -9,8 +9,10 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/upyet/upyet/apis"
+	"github.com/upyet/upyet/health"
 	"github.com/upyet/upyet/internal/deploy/plan"
 	"github.com/upyet/upyet/internal/deploy/ssa"
+	"github.com/upyet/upyet/internal/kube"
 	"github.com/upyet/upyet/internal/object"
 	"github.com/upyet/upyet/wait"
 )
@@ -19,10 +21,19 @@ import (
 type node struct {
 	*plan.Node
 
+	// createOnly means that the object is not from the input, and stays as it is if it exists.
+	createOnly bool
+	// check is the preflight's. It changes only before the node's stage starts.
+	check check
+
 	// These belong to the node's goroutine. Others may read them once it is written.
 	resource  apis.Resource
-	action    wait.Action
+	read      reading
+	rejected  bool
+	outcome   outcome
 	writtenAt time.Time
+	// excused is the reason of a refusal that another object of the input should cure.
+	excused health.Reason
 
 	// unblocksStage fires when the node's stage no longer waits for it: it was written, has failed, or may wait for long.
 	unblocksStage *signal
@@ -49,6 +60,25 @@ func (all nodes) of(n *plan.Node) *node {
 	return all[n.Index]
 }
 
+// where returns the nodes that match.
+func (all nodes) where(matches func(*node) bool) (matching nodes) {
+	for _, n := range all {
+		if matches(n) {
+			matching = append(matching, n)
+		}
+	}
+	return matching
+}
+
+// each calls do for all nodes concurrently, and waits for it.
+func (all nodes) each(do func(*node)) {
+	var wg sync.WaitGroup
+	for _, n := range all {
+		wg.Go(func() { do(n) })
+	}
+	wg.Wait()
+}
+
 func (n *node) matches(patterns []wait.Pattern) bool {
 	return slices.ContainsFunc(patterns, func(p wait.Pattern) bool { return p.Matches(n.resource, n.Ref.Name) })
 }
@@ -59,6 +89,10 @@ func (n *node) namespace() string {
 		return ""
 	}
 	return n.Ref.Namespace
+}
+
+func (n *node) collection() kube.Collection {
+	return kube.Collection{Resource: n.resource.GroupVersionResource(), Kind: n.resource.Kind, Namespace: n.namespace()}
 }
 
 // body returns the object as it is sent.

@@ -1,41 +1,110 @@
 package apply
 
 import (
-	"maps"
 	"reflect"
+	"slices"
+	"time"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/upyet/upyet/health"
 	"github.com/upyet/upyet/internal/deploy/diff"
 	"github.com/upyet/upyet/internal/deploy/ssa"
 	"github.com/upyet/upyet/internal/kube"
 	"github.com/upyet/upyet/wait"
 )
 
-// actionOf returns what a write did. Except in a dry run, before holds only metadata.
-func actionOf(before, after *unstructured.Unstructured, dryRun bool) wait.Action {
-	var same bool
-	switch {
-	case before == nil || before.GetUID() != after.GetUID():
-		return wait.Created
-	case dryRun:
-		same = diff.Equal(before, after)
-	case before.GetResourceVersion() == after.GetResourceVersion():
-		same = true
-	case !ssa.Manages(kube.FieldManager, before) && !ssa.Manages(kube.FieldManager, after):
-		// The manifest sets nothing but its name. The server still rewrites the managed fields once.
-		same = true
-	default:
-		// A controller may have written the status in between.
-		same = after.GetGeneration() > 0 && after.GetGeneration() == before.GetGeneration() && sameMetadata(before, after)
-	}
-	if same {
-		return wait.Unchanged
-	}
-	return wait.Configured
+// An outcome is what a write did, or what a dry run shows that it would do.
+type outcome struct {
+	action   wait.Action
+	warnings []string
+	// newGeneration, changesData and restartsPods are about an object that existed.
+	newGeneration, changesData, restartsPods bool
+	// scaledByHand, if set, says that the manifest's replica count is not live, though no autoscaler is known to have replaced it.
+	scaledByHand string
 }
 
-func sameMetadata(a, b *unstructured.Unstructured) bool {
-	return maps.Equal(a.GetLabels(), b.GetLabels()) && maps.Equal(a.GetAnnotations(), b.GetAnnotations()) &&
-		reflect.DeepEqual(a.GetFinalizers(), b.GetFinalizers()) && reflect.DeepEqual(a.GetOwnerReferences(), b.GetOwnerReferences())
+func (w *writer) outcomeOf(written kube.WriteResult) outcome {
+	before, after := w.before, written.Object
+	o := outcome{action: wait.Configured, scaledByHand: w.scaledByHand, warnings: slices.Concat(w.warnings, w.scaleWarnings)}
+	for _, warning := range written.Warnings {
+		if warning = w.redact(warning); !slices.Contains(o.warnings, warning) {
+			o.warnings = append(o.warnings, warning)
+		}
+	}
+	switch {
+	case written.Created, w.read && (before == nil || before.GetUID() != after.GetUID()):
+		o.action = wait.Created
+	case !w.read:
+		o.newGeneration, o.changesData, o.restartsPods = true, false, true
+	case w.isUnchanged(after):
+		o.action = wait.Unchanged
+	default:
+		o.newGeneration = after.GetGeneration() > before.GetGeneration()
+		o.changesData = differ(before, after, "data") || differ(before, after, "binaryData")
+		o.restartsPods = rollsOut(after) && differ(before, after, "spec", "template")
+	}
+	if o.action == wait.Unchanged && isJob(after, health.Available) {
+		o.warnings = append(o.warnings, "it is unchanged and has finished, so it was not run again; delete it first to run it again")
+	} else if o.action == wait.Unchanged && isJob(after, health.Failed) {
+		o.warnings = append(o.warnings, "it is unchanged and has failed, so it was not run again; to run it again, add "+recreateFlag(w.n))
+	}
+	return o
+}
+
+func (w *writer) isUnchanged(after *unstructured.Unstructured) bool {
+	if !w.dryRun && w.before.GetResourceVersion() == after.GetResourceVersion() || reflect.DeepEqual(w.before.Object, after.Object) {
+		return true
+	}
+	_, writesStatus := w.body.Object["status"]
+	return diff.Equal(w.before, after) && (!writesStatus || !differ(w.before, after, "status"))
+}
+
+func differ(a, b *unstructured.Unstructured, path ...string) bool {
+	inA, _, _ := unstructured.NestedFieldNoCopy(a.Object, path...)
+	inB, _, _ := unstructured.NestedFieldNoCopy(b.Object, path...)
+	return !reflect.DeepEqual(inA, inB)
+}
+
+// rollsOut reports whether a change of the object's pod template replaces its pods.
+func rollsOut(obj *unstructured.Unstructured) bool {
+	strategy, _, _ := unstructured.NestedString(obj.Object, "spec", "updateStrategy", "type")
+	paused, _, _ := unstructured.NestedBool(obj.Object, "spec", "paused")
+	return obj.GroupVersionKind().Group == "apps" && slices.Contains(workloadKinds(), obj.GetKind()) && strategy != "OnDelete" && !paused
+}
+
+func workloadKinds() []string { return []string{"Deployment", "StatefulSet", "DaemonSet"} }
+
+// isJob reports whether obj, which may be nil, is a Job in this state.
+func isJob(obj *unstructured.Unstructured, state health.State) bool {
+	return obj != nil && obj.GroupVersionKind().GroupKind().String() == "Job.batch" && health.Judge(obj, health.Env{}).State == state
+}
+
+// handOver passes a written object on to the wait.
+func (r *run) handOver(n *node, written *unstructured.Unstructured, o outcome) {
+	n.outcome, n.writtenAt, n.read = o, time.Now(), reading{}
+	step := wait.Step{Index: n.Index, Resource: n.resource, Item: n.item()}
+	step.Item.Action, step.Item.Warnings = o.action, o.warnings
+	switch {
+	case r.opts.DryRun:
+		step.Item.State, step.Item.Reason, step.Item.Message = health.Untrackable, DryRun, "accepted in a dry run"
+	case r.opts.NoWait:
+		step.Item.Name = written.GetName()
+		step.Item.State, step.Item.Reason, step.Item.Message = health.Untrackable, NotAwaited, "applied, and not waited for"
+	default:
+		step.Item.Name, step.Written, step.NewGeneration, step.FieldManager = written.GetName(), written, o.newGeneration, r.opts.FieldManager
+	}
+	r.mu.Lock()
+	r.writtenNodes[refOf(step.Item)] = n
+	r.mu.Unlock()
+	n.written.fire()
+	r.steps <- step
+}
+
+// redact makes what the server has said about the object safe to print.
+func (w *writer) redact(message string) string {
+	if w.before != nil {
+		return ssa.Redact(message, w.body, w.before)
+	}
+	return ssa.Redact(message, w.body)
 }

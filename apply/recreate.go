@@ -2,19 +2,26 @@ package apply
 
 import (
 	"context"
-	"fmt"
-	"reflect"
+	"slices"
 	"time"
 
+	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/upyet/upyet/health"
 	"github.com/upyet/upyet/internal/kube"
+	"github.com/upyet/upyet/internal/object"
+	"github.com/upyet/upyet/internal/object/crd"
 	"github.com/upyet/upyet/internal/status/observer"
 )
+
+var statefulSetKind = schema.GroupKind{Group: appsv1.GroupName, Kind: "StatefulSet"}
 
 // deletionTimeout bounds the wait for a deletion in a run that has no timeout of its own.
 const deletionTimeout = time.Minute
@@ -22,48 +29,120 @@ const deletionTimeout = time.Minute
 // recreate deletes the object, once the server has accepted its replacement,
 // and reports whether to go on and create that.
 func (w *writer) recreate(cause applyError) bool {
-	n, col := w.n, w.collection(w.n)
-	if w.before == nil {
-		cause.Message = "it cannot be recreated without the permission to get it: " + cause.Message
-		w.reject(n, cause.Verdict)
-		return false
+	n := w.n
+	if _, err := w.validateReplacement(cause); err != nil {
+		return w.handleError(w.classify(err), false)
 	}
-	// A new object has no autoscaler's count to keep, so it gets the file's.
-	replacement := n.body()
-	if err := w.dryRunCreate(replacement); err != nil {
-		e := w.classify(err)
-		if e.State == health.Failed {
-			e.policy, e.Message = noRetry, "it was not deleted, as its replacement is refused: "+e.Message
-		}
-		return w.handleError(e, false)
+	if err := w.delete(); err != nil {
+		return w.handleError(w.classify(err), false)
 	}
-	w.body, w.warnings = replacement, nil
-	const warning = "it is deleted and created again, to change an immutable field"
-	if w.opts.DryRun {
-		w.warnings = append(w.warnings, warning)
-		w.succeed(kube.WriteResult{Object: w.body, Created: true})
-		return false
+	if count, found := replicasOf(w.before); found && w.keepsPods() && len(w.scaleWarnings) > 0 {
+		w.keptReplicas = &count // The file's count would delete the pods that an autoscaler has added.
 	}
-
-	err := w.conn.Delete(w.writeCtx, col, n.Ref.Name, metav1.DeleteOptions{
-		Preconditions: metav1.NewUIDPreconditions(string(w.before.GetUID())), PropagationPolicy: new(metav1.DeletePropagationForeground),
-	})
-	if err != nil && !kube.ObjectNotFound(err, n.Ref.Name) {
-		e := w.classify(err)
-		if apierrors.IsConflict(err) {
-			w.read = false // Another object has the name by now.
-		} else if e.policy == retryBriefly {
-			e.policy = noRetry // The server has just answered this user, so its RBAC has loaded.
-		}
-		return w.handleError(e, false)
-	}
-	w.recreated, w.uncertain, w.warnings = true, true, append(w.warnings, warning)
+	w.recreated, w.uncertain = true, true
 	w.report(health.Verdict{State: health.Terminating, Reason: health.Deleting, Message: "deleted by --recreate; it is created once the old object has gone"}, false)
 
 	timer := time.AfterFunc(kube.StartupGrace, n.unblocksStage.fire) // Its finalizer may need an object of a later stage.
 	defer timer.Stop()
 	w.awaitDeletion()
 	return true
+}
+
+// validateRecreate is recreate in a dry run.
+func (w *writer) validateRecreate(cause applyError) (kube.WriteResult, error) {
+	replacement, err := w.validateReplacement(cause)
+	if err != nil {
+		return kube.WriteResult{}, err
+	}
+	return kube.WriteResult{Object: replacement, Created: true}, w.delete()
+}
+
+// validateReplacement returns the new object if the server accepts it, and adds the warning that goes with it.
+func (w *writer) validateReplacement(cause applyError) (*unstructured.Unstructured, error) {
+	if w.before == nil {
+		cause.policy, cause.Message = noRetry, "it cannot be recreated without the permission to get it: "+cause.Message
+		return nil, cause
+	}
+	replacement := w.n.body()
+	if err := w.dryRunCreate(replacement); err != nil {
+		e := w.classify(err)
+		if e.State == health.Failed {
+			e.policy, e.Message = noRetry, "it was not deleted, as its replacement is refused: "+e.Message
+		}
+		return nil, e
+	}
+	warning := "it is deleted and created again, to change an immutable field"
+	switch lost := w.lostByRecreating(); {
+	case cause.Reason == jobFailed:
+		warning = "it has failed, so it is deleted and created again"
+	case lost != "":
+		warning += ", and " + lost
+	case w.keepsPods():
+		warning += "; its pods are kept, and so are its claims, as they are"
+	}
+	w.warnings = []string{warning}
+	return replacement, nil
+}
+
+// delete deletes the object that was read, and no other of its name.
+func (w *writer) delete() error {
+	opts := metav1.DeleteOptions{Preconditions: metav1.NewUIDPreconditions(string(w.before.GetUID())), PropagationPolicy: new(metav1.DeletePropagationForeground)}
+	if w.keepsPods() {
+		opts.PropagationPolicy = new(metav1.DeletePropagationOrphan)
+	}
+	if w.dryRun {
+		opts.DryRun = []string{metav1.DryRunAll}
+	}
+	err := w.conn.Delete(w.writeCtx, w.n.collection(), w.n.Ref.Name, opts)
+	if err == nil || kube.ObjectNotFound(err, w.n.Ref.Name) {
+		return nil
+	}
+	e := w.classify(err)
+	if apierrors.IsConflict(err) {
+		w.read = false // Another object has the name by now.
+	} else if e.policy == retryBriefly {
+		e.policy = noRetry // The server has just answered this user, so its RBAC has loaded.
+	}
+	return e
+}
+
+// keepsPods reports whether the object is a StatefulSet whose replacement can adopt its pods. A pod
+// that it adopts keeps its labels, its subdomain and its volumes, so those must stay the same.
+func (w *writer) keepsPods() bool {
+	if w.before == nil || w.n.Ref.Kind != statefulSetKind {
+		return false
+	}
+	var old, replacement appsv1.StatefulSet
+	converter := runtime.DefaultUnstructuredConverter
+	if converter.FromUnstructured(w.before.Object, &old) != nil || converter.FromUnstructured(w.n.body().Object, &replacement) != nil {
+		return false
+	}
+	sameName := func(a, b corev1.PersistentVolumeClaim) bool { return a.Name == b.Name }
+	return equality.Semantic.DeepEqual(old.Spec.Selector, replacement.Spec.Selector) && old.Spec.ServiceName == replacement.Spec.ServiceName &&
+		slices.EqualFunc(old.Spec.VolumeClaimTemplates, replacement.Spec.VolumeClaimTemplates, sameName)
+}
+
+// deletesPods reports whether recreating the object deletes pods that keep running otherwise.
+func (w *writer) deletesPods() bool {
+	return object.PodSpec(w.n.Manifest) != nil && !w.keepsPods() && !isJob(w.before, health.Available) && !isJob(w.before, health.Failed)
+}
+
+// lostByRecreating says what data goes with the old object, if any does.
+func (w *writer) lostByRecreating() string {
+	switch kind := w.n.Ref.Kind; {
+	case kind.String() == "PersistentVolumeClaim":
+		return "the claim's data is lost, unless its volume's reclaim policy is Retain"
+	case kind.String() == "PersistentVolume":
+		return "the volume's data is lost, unless its reclaim policy is Retain"
+	case crd.Is(kind):
+		return "all objects of its kind are deleted, with their data"
+	case kind == statefulSetKind && w.before != nil && !w.keepsPods():
+		policy, _, _ := unstructured.NestedString(w.before.Object, "spec", "persistentVolumeClaimRetentionPolicy", "whenDeleted")
+		if policy == string(appsv1.DeletePersistentVolumeClaimRetentionPolicyType) {
+			return "its claims are deleted and their data is lost, as whenDeleted is Delete"
+		}
+	}
+	return ""
 }
 
 // awaitDeletion returns when the object has gone or cannot be watched, or when time is up.
@@ -84,77 +163,4 @@ func (w *writer) awaitDeletion() {
 	for o.Sync(); !done && ctx.Err() == nil; o.Sync() {
 		o.Wait(ctx, time.Time{})
 	}
-}
-
-// dryRunCreate has the server validate the replacement. Validation and admission
-// come before the check that the name is free. A quota needs room for both objects.
-func (w *writer) dryRunCreate(replacement *unstructured.Unstructured) error {
-	col := w.collection(w.n)
-	if w.n.Ref.Kind == serviceKind {
-		col.MetadataOnly = false
-		old, err := w.conn.Get(w.writeCtx, col, w.n.Ref.Name)
-		if err != nil {
-			return readError{err}
-		}
-		replacement = withoutAllocations(replacement, old)
-		if err := w.checkAddressFree(col, replacement); err != nil {
-			return err
-		}
-	}
-	_, err := w.conn.Create(w.writeCtx, col, replacement, kube.WriteOptions{DryRun: true})
-	if apierrors.IsAlreadyExists(err) {
-		return nil
-	}
-	return err
-}
-
-// checkAddressFree checks that no other Service has the cluster IP, which a dry
-// run does not. It sees only the Services that the user may list.
-func (w *writer) checkAddressFree(col kube.Collection, service *unstructured.Unstructured) error {
-	address := func(obj *unstructured.Unstructured) string {
-		ip, _, _ := unstructured.NestedString(obj.Object, "spec", "clusterIP")
-		return ip
-	}
-	wanted := address(service)
-	if wanted == "" || wanted == corev1.ClusterIPNone {
-		return nil
-	}
-	everywhere := col
-	everywhere.Namespace = ""
-	others, _, err := w.conn.List(w.writeCtx, everywhere, kube.Filter{})
-	if apierrors.IsForbidden(err) {
-		others, _, err = w.conn.List(w.writeCtx, col, kube.Filter{})
-	}
-	if err != nil && !apierrors.IsForbidden(err) {
-		return readError{err}
-	}
-	for _, other := range others {
-		if address(other) == wanted {
-			return apierrors.NewBadRequest(fmt.Sprintf("Service %s/%s has the cluster IP %s", other.GetNamespace(), other.GetName(), wanted))
-		}
-	}
-	return nil
-}
-
-// withoutAllocations returns the Service without the address and the node ports that the old one will release.
-func withoutAllocations(service, old *unstructured.Unstructured) *unstructured.Unstructured {
-	service = service.DeepCopy()
-	spec, _ := service.Object["spec"].(map[string]any)
-	oldSpec, _ := old.Object["spec"].(map[string]any)
-	for _, field := range []string{"clusterIP", "clusterIPs", "healthCheckNodePort"} {
-		if reflect.DeepEqual(spec[field], oldSpec[field]) && oldSpec["clusterIP"] != corev1.ClusterIPNone {
-			delete(spec, field)
-		}
-	}
-	ports, _ := spec["ports"].([]any)
-	oldPorts, _ := oldSpec["ports"].([]any)
-	for _, item := range ports {
-		port, _ := item.(map[string]any)
-		for _, oldItem := range oldPorts {
-			if oldPort, _ := oldItem.(map[string]any); reflect.DeepEqual(port["nodePort"], oldPort["nodePort"]) {
-				delete(port, "nodePort")
-			}
-		}
-	}
-	return service
 }

@@ -23,29 +23,38 @@ func (r *run) writeAll(answers kindAnswers) {
 		case answer.State == apis.Unknown || answer.State == apis.Absent && n.CRD == nil:
 			r.reportUnwritten(n, answer.Verdict(), wait.NotApplied, answer.Hopeless)
 		default:
-			r.reportUnwritten(n, notYet(NotApplied, "not applied"), wait.NotApplied, false)
+			r.reportQueued(n)
 		}
 	}
-	for stage := plan.Definitions; stage <= plan.Admission && reachable && !r.isAborted(); stage++ {
-		r.writeStage(stage)
+	r.listings = newListings(r.nodes)
+	switch {
+	case !reachable || r.isAborted():
+		return
+	case r.opts.DryRun:
+		r.preflight()
+		r.finishDryRun()
+		return
+	case !r.opts.NoPreflight && !r.preflight():
+		r.warnings = append(r.warnings, "nothing was written, as not every object has passed the server's dry run")
+		return
+	}
+	for stage := plan.Definitions; stage <= plan.Admission && !r.isAborted(); stage++ {
+		r.validateDeferred(stage)
+		if !r.isAborted() {
+			r.writeStage(stage)
+		}
 	}
 }
 
 // writeStage starts a goroutine for each object of the stage, and returns when none blocks the stage any more.
 func (r *run) writeStage(stage plan.Stage) {
-	var staged nodes
-	for _, n := range r.nodes {
-		if n.Stage == stage {
-			staged = append(staged, n)
-		}
-	}
-	prefetch := r.newPrefetch(staged)
+	staged := r.nodes.where(func(n *node) bool { return n.Stage == stage })
 	for _, n := range staged {
 		r.writers.Go(func() {
 			defer n.ended.fire()
 			defer n.unblocksStage.fire()
 			if r.awaitDependencies(n) {
-				r.write(n, prefetch)
+				r.write(n)
 			}
 			if !n.written.fired() && r.waitCtx.Err() != nil {
 				r.abort() // It gave up over a failure elsewhere, and later stages may need it.
@@ -57,8 +66,11 @@ func (r *run) writeStage(stage plan.Stage) {
 	}
 }
 
-// abort ends all waiting for dependencies, and keeps later stages from starting.
+// abort ends all waiting for dependencies, and keeps later stages from starting. A dry run goes on, to report on every object.
 func (r *run) abort() {
+	if r.opts.DryRun {
+		return
+	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.aborted = true
@@ -72,8 +84,13 @@ func (r *run) isAborted() bool {
 }
 
 func (r *run) reject(n *node, v health.Verdict) {
+	n.rejected = true
 	r.abort()
 	r.reportUnwritten(n, v, wait.Rejected, false)
+}
+
+func (r *run) reportQueued(n *node) {
+	r.reportUnwritten(n, notYet(NotApplied, "not applied"), wait.NotApplied, false)
 }
 
 // reportUnwritten sends the wait the verdict on a node that has not been written. A permanent error aborts the run.

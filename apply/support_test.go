@@ -78,7 +78,11 @@ func (s *scenario) absent(namespace string, documents ...string) {
 	}
 }
 
-func isWrite(r tc.Request) bool { return r.Method != http.MethodGet }
+func isWrite(r tc.Request) bool { return r.Method != http.MethodGet && !isDryRun(r) }
+
+func isDryRun(r tc.Request) bool { return r.Query.Has("dryRun") }
+
+func isDelete(r tc.Request) bool { return r.Method == http.MethodDelete && !isDryRun(r) }
 
 // written returns the resources that were written to, in order, without repeats in a row.
 func (s *scenario) written() []string {

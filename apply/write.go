@@ -1,8 +1,6 @@
 package apply
 
 import (
-	"errors"
-	"fmt"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -14,39 +12,64 @@ import (
 	"github.com/upyet/upyet/wait"
 )
 
-// A writer holds the state of the attempts to write one object.
+// A writer holds the state of the attempts to write one object, or to validate it in a dry run.
 type writer struct {
 	*run
-	n *node
-	// prefetch is dropped after the first attempt, when it may be out of date.
-	prefetch prefetch
-	body     *unstructured.Unstructured
+	n      *node
+	dryRun bool
+	// body is what the last attempt sent.
+	body *unstructured.Unstructured
+	// attempted means that what was read before the first attempt may be out of date.
+	attempted bool
 
 	// before is the object as it was first read. It is nil if there was none, or if read is false.
 	before *unstructured.Unstructured
 	read   bool
 	// uncertain means that a failed request may have changed the cluster all the same.
 	uncertain bool
-	recreated bool
-	warnings  []string
+	// recreated means that the old object has been deleted. keptReplicas, if set, is a count that the new one takes from it.
+	recreated    bool
+	keptReplicas *int64
+	warnings     []string
+
+	// scaleWarnings and scaledByHand are about the replica count that the last attempt left.
+	scaleWarnings []string
+	scaledByHand  string
 }
 
 // write retries until the object is written or rejected, or the run gives up.
-func (r *run) write(n *node, p prefetch) {
-	w := &writer{run: r, n: n, prefetch: p, body: n.body()}
+func (r *run) write(n *node) {
+	if c := n.check; c.changesNothing && len(n.DependsOn) == 0 && !r.nodes.of(n.CRD).changes() && !r.nodes.of(n.Namespace).changes() {
+		r.handOver(n, c.stored, c.outcome) // The dry run has shown all that a write would.
+		return
+	}
+	w := &writer{run: r, n: n, body: n.body()}
+	w.retry(w.handleError, func() error {
+		written, err := w.attempt()
+		if err == nil {
+			r.handOver(n, written.Object, w.outcomeOf(written))
+		}
+		return err
+	})
+}
+
+// retry repeats the attempt until it succeeds, onError returns false, or the run gives up.
+// persistent means that the same error has outlasted kube.StartupGrace.
+func (w *writer) retry(onError func(e applyError, persistent bool) bool, attempt func() error) {
 	var backoff kube.Backoff
 	var failing kube.FailureTimer
 	var last applyError
 	for {
-		written, err := w.attempt()
-		if errors.Is(err, errNotStarted) {
+		if w.attempts.Acquire(w.writeCtx, 1) != nil {
 			return
 		}
+		err := attempt()
+		w.attempts.Release(1)
+		w.attempted = true
 		if err == nil {
-			w.succeed(written)
 			return
 		}
-		if r.writeCtx.Err() != nil && last.Reason != "" && kube.Status(err).Code == 0 {
+		if w.writeCtx.Err() != nil && last.Reason != "" && kube.Status(err).Code == 0 {
 			// The end of the run cut this attempt short, and the one before says more.
 			w.report(last.Verdict, false)
 			return
@@ -57,12 +80,12 @@ func (r *run) write(n *node, p prefetch) {
 			failing = kube.FailureTimer{}
 		}
 		last = next
-		if !w.handleError(last, failing.Expired(true)) {
+		if !onError(last, failing.Expired(true)) {
 			return
 		}
-		ctx := r.waitCtx
+		ctx := w.waitCtx
 		if w.recreated {
-			ctx = r.writeCtx // A failure elsewhere must not leave the object deleted.
+			ctx = w.writeCtx // A failure elsewhere must not leave the object deleted.
 		}
 		if !kube.Sleep(ctx, backoff.Next(err), nil) {
 			return
@@ -71,60 +94,70 @@ func (r *run) write(n *node, p prefetch) {
 }
 
 func (w *writer) attempt() (kube.WriteResult, error) {
-	if w.attempts.Acquire(w.writeCtx, 1) != nil {
-		return kube.WriteResult{}, errNotStarted
-	}
-	defer w.attempts.Release(1)
-
 	live, err := w.readBefore()
 	if err != nil {
 		return kube.WriteResult{}, err
 	}
-	result, err := ssa.Write(w.writeCtx, w.conn, w.collection(w.n), w.body, ssa.Options{
-		DryRun: w.opts.DryRun, Force: w.opts.ForceConflicts, YieldScale: true, Live: live, TakeOver: ssa.InheritFromKubectl{},
-	})
-	w.uncertain = w.uncertain || result.Uncertain
-	for _, c := range result.Yielded {
-		w.warnings = append(w.warnings, fmt.Sprintf(
-			"%s is left as %q scaled it; remove it from the file, or take it back with --force-conflicts", c.Field, c.Manager))
-	}
-	return result.WriteResult, err
+	return w.send(live)
 }
 
 // readBefore returns the object that is about to be written, or nil if there is none or it may not be read.
 func (w *writer) readBefore() (live *unstructured.Unstructured, err error) {
 	if w.n.Ref.Name == "" {
+		w.read = true
 		return live, nil
 	}
-	live, err = w.readLive(w.n, w.prefetch)
-	w.prefetch = nil
-	switch {
+	read, err := w.readLive(w.n, w.attempted || !w.dryRun && len(w.n.DependsOn) > 0)
+	switch live = read.object; {
 	case apierrors.IsForbidden(err), apierrors.IsMethodNotSupported(err):
-		// The write may still be allowed.
+		return live, nil // The write may still be allowed.
 	case err != nil:
 		return nil, readError{err}
 	case live != nil && live.GetDeletionTimestamp() != nil:
 		return nil, errTerminating
-	case !w.read:
+	case !w.read || w.dryRun:
 		w.before, w.read = live, true
 	}
+	w.n.read = read
 	return live, nil
 }
 
+// send writes the manifest over live, which is nil if there is no object.
+func (w *writer) send(live *unstructured.Unstructured) (kube.WriteResult, error) {
+	w.body, w.scaleWarnings, w.scaledByHand = w.n.body(), nil, ""
+	switch {
+	case w.n.createOnly && live != nil:
+		return kube.WriteResult{Object: live}, nil
+	case w.n.createOnly:
+		return w.conn.Create(w.writeCtx, w.n.collection(), w.body, kube.WriteOptions{Manager: w.opts.FieldManager, DryRun: w.dryRun})
+	case !w.recreated && isJob(live, health.Failed) && w.n.matches(w.opts.Recreate):
+		return kube.WriteResult{}, errJobFailed
+	case w.keptReplicas != nil:
+		_ = unstructured.SetNestedField(w.body.Object, *w.keptReplicas, "spec", "replicas") // The server has validated the spec.
+	}
+	result, err := ssa.Write(w.writeCtx, w.conn, w.n.collection(), w.body, w.writeOptions(live))
+	w.uncertain = w.uncertain || result.Uncertain
+	return result.WriteResult, err
+}
+
+func (w *writer) writeOptions(live *unstructured.Unstructured) ssa.Options {
+	return ssa.Options{
+		Manager: w.opts.FieldManager, DryRun: w.dryRun, Force: w.opts.ForceConflicts, Live: live, TakeOver: ssa.InheritFromKubectl{},
+		LeaveScaled: func(c ssa.Conflict) bool { return w.leaveScaled(c, live) },
+	}
+}
+
 // handleError acts on a failed attempt, and reports whether to retry.
-// persistent means that the same error has outlasted kube.StartupGrace.
 func (w *writer) handleError(e applyError, persistent bool) bool {
 	switch {
-	case w.opts.DryRun && w.causedByDryRun(e):
-		w.markNotValidated(w.n, "it refers to something that exists only in the input: "+e.Message)
-		return false
 	case e.policy == recreateIfAllowed && !w.recreated && w.n.matches(w.opts.Recreate):
 		return w.recreate(e)
-	case e.policy == noRetry, e.policy == recreateIfAllowed, e.policy == retryBriefly && persistent:
+	case e.isFinal(persistent):
 		if w.recreated {
 			e.Message = "--recreate deleted the old object, and then the new one was refused: " + e.Message
 		}
-		w.reject(w.n, w.redact(e.Verdict))
+		e.Message = w.redact(e.Message)
+		w.reject(w.n, e.Verdict)
 		return false
 	case w.uncertain && w.n.Ref.Name == "":
 		e.Reason, e.Message = OutcomeUnknown, "it may or may not have been created, and is not sent twice: "+e.Message
@@ -143,10 +176,11 @@ func (w *writer) handleError(e applyError, persistent bool) bool {
 	switch {
 	case e.policy == retryNonBlocking && w.opts.Wait.Once:
 		return false
+	case w.dryRun:
 	case e.policy == retryNonBlocking:
 		w.n.unblocksStage.fire()
 	case e.policy == rediscover:
-		return !permanent && w.awaitKind(w.n, time.Now())
+		return !permanent && w.awaitKind(w.n, time.Now(), w.opts.Wait.Once)
 	}
 	return !permanent && (!persistent || !w.opts.Wait.Once)
 }
@@ -156,53 +190,6 @@ func (w *writer) report(v health.Verdict, permanent bool) {
 	if w.uncertain {
 		action = ""
 	}
-	w.reportUnwritten(w.n, w.redact(v), action, permanent)
-}
-
-func (w *writer) redact(v health.Verdict) health.Verdict {
-	v.Message = ssa.Redact(w.body, v.Message)
-	return v
-}
-
-// succeed hands the written object over to the wait.
-func (w *writer) succeed(written kube.WriteResult) {
-	n := w.n
-	switch {
-	case written.Created:
-		n.action = wait.Created
-	case w.read:
-		n.action = actionOf(w.before, written.Object, w.opts.DryRun)
-	default:
-		n.action = wait.Configured
-	}
-	item := n.item()
-	item.Action, item.Warnings = n.action, w.warnings
-	for _, warning := range written.Warnings {
-		item.Warnings = append(item.Warnings, ssa.Redact(w.body, warning))
-	}
-	step := wait.Step{Index: n.Index, Resource: n.resource}
-	if w.opts.DryRun {
-		item.State, item.Reason, item.Message = health.Untrackable, DryRun, "accepted in a dry run"
-		w.recordDryRun(n)
-	} else {
-		item.Name, step.Written = written.Object.GetName(), written.Object
-		step.NewGeneration = n.action == wait.Configured && (!w.read || written.Object.GetGeneration() > w.before.GetGeneration())
-		if n.action == wait.Unchanged && isFinishedJob(written.Object) {
-			item.Warnings = append(item.Warnings, "it is unchanged and has finished, so it was not run again; delete it first to run it again")
-		}
-	}
-	step.Item, n.writtenAt = item, time.Now()
-	w.mu.Lock()
-	w.writtenNodes[refOf(item)] = n
-	w.mu.Unlock()
-	n.written.fire()
-	w.steps <- step
-}
-
-func isFinishedJob(obj *unstructured.Unstructured) bool {
-	if obj.GroupVersionKind().GroupKind().String() != "Job.batch" {
-		return false
-	}
-	state := health.Judge(obj, health.Env{}).State
-	return state == health.Available || state == health.Failed
+	v.Message = w.redact(v.Message)
+	w.reportUnwritten(w.n, v, action, permanent)
 }

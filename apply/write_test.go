@@ -153,7 +153,7 @@ func TestRecreateDeletesNothingWhoseReplacementIsRefused(t *testing.T) {
 	// A value that says "immutable" is not the server's message.
 	s.apply(recreate, strings.Replace(tc.ConfigMap("config"), "metadata: {", `metadata: {labels: {mode: "is immutable"}, `, 1)).
 		Ends(wait.ExitFailed, want{State: health.Failed, Reason: apply.Invalid})
-	if deletes := s.proxy.Requests(func(r tc.Request) bool { return r.Method == http.MethodDelete }); len(deletes) > 0 {
+	if deletes := s.proxy.Requests(isDelete); len(deletes) > 0 {
 		t.Fatalf("it deleted %v", deletes)
 	}
 
@@ -178,7 +178,7 @@ func TestRecreateWaitsForTheOldServicesNodePort(t *testing.T) {
 	notFreedYet := tc.Refusal(apierrors.NewInvalid(schema.GroupKind{Kind: "Service"}, "web",
 		field.ErrorList{field.Invalid(field.NewPath("spec", "ports").Index(0).Child("nodePort"), 30000, "provided port is already allocated")}))
 	s.proxy.Set(notFreedYet.Times(1).When(func(r tc.Request) bool {
-		return r.Method == http.MethodPatch && len(s.proxy.Requests(func(r tc.Request) bool { return r.Method == http.MethodDelete })) > 0
+		return r.Method == http.MethodPatch && len(s.proxy.Requests(isDelete)) > 0
 	}))
 	s.apply(opts, balancer("new")).Ends(wait.ExitOK, want{State: health.Untrackable, Action: wait.Created})
 }
@@ -197,7 +197,7 @@ func TestRecreateWaitsForAFinalizer(t *testing.T) {
 			t.Fatal("it polls")
 		}
 		requests := s.proxy.Requests(nil)
-		deleted := slices.IndexFunc(requests, func(r tc.Request) bool { return r.Method == http.MethodDelete })
+		deleted := slices.IndexFunc(requests, isDelete)
 		return slices.ContainsFunc(requests[deleted:], tc.Request.Watch)
 	})
 	s.Patch(t, s.ns, immutable("old"), "metadata: {finalizers: null}")

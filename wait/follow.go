@@ -1,6 +1,7 @@
 package wait
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -9,6 +10,7 @@ import (
 	"k8s.io/client-go/rest"
 
 	"github.com/upyet/upyet/apis"
+	"github.com/upyet/upyet/internal/kube"
 	"github.com/upyet/upyet/internal/object"
 	"github.com/upyet/upyet/internal/status/observer"
 )
@@ -21,8 +23,10 @@ type Step struct {
 	// its Verdict is reported as it is; from then on only its Warnings are.
 	Item Item
 	// Written is what the server returned for the write. Nothing older counts. The object is Superseded
-	// if another of its name replaces it, or a deploy tool changes a field that the manager "upyet" has in it.
+	// if another of its name replaces it, or a deploy tool changes a field that FieldManager has in it.
 	Written *unstructured.Unstructured
+	// FieldManager is that of the write. If it is empty, that is "upyet".
+	FieldManager string
 	// NewGeneration means that the write changed the spec of an object that existed.
 	NewGeneration bool
 	// Resource is where the object is served, if that is known.
@@ -92,7 +96,7 @@ func (in *stepInput) handle(step Step) {
 		r.observer.Set(obj.key, observer.Object{
 			Kind: observer.KindOf(gvk), Resource: step.Resource, Namespace: item.Namespace, Name: item.Name, Goal: r.opts.goal(),
 			Since: step.Written, Configured: item.Action == Configured, Peers: in.peers[obj.peerGroup],
-			Applied: &observer.Applied{NewGeneration: step.NewGeneration, AnyChanged: in.anyChanged},
+			Applied: &observer.Applied{Manager: cmp.Or(step.FieldManager, kube.FieldManager), NewGeneration: step.NewGeneration, AnyChanged: in.anyChanged},
 		})
 		return
 	}

@@ -34,6 +34,7 @@ const (
 	StillExists   health.Reason = observer.StillExists
 	Replaced      health.Reason = observer.Replaced
 	Superseded    health.Reason = observer.Superseded
+	Outdated      health.Reason = observer.Outdated
 	Skipped       health.Reason = observer.Skipped
 	Probing       health.Reason = observer.Probing
 	ProbePassed   health.Reason = observer.ProbePassed

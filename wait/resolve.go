@@ -79,7 +79,7 @@ func (r *run) observe(targets []Target) {
 		case t.name == "":
 			r.observer.Set(key, observer.Selection{Kinds: t.kinds, Namespace: t.namespace, Selector: t.selector, Goal: r.opts.goal()})
 		case len(t.kinds) > 0:
-			r.observer.Set(key, observer.Object{Kind: t.kinds[0], Namespace: t.namespace, Name: t.name, Goal: r.opts.goal()})
+			r.observer.Set(key, observer.Object{Kind: t.kinds[0], Namespace: t.namespace, Name: t.name, Goal: r.opts.goal(), Manifest: t.manifest})
 		}
 		for i, unserved := range t.unserved {
 			r.table.setFixed(observer.Status{

@@ -1,9 +1,11 @@
 package wait
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
@@ -20,6 +22,8 @@ type Target struct {
 	namespace string
 	name      string
 	selector  string
+	// manifest, if set, is content that the object must have.
+	manifest *unstructured.Unstructured
 	// unserved are those of the types that neither this cluster nor Options.Elsewhere could resolve.
 	unserved []apis.Type
 }
@@ -27,6 +31,16 @@ type Target struct {
 // Object returns the Target for one object of a known kind. If the version is empty or not served, any other will do.
 func Object(kind schema.GroupVersionKind, namespace, name string) Target {
 	return Target{kinds: []apis.Kind{observer.KindOf(kind)}, namespace: namespace, name: name}
+}
+
+// Matching returns the Target for the object of a manifest, which must also have the manifest's content. Until
+// it does, it is NotYet with the reason Outdated. The namespace is for a manifest that names none.
+//
+// The comparison is local, so it needs only the right to read the object. The manifest must not be changed.
+func Matching(manifest *unstructured.Unstructured, namespace string) Target {
+	t := Object(manifest.GroupVersionKind(), cmp.Or(manifest.GetNamespace(), namespace), manifest.GetName())
+	t.manifest = manifest
+	return t
 }
 
 // Named returns the Target for one object of a type as people write it. A type that

@@ -14,6 +14,7 @@ import (
 	"github.com/upyet/upyet/fleet"
 	"github.com/upyet/upyet/internal/cli/printer"
 	"github.com/upyet/upyet/internal/multicluster/rollout"
+	"github.com/upyet/upyet/internal/phrase"
 )
 
 // duplicateCheckGrace is how long a finished run waits for the check for duplicate members.
@@ -102,7 +103,7 @@ func (a *app) checkDuplicates(ctx context.Context, members []fleet.Member) (stop
 	var wg sync.WaitGroup
 	wg.Go(func() {
 		for _, names := range fleet.Twins(ctx, members) {
-			a.log(fmt.Sprintf("warning: %s are the same cluster (their kube-system has one UID), and each counts as a member", rollout.Abbreviate(names)))
+			a.log(fmt.Sprintf("warning: %s are the same cluster (their kube-system has one UID), and each counts as a member", phrase.List(names)))
 		}
 	})
 	return sync.OnceFunc(func() {

@@ -16,6 +16,7 @@ import (
 	"github.com/upyet/upyet/fleet"
 	"github.com/upyet/upyet/internal/cli/printer"
 	"github.com/upyet/upyet/internal/multicluster/rollout"
+	"github.com/upyet/upyet/internal/phrase"
 	"github.com/upyet/upyet/wait"
 )
 
@@ -155,7 +156,7 @@ func (a *app) logMemberStatuses(statuses []fleet.Status) {
 		}
 	}
 	if len(absent) > 0 {
-		a.log(fmt.Sprintf("note: %s: %s", rollout.Abbreviate(absent), message))
+		a.log(fmt.Sprintf("note: %s: %s", phrase.List(absent), message))
 	}
 }
 

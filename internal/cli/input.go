@@ -5,6 +5,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/spf13/pflag"
@@ -13,7 +15,9 @@ import (
 
 	"github.com/upyet/upyet/apis"
 	"github.com/upyet/upyet/fleet"
+	"github.com/upyet/upyet/internal/deploy/ssa"
 	"github.com/upyet/upyet/internal/multicluster/rollout"
+	"github.com/upyet/upyet/internal/phrase"
 	"github.com/upyet/upyet/manifest"
 	"github.com/upyet/upyet/wait"
 )
@@ -33,8 +37,23 @@ func (a *app) loadManifests(ctx context.Context, f fileFlags, namespace string) 
 	f.input.Stdin, f.input.Namespace = a.In, namespace
 	set, err := manifest.Load(ctx, f.input)
 	a.warn(set.Warnings)
+	a.warn(otherNamespaces(set.Objects, a.cluster.overrides.Context.Namespace))
 	a.ci.input = set.Objects
 	return set.Objects, err
+}
+
+// otherNamespaces returns a warning for each namespace that objects name, other than the one of -n, which may be empty.
+func otherNamespaces(objects []manifest.Object, flag string) (warnings []string) {
+	names := map[string][]string{}
+	for _, obj := range objects {
+		if namespace := obj.GetNamespace(); flag != "" && namespace != "" && namespace != flag {
+			names[namespace] = append(names[namespace], obj.String())
+		}
+	}
+	for _, namespace := range slices.Sorted(maps.Keys(names)) {
+		warnings = append(warnings, fmt.Sprintf("-n %s is only for objects that name no namespace, and the input has %s in the namespace %s", flag, phrase.List(names[namespace]), namespace))
+	}
+	return warnings
 }
 
 // targetFlags select objects, either by manifest or by type and name.
@@ -43,6 +62,7 @@ type targetFlags struct {
 	flags         *pflag.FlagSet
 	selector      string
 	allNamespaces bool
+	match         bool
 }
 
 func (f *targetFlags) bind(flags *pflag.FlagSet) {
@@ -50,6 +70,7 @@ func (f *targetFlags) bind(flags *pflag.FlagSet) {
 	f.flags = flags
 	flags.StringVarP(&f.selector, "selector", "l", "", "Label selector for each TYPE")
 	flags.BoolVarP(&f.allNamespaces, "all-namespaces", "A", false, "Look for each TYPE in all namespaces")
+	flags.BoolVar(&f.match, "match", false, "Count an object as not yet there until it has the manifest's content")
 }
 
 // empty reports whether no object was named. It tests for the flags and not for their values, so
@@ -74,6 +95,8 @@ type targetsFunc func(namespace string) ([]wait.Target, error)
 
 func (a *app) targets(ctx context.Context, f targetFlags, args []string, members []fleet.Member) (targetsFunc, error) {
 	switch {
+	case f.match && !f.isSet():
+		return nil, errors.New("--match compares objects with their manifests; name those with -f PATH or -k DIR")
 	case !f.isSet() && len(args) == 0:
 		return nil, errors.New("name the objects with -f PATH, -k DIR or TYPE[/NAME]")
 	case !f.isSet():
@@ -93,11 +116,17 @@ func (a *app) targets(ctx context.Context, f targetFlags, args []string, members
 		if obj.GetName() == "" {
 			return nil, fmt.Errorf("%s: %s has only a generateName, so it cannot be looked up; select it with TYPE -l SELECTOR", obj.Source, obj)
 		}
+		if err := ssa.ValidateSecret(obj.Unstructured); err != nil && f.match {
+			return nil, &manifest.Error{Source: obj.Source, Err: fmt.Errorf("%s: %w", obj, err)}
+		}
 	}
 	return func(namespace string) ([]wait.Target, error) {
 		targets := make([]wait.Target, len(objects))
 		for i, obj := range objects {
 			targets[i] = wait.Object(obj.GroupVersionKind(), cmp.Or(obj.GetNamespace(), namespace), obj.GetName())
+			if f.match {
+				targets[i] = wait.Matching(obj.Unstructured, namespace)
+			}
 		}
 		return targets, nil
 	}, nil

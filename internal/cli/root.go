@@ -82,7 +82,7 @@ func (a *app) rootCommand() *cobra.Command {
 		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
 	})
 	a.cluster.bind(root.PersistentFlags())
-	root.AddCommand(a.applyCommand(), a.waitCommand(), a.statusCommand(), a.apisCommand(), a.getCommand(), a.serveCommand(), a.agentCommand(), a.rulesCommand(), a.versionCommand())
+	root.AddCommand(a.applyCommand(), a.diffCommand(), a.waitCommand(), a.statusCommand(), a.apisCommand(), a.getCommand(), a.serveCommand(), a.agentCommand(), a.rulesCommand(), a.versionCommand())
 	a.addCompletions(root)
 	return root
 }

@@ -57,7 +57,7 @@ func (a *app) status(ctx context.Context, f statusFlags, args []string) error {
 
 // statusFunc returns a function that reads the named objects once, or the whole namespace if none is named.
 func (a *app) statusFunc(ctx context.Context, f targetFlags, args []string, members []fleet.Member) (rollout.MemberFunc, error) {
-	if !f.empty(args) {
+	if !f.empty(args) || f.match {
 		targets, err := a.targets(ctx, f, args, members)
 		return targets.memberFunc(wait.Look), err
 	}
@@ -78,6 +78,8 @@ func (a *app) statusLocal(ctx context.Context, f statusFlags, args []string) err
 		return errors.New("--local judges every object in -f DUMP, and takes no TYPE, -l, -A or -k; leave objects out with --skip")
 	case f.fleet.isSet() || f.fleet.flags.Changed("at-least"):
 		return errors.New("--local asks no cluster, so it takes no --contexts, --workspaces or --at-least")
+	case f.targets.match:
+		return errors.New("--local asks no cluster, so it has no live object to --match")
 	case f.verdicts.probe.enabled:
 		return errors.New("--local sends no request, so it cannot --probe")
 	case !files.isSet():

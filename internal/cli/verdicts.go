@@ -57,10 +57,14 @@ func (f *verdictFlags) bind(flags *pflag.FlagSet, timeoutHelp string) {
 	flags.BoolVar(&f.opts.AllowSuspended, "allow-suspended", false, "Count paused and suspended objects as done")
 	flags.BoolVar(&f.opts.Strict, "strict", false, "Exit 4 if an object is untrackable")
 	flags.BoolVar(&f.opts.NoLogs, "no-logs", false, "Keep containers' logs out of the report")
-	flags.IntVar(&f.opts.Concurrency, "concurrency", wait.DefaultConcurrency, "The most requests in flight to one cluster, besides open watches")
+	bindConcurrency(flags, &f.opts)
 	f.probe.bind(flags)
 	f.rules.bind(flags)
 	f.output.bind(flags, jsonlFormat)
+}
+
+func bindConcurrency(flags *pflag.FlagSet, opts *wait.Options) {
+	flags.IntVar(&opts.Concurrency, "concurrency", wait.DefaultConcurrency, "The most requests in flight to one cluster, besides open watches")
 }
 
 // bindSettle adds --settle, for the commands that wait.

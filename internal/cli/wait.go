@@ -25,6 +25,7 @@ func (a *app) waitCommand() *cobra.Command {
 		Example: `  upyet wait deploy/web job/migrate
   upyet wait deploy,sts -l app=shop -n shop
   upyet wait httproute/web --probe
+  upyet wait -k overlays/prod --match
   upyet wait -f deploy/ --for=deleted
   upyet wait deploy/web --contexts 'prod-*' --at-least 90%`,
 		RunE: func(cmd *cobra.Command, args []string) error { return a.wait(cmd.Context(), f, args) },
@@ -46,8 +47,8 @@ func (a *app) wait(ctx context.Context, f waitFlags, args []string) error {
 	default:
 		return fmt.Errorf("--for=%s is not supported; use available or deleted, as upyet knows each kind's conditions itself", f.goal)
 	}
-	if f.verdicts.opts.Deleted && f.verdicts.probe.enabled {
-		return errors.New("--for=deleted has nothing to --probe")
+	if f.verdicts.opts.Deleted && (f.verdicts.probe.enabled || f.targets.match) {
+		return errors.New("--for=deleted has nothing to --probe or to --match")
 	}
 	inv, err := a.newInvocation(ctx, f.fleet, f.verdicts, f.targets.fileFlags)
 	if err != nil {

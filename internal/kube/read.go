@@ -111,7 +111,7 @@ func (c *Conn) ListSome(ctx context.Context, col Collection, f Filter, limit int
 // listAs decodes each item as Wire, and converts that to T. It returns the last page's metadata.
 func listAs[Wire, T any](ctx context.Context, c *Conn, col Collection, f Filter, limit int, convert func(Wire) T) (objects []T, last metav1.ListMeta, err error) {
 	for {
-		p, err := readPage[Wire](ctx, c, col, f, pageSize, last.Continue)
+		p, err := readPage[Wire](ctx, c, col, f, min(pageSize, limit), last.Continue)
 		if err != nil {
 			return nil, metav1.ListMeta{}, err
 		}

@@ -16,7 +16,7 @@ import (
 // FieldManager is the name under which upyet owns fields.
 const FieldManager = "upyet"
 
-// WriteOptions qualify an apply or a create.
+// WriteOptions qualify an apply, a create or an update.
 type WriteOptions struct {
 	DryRun, Force bool
 	// Manager is FieldManager if it is empty.
@@ -49,18 +49,32 @@ func (c *Conn) writeObject(ctx context.Context, req *rest.Request, obj *unstruct
 	if err != nil {
 		return WriteResult{}, err
 	}
+	return c.send(ctx, req.Body(body), obj.GetKind(), opts)
+}
+
+// Update changes an object with an RFC 6902 patch, which needs no more rights than an apply does.
+func (c *Conn) Update(ctx context.Context, col Collection, name string, patch []byte, opts WriteOptions) (WriteResult, error) {
+	return c.send(ctx, c.patchRequest(col, name, patch), col.Kind, opts)
+}
+
+func (c *Conn) patchRequest(col Collection, name string, patch []byte) *rest.Request {
+	return c.request(http.MethodPatch, col).Name(name).SetHeader("Content-Type", string(types.JSONPatchType)).Body(patch)
+}
+
+// send has the server validate the request strictly, and expects an object of the kind in return.
+func (c *Conn) send(ctx context.Context, req *rest.Request, kind string, opts WriteOptions) (WriteResult, error) {
 	req.Param("fieldManager", cmp.Or(opts.Manager, FieldManager)).Param("fieldValidation", metav1.FieldValidationStrict)
 	if opts.DryRun {
 		req.Param("dryRun", metav1.DryRunAll)
 	}
-	result, err := c.write(ctx, req.Body(body))
+	result, err := c.write(ctx, req)
 	if err != nil {
 		return WriteResult{}, err
 	}
 	raw, _ := result.Raw()
 	fields, err := decode[map[string]any](raw)
 	w := WriteResult{Object: &unstructured.Unstructured{Object: fields}}
-	if err != nil || w.Object.GetKind() != obj.GetKind() {
+	if err != nil || w.Object.GetKind() != kind {
 		return WriteResult{}, ErrMalformed
 	}
 	result.WasCreated(&w.Created)
@@ -72,8 +86,7 @@ func (c *Conn) writeObject(ctx context.Context, req *rest.Request, obj *unstruct
 
 // JSONPatch sends an RFC 6902 patch, to the object or to a subresource, and returns the result.
 func (c *Conn) JSONPatch(ctx context.Context, col Collection, name string, patch []byte, subresource ...string) (*unstructured.Unstructured, error) {
-	result, err := c.write(ctx, c.request(http.MethodPatch, col).Name(name).SubResource(subresource...).Param("fieldManager", FieldManager).
-		SetHeader("Content-Type", string(types.JSONPatchType)).Body(patch))
+	result, err := c.write(ctx, c.patchRequest(col, name, patch).SubResource(subresource...).Param("fieldManager", FieldManager))
 	if err != nil {
 		return nil, err
 	}
@@ -92,7 +105,11 @@ func (c *Conn) Delete(ctx context.Context, col Collection, name string, opts met
 	if err != nil {
 		return err
 	}
-	_, err = c.write(ctx, c.request(http.MethodDelete, col).Name(name).SetHeader("Content-Type", jsonType).Body(body))
+	req := c.request(http.MethodDelete, col).Name(name).SetHeader("Content-Type", jsonType).Body(body)
+	if len(opts.DryRun) > 0 {
+		req.Param("dryRun", metav1.DryRunAll) // The server reads the body, but proxies and audit logs show only the URL.
+	}
+	_, err = c.write(ctx, req)
 	return err
 }
 

@@ -11,6 +11,7 @@ import (
 	"github.com/upyet/upyet/fleet"
 	"github.com/upyet/upyet/health"
 	"github.com/upyet/upyet/internal/multicluster/rollout"
+	"github.com/upyet/upyet/internal/phrase"
 	"github.com/upyet/upyet/wait"
 )
 
@@ -73,7 +74,7 @@ func (p *FleetProgress) StartWave(wave, total int, members []fleet.Member) {
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.printLine(fmt.Sprintf("wave %d of %d: %s", wave, total, rollout.Abbreviate(names)))
+	p.printLine(fmt.Sprintf("wave %d of %d: %s", wave, total, phrase.List(names)))
 }
 
 // FinishMember reports that a member has finished.

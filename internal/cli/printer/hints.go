@@ -37,7 +37,7 @@ func (t Text) hint(item wait.Item) string {
 	if i := slices.IndexFunc(item.Causes, isPod); i >= 0 {
 		pod = item.Causes[i]
 	} else if item.State != health.Failed && item.State != health.NotYet || item.Action == wait.Rejected || item.Action == wait.NotApplied ||
-		item.Reason == wait.Superseded {
+		item.Reason == wait.Superseded || item.Reason == wait.Outdated {
 		return ""
 	}
 	namespace := cmp.Or(pod.Namespace, item.Namespace)

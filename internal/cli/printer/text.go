@@ -27,8 +27,8 @@ const (
 type Text struct {
 	// Done reports whether a state satisfies the wait. It is wait.Options.Done.
 	Done func(health.State) bool
-	// Deleted and DryRun select the run's goal.
-	Deleted, DryRun bool
+	// Deleted, DryRun and NoWait select the run's goal.
+	Deleted, DryRun, NoWait bool
 	// Strict means that an Untrackable item has not passed.
 	Strict bool
 	// NoLogs means that containers' logs were not read.
@@ -201,6 +201,8 @@ func (t Text) goal() string {
 		return "deleted"
 	case t.DryRun:
 		return "accepted in a dry run"
+	case t.NoWait:
+		return "applied and not waited for"
 	}
 	return "available"
 }
@@ -210,7 +212,7 @@ func (t Text) label(item wait.Item) string {
 	switch {
 	case item.Skipped:
 		return "skipped"
-	case item.State == health.Available, t.Deleted && item.State == health.Missing, item.Reason == apply.DryRun:
+	case item.State == health.Available, t.Deleted && item.State == health.Missing, item.Reason == apply.DryRun, item.Reason == apply.NotAwaited:
 		return ""
 	case item.Reason == apply.NotValidated:
 		return "not validated"

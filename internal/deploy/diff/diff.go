@@ -21,7 +21,7 @@ import (
 )
 
 const (
-	// maxFields and maxValue keep the differences of one object small.
+	// maxFields and maxValue keep the result of Between small.
 	maxFields = 100
 	maxValue  = 256
 
@@ -69,26 +69,36 @@ func Between(desired, live *unstructured.Unstructured, opts Options) ([]Differen
 	if live == nil {
 		return []Difference{{Path: "/", Desired: "(the whole object)"}}, nil
 	}
-	patch, err := jsondiff.Compare(opts.content(desired), opts.content(live), jsondiff.UnmarshalFunc(unmarshalExact))
+	found, err := opts.compare(opts.content(desired), opts.content(live), ssa.IsSecret(desired))
+	found = found[:min(len(found), maxFields)]
+	for i, d := range found {
+		found[i].Desired, found[i].Live = shorten(d.Desired), shorten(d.Live)
+	}
+	return found, err
+}
+
+// compare returns all fields in which the content of two objects differs, sorted by path.
+func (o Options) compare(desired, live map[string]any, secret bool) ([]Difference, error) {
+	patch, err := jsondiff.Compare(desired, live, jsondiff.UnmarshalFunc(unmarshalExact))
 	if err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrIncomparable, err)
 	}
 	var found []Difference
 	for _, op := range patch {
-		if opts.IgnoreLiveOnly && op.Type == jsondiff.OperationAdd {
+		if o.IgnoreLiveOnly && op.Type == jsondiff.OperationAdd {
 			continue
 		}
 		d := Difference{Path: op.Path}
 		if op.Type != jsondiff.OperationAdd {
-			d.Desired = format(op.OldValue, ssa.IsSecret(desired))
+			d.Desired = format(op.OldValue, secret)
 		}
 		if op.Type != jsondiff.OperationRemove {
-			d.Live = format(op.Value, ssa.IsSecret(desired))
+			d.Live = format(op.Value, secret)
 		}
 		found = append(found, d)
 	}
 	slices.SortStableFunc(found, func(a, b Difference) int { return strings.Compare(a.Path, b.Path) })
-	return found[:min(len(found), maxFields)], nil
+	return found, nil
 }
 
 // Equal reports whether Between, with no options, finds no difference between two objects that the server has returned.
@@ -127,8 +137,12 @@ func format(value any, secret bool) string {
 		return redacted
 	case !isText || text == "":
 		raw, _ := json.Marshal(value) // It was decoded from JSON.
-		text = string(raw)
+		return string(raw)
 	}
+	return text
+}
+
+func shorten(text string) string {
 	if len(text) > maxValue {
 		return strings.ToValidUTF8(text[:maxValue], "") + "…"
 	}

@@ -17,10 +17,31 @@ func Body(manifest *unstructured.Unstructured, namespace string, hasStatus bool)
 	if hasStatus {
 		delete(obj.Object, "status")
 	}
+	dropNulls(obj)
+	dropControlled(obj)
 	if IsSecret(obj) {
 		foldStringData(obj)
 	}
 	return obj
+}
+
+const (
+	deploymentRevision = "deployment.kubernetes.io/revision"
+	daemonSetRevision  = "deprecated.daemonset.template.generation"
+)
+
+// dropControlled removes the fields that Kubernetes overwrites, whatever a manifest says. The next apply would conflict over them.
+func dropControlled(obj *unstructured.Unstructured) {
+	switch obj.GroupVersionKind().GroupKind().String() {
+	case "Deployment.apps":
+		unstructured.RemoveNestedField(obj.Object, "metadata", "annotations", deploymentRevision)
+	case "DaemonSet.apps":
+		unstructured.RemoveNestedField(obj.Object, "metadata", "annotations", daemonSetRevision)
+	case "ClusterRole.rbac.authorization.k8s.io":
+		if obj.Object["aggregationRule"] != nil {
+			delete(obj.Object, "rules")
+		}
+	}
 }
 
 // DropClusterLocal removes the metadata that is valid only on the cluster that
@@ -31,7 +52,7 @@ func DropClusterLocal(obj *unstructured.Unstructured) {
 		unstructured.RemoveNestedField(obj.Object, "metadata", field)
 	}
 	// The last is KubeFleet's copy of the whole manifest.
-	for _, key := range []string{"deployment.kubernetes.io/revision", "deprecated.daemonset.template.generation", "kubernetes-fleet.io/last-applied-configuration"} {
+	for _, key := range []string{deploymentRevision, daemonSetRevision, "kubernetes-fleet.io/last-applied-configuration"} {
 		unstructured.RemoveNestedField(obj.Object, "metadata", "annotations", key)
 	}
 	if len(obj.GetAnnotations()) == 0 {

@@ -8,13 +8,16 @@ import (
 	"strconv"
 	"strings"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/upyet/upyet/internal/kube"
+	"github.com/upyet/upyet/internal/phrase"
 )
 
 // Conflict is a field that another manager owns.
 type Conflict struct {
+	// Manager is empty for a count that was scaled to 0, which the server records for nobody.
 	Field, Manager string
 	// Scale means that the field was set through the scale subresource.
 	Scale bool
@@ -43,20 +46,26 @@ func Conflicts(err error) []Conflict {
 	return conflicts
 }
 
+// conflictError returns the error with which the server reports these conflicts.
+func conflictError(conflicts []Conflict) error {
+	causes := make([]metav1.StatusCause, len(conflicts))
+	for i, c := range conflicts {
+		causes[i] = metav1.StatusCause{Type: metav1.CauseTypeFieldManagerConflict, Field: c.Field, Message: fmt.Sprintf("conflict with %q", c.Manager)}
+		if c.Scale {
+			causes[i].Message += ` with subresource "scale"`
+		}
+	}
+	return apierrors.NewApplyConflict(causes, describeConflicts(conflicts))
+}
+
 func describeConflicts(conflicts []Conflict) string {
-	const shown = 3
 	fields := map[string][]string{}
 	for _, c := range conflicts {
 		fields[c.Manager] = append(fields[c.Manager], c.Field)
 	}
 	var parts []string
 	for _, manager := range slices.Sorted(maps.Keys(fields)) {
-		owned := fields[manager]
-		part := fmt.Sprintf("%q manages %s", manager, strings.Join(owned[:min(len(owned), shown)], ", "))
-		if len(owned) > shown {
-			part += fmt.Sprintf(" and %d more", len(owned)-shown)
-		}
-		parts = append(parts, part)
+		parts = append(parts, fmt.Sprintf("%q manages %s", manager, phrase.List(fields[manager])))
 	}
 	return strings.Join(parts, "; ")
 }

@@ -65,8 +65,8 @@ func TestExplain(t *testing.T) {
 		{invalid(template, field.Required(field.NewPath("b"), "")), ssa.Invalid, "Failed Invalid: b: Required value"},
 		{invalid(field.Invalid(field.NewPath("b"), "is immutable", "no spaces")), ssa.Invalid, `Failed Invalid: b: Invalid value: "is immutable": no spaces`},
 		{
-			apierrors.NewApplyConflict(append(conflicts(`"z" using v1`, ".a", ".b", ".c", ".d", ".e"), conflicts(`"hpa" with subresource "scale"`, ".spec.replicas")...), ""),
-			ssa.FieldConflict, `Failed Conflict: "hpa" manages .spec.replicas; "z" manages .a, .b, .c and 2 more`,
+			apierrors.NewApplyConflict(append(conflicts(`"z" using v1`, ".a", ".b", ".c", ".d", ".e", ".f"), conflicts(`"hpa" with subresource "scale"`, ".spec.replicas")...), ""),
+			ssa.FieldConflict, `Failed Conflict: "hpa" manages .spec.replicas; "z" manages .a, .b, .c, .d and 2 more`,
 		},
 		{apierrors.NewNotFound(schema.GroupResource{Resource: "namespaces"}, "shop"), ssa.NamespaceNotFound, "Failed NamespaceNotFound: the namespace shop does not exist"},
 	} {

@@ -76,9 +76,11 @@ func foldOwnedStringData(owned *metav1.FieldsV1) {
 // maxMessage bounds what a server or a webhook can put in a report.
 const maxMessage = 2000
 
-// Redact makes what the server said about a Body safe to print: it removes a Secret's values, and bounds the length.
-func Redact(body *unstructured.Unstructured, message string) string {
-	message = withoutSecrets(body, message)
+// Redact makes what the server said about versions of an object safe to print: it removes a Secret's values, and bounds the length.
+func Redact(message string, versions ...*unstructured.Unstructured) string {
+	for _, obj := range versions {
+		message = withoutSecrets(obj, message)
+	}
 	if len(message) > maxMessage {
 		return strings.ToValidUTF8(message[:maxMessage], "") + "…"
 	}

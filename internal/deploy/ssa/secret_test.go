@@ -30,7 +30,7 @@ func TestRedact(t *testing.T) {
 		"cut between characters":       {tc.ConfigMap("c"), "x" + strings.Repeat("é", 2000), "x" + strings.Repeat("é", 999) + "…"},
 		"redacted before it is cut up": {secret("stringData: {k: hunter2}"), strings.Repeat(".", 1996) + "hunter2", strings.Repeat(".", 1996) + "***"},
 	} {
-		if got := ssa.Redact(ssa.Body(tc.Parse(t, c.document), "a", false), c.message); got != c.want {
+		if got := ssa.Redact(c.message, ssa.Body(tc.Parse(t, c.document), "a", false)); got != c.want {
 			t.Errorf("%s: got %q, want %q", name, got, c.want)
 		}
 	}

@@ -6,12 +6,12 @@ package ssa
 import (
 	"cmp"
 	"context"
-	"strings"
+	"reflect"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/upyet/upyet/internal/kube"
+	"github.com/upyet/upyet/internal/object/managed"
 )
 
 // Options configure a Write.
@@ -20,14 +20,14 @@ type Options struct {
 	Manager string
 	// DryRun has the server validate the object and store nothing.
 	DryRun bool
-	// Force takes every conflicting field from its manager.
+	// Force takes conflicting fields from their managers.
 	Force bool
 	// MayForce, if set, is asked about each conflict. If all are resolved, the apply is sent again with force.
 	MayForce func(Conflict) bool
-	// YieldScale resolves a conflict with the scale subresource by leaving the field out.
-	YieldScale bool
+	// LeaveScaled, if set, is asked first about a count that was set through the scale subresource. If it agrees, the field is left out.
+	LeaveScaled func(Conflict) bool
 
-	// Live is the object as the caller last read it, or nil if there was none. Its metadata is enough.
+	// Live is the whole object as the caller last read it, or nil if there was none.
 	Live *unstructured.Unstructured
 	// TakeOver, if set, changes the field ownership of Live before the apply.
 	TakeOver TakeOver
@@ -55,43 +55,100 @@ type Result struct {
 	kube.WriteResult
 	// Before is Options.Live, as the take-over left it.
 	Before *unstructured.Unstructured
-	// Yielded are the conflicts that YieldScale resolved.
-	Yielded []Conflict
 	// Uncertain means that the write failed, and that the object may have been stored all the same.
 	Uncertain bool
 }
 
-// Write applies a Body, or creates it if it has only a generateName. Pass an
-// error to Explain. Write sets the preconditions in body, and removes the fields
-// that it yields, so that a retry with the same body does not conflict again.
+// Write applies a Body, or creates it if it has only a generateName. It may change body. Pass an error to Explain.
+//
+// Where server-side apply would refuse what kubectl apply accepts, or store something else, Write sends an update instead.
 func Write(ctx context.Context, conn *kube.Conn, col kube.Collection, body *unstructured.Unstructured, opts Options) (Result, error) {
 	opts.Manager = cmp.Or(opts.Manager, kube.FieldManager)
-	result := Result{Before: opts.Live}
-	if opts.TakeOver != nil && opts.Live != nil && !opts.DryRun {
-		live, err := takeOver(ctx, conn, col, opts)
-		if err != nil {
-			return result, err
-		}
-		result.Before = live
-	}
-	opts.Precondition.set(body, result.Before)
+	w := &writer{Options: opts, conn: conn, col: col, body: body, result: Result{Before: opts.Live}}
+	written, err := w.write(ctx)
+	w.result.WriteResult = written
+	w.result.Uncertain = err != nil && !opts.DryRun && (w.updated || w.sent && !kube.NotProcessed(err) && Explain(err).Class != WebhookDown)
+	return w.result, err
+}
 
-	send := conn.Apply
-	if body.GetName() == "" {
-		send = conn.Create
+// A writer is the state of one call of Write. Its Live follows the requests that have succeeded.
+type writer struct {
+	Options
+	conn   *kube.Conn
+	col    kube.Collection
+	body   *unstructured.Unstructured
+	result Result
+	// sent means that the take-over is done. updated means that an update has been stored, and an apply is to follow.
+	sent, updated bool
+}
+
+func (w *writer) write(ctx context.Context) (kube.WriteResult, error) {
+	if w.Live == nil {
+		w.sent = true
+		return w.apply(ctx)
 	}
-	request := kube.WriteOptions{Manager: opts.Manager, DryRun: opts.DryRun, Force: opts.Force}
-	written, err := send(ctx, col, body, request)
-	if yielded, force, ok := opts.resolve(Conflicts(err)); ok {
-		for _, c := range yielded {
-			unstructured.RemoveNestedField(body.Object, strings.Split(strings.TrimPrefix(c.Field, "."), ".")...)
+	entries := w.ownership()
+	takesOver := !reflect.DeepEqual(entries, w.Live.GetManagedFields())
+	if takesOver && !w.DryRun {
+		if err := w.takeOver(ctx, entries); err != nil {
+			return kube.WriteResult{}, err
 		}
-		result.Yielded, request.Force = yielded, force
-		written, err = send(ctx, col, body, request)
 	}
-	result.WriteResult = written
-	result.Uncertain = err != nil && !opts.DryRun && !kube.NotProcessed(err) && Explain(err).Class != WebhookDown
-	return result, err
+	w.sent = true
+	owners := managed.Parse(entries)
+	w.leaveScaledToZero(owners)
+	// A dry run cannot store a take-over, so only an update shows what the apply after it would remove.
+	if !w.needsUpdate(owners) && (!takesOver || !w.DryRun) {
+		return w.apply(ctx)
+	}
+	updated, err := w.update(ctx)
+	if err != nil || w.DryRun {
+		return updated, err
+	}
+	// An update records only the fields that it has changed as the manager's.
+	w.Live, w.updated, w.Precondition = updated.Object, true, SameUID
+	applied, err := w.apply(ctx)
+	applied.Warnings = append(updated.Warnings, applied.Warnings...)
+	return applied, err
+}
+
+// maxAttempts allows for one refusal each over conflicts and nulls, and for a writer that gets in between.
+const maxAttempts = 4
+
+// apply sends the body, and sends it again after each refusal that it can resolve. It never
+// begins with force, as it has to see the conflicts in order to leave some of them.
+func (w *writer) apply(ctx context.Context) (written kube.WriteResult, err error) {
+	request := w.request()
+	if w.body.GetName() == "" {
+		return w.conn.Create(ctx, w.col, w.body, request)
+	}
+	w.Precondition.set(w.body, w.Live)
+	for range maxAttempts {
+		written, err = w.conn.Apply(ctx, w.col, w.body, request)
+		conflicts, unkeyed := Conflicts(err), unkeyedItems(err)
+		switch {
+		case err == nil:
+			return written, nil
+		case len(conflicts) > 0:
+			request.Force, err = w.resolve(conflicts)
+			if err != nil {
+				return written, err
+			}
+			err = conflictError(conflicts)
+		case dropRefusedNulls(w.body, err):
+		case len(unkeyed) > 0, w.Live != nil && refusesNull(err):
+			written, err = w.update(ctx)
+			written.Warnings = append(unkeyed, written.Warnings...)
+			return written, err
+		default:
+			return written, err
+		}
+	}
+	return written, err
+}
+
+func (w *writer) request() kube.WriteOptions {
+	return kube.WriteOptions{Manager: w.Manager, DryRun: w.DryRun}
 }
 
 func (p Precondition) set(body, live *unstructured.Unstructured) {
@@ -105,28 +162,4 @@ func (p Precondition) set(body, live *unstructured.Unstructured) {
 		body.SetUID(live.GetUID())
 		body.SetResourceVersion(live.GetResourceVersion())
 	}
-}
-
-// resolve reports whether a second apply would get past all of the conflicts,
-// if it leaves out the yielded fields and forces the others.
-func (o Options) resolve(conflicts []Conflict) (yielded []Conflict, force, ok bool) {
-	if len(conflicts) == 0 {
-		return nil, false, false
-	}
-	// A dry run cannot take fields over, so it forces those that a real run would inherit.
-	var inherited sets.Set[string]
-	if o.DryRun && o.TakeOver != nil && o.Live != nil {
-		inherited = o.TakeOver.predecessors(o.Live, o.Manager)
-	}
-	for _, c := range conflicts {
-		switch {
-		case c.Scale && o.YieldScale:
-			yielded = append(yielded, c)
-		case inherited.Has(c.Manager), o.MayForce != nil && o.MayForce(c):
-			force = true
-		default:
-			return nil, false, false
-		}
-	}
-	return yielded, force, true
 }

@@ -2,7 +2,6 @@ package ssa
 
 import (
 	"context"
-	"reflect"
 	"slices"
 	"strings"
 
@@ -15,35 +14,63 @@ import (
 
 	"github.com/upyet/upyet/internal/kube"
 	"github.com/upyet/upyet/internal/kube/jsonpatch"
+	"github.com/upyet/upyet/internal/object/managed"
 )
 
 // TakeOver is a policy for the fields that earlier writers own. While one of
 // them owns a field, removing it from the manifest does not remove it from the object.
 type TakeOver interface {
-	// managedFields returns the entries that live should have before manager applies.
-	managedFields(live *unstructured.Unstructured, manager string) []metav1.ManagedFieldsEntry
-	// predecessors returns the managers whose fields all become those of manager.
-	predecessors(live *unstructured.Unstructured, manager string) sets.Set[string]
+	// managedFields returns the entries that an object, which may be a Secret, should have before manager applies. It may change its argument.
+	managedFields(entries []metav1.ManagedFieldsEntry, secret bool, manager string) []metav1.ManagedFieldsEntry
 }
 
-// takeOver patches the managed fields, unless the object has changed since it was read, and returns the object.
-func takeOver(ctx context.Context, conn *kube.Conn, col kube.Collection, opts Options) (*unstructured.Unstructured, error) {
-	live := opts.Live
-	entries := opts.TakeOver.managedFields(live, opts.Manager)
-	if reflect.DeepEqual(entries, live.GetManagedFields()) {
-		return live, nil
+// ownership returns the managed fields that Live should have before the write. The manager's
+// own updates always become part of its apply, or their fields could never leave the manifest.
+func (w *writer) ownership() []metav1.ManagedFieldsEntry {
+	entries := w.Live.GetManagedFields()
+	ownUpdate := func(e metav1.ManagedFieldsEntry) bool {
+		return e.Manager == w.Manager && e.Operation == metav1.ManagedFieldsOperationUpdate && e.Subresource == ""
 	}
-	patch := jsonpatch.Set(jsonpatch.AtVersion(live.GetResourceVersion()), "/metadata/managedFields", entries)
-	patched, err := conn.JSONPatch(ctx, col, live.GetName(), patch.Bytes())
-	if kube.ObjectNotFound(err, live.GetName()) {
-		return live, nil // The apply creates it, or fails its precondition.
+	if slices.ContainsFunc(entries, ownUpdate) {
+		entries = mergeUpdates(entries, sets.New(w.Manager), w.Manager)
 	}
-	return patched, err
+	if w.TakeOver != nil {
+		entries = w.TakeOver.managedFields(entries, IsSecret(w.Live), w.Manager)
+	}
+	return entries
+}
+
+// mergeUpdates moves the fields of these managers' updates to the apply of manager.
+// Ownership that cannot be read stays, and the apply reports any conflict with it.
+func mergeUpdates(entries []metav1.ManagedFieldsEntry, updaters sets.Set[string], manager string) []metav1.ManagedFieldsEntry {
+	upgraded := &metav1.PartialObjectMetadata{ObjectMeta: metav1.ObjectMeta{ManagedFields: slices.Clone(entries)}}
+	if csaupgrade.UpgradeManagedFields(upgraded, updaters, manager) != nil {
+		return entries
+	}
+	return upgraded.ManagedFields
+}
+
+// takeOver stores the managed fields, unless the object has changed since it was read.
+func (w *writer) takeOver(ctx context.Context, entries []metav1.ManagedFieldsEntry) error {
+	patch := jsonpatch.Set(jsonpatch.AtVersion(w.Live.GetResourceVersion()), "/metadata/managedFields", entries)
+	patched, err := w.conn.JSONPatch(ctx, w.col, w.Live.GetName(), patch.Bytes())
+	switch {
+	case kube.ObjectNotFound(err, w.Live.GetName()):
+		return nil // The apply creates it, or fails its precondition.
+	case err != nil:
+		return err
+	}
+	w.Live, w.result.Before = patched, patched
+	return nil
 }
 
 // Manages reports whether the manager owns any field of the object.
 func Manages(manager string, obj *unstructured.Unstructured) bool {
-	return slices.ContainsFunc(obj.GetManagedFields(), func(e metav1.ManagedFieldsEntry) bool { return e.Manager == manager })
+	return manages(manager, obj.GetManagedFields())
+}
+
+func manages(manager string, entries []metav1.ManagedFieldsEntry) bool {
+	return slices.ContainsFunc(entries, func(e metav1.ManagedFieldsEntry) bool { return e.Manager == manager })
 }
 
 // InheritFromKubectl takes over all fields that kubectl apply has written, so
@@ -52,11 +79,11 @@ type InheritFromKubectl struct{}
 
 // predecessors counts kubectl's server-side manager only until manager has
 // applied. After that it is somebody else's partial apply.
-func (InheritFromKubectl) predecessors(live *unstructured.Unstructured, manager string) sets.Set[string] {
+func (InheritFromKubectl) predecessors(entries []metav1.ManagedFieldsEntry, manager string) sets.Set[string] {
 	names := sets.New[string]()
 	lastApplied := fieldpath.NewSet(fieldpath.MakePathOrDie("metadata", "annotations", corev1.LastAppliedConfigAnnotation))
-	applied := Manages(manager, live)
-	for _, e := range live.GetManagedFields() {
+	applied := manages(manager, entries)
+	for _, e := range entries {
 		switch {
 		case e.Subresource != "" || e.FieldsV1 == nil || !strings.HasPrefix(e.Manager, "kubectl"):
 		case e.Manager == "kubectl-client-side-apply",
@@ -68,24 +95,20 @@ func (InheritFromKubectl) predecessors(live *unstructured.Unstructured, manager 
 	return names
 }
 
-func (k InheritFromKubectl) managedFields(live *unstructured.Unstructured, manager string) []metav1.ManagedFieldsEntry {
-	entries, predecessors := live.GetManagedFields(), k.predecessors(live, manager)
+func (k InheritFromKubectl) managedFields(entries []metav1.ManagedFieldsEntry, secret bool, manager string) []metav1.ManagedFieldsEntry {
+	predecessors := k.predecessors(entries, manager)
 	if len(predecessors) == 0 {
 		return entries
 	}
 	for i, e := range entries {
 		if predecessors.Has(e.Manager) && e.Subresource == "" {
 			entries[i].Operation = metav1.ManagedFieldsOperationUpdate // csaupgrade moves only updates.
-			if IsSecret(live) && e.FieldsV1 != nil {
+			if secret && e.FieldsV1 != nil {
 				foldOwnedStringData(e.FieldsV1)
 			}
 		}
 	}
-	upgraded := &metav1.PartialObjectMetadata{ObjectMeta: metav1.ObjectMeta{ManagedFields: entries}}
-	if csaupgrade.UpgradeManagedFields(upgraded, predecessors, manager) != nil {
-		return live.GetManagedFields() // Unreadable ownership stays, and the apply reports any conflict with it.
-	}
-	return upgraded.ManagedFields
+	return mergeUpdates(entries, predecessors, manager)
 }
 
 // OwnExclusively ends other managers' share in the fields that the manager
@@ -95,21 +118,18 @@ type OwnExclusively struct {
 	PeerPrefix string
 }
 
-func (OwnExclusively) predecessors(*unstructured.Unstructured, string) sets.Set[string] { return nil }
-
-func (o OwnExclusively) managedFields(live *unstructured.Unstructured, manager string) []metav1.ManagedFieldsEntry {
-	entries := live.GetManagedFields()
+func (o OwnExclusively) managedFields(entries []metav1.ManagedFieldsEntry, _ bool, manager string) []metav1.ManagedFieldsEntry {
 	own := slices.IndexFunc(entries, func(e metav1.ManagedFieldsEntry) bool { return e.Manager == manager })
 	if own < 0 {
 		return entries
 	}
-	ours := fieldSet(entries[own])
+	ours := managed.FieldSet(entries[own])
 	for i, e := range entries {
 		peer := o.PeerPrefix != "" && strings.HasPrefix(e.Manager, o.PeerPrefix)
 		if peer || e.Manager == manager || e.Subresource != "" || e.APIVersion != entries[own].APIVersion {
 			continue
 		}
-		theirs := fieldSet(e)
+		theirs := managed.FieldSet(e)
 		if theirs.Intersection(ours).Empty() {
 			continue
 		}
@@ -117,13 +137,4 @@ func (o OwnExclusively) managedFields(live *unstructured.Unstructured, manager s
 		entries[i].FieldsV1.SetRawBytes(rest)
 	}
 	return entries
-}
-
-// fieldSet returns an empty set for an entry that cannot be read.
-func fieldSet(e metav1.ManagedFieldsEntry) *fieldpath.Set {
-	set := &fieldpath.Set{}
-	if e.FieldsV1 == nil || set.FromJSON(e.FieldsV1.GetRawReader()) != nil {
-		return &fieldpath.Set{}
-	}
-	return set
 }

@@ -27,5 +27,10 @@ func Set[T any](p Patch, path string, value T) Patch {
 	return append(slices.Clip(p), fmt.Sprintf(`{"op":"add","path":%q,"value":%s}`, path, raw))
 }
 
+// Remove returns p with an operation that removes a field.
+func Remove(p Patch, path string) Patch {
+	return append(slices.Clip(p), fmt.Sprintf(`{"op":"remove","path":%q}`, path))
+}
+
 // Bytes returns the body of the request.
 func (p Patch) Bytes() []byte { return []byte("[" + strings.Join(p, ",") + "]") }

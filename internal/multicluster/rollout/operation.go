@@ -14,6 +14,7 @@ import (
 	"github.com/upyet/upyet/fleet"
 	"github.com/upyet/upyet/health"
 	"github.com/upyet/upyet/internal/kube/discovery"
+	"github.com/upyet/upyet/internal/phrase"
 	"github.com/upyet/upyet/manifest"
 	"github.com/upyet/upyet/wait"
 )
@@ -210,7 +211,7 @@ func mergeWarnings(results []MemberResult, reports []wait.Report) []string {
 		}
 	}
 	for i, text := range texts {
-		texts[i] = Abbreviate(slices.Compact(names[text])) + ": " + text
+		texts[i] = phrase.List(slices.Compact(names[text])) + ": " + text
 	}
 	return texts
 }

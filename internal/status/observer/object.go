@@ -39,14 +39,18 @@ type Object struct {
 	// against its pods too: its EndpointSlices may still be for the old selector or port, and do not say so.
 	Configured bool
 	// Applied, if set, means that Since is the response to the caller's write. The object is Superseded if
-	// another of its name replaces it, or a deploy tool changes a field that kube.FieldManager has in it.
+	// another of its name replaces it, or a deploy tool changes a field that its Manager has in it.
 	Applied *Applied
+	// Manifest, if set, is content that the object must have. Until it does, the object is Outdated.
+	Manifest *unstructured.Unstructured
 	// Peers is how many objects of this kind and namespace the caller expects to observe, if it knows.
 	Peers int
 }
 
 // Applied describes the caller's write.
 type Applied struct {
+	// Manager is the field manager of the write.
+	Manager string
 	// NewGeneration means that it changed the spec of an object that existed.
 	NewGeneration bool
 	// AnyChanged means that the caller has created or changed some object, this one or another.
@@ -67,6 +71,7 @@ type objectEntry struct {
 
 	judge      judge
 	write      writeCheck
+	match      matchCheck
 	deletedJob deletedJob
 	recheck    *time.Timer
 	stopped    bool
@@ -80,7 +85,7 @@ func (t Object) start(o *Observer, key int, old root) root {
 	}
 	e.identity, e.kind, e.resource, e.goal = identityOf(t.Kind, t.Namespace, t.Name), t.Kind, t.Resource, t.Goal
 	e.since, e.sinceAt, e.status.Last, e.peers = t.Since, time.Now(), t.Since, t.Peers
-	e.write, e.deletedJob = newWriteCheck(t), deletedJob{}
+	e.write, e.match, e.deletedJob = newWriteCheck(t), matchCheck{manifest: t.Manifest}, deletedJob{}
 	e.judge.reset(t, e.sinceAt)
 	e.enqueue()
 	return e
@@ -142,6 +147,9 @@ func (e *objectEntry) observe() Result {
 	if e.parent != nil {
 		query.Within, query.Selector = e.parent.query, e.parent.selection.Selector
 	}
+	if e.match.manifest != nil {
+		query.MetadataOnly, query.ManagedFields = false, true
+	}
 	answer := e.o.cache.Read(e, query, e.peers)
 
 	var obj *unstructured.Unstructured
@@ -170,6 +178,9 @@ func (e *objectEntry) observe() Result {
 	}
 
 	e.status.Last, e.deletedJob = obj, deletedJob{}
+	if result, ok := e.match.check(&e.judge, obj); !ok {
+		return result
+	}
 	changes, ok := e.write.check(&e.locator, query, obj)
 	if !ok {
 		return changes

@@ -22,6 +22,7 @@ const (
 	StillExists   health.Reason = "StillExists"
 	Replaced      health.Reason = "Replaced"
 	Superseded    health.Reason = "Superseded"
+	Outdated      health.Reason = "Outdated"
 	Skipped       health.Reason = "Skipped"
 	Probing       health.Reason = "Probing"
 	ProbePassed   health.Reason = "ProbePassed"

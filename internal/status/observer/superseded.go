@@ -9,8 +9,8 @@ import (
 	"k8s.io/apimachinery/pkg/util/resourceversion"
 
 	"github.com/upyet/upyet/health"
-	"github.com/upyet/upyet/internal/kube"
 	"github.com/upyet/upyet/internal/kube/watchcache"
+	"github.com/upyet/upyet/internal/object"
 	"github.com/upyet/upyet/internal/status/superseded"
 )
 
@@ -24,7 +24,7 @@ func newWriteCheck(t Object) writeCheck {
 	if t.Applied == nil {
 		return writeCheck{}
 	}
-	return writeCheck{t.Since, superseded.NewWrite(t.Since, kube.FieldManager)}
+	return writeCheck{t.Since, superseded.NewWrite(t.Since, t.Applied.Manager)}
 }
 
 // check reports whether obj, which query found, is still the version that was written.
@@ -74,8 +74,5 @@ func older(a, b *unstructured.Unstructured) bool {
 func hasAutoscaler(from reader, obj *unstructured.Unstructured) (bool, error) {
 	source := related{reader: from}
 	autoscalers, err := source.Find(health.Query{Kind: autoscalingv1.SchemeGroupVersion.WithKind("HorizontalPodAutoscaler"), Namespace: obj.GetNamespace()})
-	return slices.ContainsFunc(autoscalers, func(autoscaler *unstructured.Unstructured) bool {
-		target, _, _ := unstructured.NestedStringMap(autoscaler.Object, "spec", "scaleTargetRef")
-		return target["kind"] == obj.GetKind() && target["name"] == obj.GetName()
-	}), err
+	return slices.ContainsFunc(autoscalers, func(a *unstructured.Unstructured) bool { return object.Scales(a, object.RefTo(obj)) }), err
 }

@@ -93,9 +93,6 @@ func (t *task) collection() kube.Collection {
 func (t *task) body() *unstructured.Unstructured {
 	body := ssa.Body(t.source, t.ID.Namespace, t.resource.HasStatus)
 	ssa.DropClusterLocal(body)
-	if t.ID.GroupKind().String() == "ClusterRole.rbac.authorization.k8s.io" && body.Object["aggregationRule"] != nil {
-		delete(body.Object, "rules") // A controller fills them in, and that is no drift.
-	}
 	return body
 }
 
@@ -111,7 +108,7 @@ func (t *task) fail(e *applyError) {
 		t.watch = nil
 	}
 	if t.source != nil {
-		t.Why.Message = ssa.Redact(t.body(), t.Why.Message)
+		t.Why.Message = ssa.Redact(t.Why.Message, t.body())
 	}
 	if e.retry != noRetry {
 		t.backoff.First, t.backoff.Longest = e.retry.delays()
