@@ -2,6 +2,7 @@ package manifest
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"os"
 	"path/filepath"
@@ -14,9 +15,9 @@ import (
 )
 
 // kustomize builds the target as kubectl apply -k does: with no plugins and no Helm.
-func (l *loader) kustomize(target string) error {
+func (l *loader) kustomize(ctx context.Context, target string) error {
 	at := Source{File: withoutCredentials(target)}
-	files := &checkedFS{FileSystem: filesys.MakeFsOnDisk(), budget: l.budget}
+	files := &checkedFS{FileSystem: filesys.MakeFsOnDisk(), ctx: ctx, budget: l.budget}
 	built, err := krusty.MakeKustomizer(krusty.MakeDefaultOptions()).Run(files, target)
 	switch {
 	case files.limitErr != nil:
@@ -65,6 +66,7 @@ func redact(message string) string {
 // also converts UTF-16, of which kustomize would read only the first document.
 type checkedFS struct {
 	filesys.FileSystem
+	ctx    context.Context
 	budget budget
 	// limitErr is kept here because kustomize drops some read errors.
 	limitErr error
@@ -75,6 +77,9 @@ type checkedFS struct {
 }
 
 func (c *checkedFS) ReadFile(path string) ([]byte, error) {
+	if err := c.ctx.Err(); err != nil {
+		return nil, err
+	}
 	if info, err := os.Stat(path); err == nil && info.Size() > maxFileBytes {
 		c.limitErr = tooLargeError(path)
 		return nil, c.limitErr

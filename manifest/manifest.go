@@ -104,6 +104,9 @@ var ErrEmpty = errors.New("the input holds no object")
 // Load reads the input. YAML is read as kubectl reads it, so yes and off are
 // booleans and 0644 is octal; keys are kept as they are written. Helm's test,
 // delete and rollback hooks are left out, with a warning.
+//
+// Load returns when ctx ends. A call that nothing can interrupt, such as a read
+// of Stdin or the opening of a named pipe, is left to finish in the background.
 func Load(ctx context.Context, in Input) (Set, error) {
 	l := newLoader(in, (*file).collect)
 	for _, path := range in.Paths {
@@ -112,7 +115,8 @@ func Load(ctx context.Context, in Input) (Set, error) {
 		}
 	}
 	if in.Kustomize != "" {
-		if err := l.kustomize(in.Kustomize); err != nil {
+		err := untilDone(ctx, withoutCredentials(in.Kustomize), func() error { return l.kustomize(ctx, in.Kustomize) })
+		if err != nil {
 			return Set{}, err
 		}
 	}

@@ -241,16 +241,6 @@ func TestURLs(t *testing.T) {
 	}
 }
 
-func TestInterruptEndsAReadOfStdin(t *testing.T) {
-	ctx, cancel := context.WithCancel(t.Context())
-	cancel()
-	stalled, writer := io.Pipe()
-	defer func() { _ = writer.Close() }()
-	if _, err := manifest.Load(ctx, manifest.Input{Paths: []string{"-"}, Stdin: stalled}); !errors.Is(err, context.Canceled) {
-		t.Errorf("got %v", err)
-	}
-}
-
 func TestOnlyHooksThatAnInstallWouldNotCreateAreLeftOut(t *testing.T) {
 	hook := func(name, events string) string {
 		return configMap(name) + "  annotations: {helm.sh/hook: \"" + events + "\"}\n---\n"

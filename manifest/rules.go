@@ -20,7 +20,7 @@ const (
 // LoadRules reads and compiles the rules in the input's Paths. A file holds a
 // list of rules, one rule, or objects with spec.healthCheckExprs, such as a
 // Flux Kustomization. Other objects are skipped, but each path must hold a
-// rule.
+// rule. It returns when ctx ends, as [Load] does.
 func LoadRules(ctx context.Context, in Input) (*health.Rules, error) {
 	r := &ruleReader{rules: &health.Rules{}}
 	l := newLoader(in, r.collect)

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"io/fs"
 	"net/http"
@@ -38,7 +37,7 @@ func (l *loader) path(ctx context.Context, path string) error {
 	case path == "-" && l.Stdin == nil:
 		return errorAt(Source{File: stdinName}, "there is no standard input")
 	case path == "-":
-		return l.read(stdinName, contextReader{ctx, l.Stdin})
+		return untilDone(ctx, stdinName, func() error { return l.read(stdinName, contextReader{ctx, l.Stdin}) })
 	case path == "":
 		return errors.New("a path is empty; is a variable unset?")
 	case strings.HasPrefix(path, "http://"), strings.HasPrefix(path, "https://"):
@@ -101,14 +100,17 @@ func hasManifestExtension(path string) bool {
 }
 
 func (l *loader) file(ctx context.Context, path string) error {
-	if err := ctx.Err(); err != nil {
-		return err
-	}
+	return untilDone(ctx, path, func() error { return l.openAndRead(ctx, path) })
+}
+
+func (l *loader) openAndRead(ctx context.Context, path string) error {
 	f, err := os.Open(path)
 	if err != nil {
 		return fileError(path, err)
 	}
 	defer func() { _ = f.Close() }()
+	stop := context.AfterFunc(ctx, func() { _ = f.Close() }) // This ends a read of a named pipe.
+	defer stop()
 	if info, err := f.Stat(); err == nil && info.Size() > maxFileBytes {
 		return tooLargeError(path)
 	}
@@ -198,27 +200,4 @@ func (l *loader) emptyError(hooks int) error {
 		return errorAt(at, "%w; add -R to read directories such as %s", ErrEmpty, l.skippedDir)
 	}
 	return &Error{Source: at, Err: ErrEmpty}
-}
-
-// A contextReader returns from a blocked read of a terminal or a pipe when its
-// context ends. The underlying read is abandoned, as nothing can cancel it.
-type contextReader struct {
-	ctx context.Context
-	r   io.Reader
-}
-
-func (c contextReader) Read(p []byte) (int, error) {
-	var n int
-	done := make(chan error, 1)
-	go func() {
-		var err error
-		n, err = c.r.Read(p)
-		done <- err
-	}()
-	select {
-	case err := <-done:
-		return n, err
-	case <-c.ctx.Done():
-		return 0, fmt.Errorf("read: %w", c.ctx.Err())
-	}
 }
