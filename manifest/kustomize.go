@@ -10,6 +10,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"go.yaml.in/yaml/v4"
 	"sigs.k8s.io/kustomize/api/krusty"
 	"sigs.k8s.io/kustomize/kyaml/filesys"
 )
@@ -90,7 +91,7 @@ func (c *checkedFS) ReadFile(path string) ([]byte, error) {
 	}
 	text, err := toUTF8(path, data)
 	if err == nil {
-		err = (&file{name: path, budget: &c.budget}).yaml(text)
+		err = newFile(path, &c.budget, func(*file, any, *yaml.Node) error { return nil }).yaml(text)
 	}
 	switch {
 	case errors.Is(err, errLimit):

@@ -75,7 +75,7 @@ func (o Object) String() string {
 type Set struct {
 	// Objects are in input order, with lists flattened and identical duplicates dropped.
 	Objects []Object
-	// Warnings name what was left out.
+	// Warnings name what was left out or overridden.
 	Warnings []string
 }
 
@@ -103,7 +103,9 @@ var ErrEmpty = errors.New("the input holds no object")
 
 // Load reads the input. YAML is read as kubectl reads it, so yes and off are
 // booleans and 0644 is octal; keys are kept as they are written. Helm's test,
-// delete and rollback hooks are left out, with a warning.
+// delete and rollback hooks are left out, with a warning. A key that appears
+// twice with different values is an error, except in a document with Helm's
+// "# Source:" comment, where the last wins, with a warning.
 //
 // Load returns when ctx ends. A call that nothing can interrupt, such as a read
 // of Stdin or the opening of a named pipe, is left to finish in the background.
@@ -122,12 +124,13 @@ func Load(ctx context.Context, in Input) (Set, error) {
 	}
 
 	if in.Saved && len(l.objects) > 0 {
-		return Set{Objects: l.objects}, nil
+		return Set{Objects: l.objects, Warnings: l.warnings}, nil
 	}
 	set := withoutHooks(l.objects)
 	if len(set.Objects) == 0 {
 		return Set{}, l.emptyError(len(set.Warnings))
 	}
+	set.Warnings = append(l.warnings, set.Warnings...)
 	var err error
 	set.Objects, err = Unique(set.Objects, func(o Object) string { return cmp.Or(o.GetNamespace(), in.Namespace) })
 	if err != nil {

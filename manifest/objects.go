@@ -12,14 +12,6 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 )
 
-func (f *file) document(root *yaml.Node) error {
-	value, err := f.value(root, position{})
-	if err != nil || f.visit == nil {
-		return err
-	}
-	return f.visit(f, value, root)
-}
-
 // collect appends the objects in a value to f.objects.
 func (f *file) collect(value any, n *yaml.Node) error {
 	switch value := value.(type) {
@@ -36,31 +28,12 @@ func (f *file) collect(value any, n *yaml.Node) error {
 		if len(value) == 0 {
 			return nil
 		}
-		if items, isList := listItems(value); isList {
-			return f.collect(items, nodeAt(n, "items"))
+		if isList(value) {
+			return f.visitItems(value, n)
 		}
 		return f.object(value, n)
 	}
 	return errorAt(f.at(n), "expected an object with apiVersion and kind, and found plain text; is a program's log mixed into the input?")
-}
-
-// listItems returns the items of a list, and whether the object is one. It
-// fills in the apiVersion and kind, which the items of a typed list leave out.
-func listItems(fields map[string]any) (any, bool) {
-	kind, _ := fields["kind"].(string)
-	itemKind, suffixed := strings.CutSuffix(kind, "List")
-	name, _, _ := unstructured.NestedString(fields, "metadata", "name")
-	if !suffixed || itemKind != "" && name != "" {
-		return nil, false // A custom kind may be called AllowList.
-	}
-	value, hasItems := fields["items"]
-	items, _ := value.([]any)
-	for _, item := range items {
-		if item, ok := item.(map[string]any); ok && itemKind != "" && item["kind"] == nil {
-			item["apiVersion"], item["kind"] = fields["apiVersion"], itemKind
-		}
-	}
-	return value, hasItems || itemKind == ""
 }
 
 var (
@@ -125,21 +98,4 @@ func (f *file) checkMetadata(obj Object, n *yaml.Node) error {
 		}
 	}
 	return nil
-}
-
-// nodeAt returns the node at the path of keys, or the deepest one on that path that exists.
-func nodeAt(n *yaml.Node, keys ...string) *yaml.Node {
-	for i := 0; len(keys) > 0 && n.Kind == yaml.MappingNode && i+1 < len(n.Content); i += 2 {
-		if n.Content[i].Value == keys[0] {
-			return nodeAt(n.Content[i+1], keys[1:]...)
-		}
-	}
-	return n
-}
-
-func itemNode(list *yaml.Node, i int) *yaml.Node {
-	if list.Kind == yaml.SequenceNode && i < len(list.Content) {
-		return list.Content[i]
-	}
-	return list
 }

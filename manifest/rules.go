@@ -54,10 +54,10 @@ func (r *ruleReader) collect(f *file, value any, n *yaml.Node) error {
 		return nil
 	case map[string]any:
 		spec, _ := value["spec"].(map[string]any)
-		switch items, isList := listItems(value); {
+		switch {
 		case value["current"] != nil:
-		case isList:
-			return r.collect(f, items, nodeAt(n, "items"))
+		case isList(value):
+			return f.visitItems(value, n)
 		case value[rulesKey] != nil:
 			return r.collect(f, value[rulesKey], nodeAt(n, rulesKey))
 		case spec != nil || value["metadata"] != nil || value["resources"] != nil || len(value) == 0:

@@ -21,8 +21,9 @@ const (
 
 type loader struct {
 	Input
-	budget  budget
-	objects []Object
+	budget   budget
+	objects  []Object
+	warnings []string
 	// skippedDir is a subdirectory that was skipped because Recursive is not set.
 	skippedDir string
 	visit      visitFunc
@@ -176,8 +177,10 @@ func (l *loader) read(name string, r io.Reader) error {
 	if l.budget.bytes < 0 {
 		return errorAt(Source{File: name}, "the input is %w of %d MiB in all; apply it in parts", errLimit, maxTotalBytes/mebibyte)
 	}
-	objects, err := (&file{name: name, budget: &l.budget, visit: l.visit, saved: l.Saved}).parse(data)
-	l.objects = append(l.objects, objects...)
+	f := newFile(name, &l.budget, l.visit)
+	f.saved = l.Saved
+	err = f.parse(data)
+	l.objects, l.warnings = append(l.objects, f.objects...), append(l.warnings, f.warnings...)
 	return err
 }
 

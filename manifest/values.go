@@ -3,7 +3,6 @@ package manifest
 import (
 	"encoding/base64"
 	"math"
-	"reflect"
 	"regexp"
 	"strconv"
 	"strings"
@@ -16,6 +15,8 @@ type position struct {
 	depth int
 	// alias is the outermost alias that is being expanded, if any.
 	alias *yaml.Node
+	// dataDepth is the depth of the outermost mapping named data or stringData, if any.
+	dataDepth int
 }
 
 // value converts a node to the types that an Unstructured holds.
@@ -46,7 +47,11 @@ func (f *file) value(n *yaml.Node, pos position) (any, error) {
 		}
 		return list, nil
 	default:
-		return f.scalar(n)
+		value, err := f.scalar(n)
+		if text, isText := value.(string); isText {
+			value = f.strings.share(text)
+		}
+		return value, err
 	}
 }
 
@@ -60,52 +65,6 @@ func (f *file) chargeAlias(n *yaml.Node, pos position) error {
 		return errorAt(f.at(pos.alias), "aliases expand %w of %d MiB", errLimit, maxAliasBytes/mebibyte)
 	}
 	return nil
-}
-
-func (f *file) mapping(n *yaml.Node, pos position) (map[string]any, error) {
-	fields := make(map[string]any, len(n.Content)/2)
-	var merged []any
-	for i := 0; i+1 < len(n.Content); i += 2 {
-		key, keyPos := n.Content[i], pos
-		if key.Kind == yaml.AliasNode {
-			key, keyPos.alias = key.Alias, key
-		}
-		if key.Kind != yaml.ScalarNode {
-			return nil, errorAt(f.at(key), "a key must be text; if this is a {{ template }}, render it first")
-		}
-		if err := f.chargeAlias(key, keyPos); err != nil {
-			return nil, err
-		}
-		value, err := f.value(n.Content[i+1], pos)
-		if err != nil {
-			return nil, err
-		}
-		if key.Value == "<<" && key.Style == 0 {
-			sources, isList := value.([]any)
-			if !isList {
-				sources = []any{value}
-			}
-			merged = append(merged, sources...)
-			continue
-		}
-		if earlier, twice := fields[key.Value]; twice && !reflect.DeepEqual(earlier, value) {
-			return nil, errorAt(f.at(n.Content[i]), "the key %q appears twice, with different values; remove one, or put --- between two objects", key.Value)
-		}
-		fields[key.Value] = value
-	}
-
-	for _, source := range merged {
-		inherited, isMap := source.(map[string]any)
-		if !isMap {
-			return nil, errorAt(f.at(n), "<< merges only mappings")
-		}
-		for key, value := range inherited {
-			if _, own := fields[key]; !own {
-				fields[key] = value
-			}
-		}
-	}
-	return fields, nil
 }
 
 func (f *file) scalar(n *yaml.Node) (any, error) {
