@@ -1,8 +1,10 @@
 package ssa
 
 import (
+	"cmp"
 	"encoding/base64"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -13,6 +15,8 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/util/validation"
 )
 
 // IsSecret reports whether obj is a Secret.
@@ -20,24 +24,73 @@ func IsSecret(obj *unstructured.Unstructured) bool {
 	return obj.GetAPIVersion() == "v1" && obj.GetKind() == "Secret"
 }
 
-// ValidateSecret finds the values that the server would quote in its refusal. It accepts any other kind.
+// ValidateSecret finds the values that the server would quote in its refusal, and the keys, since a
+// slip can turn a value into one. It quotes only valid keys that have a value. It accepts any other kind.
 func ValidateSecret(obj *unstructured.Unstructured) error {
 	if !IsSecret(obj) {
 		return nil
 	}
-	for _, field := range []string{"data", "stringData"} {
-		entries, isMap := obj.Object[field].(map[string]any)
-		if !isMap && obj.Object[field] != nil {
-			return fmt.Errorf("%s must be a mapping", field)
+	return cmp.Or(validateSecretFields(obj), validateSecretMetadata(obj), validateSecretData(obj, "data"), validateSecretData(obj, "stringData"))
+}
+
+// slipAdvice ends an error about a key that may be a piece of a value.
+const slipAdvice = "it is not shown, as it may be part of a value: put a space after each colon, quote each value, and check the indentation"
+
+func validateSecretFields(obj *unstructured.Unstructured) error {
+	fields := []string{"apiVersion", "kind", "metadata", "type", "immutable", "data", "stringData"}
+	// These, in any letter case, are mistakes and not values.
+	harmless := append([]string{"name", "namespace", "labels", "annotations", "spec", "status", "sops"}, fields...)
+	for _, key := range slices.Sorted(maps.Keys(obj.Object)) {
+		switch {
+		case slices.Contains(fields, key):
+		case slices.ContainsFunc(harmless, func(word string) bool { return strings.EqualFold(word, key) }):
+			return fmt.Errorf("a Secret has no field %q; it has %s", key, strings.Join(fields, ", "))
+		default:
+			return errors.New("a key in the top level is no field of a Secret; " + slipAdvice)
 		}
-		for _, key := range slices.Sorted(maps.Keys(entries)) {
-			value, isText := entries[key].(string)
-			if !isText && entries[key] != nil {
-				return fmt.Errorf("the value of %q in %s must be text; put it in quotes", key, field)
-			}
-			if _, err := base64.StdEncoding.DecodeString(value); err != nil && field == "data" {
-				return fmt.Errorf("the value of %q in data is not base64; encode it, or move it to stringData", key)
-			}
+	}
+	return nil
+}
+
+func validateSecretMetadata(obj *unstructured.Unstructured) error {
+	metadata, _ := obj.Object["metadata"].(map[string]any)
+	err := runtime.DefaultUnstructuredConverter.FromUnstructuredWithValidation(metadata, &metav1.ObjectMeta{}, true)
+	if runtime.IsStrictDecodingError(err) {
+		return errors.New("a key in metadata is no field of it; " + slipAdvice)
+	}
+	annotations, _ := metadata["annotations"].(map[string]any)
+	for key := range annotations {
+		if len(validation.IsQualifiedName(strings.ToLower(key))) > 0 {
+			return errors.New("a key in metadata.annotations is not valid; " + slipAdvice)
+		}
+	}
+	labels, _ := metadata["labels"].(map[string]any)
+	for _, key := range slices.Sorted(maps.Keys(labels)) {
+		switch value, _ := labels[key].(string); {
+		case len(validation.IsQualifiedName(key)) > 0:
+			return errors.New("a key in metadata.labels is not valid; " + slipAdvice)
+		case len(validation.IsValidLabelValue(value)) > 0:
+			return fmt.Errorf("the value of %q in metadata.labels is not valid for a label; if it is data, check the indentation", key)
+		}
+	}
+	return nil
+}
+
+func validateSecretData(obj *unstructured.Unstructured, field string) error {
+	entries, isMap := obj.Object[field].(map[string]any)
+	if !isMap && obj.Object[field] != nil {
+		return fmt.Errorf("%s must be a mapping", field)
+	}
+	for _, key := range slices.Sorted(maps.Keys(entries)) {
+		value, isText := entries[key].(string)
+		_, err := base64.StdEncoding.DecodeString(value)
+		switch {
+		case len(validation.IsConfigMapKey(key)) > 0:
+			return fmt.Errorf("a key in %s is not valid; %s", field, slipAdvice)
+		case !isText && entries[key] != nil:
+			return fmt.Errorf("the value of %q in %s must be text; put it in quotes", key, field)
+		case err != nil && field == "data":
+			return fmt.Errorf("the value of %q in data is not base64; encode it, or move it to stringData", key)
 		}
 	}
 	return nil

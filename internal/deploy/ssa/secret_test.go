@@ -37,12 +37,28 @@ func TestRedact(t *testing.T) {
 }
 
 func TestValidateSecret(t *testing.T) {
+	withMetadata := func(fields string) string {
+		return "{apiVersion: v1, kind: Secret, metadata: {name: s, " + fields + "}}"
+	}
 	for document, want := range map[string]string{
-		secret("data: {a: YQ==, b: null}, stringData: {c: hunter2!}"): "",
-		tc.ConfigMap("c", "k: hunter2!"):                              "",
-		secret("data: {k: hunter2!}"):                                 "is not base64",
-		secret("stringData: {k: [hunter2]}"):                          "must be text",
-		secret("data: hunter2"):                                       "must be a mapping",
+		secret("data: {a: YQ==, b: null}, stringData: {c: hunter2!}"):                      "",
+		tc.ConfigMap("c", "k: hunter2!"):                                                   "",
+		secret("data: {k: hunter2!}"):                                                      "is not base64",
+		secret("stringData: {k: [hunter2]}"):                                               "must be text",
+		secret("stringData: {password:hunter2}"):                                           "a key in stringData is not valid",
+		secret("data: {'a hunter2': 1}"):                                                   "a key in data is not valid",
+		secret("data: {k: {hunter2: a}}"):                                                  "must be text",
+		secret("hunter2: a"):                                                               "a key in the top level is no field",
+		secret("stringdata: {k: hunter2}"):                                                 `no field "stringdata"`,
+		secret("type: Opaque, immutable: true"):                                            "",
+		withMetadata("hunter2: a"):                                                         "a key in metadata is no field",
+		withMetadata("ownerReferences: [{hunter2}]"):                                       "a key in metadata is no field",
+		withMetadata("labels: {k:hunter2}"):                                                "a key in metadata.labels is not valid",
+		withMetadata("labels: {k: hunter2!}"):                                              "not valid for a label",
+		withMetadata("annotations: {k:hunter2}"):                                           "a key in metadata.annotations is not valid",
+		withMetadata("labels: {a: null}, annotations: {Example.com/b: c!}"):                "",
+		withMetadata("creationTimestamp: null, managedFields: [{fieldsV1: {f:data: {}}}]"): "",
+		secret("data: hunter2"):                                                            "must be a mapping",
 	} {
 		err := ssa.ValidateSecret(tc.Parse(t, document))
 		if got := fmt.Sprint(err); (err == nil) != (want == "") || !strings.Contains(got, want) || strings.Contains(got, "hunter2") {
