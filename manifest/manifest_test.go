@@ -270,7 +270,7 @@ func TestKustomize(t *testing.T) {
 	})
 	for dir, want := range map[string]string{
 		"prod": "prod-a@0 prod-b@0", "broken": "bad.yaml:5: not valid YAML", "deep": "deep.yaml:5: values nest",
-		"env": "[a.env]: a line is not", "absent": "absent: kustomize:", "literal": "literal: kustomize:", "unnamed": "missing metadata.name",
+		"env": "[a.env]: a line is not", "absent": "absent: kustomize:", "literal": "kustomization.yaml:1: Secret a: a literal is not", "unnamed": "missing metadata.name",
 		"patch": "unable to parse SM or JSON patch", "gone": "failed to get the patch file from path(gone.yaml)",
 	} {
 		set, err := manifest.Load(t.Context(), manifest.Input{Kustomize: dir})

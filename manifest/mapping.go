@@ -1,6 +1,7 @@
 package manifest
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"reflect"
@@ -9,6 +10,8 @@ import (
 	"go.yaml.in/yaml/v4"
 	"k8s.io/apimachinery/pkg/util/validation"
 )
+
+var errTwoMerges = errors.New("<< appears twice, and parsers disagree on which wins; write <<: [*a, *b], where the first wins")
 
 func (f *file) mapping(n *yaml.Node, pos position) (map[string]any, error) {
 	fields := make(map[string]any, len(n.Content)/2)
@@ -27,7 +30,7 @@ func (f *file) mapping(n *yaml.Node, pos position) (map[string]any, error) {
 		earlier, twice := fields[name]
 		switch isMerge := name == "<<" && key.Style == 0; {
 		case isMerge && inherited != nil:
-			return nil, errorAt(f.at(at), "<< appears twice, and parsers disagree on which wins; write <<: [*a, *b], where the first wins")
+			return nil, &Error{Source: f.at(at), Err: errTwoMerges}
 		case isMerge:
 			inherited, err = f.merge(fields, value, at, pos)
 		case twice && !reflect.DeepEqual(earlier, value):

@@ -1,6 +1,7 @@
 package manifest
 
 import (
+	"cmp"
 	"maps"
 	"path/filepath"
 	"regexp"
@@ -53,7 +54,7 @@ func (f *file) object(fields map[string]any, n *yaml.Node) error {
 	case !kindPattern.MatchString(obj.GetKind()):
 		return errorAt(f.at(nodeAt(n, "kind")), "kind must be one word, such as Deployment")
 	}
-	if err := f.checkMetadata(obj, n); err != nil && !f.saved {
+	if err := cmp.Or(f.checkSecret(obj, n), f.checkMetadata(obj, n)); err != nil && !f.saved {
 		return err
 	}
 	f.budget.objects--

@@ -11,8 +11,10 @@ import (
 
 // A file holds the state of parsing one source.
 type file struct {
-	name     string
-	text     []byte
+	name string
+	text []byte
+	// lines are those of text, if they were needed.
+	lines    [][]byte
 	budget   *budget
 	objects  []Object
 	warnings []string
