@@ -20,7 +20,7 @@ const (
 // LoadRules reads and compiles the rules in the input's Paths. A file holds a
 // list of rules, one rule, or objects with spec.healthCheckExprs, such as a
 // Flux Kustomization. Other objects are skipped, but each path must hold a
-// rule.
+// rule. It returns when ctx ends, as [Load] does.
 func LoadRules(ctx context.Context, in Input) (*health.Rules, error) {
 	r := &ruleReader{rules: &health.Rules{}}
 	l := newLoader(in, r.collect)
@@ -54,10 +54,10 @@ func (r *ruleReader) collect(f *file, value any, n *yaml.Node) error {
 		return nil
 	case map[string]any:
 		spec, _ := value["spec"].(map[string]any)
-		switch items, isList := listItems(value); {
+		switch {
 		case value["current"] != nil:
-		case isList:
-			return r.collect(f, items, nodeAt(n, "items"))
+		case isList(value):
+			return f.visitItems(value, n)
 		case value[rulesKey] != nil:
 			return r.collect(f, value[rulesKey], nodeAt(n, rulesKey))
 		case spec != nil || value["metadata"] != nil || value["resources"] != nil || len(value) == 0:
