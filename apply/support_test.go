@@ -38,11 +38,15 @@ func newScenario(t *testing.T) *scenario {
 	return &scenario{Cluster: c, t: t, ns: c.Namespace(t), proxy: p, cfg: p.Config()}
 }
 
-func (s *scenario) apply(opts apply.Options, documents ...string) *events.Run {
-	var objects []manifest.Object
+func (s *scenario) objects(documents []string) (objects []manifest.Object) {
 	for i, document := range documents {
 		objects = append(objects, manifest.Object{Unstructured: tc.Parse(s.t, document), Source: manifest.Source{File: "in.yaml", Line: i + 1}})
 	}
+	return objects
+}
+
+func (s *scenario) apply(opts apply.Options, documents ...string) *events.Run {
+	objects := s.objects(documents)
 	opts.Namespace = s.ns
 	cfg := s.cfg
 	return events.Start(s.t, opts.Wait, func(ctx context.Context, w wait.Options) (wait.Report, error) {

@@ -90,16 +90,13 @@ func (f Fields) Child(element fieldpath.PathElement) Fields {
 // Field is Child for a field of a map.
 func (f Fields) Field(name string) Fields { return f.Child(Field(name)) }
 
-// first returns a part of the value that they own.
-func (f Fields) first() (element fieldpath.PathElement, ok bool) {
-	if f.below == nil {
-		return element, false
+// anyPart returns a part of the value that they own.
+func (f Fields) anyPart() (element fieldpath.PathElement, ok bool) {
+	if f.below != nil {
+		// The library's iterators cannot stop early.
+		found := func(part fieldpath.PathElement) { element, ok = part, true }
+		f.below.Members.Iterate(found)
+		f.below.Children.Iterate(found)
 	}
-	for element := range f.below.Children.All() {
-		return element, true
-	}
-	for element := range f.below.Members.All() {
-		return element, true
-	}
-	return element, false
+	return element, ok
 }
