@@ -1,4 +1,5 @@
-// Package sanitize makes untrusted text safe to print, so that it cannot control a terminal or a CI runner.
+// Package sanitize makes untrusted text safe to print, so that it cannot control a terminal or a CI runner,
+// and does not give a credential away.
 package sanitize
 
 import (

@@ -2,7 +2,6 @@ package diagnose
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -11,13 +10,10 @@ import (
 
 	"github.com/upyet/upyet/health"
 	"github.com/upyet/upyet/internal/object"
+	"github.com/upyet/upyet/internal/sanitize"
 )
 
-const (
-	logLines = 10
-	// maxLine is in bytes.
-	maxLine = 500
-)
+const logLines = 10
 
 // Container is one run of a pod's container.
 type Container struct {
@@ -64,7 +60,7 @@ func (d *diagnosis) log(ref object.Ref, pod *unstructured.Unstructured, cause he
 		d.warnUnreadable("the log of a pod", err)
 	}
 	if end := cmp.Or(status.State.Terminated, status.LastTerminationState.Terminated); end != nil && strings.TrimSpace(text) == "" &&
-		!strings.Contains(cause.Message, health.OneLine(end.Message)) {
+		!strings.Contains(cause.Message, sanitize.Credentials(health.OneLine(end.Message))) {
 		text = end.Message
 	}
 	return lastLines(text)
@@ -82,22 +78,4 @@ func lastLines(text string) (lines []string) {
 		lines[i] = redact(line)
 	}
 	return lines
-}
-
-// credentials are the forms in which programs most often log one by accident. The groups are kept.
-var credentials = regexp.MustCompile(`(?i)(://[^/\s:@]*:)[^/\s]+(@)` +
-	`|(\b(?:bearer|authorization: basic) )[\w.~+/=-]{12,}` +
-	// After a colon, most of these words are prose unless the value is quoted: "cannot get the secret: forbidden".
-	`|((?:password|passwd|secret|token|(?:api|access|secret)_?key)(?:=\\?["']?|\\?["']?\s*[=:]\s*\\?["'])` +
-	`|(?:password|passwd|_secret|_token|_key)\s*[=:]\s*)[^\s"'\\&;,]+` +
-	`|\beyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*`)
-
-// redact masks the credentials in a line from a program, and truncates it.
-func redact(line string) string {
-	// Enough is kept for a credential that begins in the part that is shown.
-	line = credentials.ReplaceAllString(line[:min(len(line), 8*maxLine)], "$1$3$4***$2")
-	if len(line) > maxLine {
-		line = line[:maxLine] + "…"
-	}
-	return strings.ToValidUTF8(line, "\uFFFD")
 }

@@ -74,7 +74,7 @@ func (d *diagnosis) addOwned() {
 }
 
 func judgeIn(related health.Related, obj *unstructured.Unstructured, env health.Env) health.Verdict {
-	return health.Judge(obj, health.Env{Now: env.Now, ServerNow: env.ServerNow, Grace: env.Grace, Rules: env.Rules, Related: related})
+	return Judge(obj, health.Env{Now: env.Now, ServerNow: env.ServerNow, Grace: env.Grace, Rules: env.Rules, Related: related})
 }
 
 // unhealthy is false for a custom object with no status, as many that only own pods never get one.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/upyet/upyet/health"
 	"github.com/upyet/upyet/internal/object"
+	"github.com/upyet/upyet/internal/status/diagnose"
 	"github.com/upyet/upyet/route"
 )
 
@@ -41,7 +42,7 @@ func NewDump(objects []*unstructured.Unstructured, set *object.Set) *Dump {
 func (d *Dump) Judge(obj *unstructured.Unstructured, env health.Env) health.Verdict {
 	if !judgedByRoute(obj, env.Rules) {
 		env.Related = d.set
-		return health.Judge(obj, env)
+		return diagnose.Judge(obj, env)
 	}
 	v := route.Judge(obj, sourceFunc(d.find)).Verdict
 	// In a dump of one kind, references were not meant to be followed, so the object's own status decides.

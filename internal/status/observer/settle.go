@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/upyet/upyet/health"
+	"github.com/upyet/upyet/internal/status/diagnose"
 )
 
 // A settler handles the settle time of one object: that of its pods, and that which its controller gets to write a new status.
@@ -30,10 +31,10 @@ func (s *settler) reset(t Object, settle time.Duration, now time.Time) {
 	}
 }
 
-// judge is health.Judge, except that timeUp cuts a settle time short, as nothing has gone wrong in it.
+// judge is diagnose.Judge, except that timeUp cuts a settle time short, as nothing has gone wrong in it.
 // The verdict is then Available, and keeps the reason Settling.
 func (s *settler) judge(obj *unstructured.Unstructured, env health.Env, timeUp bool) health.Verdict {
-	v := health.Judge(obj, env)
+	v := diagnose.Judge(obj, env)
 	settling := v.Reason == health.Settling && v.DecidedBy == health.BuiltIn
 	if settling {
 		s.waited = !timeUp
