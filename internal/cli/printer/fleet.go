@@ -6,7 +6,6 @@ import (
 	"io"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/upyet/upyet/apis"
 	"github.com/upyet/upyet/health"
@@ -37,7 +36,7 @@ func (f Fleet) Write(w io.Writer, r rollout.FleetReport) error {
 	for i, c := range r.Clusters {
 		members[i] = f.member(c, items[c.Name], ownNamespace)
 	}
-	return f.write(w, members, f.goal(), r.ExitCode)
+	return f.write(w, members, f.goal(), f.changes(r.Items, true), r.ExitCode)
 }
 
 // onlyIn reports whether every namespaced item is in the given namespace.
@@ -62,7 +61,7 @@ func (f Fleet) member(c rollout.Cluster[health.State], items []wait.Item, ownNam
 			shown.Namespace = ""
 		}
 		done := item.Skipped || f.Done(item.State)
-		cell := cell{row: sanitize.Line(title(shown)), kind: item.Kind, text: f.mark(item), done: done, incomplete: item.Name == "" && item.State == health.Unknown}
+		cell := cell{row: sanitize.Line(title(shown)), kind: item.Kind, text: f.mark(item), change: changeMarks[item.Action], done: done, incomplete: item.Name == "" && item.State == health.Unknown}
 		if !done {
 			cell.reason = string(item.Reason)
 		}
@@ -136,22 +135,22 @@ func (f Fleet) WriteAPIs(w io.Writer, r rollout.FleetAPIReport) error {
 		m.problem = strings.Join(problems, "; ")
 		members[i] = m
 	}
-	return f.write(w, members, goal, wait.ExitCode(r.ExitCode))
+	return f.write(w, members, goal, "", wait.ExitCode(r.ExitCode))
 }
 
-func (f Fleet) write(w io.Writer, members []member, goal string, code wait.ExitCode) error {
+func (f Fleet) write(w io.Writer, members []member, goal, changes string, code wait.ExitCode) error {
 	var out strings.Builder
 	attempted := slices.DeleteFunc(slices.Clone(members), func(m member) bool { return m.label == untouched })
-	writeMatrix(&out, attempted)
+	writeMatrix(&out, attempted, f.changeLegend())
 	if rest := slices.DeleteFunc(slices.Clone(members), func(m member) bool { return m.label != untouched }); len(rest) > 0 {
 		writeLegend(&out, "left untouched: ", rest)
 	}
-	out.WriteString(fleetSummary(members, goal, f.Needed, code, f.Elapsed) + "\n")
+	out.WriteString(joinSummary(withChanges(countClusters(members, goal, f.Needed), changes), code, f.Elapsed) + "\n")
 	_, err := io.WriteString(w, out.String())
 	return err
 }
 
-func fleetSummary(members []member, goal string, needed int, code wait.ExitCode, elapsed time.Duration) string {
+func countClusters(members []member, goal string, needed int) []string {
 	members = slices.Clone(members)
 	slices.SortStableFunc(members, func(a, b member) int { return cmp.Compare(exitCodeRank(b.code), exitCodeRank(a.code)) })
 	var labels []string
@@ -169,5 +168,5 @@ func fleetSummary(members []member, goal string, needed int, code wait.ExitCode,
 	for _, label := range labels {
 		parts = append(parts, fmt.Sprintf("%d %s", counts[label], label))
 	}
-	return joinSummary(parts, code, elapsed)
+	return parts
 }

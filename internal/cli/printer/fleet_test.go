@@ -104,3 +104,20 @@ func TestNamesOfClustersStayText(t *testing.T) {
 		}
 	}
 }
+
+func TestMatrixKeepsChangedObjectsAndClustersApartFromUnchangedOnes(t *testing.T) {
+	var report fleetReport
+	report.add("eu", manyApplied()...)
+	items := manyApplied()
+	items[20].Action = wait.Unchanged
+	report.add("us", items...)
+	if diff := cmp.Diff(`                                 eu  us
+ConfigMap shop/c0 (and 26 more)  ✓   ✓
+ConfigMap shop/c5 (and 1 more)   ✓+  ✓+
+ConfigMap shop/c20               ✓*  ✓
+(+ created, * changed)
+2 of 2 clusters available (4 objects created, 1 changed)
+`, report.render(t)); diff != "" {
+		t.Error(diff)
+	}
+}

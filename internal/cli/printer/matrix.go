@@ -27,7 +27,9 @@ type cell struct {
 	row, kind string
 	// text is displayed. reason is not, but members share a column only if both are equal.
 	text, reason string
-	done         bool
+	// change is one of changeMarks, or empty. It is displayed after text.
+	change string
+	done   bool
 	// incomplete is true if the member may have more objects of this kind than it reported.
 	incomplete bool
 }
@@ -55,7 +57,7 @@ type column struct {
 }
 
 // writeMatrix writes a legend, a grid of objects by cluster, and what is wrong in each column.
-func writeMatrix(out *strings.Builder, members []member) {
+func writeMatrix(out *strings.Builder, members []member, changeLegend string) {
 	columns := groupMembers(members, func(cell) bool { return true })
 	if len(columns) > maxColumns {
 		// This happens when members have different objects. Compare only the cells that are not done.
@@ -86,6 +88,9 @@ func writeMatrix(out *strings.Builder, members []member) {
 		writeLegend(out, "not shown, "+label+": ", rest[label])
 	}
 	writeGrid(out, shown, rows)
+	if slices.ContainsFunc(rows, func(r gridRow) bool { return r.changed }) {
+		out.WriteString("(" + changeLegend + ")\n")
+	}
 	writeDetails(out, shown)
 }
 
@@ -108,7 +113,7 @@ func groupMembers(members []member, relevant func(cell) bool) (columns []*column
 			case m.allUnknown:
 				parts = []string{c.reason}
 			case relevant(c):
-				parts = append(parts, c.row+"\n"+c.text+"\n"+c.reason)
+				parts = append(parts, c.row+"\n"+c.text+c.change+"\n"+c.reason)
 			}
 		}
 		slices.Sort(parts)
@@ -120,12 +125,15 @@ func groupMembers(members []member, relevant func(cell) bool) (columns []*column
 		}
 		col.members = append(col.members, m)
 		for _, c := range m.cells {
-			if old, ok := col.cells[c.row]; !ok || old.done && !c.done {
-				col.cells[c.row] = c
+			old, ok := col.cells[c.row]
+			merged := old
+			if !ok || old.done && !c.done {
+				merged = c
 			} else if old.done && old.text != c.text {
-				old.text = "✓"
-				col.cells[c.row] = old
+				merged.text = "✓"
 			}
+			merged.change = cmp.Or(old.change, c.change) // A change on any member shows.
+			col.cells[c.row] = merged
 			col.incomplete[c.kind] = col.incomplete[c.kind] || c.incomplete
 		}
 	}
@@ -137,6 +145,8 @@ type gridRow struct {
 	name  string
 	more  int
 	texts []string
+	// changed is true if a cell has one of changeMarks.
+	changed bool
 }
 
 func rowsOf(columns []*column) (rows []gridRow) {
@@ -171,7 +181,7 @@ func rowsOf(columns []*column) (rows []gridRow) {
 			default:
 				done = done && c.done
 			}
-			row.texts = append(row.texts, c.text)
+			row.texts, row.changed = append(row.texts, c.text+c.change), row.changed || c.change != ""
 		}
 		if !done {
 			pending++

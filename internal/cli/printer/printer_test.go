@@ -154,3 +154,33 @@ func TestPrintedRulesReadBackTheSame(t *testing.T) {
 		}
 	}
 }
+
+func applied(name string, action wait.Action) wait.Item {
+	i := item("ConfigMap", name, health.Available, "holds "+name)
+	i.Action = action
+	return i
+}
+
+// manyApplied returns 30 items, of which two were created and one was changed.
+func manyApplied() (items []wait.Item) {
+	for i := range 30 {
+		items = append(items, applied(fmt.Sprint("c", i), wait.Unchanged))
+	}
+	items[5].Action, items[6].Action, items[20].Action = wait.Created, wait.Created, wait.Configured
+	return items
+}
+
+func TestChangedObjectsAreCountedAndNeverFoldedWithUnchangedOnes(t *testing.T) {
+	if diff := cmp.Diff(`✓ ConfigMap shop/c0 (and 26 more)  unchanged: available
+✓ ConfigMap shop/c5 (and 1 more)   created: available
+✓ ConfigMap shop/c20               configured: holds c20
+30 of 30 available (2 created, 1 changed)
+`, render(t, text, manyApplied()...)); diff != "" {
+		t.Error(diff)
+	}
+	dry := text
+	dry.DryRun = true
+	if got := render(t, dry, manyApplied()...); !strings.HasSuffix(got, " in a dry run (2 would be created, 1 would be changed)\n") {
+		t.Error(got)
+	}
+}

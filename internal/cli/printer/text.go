@@ -71,9 +71,10 @@ type row struct {
 
 // groupKey is equal for items that may share a row.
 type groupKey struct {
-	state health.State
-	kind  string
-	text  string
+	state  health.State
+	action wait.Action
+	kind   string
+	text   string
 }
 
 func (t Text) rows(items []wait.Item) []row {
@@ -86,7 +87,7 @@ func (t Text) rows(items []wait.Item) []row {
 			pending++
 			canGroup = canGroup && pending > neverGrouped
 		}
-		key := groupKey{state: item.State, kind: item.Kind, text: strings.Join(item.Warnings, "\n")}
+		key := groupKey{state: item.State, action: item.Action, kind: item.Kind, text: strings.Join(item.Warnings, "\n")}
 		if !t.Done(item.State) || item.State == health.Untrackable {
 			key.text += message(item)
 		}
@@ -105,7 +106,7 @@ func (t Text) rows(items []wait.Item) []row {
 		if len(group) > 1 {
 			name += more(len(group) - 1)
 			if slices.ContainsFunc(group, func(other wait.Item) bool { return message(other) != text }) {
-				text = strings.ToLower(item.State.String())
+				text = withAction(item, strings.ToLower(item.State.String()))
 			}
 		}
 		rows = append(rows, row{name: sanitize.Line(t.mark(item) + " " + name), text: text})
@@ -143,11 +144,13 @@ func (t Text) mark(item wait.Item) string {
 // title returns an item's name, or "cluster" for the item that represents a whole cluster.
 func title(item wait.Item) string { return cmp.Or(item.String(), "cluster") }
 
-func message(item wait.Item) string {
+func message(item wait.Item) string { return withAction(item, item.Message) }
+
+func withAction(item wait.Item, text string) string {
 	if item.Action == "" || item.Action == wait.NotApplied {
-		return item.Message
+		return text
 	}
-	return string(item.Action) + ": " + item.Message
+	return string(item.Action) + ": " + text
 }
 
 func more(n int) string {
@@ -166,7 +169,7 @@ func (t Text) summary(r wait.Report) string {
 	if len(r.Items) == 0 {
 		parts[0] = "nothing found"
 	}
-	return joinSummary(parts, r.ExitCode, t.Elapsed)
+	return joinSummary(withChanges(parts, t.changes(r.Items, false)), r.ExitCode, t.Elapsed)
 }
 
 // formatCounts formats the count of each label. The empty label counts the items that reached the goal.
