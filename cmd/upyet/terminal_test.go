@@ -88,7 +88,21 @@ func TestReportReplacesTheLiveTree(t *testing.T) {
 		[]byte(`{"spec": {"containers": [{"name": "app", "image": "ready"}]}}`), metav1.PatchOptions{})
 	tc.Must(t, err)
 	w.ends(wait.ExitOK)
-	w.expectText(`^✓ ConfigMap .*\n✓ Deployment .*\n2 of 2 available, after \S+$`)
+	w.expectText(`^✓ ConfigMap .*\n✓ Deployment .*\n2 of 2 available \(2 created\), after \S+$`)
+	if w.HasScrollback() {
+		t.Error("a frame of the tree, which began on the top row, is left in the scrollback")
+	}
+	if !color.MatchString(w.Raw()) {
+		t.Error("there is no color")
+	}
+}
+
+func TestReportIsWrappedAtWords(t *testing.T) {
+	t.Parallel()
+	pod := `{apiVersion: v1, kind: Pod, metadata: {name: web}, status: {phase: Failed, message: "` + strings.Repeat("node-pressure ", 8) + `"}}`
+	w := openWindow(t, upyetCommand(t, "", []string{pod}, "status", "--local"), 100, 24)
+	w.ends(wait.ExitFailed)
+	w.expectText(`^✗ Pod web  the pod failed:( node-pressure){5}\n {10}( node-pressure){3}\n`)
 	if !color.MatchString(w.Raw()) {
 		t.Error("there is no color")
 	}
@@ -108,11 +122,9 @@ func TestLiveTreeOf5000InANarrowWindowWithNoColor(t *testing.T) {
 	w := openWindow(t, cmd, 40, 12)
 	w.awaitText(`^. \S+  0 of 5000 available, 4999\s+missing, 1 not yet\n(.*\n)*… Deployment \w+/web\n.*\n  └ Pod web-\S+\n    (ErrImagePull|ImagePullBackOff)`)
 	w.awaitText(`\(and 4998 more\)\n    does not exist`)
-	w.Inspect(func(e *vt.Emulator) {
-		if e.ScrollbackLen() > 0 {
-			t.Errorf("%d lines have scrolled out", e.ScrollbackLen())
-		}
-	})
+	if w.HasScrollback() {
+		t.Error("lines have scrolled out")
+	}
 	tc.Must(t, w.Resize(130, 40))
 	w.awaitText(`… Deployment \w+/web +0 of 1 `)
 

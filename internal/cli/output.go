@@ -77,16 +77,25 @@ func (r result[R, T]) write(a *app, output format) {
 		err = printer.JSON(a.Out, r.report)
 	case output == jsonlFormat:
 		err = r.finishStream(a.Out)
-	case err == nil && tty.SupportsColor(a.Out):
-		_, err = io.WriteString(a.Out, printer.Colorize(text.String()))
 	case err == nil:
-		_, err = a.Out.Write(text.Bytes())
+		_, err = io.WriteString(a.Out, forTerminal(a.Out, text.String()))
 	}
 	a.setExitCode(r.code, err)
 	if a.ciEnabled() {
 		all := strings.TrimSpace(text.String())
 		a.reportToCI(all[strings.LastIndexByte(all, '\n')+1:], r.findings())
 	}
+}
+
+// forTerminal wraps and colors a report, if w is a terminal.
+func forTerminal(w io.Writer, report string) string {
+	if width := tty.Width(w); width > 0 {
+		report = printer.Wrap(report, width)
+	}
+	if tty.SupportsColor(w) {
+		return printer.Colorize(report)
+	}
+	return report
 }
 
 // finishStream ends the output of -o jsonl with any verdicts not yet printed, and the summary.

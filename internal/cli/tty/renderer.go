@@ -19,7 +19,7 @@ type renderer struct {
 
 func startRenderer(terminal *os.File, draw func(width, height int) string) *renderer {
 	r := &renderer{done: make(chan struct{}), program: tea.NewProgram(model{draw: draw},
-		tea.WithInput(nil), tea.WithOutput(terminal), tea.WithoutSignalHandler(), tea.WithColorProfile(colorprofile.ANSI))}
+		tea.WithInput(nil), tea.WithOutput(screen{terminal}), tea.WithoutSignalHandler(), tea.WithColorProfile(colorprofile.ANSI))}
 	go func() {
 		defer close(r.done)
 		defer disableEcho(terminal)() // An echoed Enter would move the cursor away from the region.

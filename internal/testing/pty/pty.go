@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/charmbracelet/x/ansi"
 	"github.com/charmbracelet/x/vt"
 	"github.com/creack/pty"
 )
@@ -24,12 +25,14 @@ type Terminal struct {
 	raw      bytes.Buffer
 	// replies holds the emulator's replies to the program's queries.
 	replies bytes.Buffer
+	clears  int
 }
 
 // Start runs cmd with a new pseudo-terminal as its controlling terminal, and as each of its streams
 // that is not set.
 func Start(cmd *exec.Cmd, width, height int) (*Terminal, error) {
 	t := &Terminal{cmd: cmd, drawn: make(chan struct{}), emulator: vt.NewEmulator(width, height)}
+	t.emulator.RegisterCsiHandler('J', t.countClear)
 	var err error
 	t.pty, err = pty.StartWithSize(cmd, size(width, height))
 	if err != nil {
@@ -47,6 +50,15 @@ func Start(cmd *exec.Cmd, width, height int) (*Terminal, error) {
 		<-replied
 	}()
 	return t, nil
+}
+
+// countClear counts an erase from the top left corner of a screen that has text, and leaves it to the emulator.
+func (t *Terminal) countClear(params ansi.Params) (handled bool) {
+	mode, _, _ := params.Param(0, 0)
+	if cursor := t.emulator.CursorPosition(); mode == 0 && cursor.X == 0 && cursor.Y == 0 && strings.TrimSpace(t.emulator.String()) != "" {
+		t.clears++
+	}
+	return false
 }
 
 func size(width, height int) *pty.Winsize {
@@ -83,6 +95,13 @@ func (t *Terminal) Text() (text string) {
 func (t *Terminal) Raw() (raw string) {
 	t.Inspect(func(*vt.Emulator) { raw = t.raw.String() })
 	return raw
+}
+
+// HasScrollback reports whether any text has gone to the scrollback, or would have in tmux, which
+// copies the screen there before an erase from its top left corner.
+func (t *Terminal) HasScrollback() (has bool) {
+	t.Inspect(func(e *vt.Emulator) { has = e.ScrollbackLen() > 0 || t.clears > 0 })
+	return has
 }
 
 // Type sends keystrokes.
