@@ -58,9 +58,7 @@ func (a *app) apply(ctx context.Context, f applyFlags, args []string) error {
 		return fmt.Errorf("--dry-run=%s is not supported; use server or none", f.dryRun)
 	}
 	// A reader that exits early, such as head, must not kill a deploy halfway through.
-	brokenPipes := make(chan os.Signal, 1)
-	signal.Notify(brokenPipes, syscall.SIGPIPE)
-	defer signal.Stop(brokenPipes)
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE) // It is never stopped, as stderr is written until the exit.
 
 	f.opts.DryRun = f.dryRun == "server"
 	inv, err := a.newInvocation(ctx, f.fleet, f.verdicts, f.files)

@@ -31,7 +31,11 @@ func (f *fileFlags) isSet() bool { return len(f.input.Paths) > 0 || f.input.Kust
 
 func (a *app) loadManifests(ctx context.Context, f fileFlags, namespace string) ([]manifest.Object, error) {
 	f.input.Stdin, f.input.Namespace = a.In, namespace
-	set, err := manifest.Load(ctx, f.input)
+	var set manifest.Set
+	err := a.timeout.read(ctx, func(ctx context.Context) (err error) {
+		set, err = manifest.Load(ctx, f.input)
+		return err
+	})
 	a.warn(set.Warnings)
 	a.ci.input = set.Objects
 	return set.Objects, err

@@ -42,6 +42,9 @@ func (a *app) execute(ctx context.Context, inv invocation) error {
 	if p := inv.Options.Probe; p != nil && p.Address+p.TLSAddress != "" && len(inv.runner.Members) > 1 {
 		return errors.New("one address would answer the probes of every cluster; leave --probe-address and --probe-tls-address out, or run on one cluster")
 	}
+	if len(inv.runner.Waves) == 0 { // Each wave has the whole timeout.
+		inv.Options.Timeout = a.timeout.left()
+	}
 	started, stopProgress := time.Now(), func() {}
 	if inv.showProgress {
 		p := a.startProgress(ctx, &inv.runner, inv.fleet.isSet(), inv.text, inv.output)
@@ -50,7 +53,7 @@ func (a *app) execute(ctx context.Context, inv invocation) error {
 	finish := func() {
 		stopProgress()
 		if inv.showElapsed {
-			inv.text.Elapsed = time.Since(started)
+			inv.text.Elapsed = a.timeout.reading + time.Since(started)
 		}
 	}
 

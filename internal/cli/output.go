@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/upyet/upyet/internal/cli/printer"
+	"github.com/upyet/upyet/internal/cli/spool"
 	"github.com/upyet/upyet/internal/cli/tty"
 	"github.com/upyet/upyet/wait"
 )
@@ -72,6 +73,7 @@ type result[R any, T printer.Item] struct {
 func (r result[R, T]) write(a *app, output format) {
 	var text bytes.Buffer
 	err := r.text(&text, r.report)
+	a.awaitStderr()
 	switch {
 	case output == jsonFormat:
 		err = printer.JSON(a.Out, r.report)
@@ -113,6 +115,9 @@ func (r result[R, T]) finishStream(w io.Writer) error {
 // success into ExitUnknown.
 func (a *app) setExitCode(code wait.ExitCode, err error) {
 	a.code = code
+	if errors.Is(err, spool.ErrStalled) {
+		a.code = wait.ExitInterrupted // Nothing else ends the wait for stdout.
+	}
 	if err != nil {
 		// Not exit 2, which promises that nothing was sent.
 		a.log(fmt.Sprintf("error: write the report: %v", err))

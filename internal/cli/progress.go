@@ -9,6 +9,7 @@ import (
 
 	"github.com/upyet/upyet/fleet"
 	"github.com/upyet/upyet/internal/cli/printer"
+	"github.com/upyet/upyet/internal/cli/spool"
 	"github.com/upyet/upyet/internal/cli/tty"
 	"github.com/upyet/upyet/internal/multicluster/rollout"
 	"github.com/upyet/upyet/wait"
@@ -23,18 +24,18 @@ type progress struct {
 	// showObject and showAPI update stderr after a change has been recorded in view.
 	showObject func(wait.Event)
 	showAPI    func(rollout.APIItem)
-	// stop returns once nothing more will be drawn, so that the report can be printed.
+	// stop ends the display. It does not wait for stderr.
 	stop func()
 }
 
 // startProgress starts the display. For a fleet it also sets the runner's callbacks.
 func (a *app) startProgress(ctx context.Context, runner *rollout.Runner, isFleet bool, text printer.Text, output format) *progress {
 	p := &progress{view: &printer.LiveView{Text: text, Fleet: isFleet}}
-	terminal := a.stderr.terminal()
+	terminal := tty.Interactive(a.stderr.raw)
 	if output == jsonlFormat {
 		// Unless stdout is a file, its lines may appear on this terminal, in the middle of the tree.
-		p.stream = a.Out
-		if !isRegularFile(a.Out) {
+		p.stream = a.stdout.Writer(spool.Result)
+		if !isRegularFile(a.stdout.raw) {
 			terminal = nil
 		}
 	}
@@ -46,15 +47,6 @@ func (a *app) startProgress(ctx context.Context, runner *rollout.Runner, isFleet
 	return p
 }
 
-func isRegularFile(w io.Writer) bool {
-	file, ok := w.(*os.File)
-	if !ok {
-		return false
-	}
-	info, err := file.Stat()
-	return err == nil && info.Mode().IsRegular()
-}
-
 func (a *app) showTree(ctx context.Context, p *progress, runner *rollout.Runner, terminal *os.File) {
 	started, color := time.Now(), tty.SupportsColor(terminal)
 	region := &tty.LiveRegion{Terminal: terminal, Draw: func(width, height int) string {
@@ -64,10 +56,13 @@ func (a *app) showTree(ctx context.Context, p *progress, runner *rollout.Runner,
 		}
 		return tree
 	}}
-	a.stderr.redirect(region)
+	a.stderr.Redirect(region)
 	p.showObject = func(wait.Event) { region.Start(ctx) }
 	p.showAPI = func(rollout.APIItem) { region.Start(ctx) }
-	p.stop = region.Stop
+	p.stop = func() {
+		region.Stop()
+		a.stderr.Do(region.Wait)
+	}
 	runner.OnWave = p.view.StartWave
 	// A credential plugin may need the terminal for a login, so drawing then starts with the first verdict.
 	if !slices.ContainsFunc(runner.Members, func(m fleet.Member) bool { return m.Config != nil && m.Config.ExecProvider != nil }) {
@@ -77,7 +72,7 @@ func (a *app) showTree(ctx context.Context, p *progress, runner *rollout.Runner,
 
 func (a *app) showLines(p *progress, runner *rollout.Runner) {
 	started := time.Now()
-	out := printer.NewHeartbeatWriter(a.Err, started, p.view.Heartbeat)
+	out := printer.NewHeartbeatWriter(a.stderr.Writer(spool.Progress), started, p.view.Heartbeat)
 	p.showObject, p.showAPI, p.stop = p.view.Text.Progress(out, started), printer.APIProgress(out, started), out.Stop
 	if p.view.Fleet {
 		lines := &printer.FleetProgress{Text: p.view.Text, Out: out, Started: started, Members: len(runner.Members)}
@@ -85,8 +80,8 @@ func (a *app) showLines(p *progress, runner *rollout.Runner) {
 	}
 }
 
-// objectChanged displays an object's new verdict. It ignores a write error, because the summary
-// line then fails too, and that is reported.
+// objectChanged displays an object's new verdict. It never waits for a reader. A write error is
+// reported with the summary line.
 func (p *progress) objectChanged(e wait.Event) {
 	p.view.Update(e)
 	p.showObject(e)

@@ -6,13 +6,11 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"os"
+	"log"
 	"strings"
-	"sync"
 
 	"github.com/spf13/cobra"
 
-	"github.com/upyet/upyet/internal/cli/tty"
 	"github.com/upyet/upyet/internal/sanitize"
 	"github.com/upyet/upyet/wait"
 )
@@ -26,11 +24,12 @@ type Streams struct {
 // app holds the state of one run of the program.
 type app struct {
 	Streams
-	// stderr is Err, with its concrete type.
-	stderr  *lockedWriter
-	cluster clusterFlags
-	ci      ciState
-	code    wait.ExitCode
+	// stdout and stderr are behind Out and Err.
+	stdout, stderr stream
+	timeout        timeout
+	cluster        clusterFlags
+	ci             ciState
+	code           wait.ExitCode
 }
 
 const rootHelp = `upyet applies manifests to Kubernetes and says truthfully when they are up.
@@ -46,9 +45,10 @@ Exit codes:
 
 // Run runs one command line, which begins with the program's name, and returns its exit code.
 func Run(ctx context.Context, argv []string, streams Streams) wait.ExitCode {
-	stderr := &lockedWriter{to: streams.Err}
-	streams.Err = stderr
-	a := &app{Streams: streams, stderr: stderr}
+	a := &app{}
+	a.openStreams(ctx, streams)
+	defer a.closeStreams(ctx)
+	log.SetOutput(a.Err) // net/http logs in the middle of a request.
 	root := a.rootCommand()
 	root.SetArgs(configurePlugin(root, argv))
 
@@ -73,6 +73,7 @@ func (a *app) rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use: "upyet", Short: "Is it up yet?", Long: rootHelp, Version: version(),
 		SilenceErrors: true, SilenceUsage: true,
+		PersistentPreRun: func(cmd *cobra.Command, _ []string) { a.timeout = startTimeout(cmd.Flags()) },
 	}
 	root.SetIn(a.In)
 	root.SetOut(a.Out)
@@ -94,29 +95,4 @@ func (a *app) warn(warnings []string) {
 	for _, warning := range warnings {
 		a.log("warning: " + warning)
 	}
-}
-
-// A lockedWriter serializes writes, so that the lines of concurrent members do not interleave.
-type lockedWriter struct {
-	mu sync.Mutex
-	to io.Writer
-}
-
-func (w *lockedWriter) Write(p []byte) (int, error) {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	return w.to.Write(p)
-}
-
-// terminal returns the interactive terminal that is written to, or nil if there is none.
-func (w *lockedWriter) terminal() *os.File {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	return tty.Interactive(w.to)
-}
-
-func (w *lockedWriter) redirect(to io.Writer) {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	w.to = to
 }

@@ -24,7 +24,12 @@ func (f *ruleFlags) bind(flags *pflag.FlagSet) {
 }
 
 func (a *app) loadRules(ctx context.Context, f ruleFlags) (*health.Rules, error) {
-	return manifest.LoadRules(ctx, manifest.Input{Paths: f.paths, Stdin: a.In})
+	var rules *health.Rules
+	err := a.timeout.read(ctx, func(ctx context.Context) (err error) {
+		rules, err = manifest.LoadRules(ctx, manifest.Input{Paths: f.paths, Stdin: a.In})
+		return err
+	})
+	return rules, err
 }
 
 func (a *app) rulesCommand() *cobra.Command {

@@ -31,23 +31,25 @@ func (r *LiveRegion) Start(ctx context.Context) {
 	})
 }
 
-// Stop erases the region permanently.
+// Stop begins to erase the region permanently. It does not wait for the terminal.
 func (r *LiveRegion) Stop() {
 	r.once.Do(func() { r.cancel = func() {} })
 	r.cancel()
-	r.wg.Wait()
 }
+
+// Wait blocks until a stopped region is erased, which takes as long as Ctrl-S holds the terminal's output.
+func (r *LiveRegion) Wait() { r.wg.Wait() }
 
 // run draws the region until ctx is done, and hides it while the process is suspended or in the background.
 func (r *LiveRegion) run(ctx context.Context) {
 	suspended, release := notifySuspend()
 	defer release()
-	defer r.setVisible(false)
+	defer r.setVisible(ctx, false)
 	for ticks := time.Tick(redrawInterval); ctx.Err() == nil; {
-		r.setVisible(inForeground(r.Terminal))
+		r.setVisible(ctx, inForeground(r.Terminal))
 		select {
 		case <-suspended:
-			r.setVisible(false)
+			r.setVisible(ctx, false)
 			suspend()
 			<-time.After(redrawInterval) // The stop signal is delivered during this pause.
 		case <-ticks:
@@ -56,12 +58,12 @@ func (r *LiveRegion) run(ctx context.Context) {
 	}
 }
 
-func (r *LiveRegion) setVisible(visible bool) {
+func (r *LiveRegion) setVisible(ctx context.Context, visible bool) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	switch {
 	case visible && r.renderer == nil:
-		r.renderer = startRenderer(r.Terminal, r.Draw)
+		r.renderer = startRenderer(ctx, r.Terminal, r.Draw)
 	case !visible && r.renderer != nil:
 		r.renderer.stop()
 		r.renderer = nil

@@ -1,8 +1,10 @@
 package tty
 
 import (
+	"context"
 	"os"
 	"strings"
+	"sync"
 	"time"
 
 	tea "charm.land/bubbletea/v2"
@@ -17,13 +19,15 @@ type renderer struct {
 	done    chan struct{}
 }
 
-func startRenderer(terminal *os.File, draw func(width, height int) string) *renderer {
+func startRenderer(ctx context.Context, terminal *os.File, draw func(width, height int) string) *renderer {
 	r := &renderer{done: make(chan struct{}), program: tea.NewProgram(model{draw: draw},
 		tea.WithInput(nil), tea.WithOutput(screen{terminal}), tea.WithoutSignalHandler(), tea.WithColorProfile(colorprofile.ANSI))}
 	go func() {
 		defer close(r.done)
-		defer disableEcho(terminal)() // An echoed Enter would move the cursor away from the region.
-		_, _ = r.program.Run()        // The report is printed even if drawing fails.
+		restoreEcho := sync.OnceFunc(disableEcho(terminal)) // An echoed Enter would move the cursor away from the region.
+		defer restoreEcho()
+		defer context.AfterFunc(ctx, restoreEcho)() // On a terminal that is stopped, Run may never return.
+		_, _ = r.program.Run()                      // The report is printed even if drawing fails.
 	}()
 	return r
 }
