@@ -87,9 +87,7 @@ func (a *app) apply(ctx context.Context, f applyFlags, args []string) error {
 		return errors.New("--strict, --probe and --waves need to know that the objects are available, so they cannot go with --wait=false")
 	}
 	// A reader that exits early, such as head, must not kill a deploy halfway through.
-	brokenPipes := make(chan os.Signal, 1)
-	signal.Notify(brokenPipes, syscall.SIGPIPE)
-	defer signal.Stop(brokenPipes)
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE) // It is never stopped, as stderr is written until the exit.
 
 	f.opts.DryRun, f.opts.NoPreflight, f.opts.NoWait = f.dryRun == "server", !f.preflight, !f.wait
 	inv, err := a.newInvocation(ctx, f.fleet, f.verdicts, f.files)

@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/upyet/upyet/internal/cli/printer"
+	"github.com/upyet/upyet/internal/cli/spool"
 	"github.com/upyet/upyet/internal/cli/tty"
 	"github.com/upyet/upyet/wait"
 )
@@ -72,21 +73,31 @@ type result[R any, T printer.Item] struct {
 func (r result[R, T]) write(a *app, output format) {
 	var text bytes.Buffer
 	err := r.text(&text, r.report)
+	a.awaitStderr()
 	switch {
 	case output == jsonFormat:
 		err = printer.JSON(a.Out, r.report)
 	case output == jsonlFormat:
 		err = r.finishStream(a.Out)
-	case err == nil && tty.SupportsColor(a.Out):
-		_, err = io.WriteString(a.Out, printer.Colorize(text.String()))
 	case err == nil:
-		_, err = a.Out.Write(text.Bytes())
+		_, err = io.WriteString(a.Out, forTerminal(a.Out, text.String()))
 	}
 	a.setExitCode(r.code, err)
 	if a.ciEnabled() {
 		all := strings.TrimSpace(text.String())
 		a.reportToCI(all[strings.LastIndexByte(all, '\n')+1:], r.findings())
 	}
+}
+
+// forTerminal wraps and colors a report, if w is a terminal.
+func forTerminal(w io.Writer, report string) string {
+	if width := tty.Width(w); width > 0 {
+		report = printer.Wrap(report, width)
+	}
+	if tty.SupportsColor(w) {
+		return printer.Colorize(report)
+	}
+	return report
 }
 
 // finishStream ends the output of -o jsonl with any verdicts not yet printed, and the summary.
@@ -104,6 +115,9 @@ func (r result[R, T]) finishStream(w io.Writer) error {
 // success into ExitUnknown.
 func (a *app) setExitCode(code wait.ExitCode, err error) {
 	a.code = code
+	if errors.Is(err, spool.ErrStalled) {
+		a.code = wait.ExitInterrupted // Nothing else ends the wait for stdout.
+	}
 	if err != nil {
 		// Not exit 2, which promises that nothing was sent.
 		a.log(fmt.Sprintf("error: write the report: %v", err))
