@@ -68,9 +68,13 @@ func diffExitCode(changes []Change) wait.ExitCode {
 	switch {
 	case some(func(c Change) bool { return c.State == health.Failed }):
 		return wait.ExitFailed
-	case some(func(c Change) bool { return c.Action == wait.NotApplied && c.State != health.Missing && c.Reason != NotValidated }):
+	case some(func(c Change) bool {
+		return c.Action == wait.NotApplied && c.State != health.Missing && c.Reason != NotValidated
+	}):
 		return wait.ExitUnknown
-	case some(func(c Change) bool { return c.Action == wait.Created || c.Action == wait.Configured || c.State == health.Missing }):
+	case some(func(c Change) bool {
+		return c.Action == wait.Created || c.Action == wait.Configured || c.State == health.Missing
+	}):
 		return wait.ExitNotYet
 	case some(func(c Change) bool { return c.Action != wait.Unchanged }):
 		return wait.ExitUnknown

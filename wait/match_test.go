@@ -85,6 +85,7 @@ func TestMatchFindsEveryChangeAndNoDefault(t *testing.T) {
 		{"Deployment", ", securityContext: {runAsNonRoot: true}", "", "securityContext"},
 		{"Deployment", "first, image: ready}, {name: second", "second, image: ready}, {name: first", "initContainers"},
 		{"Deployment", `note: "old"`, "", "annotations.note"},
+		{"Deployment", "args: [--a, --b]", "args: []", "args"},
 		{"Deployment", "replicas: 0", "replicas: 1", "spec.replicas"},
 		{"StatefulSet", "storage: 1Gi", "storage: 2Gi", "storage"},
 		{"Service", ", track: stable", "", "selector.track"},

@@ -59,6 +59,7 @@ func (a *app) diff(ctx context.Context, f diffFlags, args []string) error {
 	if err != nil {
 		return err
 	}
+	f.opts.Wait.Timeout = a.timeout.left()
 	if f.fleet.isSet() {
 		report, err := runner.Diff(ctx, objects, f.opts)
 		if err == nil {
@@ -79,6 +80,7 @@ func (a *app) diff(ctx context.Context, f diffFlags, args []string) error {
 // printDiff prints the report, or the document that holds it for -o json, and sets the exit code.
 func printDiff[T any](a *app, f diffFlags, document T, report apply.DiffReport) {
 	a.warn(report.Warnings)
+	a.awaitStderr()
 	var err error
 	switch f.output {
 	case jsonFormat:

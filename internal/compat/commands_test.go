@@ -32,6 +32,7 @@ func TestGoldenCommands(t *testing.T) {
 			"status -o json --local -f caches.yaml --rules rules --grace 0",
 			"rules -o json --rules settings.yaml",
 		}},
+		{"diff", []string{"diff -o json -f settings.yaml", "diff -o json -f settings.yaml" + both}},
 		{"apply", []string{
 			"apply -o json -f settings.yaml --dry-run",
 			"apply -o json -f settings.yaml",

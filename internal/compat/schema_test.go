@@ -24,6 +24,7 @@ func TestGoldenJSONFields(t *testing.T) {
 	lines = append(lines, jsonFields("fleetAPIReport", reflect.TypeFor[rollout.FleetAPIReport](), "")...)
 	lines = append(lines, jsonFields("rule", reflect.TypeFor[health.Method](), "")...)
 	lines = append(lines, jsonFields("memberStatus", reflect.TypeFor[fleet.Status](), "")...)
+	lines = append(lines, jsonFields("fleetDiff", reflect.TypeFor[rollout.FleetDiff](), "")...)
 	golden.Check(t, "testdata/fields.golden", strings.Join(lines, "\n")+"\n")
 }
 

@@ -16,7 +16,7 @@ type Collection struct {
 	Namespace string
 	// MetadataOnly keeps specs, statuses and a Secret's data off the wire.
 	MetadataOnly bool
-	// ManagedFields asks a cache to keep the objects' managedFields in full.
+	// ManagedFields asks a cache to keep the objects' managedFields in full, and kubectl's record of its last apply.
 	ManagedFields bool
 }
 

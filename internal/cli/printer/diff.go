@@ -41,7 +41,9 @@ func GroupDiffs(changes []apply.Change) (groups []DiffGroup) {
 			end = len(changes)
 		}
 		group := diffOf(changes[:end])
-		i := slices.IndexFunc(groups, func(g DiffGroup) bool { return g.Summary == group.Summary && reflect.DeepEqual(g.Objects, group.Objects) })
+		i := slices.IndexFunc(groups, func(g DiffGroup) bool {
+			return g.Summary == group.Summary && reflect.DeepEqual(g.Objects, group.Objects)
+		})
 		if i < 0 {
 			i, groups = len(groups), append(groups, group)
 		}

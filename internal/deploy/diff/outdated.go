@@ -22,7 +22,7 @@ func Outdated(manifest, live *unstructured.Unstructured) []fieldpath.Path {
 	content := func(obj *unstructured.Unstructured) *unstructured.Unstructured {
 		return ssa.Body(obj, live.GetNamespace(), true)
 	}
-	desired, entries := canonical(content(manifest)), managed.Entries(live)
+	desired, entries := canonical(content(manifest)), ssa.StoredOwners(live)
 	deployer := deployerOf(desired, entries)
 	m := matcher{entries: entries, typed: hasGoType(live.GroupVersionKind()), applied: deployer.Operation == metav1.ManagedFieldsOperationApply}
 	var root position
@@ -99,7 +99,9 @@ func (m *matcher) compare(at position, desired, live any) {
 	liveItems, liveIsList := live.([]any)
 	switch desired := desired.(type) {
 	case nil:
-		if !managed.Empty(live) && !m.isDefault(at, live, fixedAndComputed) && !m.filledIn(at) {
+		if liveIsMap || liveIsList {
+			m.extra(at, at.atomic && !at.deployer.Itself(), live)
+		} else if !managed.Empty(live) && !m.isDefault(at, live, fixedAndComputed) && !m.filledIn(at) {
 			m.found = append(m.found, at.path)
 		}
 		return

@@ -17,6 +17,8 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/upyet/upyet/internal/object/managed"
 )
 
 // IsSecret reports whether obj is a Secret.
@@ -124,6 +126,17 @@ func foldOwnedStringData(owned *metav1.FieldsV1) {
 	if raw, err := json.Marshal(fields); err == nil {
 		owned.SetRawBytes(raw)
 	}
+}
+
+// StoredOwners is managed.Entries, except that whoever has applied a key of a Secret's stringData owns it in data, where it is stored.
+func StoredOwners(obj *unstructured.Unstructured) []managed.Entry {
+	entries := obj.GetManagedFields()
+	for _, e := range entries {
+		if IsSecret(obj) && e.FieldsV1 != nil {
+			foldOwnedStringData(e.FieldsV1)
+		}
+	}
+	return managed.Parse(entries)
 }
 
 // maxMessage bounds what a server or a webhook can put in a report.

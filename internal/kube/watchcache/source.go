@@ -120,9 +120,9 @@ func (s *source) send(ctx context.Context, u Update) {
 	for _, obj := range u.objects {
 		if !s.key.ManagedFields {
 			trimManagedFields(obj)
+			// This can hold a Secret's data.
+			unstructured.RemoveNestedField(obj.Object, "metadata", "annotations", corev1.LastAppliedConfigAnnotation)
 		}
-		// This can hold a Secret's data.
-		unstructured.RemoveNestedField(obj.Object, "metadata", "annotations", corev1.LastAppliedConfigAnnotation)
 	}
 	select {
 	case s.updates <- u:
