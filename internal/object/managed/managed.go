@@ -90,16 +90,13 @@ func (f Fields) Child(element fieldpath.PathElement) Fields {
 // Field is Child for a field of a map.
 func (f Fields) Field(name string) Fields { return f.Child(Field(name)) }
 
-// first returns a part of the value that they own.
-func (f Fields) first() (element fieldpath.PathElement, ok bool) {
-	if f.below == nil {
-		return element, false
+// part returns one part of the value that they own.
+func (f Fields) part() (element fieldpath.PathElement, ok bool) {
+	if f.below != nil {
+		// The iterator that Children.All returns cannot be stopped, and panics.
+		note := func(e fieldpath.PathElement) { element, ok = e, true }
+		f.below.Members.Iterate(note)
+		f.below.Children.Iterate(note)
 	}
-	for element := range f.below.Children.All() {
-		return element, true
-	}
-	for element := range f.below.Members.All() {
-		return element, true
-	}
-	return element, false
+	return element, ok
 }

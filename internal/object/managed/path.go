@@ -75,7 +75,7 @@ type ListKeys struct{ example fieldpath.PathElement }
 // KeysOf returns the keys of a list, as its owners have them. ok is false if the list is atomic, or has no owner.
 func KeysOf(owners ...Fields) (keys ListKeys, ok bool) {
 	for _, f := range owners {
-		if element, found := f.first(); found && (element.Key != nil || element.Value != nil) {
+		if element, found := f.part(); found && (element.Key != nil || element.Value != nil) {
 			return ListKeys{element}, true
 		}
 	}
