@@ -1,8 +1,12 @@
 package ssa
 
 import (
+	"slices"
+
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/upyet/upyet/internal/object"
 )
 
 // Body returns a copy of the manifest as it is sent. hasStatus means that its kind has a status subresource.
@@ -18,11 +22,40 @@ func Body(manifest *unstructured.Unstructured, namespace string, hasStatus bool)
 		delete(obj.Object, "status")
 	}
 	dropNulls(obj)
+	dropEmptyProtocols(obj)
 	dropControlled(obj)
 	if IsSecret(obj) {
 		foldStringData(obj)
 	}
 	return obj
+}
+
+// dropEmptyProtocols leaves a port's protocol to its default if it is "". That is
+// part of the port's key, so each apply would take it for a new port, and add it again.
+func dropEmptyProtocols(obj *unstructured.Unstructured) {
+	pod := object.PodSpec(obj)
+	holders := slices.Concat(itemsOf(pod, "containers"), itemsOf(pod, "initContainers"))
+	if spec, _ := obj.Object["spec"].(map[string]any); obj.GroupVersionKind().GroupKind().String() == "Service" {
+		holders = append(holders, spec)
+	}
+	for _, holder := range holders {
+		for _, port := range itemsOf(holder, "ports") {
+			if port["protocol"] == "" {
+				delete(port, "protocol")
+			}
+		}
+	}
+}
+
+// itemsOf returns the maps in a list that is a field of a map, without copying them.
+func itemsOf(fields map[string]any, name string) (found []map[string]any) {
+	items, _ := fields[name].([]any)
+	for _, item := range items {
+		if item, isMap := item.(map[string]any); isMap {
+			found = append(found, item)
+		}
+	}
+	return found
 }
 
 const (

@@ -71,8 +71,6 @@ var (
 	quotedValue = regexp.MustCompile(`"(?:[^"\\]|\\.)*"`)
 	// dumpedValue is a whole struct in a validation error, which can run to pages.
 	dumpedValue = regexp.MustCompile(`(?s)Invalid value: (\{|\[|&?[a-z0-9]+\.[A-Z]\w*\{).*[}\]]: `)
-	// patchedObject is the whole result of a patch that the server cannot decode.
-	patchedObject = regexp.MustCompile(`^Invalid value: "(?:[^"\\]|\\.)*": `)
 )
 
 // Explain classifies the error of a request. A class that says nothing about the object has the state Unknown.
@@ -143,10 +141,6 @@ func RefusedFields(err error) (fields []string) {
 func classifyCauses(causes []metav1.StatusCause) (ErrorClass, string) {
 	var immutable, invalid []string
 	for _, c := range causes {
-		if c.Field == "patch" {
-			invalid = append(invalid, patchedObject.ReplaceAllString(c.Message, ""))
-			continue
-		}
 		problem := dumpedValue.ReplaceAllString(c.Message, "")
 		if immutableText.MatchString(quotedValue.ReplaceAllString(problem, "")) {
 			immutable = append(immutable, c.Field)

@@ -27,14 +27,19 @@ func Merge(body *unstructured.Unstructured, opts Options) *unstructured.Unstruct
 func (w *writer) merge() (*unstructured.Unstructured, []Conflict) {
 	entries := w.ownership()
 	owners := managed.Parse(entries)
-	live := w.Live.DeepCopy()
+	live, body := w.Live.DeepCopy(), w.body.DeepCopy()
+	dropUnstored(body, live)
 	for _, excluded := range excludedDefaults(live, w.body) {
 		delete(excluded.of, excluded.name)
 	}
 	var m merger
 	var root position
 	root.ours, root.theirs = managed.Split(owners, w.isOurs)
-	merged := &unstructured.Unstructured{Object: m.mergeMaps(root, live.Object, w.body.DeepCopy().Object)}
+	merged := &unstructured.Unstructured{Object: m.mergeMaps(root, live.Object, body.Object)}
+	if len(m.emptied) > 0 {
+		// The server records no owner for a map that an update has emptied, so it could never leave the manifest.
+		w.editOwn(entries, fieldpath.NewSet(m.emptied...).Union)
+	}
 	merged.SetManagedFields(entries)
 
 	var conflicts []Conflict
@@ -60,6 +65,8 @@ func (p position) child(element fieldpath.PathElement) position {
 type merger struct {
 	// overwritten are the fields of other managers that get another value.
 	overwritten []fieldpath.Path
+	// emptied are the maps that lose all of the manager's fields, and stay.
+	emptied []fieldpath.Path
 }
 
 func (m *merger) merge(at position, live, desired any) any {
@@ -67,6 +74,9 @@ func (m *merger) merge(at position, live, desired any) any {
 	switch desired := desired.(type) {
 	case map[string]any:
 		if live, isMap := live.(map[string]any); isMap && (!atomic || len(live) == 0) {
+			if len(desired) == 0 && at.ours.Parts() {
+				m.emptied = append(m.emptied, at.path)
+			}
 			return m.mergeMaps(at, live, desired)
 		}
 	case []any:
@@ -102,9 +112,9 @@ func (m *merger) mergeMaps(at position, live, desired map[string]any) map[string
 // mergeLists keeps the desired order, and each item of another manager before the one that it preceded.
 // Items with the same key are paired in order.
 func (m *merger) mergeLists(at position, keys managed.ListKeys, live, desired []any) []any {
-	wanted := map[string]bool{}
-	for _, item := range desired {
-		wanted[keys.Of(item).String()] = true
+	desiredKeys, wanted := keys.OfManifest(desired, at.ours), map[string]bool{}
+	for _, key := range desiredKeys {
+		wanted[key.String()] = true
 	}
 	old, preceding := map[string][]any{}, map[string][]any{}
 	var kept []any
@@ -117,8 +127,8 @@ func (m *merger) mergeLists(at position, keys managed.ListKeys, live, desired []
 		}
 	}
 	merged := []any{}
-	for _, item := range desired {
-		key := keys.Of(item)
+	for i, item := range desired {
+		key := desiredKeys[i]
 		id := key.String()
 		merged = append(merged, preceding[id]...)
 		delete(preceding, id)
@@ -135,8 +145,11 @@ func (m *merger) withoutOurs(at position, live any) any {
 	if !at.ours.Parts() {
 		return live
 	}
-	if _, isList := live.([]any); isList {
+	switch live := live.(type) {
+	case map[string]any:
+		return m.mergeMaps(at, live, nil)
+	case []any:
 		return m.merge(at, live, []any{})
 	}
-	return m.merge(at, live, map[string]any{})
+	return live
 }

@@ -1,7 +1,7 @@
 package ssa
 
 import (
-	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -17,6 +17,13 @@ import (
 // one in a map of strings as "". Only its schema knows whether a null means something in a custom
 // kind, as it does in a HelmRelease's values, so those stay until the server refuses them.
 func dropNulls(obj *unstructured.Unstructured) {
+	found, _, _ := unstructured.NestedFieldNoCopy(obj.Object, "metadata", "annotations")
+	annotations, _ := found.(map[string]any)
+	for key, value := range annotations {
+		if value == nil {
+			annotations[key] = "" // kubectl makes this one exception, and an annotation may count by its presence.
+		}
+	}
 	within := obj.Object
 	if !object.IsBuiltIn(obj.GroupVersionKind().GroupKind()) {
 		within, _ = obj.Object["metadata"].(map[string]any)
@@ -24,16 +31,24 @@ func dropNulls(obj *unstructured.Unstructured) {
 	deleteNulls(within, "", func(string) bool { return true })
 }
 
-// dropRefusedNulls removes the nulls that the error is about, and reports whether there were any.
+// listItem is a list's item in a path. Errors name it by its key, or by its index in the merged object.
+var listItem = regexp.MustCompile(`\[(?:[^\]"]|"(?:[^"\\]|\\.)*")*\]`)
+
+// dropRefusedNulls removes the nulls that the error is about, from all items of a list, and reports whether there were any.
 func dropRefusedNulls(obj *unstructured.Unstructured, err error) bool {
-	refused, message := sets.New(RefusedFields(err)...), kube.Status(err).Message
-	return deleteNulls(obj.Object, "", func(path string) bool {
-		return refused.Has(path[1:]) || strings.Contains(message, " "+path+": field not declared in schema")
-	})
+	if err == nil {
+		return false
+	}
+	refused := sets.New[string]()
+	for _, field := range RefusedFields(err) {
+		refused.Insert("." + listItem.ReplaceAllString(field, ""))
+	}
+	message := " " + listItem.ReplaceAllString(kube.Status(err).Message, "")
+	return deleteNulls(obj.Object, "", func(path string) bool { return refused.Has(path) || strings.Contains(message, " "+path+undeclared) })
 }
 
 // deleteNulls removes the null fields that match from a JSON value, and reports whether there were any.
-// A path is spelled as in the server's errors.
+// A path has the names of the fields, each after a dot, and nothing for a list's item.
 func deleteNulls(value any, path string, matches func(path string) bool) (found bool) {
 	switch value := value.(type) {
 	case map[string]any:
@@ -46,8 +61,8 @@ func deleteNulls(value any, path string, matches func(path string) bool) (found 
 			}
 		}
 	case []any:
-		for i, item := range value {
-			found = isContainer(item) && deleteNulls(item, fmt.Sprintf("%s[%d]", path, i), matches) || found
+		for _, item := range value {
+			found = deleteNulls(item, path, matches) || found
 		}
 	}
 	return found

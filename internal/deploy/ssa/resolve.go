@@ -8,6 +8,9 @@ import (
 	"github.com/upyet/upyet/internal/object/managed"
 )
 
+// unknownManager is who the server says owns an object that had no managed fields, even its defaults. A take-over includes them.
+const unknownManager = "before-first-apply"
+
 // resolve removes from the body the conflicting fields that are left to their managers, and reports
 // whether the rest need force. Its error has the conflicts that may be neither left nor forced.
 func (w *writer) resolve(conflicts []Conflict) (force bool, err error) {
@@ -20,7 +23,7 @@ func (w *writer) resolve(conflicts []Conflict) (force bool, err error) {
 			managed.Remove(w.body.Object, path)
 		case w.isPlaceholder(c, path):
 			managed.Remove(w.body.Object, path)
-		case w.Force, c.Manager == w.Manager, w.MayForce != nil && w.MayForce(c):
+		case w.Force, c.Manager == w.Manager, c.Manager == unknownManager && w.TakeOver != nil, w.MayForce != nil && w.MayForce(c):
 			force = true
 		default:
 			unresolved = append(unresolved, c)

@@ -94,7 +94,7 @@ func (w *writer) write(ctx context.Context) (kube.WriteResult, error) {
 			return kube.WriteResult{}, err
 		}
 	}
-	w.sent = true
+	w.sent, w.result.Before = true, w.Live
 	owners := managed.Parse(entries)
 	w.leaveScaledToZero(owners)
 	// A dry run cannot store a take-over, so only an update shows what the apply after it would remove.
@@ -107,23 +107,27 @@ func (w *writer) write(ctx context.Context) (kube.WriteResult, error) {
 	}
 	// An update records only the fields that it has changed as the manager's.
 	w.Live, w.updated, w.Precondition = updated.Object, true, SameUID
+	if err := w.disownDefaults(ctx); err != nil {
+		return kube.WriteResult{}, err
+	}
 	applied, err := w.apply(ctx)
 	applied.Warnings = append(updated.Warnings, applied.Warnings...)
 	return applied, err
 }
 
-// maxAttempts allows for one refusal each over conflicts and nulls, and for a writer that gets in between.
-const maxAttempts = 4
+// maxConflicts allows for a writer that gets in between. Refusals over nulls need no bound, as each removes one.
+const maxConflicts = 3
 
 // apply sends the body, and sends it again after each refusal that it can resolve. It never
 // begins with force, as it has to see the conflicts in order to leave some of them.
 func (w *writer) apply(ctx context.Context) (written kube.WriteResult, err error) {
-	request := w.request()
 	if w.body.GetName() == "" {
-		return w.conn.Create(ctx, w.col, w.body, request)
+		return w.update(ctx)
 	}
+	request := w.request()
 	w.Precondition.set(w.body, w.Live)
-	for range maxAttempts {
+	dropUnstored(w.body, w.Live)
+	for resolved := 0; resolved < maxConflicts; {
 		written, err = w.conn.Apply(ctx, w.col, w.body, request)
 		conflicts, unkeyed := Conflicts(err), unkeyedItems(err)
 		switch {
@@ -135,6 +139,7 @@ func (w *writer) apply(ctx context.Context) (written kube.WriteResult, err error
 				return written, err
 			}
 			err = conflictError(conflicts)
+			resolved++
 		case dropRefusedNulls(w.body, err):
 		case len(unkeyed) > 0, w.Live != nil && refusesNull(err):
 			written, err = w.update(ctx)

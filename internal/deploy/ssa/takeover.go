@@ -58,9 +58,9 @@ func (w *writer) takeOver(ctx context.Context, entries []metav1.ManagedFieldsEnt
 	case kube.ObjectNotFound(err, w.Live.GetName()):
 		return nil // The apply creates it, or fails its precondition.
 	case err != nil:
-		return err
+		return inApplyWords(err)
 	}
-	w.Live, w.result.Before = patched, patched
+	w.Live = patched
 	return nil
 }
 

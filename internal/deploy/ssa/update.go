@@ -26,26 +26,6 @@ func (w *writer) needsUpdate(owners []managed.Entry) bool {
 
 func (o Options) isOurs(e managed.Entry) bool { return e.Manager == o.Manager && e.Subresource == "" }
 
-// empties reports whether the desired value has an empty map or list in which the manager owns something.
-func empties(desired any, ours managed.Fields) bool {
-	if !ours.Parts() {
-		return false
-	}
-	switch desired := desired.(type) {
-	case map[string]any:
-		for name, field := range desired {
-			if isContainer(field) && empties(field, ours.Field(name)) {
-				return true
-			}
-		}
-		return len(desired) == 0
-	case []any:
-		keys, keyed := managed.KeysOf(ours)
-		return len(desired) == 0 || keyed && slices.ContainsFunc(desired, func(item any) bool { return empties(item, ours.Child(keys.Of(item))) })
-	}
-	return false
-}
-
 // A field is one of a map that is part of an object.
 type field struct {
 	of   map[string]any
@@ -83,10 +63,8 @@ func excludedDefaults(live, body *unstructured.Unstructured) (excluded []field) 
 }
 
 func volumesOf(obj *unstructured.Unstructured) map[string]map[string]any {
-	items, _ := object.PodSpec(obj)["volumes"].([]any)
-	volumes := make(map[string]map[string]any, len(items))
-	for _, item := range items {
-		volume, _ := item.(map[string]any)
+	volumes := map[string]map[string]any{}
+	for _, volume := range itemsOf(object.PodSpec(obj), "volumes") {
 		name, _ := volume["name"].(string)
 		volumes[name] = volume
 	}
@@ -114,13 +92,24 @@ func unkeyedItems(err error) (warnings []string) {
 	return slices.Compact(warnings)
 }
 
-// update stores what an apply of the body should, by merging it into Live here. It fails with the class Race if Live is out of date.
+// update stores what an apply of the body should, by merging it into Live here, or by a create. It fails with the class Race if Live is out of date.
 func (w *writer) update(ctx context.Context) (kube.WriteResult, error) {
 	w.body.SetUID("")
 	w.body.SetResourceVersion("")
+	send := w.patch
 	if w.Live == nil {
-		return w.create(ctx)
+		send = w.create
 	}
+	for {
+		written, err := send(ctx)
+		err = inApplyWords(err)
+		if !dropRefusedNulls(w.body, err) {
+			return written, err
+		}
+	}
+}
+
+func (w *writer) patch(ctx context.Context) (kube.WriteResult, error) {
 	merged, conflicts := w.merge()
 	if len(conflicts) > 0 {
 		if _, err := w.resolve(conflicts); err != nil {
@@ -149,7 +138,7 @@ func (w *writer) update(ctx context.Context) (kube.WriteResult, error) {
 
 func (w *writer) create(ctx context.Context) (kube.WriteResult, error) {
 	written, err := w.conn.Create(ctx, w.col, w.body, w.request())
-	if apierrors.IsAlreadyExists(err) {
+	if apierrors.IsAlreadyExists(err) && w.body.GetName() != "" {
 		// The caller may have had no right to read it, and then no retry can help.
 		_, readErr := w.conn.Find(ctx, w.col, w.body.GetName())
 		return written, cmp.Or(readErr, err)

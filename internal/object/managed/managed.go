@@ -90,13 +90,11 @@ func (f Fields) Child(element fieldpath.PathElement) Fields {
 // Field is Child for a field of a map.
 func (f Fields) Field(name string) Fields { return f.Child(Field(name)) }
 
-// part returns one part of the value that they own.
-func (f Fields) part() (element fieldpath.PathElement, ok bool) {
-	if f.below != nil {
-		// The iterator that Children.All returns cannot be stopped, and panics.
-		note := func(e fieldpath.PathElement) { element, ok = e, true }
-		f.below.Members.Iterate(note)
-		f.below.Children.Iterate(note)
+// parts returns the parts of the value that they own. One may be there twice.
+func (f Fields) parts() []fieldpath.PathElement {
+	if f.below == nil {
+		return nil
 	}
-	return element, ok
+	// These iterators panic if a loop leaves them early.
+	return slices.AppendSeq(slices.Collect(f.below.Children.All()), f.below.Members.All())
 }

@@ -15,7 +15,9 @@ var (
 func IsTool(manager string) bool { return toolName.MatchString(manager) }
 
 // IsController reports whether the manager is a controller that is no deploy tool.
-func IsController(manager string) bool { return !IsTool(manager) && controllerName.MatchString(manager) }
+func IsController(manager string) bool {
+	return !IsTool(manager) && controllerName.MatchString(manager)
+}
 
 // IsManual reports whether the manager is a client with which people change objects by hand.
 func IsManual(manager string) bool { return manualName.MatchString(manager) }

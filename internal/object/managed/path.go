@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
-	"sigs.k8s.io/structured-merge-diff/v6/value"
 )
 
 // Replicas returns the path of a workload's replica count.
@@ -67,36 +66,6 @@ func child(parent any, element fieldpath.PathElement) (any, bool) {
 		}
 	}
 	return nil, false
-}
-
-// ListKeys says how the items of a list are told apart: by some of their fields, or by their values.
-type ListKeys struct{ example fieldpath.PathElement }
-
-// KeysOf returns the keys of a list, as its owners have them. ok is false if the list is atomic, or has no owner.
-func KeysOf(owners ...Fields) (keys ListKeys, ok bool) {
-	for _, f := range owners {
-		if element, found := f.part(); found && (element.Key != nil || element.Value != nil) {
-			return ListKeys{element}, true
-		}
-	}
-	return ListKeys{}, false
-}
-
-// Of returns the path element of an item.
-func (k ListKeys) Of(item any) fieldpath.PathElement {
-	if k.example.Key == nil {
-		return fieldpath.PathElement{Value: new(value.NewValueInterface(item))}
-	}
-	fields, _ := item.(map[string]any)
-	key := make(value.FieldList, len(*k.example.Key))
-	for i, f := range *k.example.Key {
-		v := fields[f.Name]
-		if v == nil && f.Name == "protocol" {
-			v = "TCP" // Of Kubernetes' own keys, this is the one that a manifest leaves to its default.
-		}
-		key[i] = value.Field{Name: f.Name, Value: value.NewValueInterface(v)}
-	}
-	return fieldpath.PathElement{Key: &key}
 }
 
 // Empty reports whether Go's omitempty would drop the value.
