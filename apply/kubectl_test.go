@@ -153,6 +153,14 @@ func emptyValues(t *testing.T, widget tc.CRD) map[string][]step {
 			{manifest: widget.Object("a", "size: 2, tls: {secret: a}, labels: {a: b}, ports: [{name: a, port: 1, options: {a: b}}], hosts: [a]")},
 			{manifest: widget.Object("a", "size: , tls: , labels: {a: }, ports: [{name: a, port: 1, protocol: , options: }], hosts: "), stores: at{".spec.size": "1", ".spec.tls": absent}},
 		},
+		"custom-null-key": {
+			{manifest: widget.Object("a", "peers: [{name: a, zone: }, {name: b}]")},
+			{manifest: widget.Object("a", "peers: [{name: b}]"), stores: at{".spec.peers": `[{"name":"b","zone":"local"}]`}},
+		},
+		"custom-only-nulls": {
+			{manifest: widget.Object("a", "size: 2, labels: {a: }, ports: []")},
+			{manifest: widget.Object("a", "hosts: "), stores: at{".spec": `{"retry":{"attempts":3},"size":1}`}},
+		},
 		"custom-null-unknown": slices.Repeat([]step{{manifest: widget.Object("a", "size: 2, gone: , ports: [{name: a, gone: }]"), stores: at{".spec.gone": absent}}}, 2),
 		"custom-null-kept": {
 			{manifest: widget.Object("a", "note: , tls: , values: {a: , b: {c: }}"), stores: at{".spec.note": "null", ".spec.values.a": "null", ".spec.values.b.c": "null"}, unlike: keepsNull},

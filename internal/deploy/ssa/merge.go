@@ -97,7 +97,11 @@ func (m *merger) mergeMaps(at position, live, desired map[string]any) map[string
 		if _, wanted := desired[name]; wanted {
 			continue
 		}
-		if child := at.child(managed.Field(name)); child.ours.Any() && !child.theirs.Any() {
+		child := at.child(managed.Field(name))
+		// The server records no owner for an empty list with keys. An apply that empties its map removes it.
+		items, isList := old.([]any)
+		leftover := isList && len(items) == 0 && len(desired) == 0 && !at.theirs.Parts()
+		if leftover || child.ours.Any() && !child.theirs.Any() {
 			delete(merged, name)
 		} else {
 			merged[name] = m.withoutOurs(child, old)

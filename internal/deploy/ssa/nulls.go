@@ -1,6 +1,7 @@
 package ssa
 
 import (
+	"context"
 	"regexp"
 	"slices"
 	"strings"
@@ -15,7 +16,7 @@ import (
 
 // dropNulls leaves out the fields that have no value, as kubectl apply does. The server would store
 // one in a map of strings as "". Only its schema knows whether a null means something in a custom
-// kind, as it does in a HelmRelease's values, so those stay until the server refuses them.
+// kind, as it does in a HelmRelease's values, so those stay until the server has been asked.
 func dropNulls(obj *unstructured.Unstructured) {
 	found, _, _ := unstructured.NestedFieldNoCopy(obj.Object, "metadata", "annotations")
 	annotations, _ := found.(map[string]any)
@@ -29,6 +30,35 @@ func dropNulls(obj *unstructured.Unstructured) {
 		within, _ = obj.Object["metadata"].(map[string]any)
 	}
 	deleteNulls(within, "", func(string) bool { return true })
+}
+
+// dropMeaninglessNulls has a dry run show which nulls the schema of a custom kind keeps, and removes the others. An
+// apply would refuse some, and own the rest though they are never stored. A null that Live has needs no dry run.
+func (w *writer) dropMeaninglessNulls(ctx context.Context) error {
+	if object.IsBuiltIn(w.body.GroupVersionKind().GroupKind()) || nullsOf(w.Live).IsSuperset(nullsOf(w.body)) {
+		return nil
+	}
+	trial := &writer{
+		Options: Options{Manager: w.Manager, DryRun: true, Force: true, Live: w.Live, TakeOver: w.TakeOver},
+		conn:    w.conn, col: w.col, body: w.body.DeepCopy(),
+	}
+	written, err := trial.update(ctx)
+	if err == nil {
+		kept := nullsOf(written.Object)
+		deleteNulls(w.body.Object, "", func(path string) bool { return !kept.Has(path) })
+	} else if class := Explain(err).Class; class == Outage || class == Race && w.Live != nil {
+		return err
+	}
+	return nil // A refusal is for the write to report, if it is refused too.
+}
+
+// nullsOf returns the paths of the null fields of an object, which may be nil.
+func nullsOf(obj *unstructured.Unstructured) sets.Set[string] {
+	paths := sets.New[string]()
+	if obj != nil {
+		deleteNulls(obj.Object, "", func(path string) bool { paths.Insert(path); return false })
+	}
+	return paths
 }
 
 // listItem is a list's item in a path. Errors name it by its key, or by its index in the merged object.

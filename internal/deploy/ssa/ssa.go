@@ -83,6 +83,9 @@ type writer struct {
 }
 
 func (w *writer) write(ctx context.Context) (kube.WriteResult, error) {
+	if err := w.dropMeaninglessNulls(ctx); err != nil {
+		return kube.WriteResult{}, err
+	}
 	if w.Live == nil {
 		w.sent = true
 		return w.apply(ctx)
