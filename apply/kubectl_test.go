@@ -28,6 +28,8 @@ type step struct {
 	unlike string
 	// resets is a default from an earlier manifest. kubectl owns it, so a take-over gives it the value of a new object.
 	resets string
+	// leaves is an empty list with keys from an earlier manifest. If upyet wrote it, it has no owner, and stays.
+	leaves string
 }
 
 type at = map[string]string
@@ -45,10 +47,11 @@ func (s step) check(upyet, kubectl *twin) error {
 	if !strings.Contains(strings.Join(upyet.warnings, "\n"), s.warns) {
 		return fmt.Errorf("got the warnings %q, want %q", upyet.warnings, s.warns)
 	}
-	found := differences(content(kubectl.stored), got)
+	excused := s.leaves
 	if upyet.takeOver > 0 {
-		found = slices.DeleteFunc(found, func(d difference) bool { return d.path == s.resets })
+		excused = s.resets
 	}
+	found := slices.DeleteFunc(differences(content(kubectl.stored), got), func(d difference) bool { return d.path == excused })
 	switch {
 	case s.unlike == "" && kubectl.refusal != "":
 		return errors.New(kubectl.refusal)
@@ -179,7 +182,8 @@ func emptiedValues(widget tc.CRD) map[string][]step {
 			{manifest: widget.Object("a", "tls: {}, labels: {}, ports: [{name: a, port: 1, options: {}}], hosts: [], values: {a: {}}"), stores: at{".spec.labels": "{}", ".spec.values.a": "{}"}},
 			{manifest: widget.Object("a", "ports: [], hosts: [], values: {}"), stores: at{".spec.ports": "[]", ".spec.values": "{}", ".spec.labels": absent}},
 		},
-		"custom-spec-emptied": {{manifest: full}, {manifest: widget.Object("a", "")}},
+		"custom-empty-list-leaves": {{manifest: widget.Object("a", "size: 2, ports: []")}, {manifest: widget.Object("a", "size: 2"), leaves: ".spec.ports"}},
+		"custom-spec-emptied":      {{manifest: full}, {manifest: widget.Object("a", "")}},
 		"pod-emptied": {
 			{manifest: idle{pod: "volumes: [{name: v, emptyDir: {medium: Memory}}]", container: "env: [{name: A}], securityContext: {runAsUser: 1}, resources: {limits: {cpu: 1}}"}.String()},
 			{manifest: idle{pod: "volumes: [{name: v, emptyDir: {}}]", container: "env: [], securityContext: {}, resources: {}"}.String(), stores: at{containerPath + ".securityContext": "{}"}},

@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/upyet/upyet/internal/kube"
+	"github.com/upyet/upyet/internal/object"
 	"github.com/upyet/upyet/internal/object/managed"
 )
 
@@ -101,7 +102,9 @@ func (w *writer) write(ctx context.Context) (kube.WriteResult, error) {
 	owners := managed.Parse(entries)
 	w.leaveScaledToZero(owners)
 	// A dry run cannot store a take-over, so only an update shows what the apply after it would remove.
-	if !w.needsUpdate(owners) && (!takesOver || !w.DryRun) {
+	// And an apply would not remove a custom kind's empty list that it has just taken over.
+	mergesTakeOver := takesOver && (w.DryRun || !object.IsBuiltIn(w.body.GroupVersionKind().GroupKind()))
+	if !mergesTakeOver && !w.needsUpdate(owners) {
 		return w.apply(ctx)
 	}
 	updated, err := w.update(ctx)
