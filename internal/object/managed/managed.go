@@ -90,13 +90,11 @@ func (f Fields) Child(element fieldpath.PathElement) Fields {
 // Field is Child for a field of a map.
 func (f Fields) Field(name string) Fields { return f.Child(Field(name)) }
 
-// anyPart returns a part of the value that they own.
-func (f Fields) anyPart() (element fieldpath.PathElement, ok bool) {
-	if f.below != nil {
-		// The library's iterators cannot stop early.
-		found := func(part fieldpath.PathElement) { element, ok = part, true }
-		f.below.Members.Iterate(found)
-		f.below.Children.Iterate(found)
+// parts returns the parts of the value that they own. One may be there twice.
+func (f Fields) parts() []fieldpath.PathElement {
+	if f.below == nil {
+		return nil
 	}
-	return element, ok
+	// These iterators panic if a loop leaves them early.
+	return slices.AppendSeq(slices.Collect(f.below.Children.All()), f.below.Members.All())
 }
