@@ -15,7 +15,7 @@ import (
 func conflictAdvice(conflicts []ssa.Conflict) string {
 	var advice []string
 	for _, c := range conflicts {
-		text := "leave that out of the file, or take it over with --force-conflicts"
+		text := "leave that out of the file, or take it over with --force-conflicts; if that manager is your own, pass its name as --field-manager"
 		switch {
 		case managed.IsManual(c.Manager):
 			text = "somebody changed that by hand: put the file's value back with --force-conflicts, or copy the change into the file"

@@ -103,6 +103,7 @@ func Run(ctx context.Context, cfg *rest.Config, objects []manifest.Object, opts 
 func execute(ctx context.Context, cfg *rest.Config, objects []manifest.Object, opts Options) (*run, wait.Report, error) {
 	unusable := wait.Report{ExitCode: wait.ExitUsage}
 	opts.Namespace = cmp.Or(opts.Namespace, "default")
+	opts.FieldManager = cmp.Or(opts.FieldManager, kube.FieldManager)
 	opts.Wait.Once = opts.Wait.Once || opts.DryRun
 	opts.Wait.Deleted = false
 	if err := validate(objects, opts.Namespace); err != nil {

@@ -40,7 +40,7 @@ func changedLines(c apply.Change) (lines []string) {
 func TestDiffShowsWhatTheServerWouldStoreWithoutDefaults(t *testing.T) {
 	s := newScenario(t)
 	web := func(cpu, more string) string {
-		document := strings.Replace(tc.Deployment("web", "ready", "replicas: 0"), "name: app,", "name: app, resources: {requests: {cpu: "+cpu+"}},", 1)
+		document := strings.Replace(tc.Deployment("web", "ready"), "name: app,", "name: app, resources: {requests: {cpu: "+cpu+"}},", 1)
 		return strings.Replace(document, "containers: [", "containers: ["+more, 1)
 	}
 	front := tc.Service("front", "ports: [{port: 80}]")

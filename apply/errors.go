@@ -89,6 +89,9 @@ func (w *writer) classify(err error) applyError {
 	case ssa.Outage, ssa.Race, ssa.AdmissionNotReady:
 		return applyError{v, retryBlocking}
 	case ssa.Forbidden:
+		if w.opts.DryRun {
+			v.Message += "; a dry run needs the rights of a write"
+		}
 		return applyError{v, retryBriefly}
 	case ssa.FieldConflict:
 		v.Message += "; " + conflictAdvice(ssa.Conflicts(err))

@@ -41,10 +41,10 @@ func TestNoWaitStillWaitsForADependency(t *testing.T) {
 func TestChangedDataWhosePodsDoNotRestartIsNoted(t *testing.T) {
 	s := newScenario(t)
 	user := func(name, image string) string {
-		return strings.Replace(tc.Deployment(name, image, "replicas: 0"), "name: app,", "name: app, envFrom: [{configMapRef: {name: config}}],", 1)
+		return strings.Replace(tc.Deployment(name, image), "name: app,", "name: app, envFrom: [{configMapRef: {name: config}}],", 1)
 	}
-	mounts := tc.Workload("StatefulSet", "elsewhere", "replicas: 0", tc.Template("elsewhere", "ready", "volumes: [{name: a, projected: {sources: [{configMap: {name: config}}]}}]"))
-	s.Apply(t, s.ns, mounts, tc.Annotate(user("reloaded", "ready"), "reloader.stakater.com/auto", "true"), tc.Deployment("unrelated", "ready", "replicas: 0"))
+	mounts := tc.Workload("StatefulSet", "elsewhere", tc.Template("elsewhere", "ready", "volumes: [{name: a, projected: {sources: [{configMap: {name: config}}]}}]"))
+	s.Apply(t, s.ns, mounts, tc.Annotate(user("reloaded", "ready"), "reloader.stakater.com/auto", "true"), tc.Deployment("unrelated", "ready"))
 	warnings := func(value, image string) string {
 		items := s.apply(noWait, tc.ConfigMap("config", "key: "+value), tc.ConfigMap("unused", "key: "+value), user("same", "ready"), user("rolled", image)).Ends(wait.ExitOK).Items
 		return fmt.Sprint(items[0].Warnings, items[1].Warnings)

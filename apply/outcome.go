@@ -26,7 +26,7 @@ type outcome struct {
 
 func (w *writer) outcomeOf(written kube.WriteResult) outcome {
 	before, after := w.before, written.Object
-	o := outcome{action: wait.Configured, scaledByHand: w.scaledByHand, warnings: slices.Concat(w.warnings, w.scaleWarnings)}
+	o := outcome{action: wait.Configured, scaledByHand: w.scaledByHand, warnings: slices.Concat(w.warnings, w.scaleWarnings, w.leftoverWarnings(after))}
 	for _, warning := range written.Warnings {
 		if warning = w.redact(warning); !slices.Contains(o.warnings, warning) {
 			o.warnings = append(o.warnings, warning)
@@ -70,7 +70,7 @@ func differ(a, b *unstructured.Unstructured, path ...string) bool {
 func rollsOut(obj *unstructured.Unstructured) bool {
 	strategy, _, _ := unstructured.NestedString(obj.Object, "spec", "updateStrategy", "type")
 	paused, _, _ := unstructured.NestedBool(obj.Object, "spec", "paused")
-	return obj.GroupVersionKind().Group == "apps" && slices.Contains(workloadKinds(), obj.GetKind()) && strategy != "OnDelete" && !paused
+	return hasPods(obj) && obj.GroupVersionKind().Group == "apps" && slices.Contains(workloadKinds(), obj.GetKind()) && strategy != "OnDelete" && !paused
 }
 
 func workloadKinds() []string { return []string{"Deployment", "StatefulSet", "DaemonSet"} }

@@ -97,6 +97,38 @@ func TestScaledCount(t *testing.T) {
 	}
 }
 
+func TestWhatAnUndoHasPutBackIsAConflict(t *testing.T) {
+	s := newScenario(t)
+	web := tc.Deployment("web", "ready", "replicas: 0")
+	s.run(strings.Replace(web, "name: app,", "name: app, env: [{name: OLD, value: a}],", 1)).Ends(wait.ExitOK)
+	s.run(web).Ends(wait.ExitOK)
+	s.kubectl("", "rollout undo deploy/web")
+	s.run(web).Ends(wait.ExitFailed, rejected("web", apply.Conflict, `has added spec.template.spec.containers[name="app"].env, which the file lacks`))
+	report, err := wait.Look(t.Context(), s.cfg, []wait.Target{wait.Matching(tc.Parse(t, web), s.ns)}, wait.Options{})
+	if err != nil || report.Items[0].Reason != wait.Outdated {
+		t.Errorf("a match gives %v and %v", report, err)
+	}
+	s.apply(apply.Options{ForceConflicts: true}, web).Ends(wait.ExitOK, want{State: health.Available, Action: wait.Configured})
+	if live := fmt.Sprint(s.live(web).Object["spec"]); strings.Contains(live, "OLD") {
+		t.Error(live)
+	}
+	s.run(web).Ends(wait.ExitOK, want{State: health.Available, Action: wait.Unchanged})
+}
+
+func TestAnotherSpellingIsNoConflictAndLeftoversAreNamed(t *testing.T) {
+	s := newScenario(t)
+	web := func(container string) string {
+		return strings.Replace(tc.Deployment("web", "ready", "replicas: 0"), "name: app,", "name: app, "+container+",", 1)
+	}
+	const fromField = "{name: NODE, valueFrom: {fieldRef: {fieldPath: spec.nodeName}}}"
+	obj := tc.Parse(t, web("resources: {requests: {cpu: 0.5}}, env: [{name: OLD, value: a}, "+fromField+"]"))
+	_, err := s.Resource(obj.GroupVersionKind(), s.ns).Create(t.Context(), obj, metav1.CreateOptions{FieldManager: "helm"})
+	tc.Must(t, err)
+	s.run(web("resources: {requests: {cpu: 0.6}}")).Ends(wait.ExitFailed, rejected("web", apply.Conflict, "cpu"))
+	s.run(web("resources: {requests: {cpu: 0.5}}, env: ["+fromField+"]")).
+		Ends(wait.ExitOK, want{State: health.Available, Action: wait.Unchanged, Says: `"helm" has also set spec.template.spec.containers[name="app"].env[name="OLD"], which`})
+}
+
 func TestEditedCountIsAConflict(t *testing.T) {
 	s := newScenario(t)
 	web := tc.Deployment("web", "ready", "replicas: 0")

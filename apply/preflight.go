@@ -28,7 +28,7 @@ type check struct {
 	outcome                   outcome
 	changesNothing, recreates bool
 
-	// failure is the server's refusal, if there was one. why explains a deferred check, and cure is the object that it waits for, if any.
+	// failure is the server's refusal, if there was one. why explains a deferred check, and cure is an object after whose write it is repeated.
 	failure applyError
 	why     string
 	cure    *node
@@ -57,15 +57,18 @@ func (n *node) changesExisting() bool { return n.changes() && !n.check.isNew }
 // It stops after reading if no object exists, and after those that exist if none of them changes.
 func (r *run) preflight() bool {
 	candidates := r.nodes.where(func(n *node) bool { return !n.rejected })
-	// An object needs no read if its Namespace or its CRD turns out to be new.
-	candidates.where(func(n *node) bool { return n.Stage == plan.Definitions }).each(r.checkExisting)
-	candidates.where(func(n *node) bool { return n.Stage != plan.Definitions }).each(r.checkExisting)
+	// An object's check depends on those of its Namespace and its CRD.
+	inOrder := func(do func(*node)) {
+		candidates.where(func(n *node) bool { return n.Stage == plan.Definitions }).each(do)
+		candidates.where(func(n *node) bool { return n.Stage != plan.Definitions }).each(do)
+	}
+	inOrder(r.checkExisting)
 	if !r.opts.DryRun && !slices.ContainsFunc(candidates, (*node).changesExisting) {
 		return true
 	}
 	candidates.where(func(n *node) bool { return n.check.state == notChecked }).each(func(n *node) { n.check = r.validate(n, nil, true) })
 	cures := newCures(candidates)
-	candidates.each(func(n *node) { r.settle(n, cures) })
+	inOrder(func(n *node) { r.settle(n, cures) })
 	return !slices.ContainsFunc(candidates, func(n *node) bool { return n.check.state == refused || n.check.state == unanswered })
 }
 
@@ -101,7 +104,14 @@ func (r *run) settle(n *node, cures *cures) {
 	if n.check.state == refused && !cures.excuse(n, &n.check) && !n.check.failure.isFinal(false) {
 		n.check = r.validate(n, cures, true)
 	}
-	switch n.check.state {
+	switch crd := r.nodes.of(n.CRD); n.check.state {
+	case accepted:
+		if n.changes() && cures.pending[n.CRD] != nil && crd.check.before != nil && crd.check.stored != nil && differ(crd.check.before, crd.check.stored, "spec") {
+			n.check.cure = crd // The new schema may be stricter.
+			if r.opts.DryRun {
+				n.check.outcome.warnings = append(n.check.outcome.warnings, "it was validated against the present schema, which the input changes")
+			}
+		}
 	case refused:
 		r.reject(n, n.check.failure.Verdict)
 	case unanswered:
@@ -113,7 +123,7 @@ func (r *run) settle(n *node, cures *cures) {
 func (r *run) validateDeferred(stage plan.Stage) {
 	rest := r.nodes.where(func(n *node) bool { return n.Stage >= stage })
 	due := rest.where(func(n *node) bool {
-		return n.check.state == deferred && n.check.cure != nil && n.check.cure.written.fired()
+		return n.check.cure != nil && n.check.cure.written.fired()
 	})
 	if len(due) == 0 || !slices.ContainsFunc(rest, (*node).changesExisting) {
 		return

@@ -7,6 +7,8 @@ import (
 	"testing"
 	"time"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
 	"github.com/upyet/upyet/apply"
 	"github.com/upyet/upyet/health"
 	tc "github.com/upyet/upyet/internal/testing/cluster"
@@ -180,6 +182,24 @@ func TestDeferredObjectIsValidatedBeforeTheNextStage(t *testing.T) {
 	namespace := tc.Unique()
 	s.run(tc.ConfigMap("config", "key: new"), tc.Namespace(namespace), tc.In(namespace, tc.Deployment("web", "ready", "replicas: -1"))).
 		Ends(wait.ExitFailed, rejected("web", apply.Invalid, "spec.replicas"), notApplied("config"))
+}
+
+func TestObjectIsValidatedAgainstItsNewSchemaBeforeTheNextStage(t *testing.T) {
+	s := newScenario(t)
+	d := sizedCRD("color: {type: string}")
+	s.apply(noWait, d.String(), tc.ConfigMap("config", "key: old"), d.Object("a", "color: red")).Ends(wait.ExitOK)
+	d.Schema = sizedCRD("color: {type: string, enum: [red]}").Schema
+	// The server takes a moment to use a new schema, so this waits for that before it passes the second dry run on.
+	afterSchema := tc.Fault(func(w http.ResponseWriter, r *http.Request, server http.Handler) {
+		probe := tc.Parse(t, d.Object("probe", "color: blue"))
+		for err := error(nil); err == nil; {
+			_, err = s.Resource(probe.GroupVersionKind(), s.ns).Create(r.Context(), probe, metav1.CreateOptions{DryRun: []string{metav1.DryRunAll}})
+		}
+		server.ServeHTTP(w, r)
+	})
+	writes := len(s.proxy.Requests(isWrite))
+	s.proxy.Set(afterSchema.When(func(r tc.Request) bool { return isDryRun(r) && len(s.proxy.Requests(isWrite)) > writes }))
+	s.run(d.String(), tc.ConfigMap("config", "key: new"), d.Object("a", "color: blue")).Ends(wait.ExitFailed, rejected("a", apply.Invalid, "blue"), notApplied("config"))
 }
 
 func TestNothingChangesWhileAnObjectCannotBeValidated(t *testing.T) {

@@ -2,6 +2,7 @@ package apply
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"time"
 
@@ -36,9 +37,6 @@ func (w *writer) recreate(cause applyError) bool {
 	if err := w.delete(); err != nil {
 		return w.handleError(w.classify(err), false)
 	}
-	if count, found := replicasOf(w.before); found && w.keepsPods() && len(w.scaleWarnings) > 0 {
-		w.keptReplicas = &count // The file's count would delete the pods that an autoscaler has added.
-	}
 	w.recreated, w.uncertain = true, true
 	w.report(health.Verdict{State: health.Terminating, Reason: health.Deleting, Message: "deleted by --recreate; it is created once the old object has gone"}, false)
 
@@ -63,7 +61,9 @@ func (w *writer) validateReplacement(cause applyError) (*unstructured.Unstructur
 		cause.policy, cause.Message = noRetry, "it cannot be recreated without the permission to get it: "+cause.Message
 		return nil, cause
 	}
-	replacement := w.n.body()
+	w.keptCount, w.scaleWarnings, w.scaledByHand = w.autoscaledCount(), nil, ""
+	w.body = w.newBody()
+	replacement := w.body
 	if err := w.dryRunCreate(replacement); err != nil {
 		e := w.classify(err)
 		if e.State == health.Failed {
@@ -79,6 +79,9 @@ func (w *writer) validateReplacement(cause applyError) (*unstructured.Unstructur
 		warning += ", and " + lost
 	case w.keepsPods():
 		warning += "; its pods are kept, and so are its claims, as they are"
+	}
+	if count, _ := replicasOf(w.before); w.keptCount != nil {
+		warning += fmt.Sprintf("; it keeps its autoscaler's count of %d", count)
 	}
 	w.warnings = []string{warning}
 	return replacement, nil

@@ -67,6 +67,7 @@ func TestRecreateKeepsAStatefulSetsPods(t *testing.T) {
 	if owners := kept.GetOwnerReferences(); kept.GetUID() != uid || len(owners) != 1 || owners[0].UID != s.live(database("1Gi")).GetUID() {
 		t.Errorf("the new StatefulSet has not adopted the old pod: %v", kept)
 	}
+	s.run(database("2Gi")).Ends(wait.ExitOK, want{State: health.Available, Action: wait.Unchanged, Says: "2 of 2"})
 }
 
 func TestRecreateRunsAFailedJobAgain(t *testing.T) {

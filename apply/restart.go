@@ -32,7 +32,7 @@ func (r *run) restartWarnings() map[object.Ref]string {
 	for namespace, users := range byNamespace {
 		for _, workload := range r.workloadsIn(namespace) {
 			for ref := range configOf(workload) {
-				if _, changed := users[ref]; changed && !r.restarts(workload) {
+				if _, changed := users[ref]; changed && hasPods(workload) && !r.restarts(workload) {
 					users[ref] = append(users[ref], workload.GetKind()+" "+workload.GetName())
 				}
 			}
@@ -60,6 +60,11 @@ func (r *run) workloadsIn(namespace string) (workloads []*unstructured.Unstructu
 		}
 	}
 	return workloads
+}
+
+func hasPods(workload *unstructured.Unstructured) bool {
+	count, counted := replicasOf(workload)
+	return count > 0 || !counted
 }
 
 // restarts reports whether the workload gets new pods: from this run, or from Reloader or Wave, which its annotations ask for.

@@ -5,12 +5,14 @@ import (
 	"slices"
 	"strconv"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/upyet/upyet/apis"
 	"github.com/upyet/upyet/health"
 	"github.com/upyet/upyet/internal/deploy/ssa"
 	"github.com/upyet/upyet/internal/kube"
+	"github.com/upyet/upyet/internal/kube/jsonpatch"
 	"github.com/upyet/upyet/internal/object"
 	"github.com/upyet/upyet/internal/object/managed"
 	"github.com/upyet/upyet/wait"
@@ -48,6 +50,44 @@ func (w *writer) leaveScaled(c ssa.Conflict, live *unstructured.Unstructured) bo
 	return true
 }
 
+// autoscaledCount returns the entry that records the old object's count, if an autoscaler may have set that. A new object keeps such a count.
+func (w *writer) autoscaledCount() *metav1.ManagedFieldsEntry {
+	owners := managed.Owners(managed.Entries(w.before), managed.Replicas())
+	_, counted := replicasOf(w.before)
+	i := slices.IndexFunc(owners, func(e managed.Entry) bool { return e.Subresource == "scale" })
+	if !counted || i < 0 && len(owners) > 0 {
+		return nil
+	}
+	if i >= 0 && managed.IsController(owners[i].Manager) {
+		return &owners[i].ManagedFieldsEntry
+	}
+	if autoscaled, _ := w.hasAutoscaler(w.n.Ref); !autoscaled {
+		return nil
+	}
+	entry := &metav1.ManagedFieldsEntry{
+		Manager: kube.FieldManager + "-recreate", Operation: metav1.ManagedFieldsOperationUpdate, Subresource: "scale",
+		APIVersion: w.before.GetAPIVersion(), FieldsType: "FieldsV1", FieldsV1: &metav1.FieldsV1{},
+	}
+	entry.FieldsV1.SetRawBytes([]byte(`{"f:spec":{"f:replicas":{}}}`))
+	return entry
+}
+
+// newBody returns the manifest as it is sent, with any count that it keeps from the object that it replaces.
+func (w *writer) newBody() *unstructured.Unstructured {
+	body := w.n.body()
+	if count, _ := replicasOf(w.before); w.keptCount != nil {
+		_ = unstructured.SetNestedField(body.Object, count, "spec", "replicas") // A spec that is no map is for the server to refuse.
+	}
+	return body
+}
+
+// shareKeptCount records that a recreated object's count is the autoscaler's too, or the next apply would reset it.
+func (w *writer) shareKeptCount(created *unstructured.Unstructured) error {
+	patch := jsonpatch.Set(jsonpatch.OnUID(created.GetUID()), "/metadata/managedFields/-", w.keptCount)
+	_, err := w.conn.JSONPatch(w.writeCtx, w.n.collection(), created.GetName(), patch.Bytes())
+	return err
+}
+
 func replicasOf(obj *unstructured.Unstructured) (count int64, found bool) {
 	if obj != nil {
 		count, found, _ = unstructured.NestedInt64(obj.Object, "spec", "replicas")
@@ -57,9 +97,9 @@ func replicasOf(obj *unstructured.Unstructured) (count int64, found bool) {
 
 // hasAutoscaler looks for a HorizontalPodAutoscaler, and for a ScaledObject, which has none while KEDA has paused it.
 func (r *run) hasAutoscaler(target object.Ref) (bool, error) {
-	for _, kind := range []apis.Kind{{Group: "autoscaling", Kind: "HorizontalPodAutoscaler"}, {Group: "keda.sh", Kind: "ScaledObject"}} {
+	for _, kind := range object.AutoscalerKinds() {
 		autoscalers, err := r.autoscalers.Do(kind.String()+"/"+target.Namespace, func() ([]*unstructured.Unstructured, error) {
-			return r.listIfServed(kind, target.Namespace)
+			return r.listIfServed(apis.Kind{Group: kind.Group, Kind: kind.Kind}, target.Namespace)
 		})
 		if err != nil {
 			return false, err

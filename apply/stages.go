@@ -28,13 +28,13 @@ func (r *run) writeAll(answers kindAnswers) {
 	}
 	r.listings = newListings(r.nodes)
 	switch {
-	case !reachable || r.isAborted():
+	case !reachable:
 		return
 	case r.opts.DryRun:
 		r.preflight()
 		r.finishDryRun()
 		return
-	case !r.opts.NoPreflight && !r.preflight():
+	case r.isAborted(), !r.opts.NoPreflight && !r.preflight():
 		r.warnings = append(r.warnings, "nothing was written, as not every object has passed the server's dry run")
 		return
 	}

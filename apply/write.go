@@ -4,6 +4,7 @@ import (
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/upyet/upyet/health"
@@ -27,10 +28,10 @@ type writer struct {
 	read   bool
 	// uncertain means that a failed request may have changed the cluster all the same.
 	uncertain bool
-	// recreated means that the old object has been deleted. keptReplicas, if set, is a count that the new one takes from it.
-	recreated    bool
-	keptReplicas *int64
-	warnings     []string
+	// recreated means that the old object has been deleted. keptCount, if set, means that the new one takes its replica count, and says whose that is.
+	recreated bool
+	keptCount *metav1.ManagedFieldsEntry
+	warnings  []string
 
 	// scaleWarnings and scaledByHand are about the replica count that the last attempt left.
 	scaleWarnings []string
@@ -124,7 +125,7 @@ func (w *writer) readBefore() (live *unstructured.Unstructured, err error) {
 
 // send writes the manifest over live, which is nil if there is no object.
 func (w *writer) send(live *unstructured.Unstructured) (kube.WriteResult, error) {
-	w.body, w.scaleWarnings, w.scaledByHand = w.n.body(), nil, ""
+	w.body, w.scaleWarnings, w.scaledByHand = w.newBody(), nil, ""
 	switch {
 	case w.n.createOnly && live != nil:
 		return kube.WriteResult{Object: live}, nil
@@ -132,17 +133,23 @@ func (w *writer) send(live *unstructured.Unstructured) (kube.WriteResult, error)
 		return w.conn.Create(w.writeCtx, w.n.collection(), w.body, kube.WriteOptions{Manager: w.opts.FieldManager, DryRun: w.dryRun})
 	case !w.recreated && isJob(live, health.Failed) && w.n.matches(w.opts.Recreate):
 		return kube.WriteResult{}, errJobFailed
-	case w.keptReplicas != nil:
-		_ = unstructured.SetNestedField(w.body.Object, *w.keptReplicas, "spec", "replicas") // The server has validated the spec.
+	}
+	if undone := w.undone(live); len(undone) > 0 && !w.opts.ForceConflicts {
+		return kube.WriteResult{}, undoneError(undone)
 	}
 	result, err := ssa.Write(w.writeCtx, w.conn, w.n.collection(), w.body, w.writeOptions(live))
 	w.uncertain = w.uncertain || result.Uncertain
+	if err == nil && w.recreated && w.keptCount != nil {
+		err = w.shareKeptCount(result.Object)
+	}
 	return result.WriteResult, err
 }
 
 func (w *writer) writeOptions(live *unstructured.Unstructured) ssa.Options {
 	return ssa.Options{
-		Manager: w.opts.FieldManager, DryRun: w.dryRun, Force: w.opts.ForceConflicts, Live: live, TakeOver: ssa.InheritFromKubectl{},
+		Manager: w.opts.FieldManager, DryRun: w.dryRun, Force: w.opts.ForceConflicts, Live: live,
+		TakeOver:    ssa.InheritFromKubectl{Fields: w.undone(live)},
+		MayForce:    func(c ssa.Conflict) bool { return w.isSpelling(c, live) },
 		LeaveScaled: func(c ssa.Conflict) bool { return w.leaveScaled(c, live) },
 	}
 }

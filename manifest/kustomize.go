@@ -51,11 +51,14 @@ var (
 	quotedKey = regexp.MustCompile(`(?s)(repeats the key|mapping key|map key|unknown anchor|cannot unmarshal !!\w+).*|(unknown field) "[a-zA-Z]*[^a-zA-Z"].*`)
 	// quotedInput matches from where a message begins to quote an object, a patch or a literal.
 	quotedInput = regexp.MustCompile(`(?s)(map\[|\{"|\n|\\n|literal source|\[patch: ).*`)
+	// fileSource is a generator's files, of which one may be a literal in the wrong place.
+	fileSource = regexp.MustCompile(`(?s)(file sources: \[[^]=]*=).*`)
 )
 
 // redact removes credentials and quoted input from one of kustomize's error messages.
 func redact(message string) string {
 	message = envFileLine.ReplaceAllString(message, "${1}a line is not NAME=value in UTF-8")
+	message = fileSource.ReplaceAllString(message, "${1}…]: a file cannot be read; a value goes under literals")
 	message = patchConfig.ReplaceAllString(message, "$1")
 	message = quotedKey.ReplaceAllString(message, "$1$2 …")
 	return quotedInput.ReplaceAllString(urlCredentials.ReplaceAllString(message, "://"), "…")

@@ -3,20 +3,14 @@ package manifest
 import (
 	"context"
 	"io"
+
+	"github.com/upyet/upyet/internal/blocking"
 )
 
 // untilDone runs read, and abandons it if ctx ends first. After an error the
 // caller must not touch what read writes to, as read may still be running.
 func untilDone(ctx context.Context, name string, read func() error) error {
-	var err error
-	if ctx.Err() == nil {
-		done := make(chan error, 1)
-		go func() { done <- read() }()
-		select {
-		case err = <-done:
-		case <-ctx.Done():
-		}
-	}
+	err := blocking.Call(ctx, read)
 	if ctx.Err() != nil {
 		return errorAt(Source{File: name}, "reading it did not finish: %w", ctx.Err())
 	}

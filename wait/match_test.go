@@ -15,9 +15,9 @@ import (
 	"github.com/upyet/upyet/wait"
 )
 
-const matchedPod = `{hostNetwork: false, nodeSelector: {disk: ssd, zone: a}, securityContext: {}, serviceAccountName: default,
+const matchedPod = `{hostNetwork: false, nodeSelector: {disk: ssd, zone: a, unset: null}, securityContext: {}, serviceAccountName: default,
 	initContainers: [{name: first, image: ready}, {name: second, image: ready}],
-	containers: [{name: app, image: "ready:1", args: [--a, --b], resources: {requests: {cpu: 0.5, memory: 1024Mi}}, securityContext: {runAsNonRoot: true},
+	containers: [{name: app, image: "ready:1", imagePullPolicy: Always, args: [--a, --b], resources: {requests: {cpu: 0.5, memory: 1024Mi}}, securityContext: {runAsNonRoot: true},
 		ports: [{containerPort: 80}], readinessProbe: {httpGet: {port: 80}, initialDelaySeconds: 0},
 		env: [{name: A, value: "1.0"}, {name: EMPTY, value: ""}, {name: NODE, valueFrom: {fieldRef: {fieldPath: spec.nodeName}}}]}],
 	volumes: [{name: a, emptyDir: {}}, {name: b, projected: {sources: [{serviceAccountToken: {path: token}}]}}, {name: c, hostPath: {path: /tmp}}]}`
@@ -33,9 +33,9 @@ func matchedDocuments(d tc.CRD) map[string]string {
 		"Job":         tc.Job("a", "complete"),
 		"CronJob": "{apiVersion: batch/v1, kind: CronJob, metadata: {name: a}, spec: {schedule: '0 0 1 1 *', " +
 			"jobTemplate: {spec: {template: {spec: {restartPolicy: Never, containers: [{name: a, image: complete}]}}}}}}",
-		"Service":       tc.Service("a", "type: NodePort, clusterIP: '', selector: {app: a, track: stable}, ports: [{name: a, port: 80}, {name: b, port: 80, protocol: UDP}]"),
+		"Service":       tc.Service("a", "type: NodePort, clusterIP: '', selector: {app: a, track: stable}, ports: [{name: a, port: 80, targetPort: 90}, {name: b, port: 80, protocol: UDP}]"),
 		"Claim":         tc.Claim("a"),
-		"ConfigMap":     tc.ConfigMap("a", "one: a", "empty: ''"),
+		"ConfigMap":     tc.ConfigMap("a", "one: a", "empty: ''", "unset: null"),
 		"Secret":        "{apiVersion: v1, kind: Secret, metadata: {name: a}, stringData: {one: hunter2, two: b}}",
 		"NetworkPolicy": "{apiVersion: networking.k8s.io/v1, kind: NetworkPolicy, metadata: {name: a}, spec: {podSelector: {}, ingress: [{ports: [{port: 80}]}]}}",
 		"RoleBinding":   "{apiVersion: rbac.authorization.k8s.io/v1, kind: RoleBinding, metadata: {name: a}, roleRef: {kind: Role, name: a}, subjects: [{kind: User, name: a}]}",
@@ -88,6 +88,8 @@ func TestMatchFindsEveryChangeAndNoDefault(t *testing.T) {
 		{"Deployment", "args: [--a, --b]", "args: []", "args"},
 		{"Deployment", "replicas: 0", "replicas: 1", "spec.replicas"},
 		{"StatefulSet", "storage: 1Gi", "storage: 2Gi", "storage"},
+		{"Service", ", targetPort: 90", "", "targetPort"},
+		{"Deployment", "imagePullPolicy: Always, ", "", "imagePullPolicy"},
 		{"Service", ", track: stable", "", "selector.track"},
 		{"Service", ", {name: b, port: 80, protocol: UDP}", "", `protocol="UDP"`},
 		{"ConfigMap", "one: a, ", "", "data.one"},

@@ -60,7 +60,7 @@ func (a *app) agent(ctx context.Context, f agentFlags) error {
 	if err != nil {
 		return fmt.Errorf("--hub-kubeconfig: %w", err)
 	}
-	member, err := a.cluster.load()
+	member, err := readKubeconfig(ctx, a, a.cluster.load)
 	if err != nil {
 		return err
 	}

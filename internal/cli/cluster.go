@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/spf13/pflag"
 	_ "k8s.io/client-go/plugin/pkg/client/auth" // The oidc provider, as in kubectl.
@@ -13,6 +14,7 @@ import (
 	"k8s.io/client-go/tools/clientcmd"
 
 	"github.com/upyet/upyet/fleet"
+	"github.com/upyet/upyet/internal/blocking"
 )
 
 // clusterFlags are kubectl's connection flags.
@@ -34,6 +36,24 @@ func (f *clusterFlags) rules() *clientcmd.ClientConfigLoadingRules {
 	rules := clientcmd.NewDefaultClientConfigLoadingRules()
 	rules.ExplicitPath, rules.MigrationRules, rules.WarnIfAllMissing = f.kubeconfig, nil, false
 	return rules
+}
+
+// readKubeconfig calls load, and gives up at a signal or the timeout, as the file may be a pipe.
+func readKubeconfig[T any](ctx context.Context, a *app, load func() (T, error)) (result T, err error) {
+	var loaded T
+	if a.timeout.limit > 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, max(a.timeout.limit, time.Second))
+		defer cancel()
+	}
+	err = blocking.Call(ctx, func() (err error) {
+		loaded, err = load()
+		return err
+	})
+	if ctx.Err() != nil {
+		return result, errors.New("the kubeconfig could not be read within --timeout, so nothing was sent")
+	}
+	return loaded, err
 }
 
 // load returns the configured cluster. It follows kubectl's rules, except that having no
@@ -118,11 +138,7 @@ func (f *clusterFlags) contexts(patterns []string) ([]fleet.Member, error) {
 }
 
 // workspaces returns the members that --workspaces selects.
-func (f *clusterFlags) workspaces(ctx context.Context, path string) ([]fleet.Member, error) {
-	kcp, err := f.load()
-	if err != nil {
-		return nil, err
-	}
+func workspaces(ctx context.Context, kcp fleet.Member, path string) ([]fleet.Member, error) {
 	members, err := fleet.Workspaces(ctx, kcp.Config, path)
 	if err != nil {
 		return nil, fmt.Errorf("--workspaces: %w", err)

@@ -63,9 +63,14 @@ func (a *app) newRunner(ctx context.Context, f fleetFlags) (runner rollout.Runne
 	case f.flags.Changed("contexts") && f.flags.Changed("workspaces"):
 		return runner, errors.New("give --contexts or --workspaces, not both")
 	case f.flags.Changed("contexts"):
-		runner.Members, err = a.cluster.contexts(f.contexts)
+		runner.Members, err = readKubeconfig(ctx, a, func() ([]fleet.Member, error) { return a.cluster.contexts(f.contexts) })
 	case f.flags.Changed("workspaces"):
-		runner.Members, err = a.cluster.workspaces(ctx, f.workspaces)
+		var kcp fleet.Member
+		kcp, err = readKubeconfig(ctx, a, a.cluster.load)
+		if err != nil {
+			return runner, err
+		}
+		runner.Members, err = workspaces(ctx, kcp, f.workspaces)
 		if slices.ContainsFunc(runner.Members, func(m fleet.Member) bool { return m.Err != nil }) {
 			return runner, err // More workspaces may be hidden below it, so --at-least cannot be validated.
 		}
@@ -73,7 +78,7 @@ func (a *app) newRunner(ctx context.Context, f fleetFlags) (runner rollout.Runne
 		return runner, errors.New("--at-least and --waves count clusters; name those with --contexts")
 	default:
 		var m fleet.Member
-		m, err = a.cluster.load()
+		m, err = readKubeconfig(ctx, a, a.cluster.load)
 		runner.Members = []fleet.Member{m}
 	}
 	if err != nil {

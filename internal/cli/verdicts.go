@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/spf13/pflag"
@@ -22,6 +23,9 @@ func (p *patterns) String() string { return "" }
 func (p *patterns) Type() string   { return "TYPE[/NAME]" }
 
 func (p *patterns) Set(value string) error {
+	if strings.Contains(value, ",") {
+		return errors.New("repeat the flag for each TYPE[/NAME]")
+	}
 	pattern, err := wait.ParsePattern(value)
 	*p = append(*p, pattern)
 	return err

@@ -28,7 +28,7 @@ var layers = [][]string{
 	{"internal/kube", "apis"},
 	{"internal/object", "route"},
 	{"health"},
-	{"internal/atomicfile", "internal/install", "internal/oncemap", "internal/phrase", "internal/sanitize"},
+	{"internal/atomicfile", "internal/blocking", "internal/install", "internal/oncemap", "internal/phrase", "internal/sanitize"},
 }
 
 // A restriction keeps packages from linking others, whether directly or not.

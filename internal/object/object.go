@@ -56,7 +56,12 @@ func PodSpec(obj *unstructured.Unstructured) map[string]any {
 	return spec
 }
 
-// Scales reports whether an autoscaler, which is a HorizontalPodAutoscaler or KEDA's ScaledObject, targets the object of its namespace.
+// AutoscalerKinds returns the kinds that set a workload's replica count.
+func AutoscalerKinds() []schema.GroupKind {
+	return []schema.GroupKind{{Group: "autoscaling", Kind: "HorizontalPodAutoscaler"}, {Group: "keda.sh", Kind: "ScaledObject"}}
+}
+
+// Scales reports whether an autoscaler targets the object of its namespace.
 func Scales(autoscaler *unstructured.Unstructured, target Ref) bool {
 	ref, _, _ := unstructured.NestedStringMap(autoscaler.Object, "spec", "scaleTargetRef")
 	return cmp.Or(ref["kind"], "Deployment") == target.Kind.Kind && ref["name"] == target.Name

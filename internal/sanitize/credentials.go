@@ -16,6 +16,9 @@ var shapes = []*regexp.Regexp{
 	// The DSN of Go's MySQL driver.
 	regexp.MustCompile(`(\w:)/?[^\s"/][^\s"]*?(@(?:(?:tcp[46]?|unix)\(|/))`),
 	regexp.MustCompile(`(?i)(\bbearer )[\w.~+/=-]{12,}()`),
+	regexp.MustCompile(`(\b(?:mysql\w*|mariadb) (?:[^|;&]{0,200}? )?-p)[^\s]+()`),
+	regexp.MustCompile(`(\s(?:-u|--user)[ =]['"]?[^\s:'"]+:)[^\s'"]*[^\s\d'"][^\s'"]*()`),
+	regexp.MustCompile(`(?i)(<\w*(?:password|secret|token)>)[^<]+(</)`),
 	// A JWT.
 	regexp.MustCompile(`()\beyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*()`),
 }

@@ -18,6 +18,9 @@ clone https://x-access-token:«abc»@git.example.com/a
 GET http://db:5432/a@b ssh://git@host:22/a {"url":"http://db:80","mail":"a@b"}
 open shop:«p@s:s/»@tcp(db:3306)/shop and root:«x»@unix(/run/db)/a or u:«p»@/shop
 mysql://shop:«p»@tcp(db)/shop
++ mysql -u root -p«pw» shop; mkdir -pv a; mysql -p shop
++ curl -u bob:«pw» http://a; run -u 1000:1000
+<user>a</user><password>«b c»</password>
 jdbc:postgresql://db/shop?user=a&password=«b»&ssl=true
 Server=db;User Id=sa;Password=«a b»;Encrypt=true
 Driver=x;Pwd={«a;b»};Uid=sa

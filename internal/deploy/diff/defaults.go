@@ -40,6 +40,22 @@ func isComputed(name string) bool {
 	return false
 }
 
+// derivedDefault returns the default of a computed field that follows from the rest of its map, if it is one.
+func derivedDefault(name string, fields map[string]any) (value any, ok bool) {
+	switch name {
+	case "targetPort":
+		return fields["port"], true
+	case "imagePullPolicy":
+		image, _ := fields["image"].(string)
+		reference, _, pinned := strings.Cut(image[strings.LastIndexByte(image, '/')+1:], "@")
+		if _, tag, _ := strings.Cut(reference, ":"); tag == "latest" || tag == "" && !pinned {
+			return "Always", true
+		}
+		return "IfNotPresent", true
+	}
+	return nil, false
+}
+
 // hasUserKeys reports whether the keys of a map of that name are the user's own, and so never defaults.
 func hasUserKeys(name string) bool {
 	return slices.Contains([]string{"data", "binaryData", "labels", "annotations", "matchLabels", "nodeSelector", "parameters", "volumeAttributes"}, name)

@@ -1,7 +1,6 @@
 package diff
 
 import (
-	"maps"
 	"slices"
 	"strings"
 
@@ -9,31 +8,108 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
-	"sigs.k8s.io/structured-merge-diff/v6/value"
 
 	"github.com/upyet/upyet/internal/deploy/ssa"
 	"github.com/upyet/upyet/internal/object/managed"
 )
 
 // Outdated returns the fields in which the live object lacks the manifest's content: those with another
-// value, and those that its deploying manager has set and the manifest lacks. It sends no request.
+// value, and those that its deploying manager or a rollback has set and the manifest lacks. It sends no request.
 // live must be whole, with its managedFields, and in the manifest's version.
 func Outdated(manifest, live *unstructured.Unstructured) []fieldpath.Path {
-	content := func(obj *unstructured.Unstructured) *unstructured.Unstructured {
-		return ssa.Body(obj, live.GetNamespace(), true)
-	}
-	desired, entries := canonical(content(manifest)), ssa.StoredOwners(live)
-	deployer := deployerOf(desired, entries)
-	m := matcher{entries: entries, typed: hasGoType(live.GroupVersionKind()), applied: deployer.Operation == metav1.ManagedFieldsOperationApply}
-	var root position
-	root.deployer, root.others = managed.Split(entries, func(e managed.Entry) bool { return e.Manager == deployer.Manager && e.Subresource == "" })
-	m.compare(root, desired.Object, content(live).Object)
-
+	c := newComparison(manifest, live)
+	deployer := deployerOf(c.desired, c.entries)
+	m := c.against(deployer.Manager)
 	// An update owns the defaults too, but client-side apply records which fields were its own.
-	if last := lastApplied(live); last != nil && len(m.found) == 0 && !m.applied && root.deployer.Field("metadata").Field("annotations").Field(corev1.LastAppliedConfigAnnotation).Any() {
-		m.removed(nil, desired.Object, canonical(content(last)).Object)
+	record := fieldpath.MakePathOrDie("metadata", "annotations", corev1.LastAppliedConfigAnnotation)
+	if last := lastApplied(live); last != nil && len(m.found) == 0 && !m.applied && deployer.Fields != nil && deployer.Fields.Has(record) {
+		m.removed(nil, c.desired.Object, newComparison(last, live).desired.Object)
+	}
+	if len(m.found) == 0 && deployer.Manager != managed.UndoManager {
+		return c.undone()
 	}
 	return m.found
+}
+
+// Added returns the fields that the manager has set in the live object, and that the manifest lacks. Defaults are not among them.
+func Added(manifest, live *unstructured.Unstructured, manager string) []fieldpath.Path {
+	return newComparison(manifest, live).added(manager)
+}
+
+// Undone is Added for what kubectl rollout undo has put in the pod template.
+func Undone(manifest, live *unstructured.Unstructured) []fieldpath.Path {
+	return newComparison(manifest, live).undone()
+}
+
+// SameAt reports whether the server is known to store the manifest's value of a field as the live object has it. The field is spelled as in a conflict.
+func SameAt(manifest, live *unstructured.Unstructured, field string) bool {
+	return hasGoType(live.GroupVersionKind()) && !slices.ContainsFunc(newComparison(manifest, live).against("").found, func(path fieldpath.Path) bool {
+		return strings.HasPrefix(path.String(), field) || strings.HasPrefix(field, path.String())
+	})
+}
+
+// A comparison holds a manifest and a live object in the same form.
+type comparison struct {
+	desired, live *unstructured.Unstructured
+	entries       []managed.Entry
+}
+
+func newComparison(manifest, live *unstructured.Unstructured) comparison {
+	manifest = manifest.DeepCopy()
+	fillNulls(manifest.Object, live.Object)
+	fillNulls(manifest.Object["stringData"], live.Object["data"])
+	return comparison{canonical(ssa.Body(manifest, live.GetNamespace(), true)), ssa.Body(live, live.GetNamespace(), true), ssa.StoredOwners(live)}
+}
+
+// fillNulls replaces a null with "" where the live value is that, as Helm and server-side apply store it.
+func fillNulls(manifest, live any) {
+	switch manifest := manifest.(type) {
+	case map[string]any:
+		fields, _ := live.(map[string]any)
+		for name, value := range manifest {
+			if value == nil && fields[name] == "" {
+				manifest[name] = ""
+			}
+			fillNulls(value, fields[name])
+		}
+	case []any:
+		inLive := counterparts(live)
+		for i, item := range manifest {
+			fillNulls(item, inLive(i, item))
+		}
+	}
+}
+
+// against compares the two, and takes the manager for the one that has deployed the object.
+func (c comparison) against(manager string) *matcher {
+	deploys := func(e managed.Entry) bool { return e.Manager == manager && e.Subresource == "" }
+	updates := func(e managed.Entry) bool { return deploys(e) && e.Operation != metav1.ManagedFieldsOperationApply }
+	m := &matcher{entries: c.entries, typed: hasGoType(c.live.GroupVersionKind()), applied: !slices.ContainsFunc(c.entries, updates)}
+	var root position
+	root.deployer, root.others = managed.Split(c.entries, deploys)
+	m.compare(root, c.desired.Object, c.live.Object)
+	return m
+}
+
+func (c comparison) added(manager string) []fieldpath.Path {
+	all, _ := managed.Split(c.entries, func(e managed.Entry) bool { return e.Manager == manager && e.Subresource == "" })
+	return slices.DeleteFunc(c.against(manager).found, func(path fieldpath.Path) bool {
+		owned := all
+		for _, element := range path {
+			owned = owned.Child(element)
+		}
+		_, wanted := managed.Lookup(c.desired.Object, path)
+		return wanted || !owned.Any()
+	})
+}
+
+func (c comparison) undone() []fieldpath.Path {
+	if !slices.ContainsFunc(c.entries, func(e managed.Entry) bool {
+		return e.Manager == managed.UndoManager && e.Operation == metav1.ManagedFieldsOperationUpdate && e.Subresource == ""
+	}) {
+		return nil
+	}
+	return slices.DeleteFunc(c.added(managed.UndoManager), func(path fieldpath.Path) bool { return !managed.InPodTemplate(path) })
 }
 
 // lastApplied returns the manifest that client-side apply has recorded in the object, or nil.
@@ -63,178 +139,4 @@ func deployerOf(desired *unstructured.Unstructured, entries []managed.Entry) (de
 		}
 	}
 	return deployer
-}
-
-// A position is a value's place in the live object, with what its managers own of it.
-type position struct {
-	path             fieldpath.Path
-	deployer, others managed.Fields
-	// atomic means that the value is owned as a whole, or is part of one that is.
-	atomic bool
-}
-
-func (p position) child(element fieldpath.PathElement) position {
-	c := position{path: managed.Append(p.path, element), deployer: p.deployer.Child(element), others: p.others.Child(element)}
-	c.atomic = p.atomic || (c.deployer.Whole() || c.others.Whole()) && !c.deployer.Parts() && !c.others.Parts()
-	return c
-}
-
-// name returns the name of the field that is up levels above the end of the path, or "" for an item of a list.
-func name(path fieldpath.Path, up int) string {
-	if i := len(path) - 1 - up; i >= 0 && path[i].FieldName != nil {
-		return *path[i].FieldName
-	}
-	return ""
-}
-
-type matcher struct {
-	entries []managed.Entry
-	// typed means that the kind's defaults are known. applied means that the deployer uses server-side apply, and so owns no default.
-	typed, applied bool
-	found          []fieldpath.Path
-}
-
-func (m *matcher) compare(at position, desired, live any) {
-	liveFields, liveIsMap := live.(map[string]any)
-	liveItems, liveIsList := live.([]any)
-	switch desired := desired.(type) {
-	case nil:
-		if liveIsMap || liveIsList {
-			m.extra(at, at.atomic && !at.deployer.Itself(), live)
-		} else if !managed.Empty(live) && !m.isDefault(at, live, fixedAndComputed) && !m.filledIn(at) {
-			m.found = append(m.found, at.path)
-		}
-		return
-	case map[string]any:
-		if liveIsMap || live == nil && len(desired) > 0 && hasUserKeys(name(at.path, 0)) {
-			m.compareMaps(at, desired, liveFields)
-			return
-		}
-	case []any:
-		if liveIsList {
-			m.compareLists(at, desired, liveItems)
-			return
-		}
-	}
-	if !value.Equals(value.NewValueInterface(desired), value.NewValueInterface(live)) && (desired != "" || !m.filledIn(at) || live == nil) {
-		m.found = append(m.found, at.path)
-	}
-}
-
-// filledIn reports whether the server or a controller has set a field that the manifest leaves empty.
-func (m *matcher) filledIn(at position) bool {
-	owners := managed.Owners(m.entries, at.path)
-	return name(at.path, 0) == "caBundle" || (len(owners) > 0 || !at.atomic) && !slices.ContainsFunc(owners, func(e managed.Entry) bool { return !managed.IsController(e.Manager) })
-}
-
-func (m *matcher) isDefault(at position, live any, defaults defaultSet) bool {
-	return m.typed && defaults.has(name(at.path, 1), name(at.path, 0), live)
-}
-
-func (m *matcher) compareMaps(at position, desired, live map[string]any) {
-	for _, field := range slices.Sorted(maps.Keys(desired)) {
-		m.compare(at.child(managed.Field(field)), desired[field], live[field])
-	}
-	for _, field := range slices.Sorted(maps.Keys(live)) {
-		if _, wanted := desired[field]; !wanted {
-			m.extra(at.child(managed.Field(field)), at.atomic, live[field])
-		}
-	}
-}
-
-// extra judges a field that only the live object has. inAtomic means that its map is atomic, so that it has no owner of its own.
-func (m *matcher) extra(at position, inAtomic bool, live any) {
-	fields, isMap := live.(map[string]any)
-	items, isList := live.([]any)
-	switch {
-	case isTracking(at.path), !inAtomic && !at.deployer.Any():
-	case isMap && at.deployer.Parts() && (at.others.Any() || managed.Under(at.path, "metadata")):
-		m.compareMaps(at, nil, fields)
-	case isList && at.deployer.Parts() && at.others.Any():
-		m.compareLists(at, nil, items)
-	case m.applied && !inAtomic:
-		if !m.isDefault(at, live, fixedOnly) {
-			m.found = append(m.found, at.path)
-		}
-	case m.typed && !m.isDefault(at, live, fixedAndComputed), managed.Under(at.path, "metadata") && hasUserKeys(name(at.path, 1)):
-		m.found = append(m.found, at.path)
-	}
-}
-
-func (m *matcher) compareLists(at position, desired, live []any) {
-	keys, keyed := managed.KeysOf(at.deployer, at.others)
-	if !keyed {
-		m.compareByIndex(at, desired, live)
-		return
-	}
-	unpaired := map[string][]int{}
-	for i, item := range live {
-		id := keys.Of(item).String()
-		unpaired[id] = append(unpaired[id], i)
-	}
-	paired, previous := make([]bool, len(live)), -1
-	for _, item := range desired {
-		key := keys.Of(item)
-		indexes := unpaired[key.String()]
-		if len(indexes) == 0 || indexes[0] < previous && key.Key != nil {
-			m.found = append(m.found, at.child(key).path)
-		}
-		if len(indexes) > 0 {
-			previous, paired[indexes[0]], unpaired[key.String()] = indexes[0], true, indexes[1:]
-			m.compare(at.child(key), item, live[previous])
-		}
-	}
-	for i, item := range live {
-		if child := at.child(keys.Of(item)); !paired[i] && child.deployer.Itself() {
-			m.found = append(m.found, child.path)
-		}
-	}
-}
-
-func (m *matcher) compareByIndex(at position, desired, live []any) {
-	admitted := len(at.path) == 2 && name(at.path, 0) == "tolerations" && m.typed // Admission appends to a Pod's.
-	if len(live) < len(desired) || len(live) > len(desired) && !admitted {
-		m.found = append(m.found, at.path)
-		return
-	}
-	for i, item := range desired {
-		m.compare(at.child(fieldpath.PathElement{Index: &i}), item, live[i])
-	}
-}
-
-// removed finds the fields that the last applied manifest has, and the desired one lacks.
-func (m *matcher) removed(path fieldpath.Path, desired, last any) {
-	switch last := last.(type) {
-	case map[string]any:
-		fields, _ := desired.(map[string]any)
-		for _, field := range slices.Sorted(maps.Keys(last)) {
-			m.removed(managed.Append(path, managed.Field(field)), fields[field], last[field])
-		}
-	case []any:
-		inDesired := counterparts(desired)
-		for i, item := range last {
-			m.removed(managed.Append(path, fieldpath.PathElement{Index: &i}), inDesired(i, item), item)
-		}
-	default:
-		if desired == nil && last != nil && !isTracking(path) {
-			m.found = append(m.found, path)
-		}
-	}
-}
-
-// isTracking reports whether the path is a label or an annotation that a deploy tool or the server adds to what it is given.
-func isTracking(path fieldpath.Path) bool {
-	if parent := name(path, 1); parent != "labels" && parent != "annotations" && parent != "matchLabels" && parent != "selector" {
-		return false
-	}
-	key := name(path, 0)
-	switch domain, _, _ := strings.Cut(key, "/"); domain {
-	case "kustomize.toolkit.fluxcd.io", "helm.toolkit.fluxcd.io", "meta.helm.sh", "kapp.k14s.io", "config.k8s.io",
-		"configsync.gke.io", "configmanagement.gke.io", "objectset.rio.cattle.io", "applyset.kubernetes.io":
-		return true
-	}
-	return managed.Under(path, "metadata") && slices.Contains([]string{
-		"argocd.argoproj.io/tracking-id", "argocd.argoproj.io/instance", "argocd.argoproj.io/installation-id",
-		"app.kubernetes.io/instance", "app.kubernetes.io/managed-by", corev1.LabelMetadataName,
-	}, key)
 }

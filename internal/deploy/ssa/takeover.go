@@ -75,7 +75,10 @@ func manages(manager string, entries []metav1.ManagedFieldsEntry) bool {
 
 // InheritFromKubectl takes over all fields that kubectl apply has written, so
 // that one which has left the manifest is removed, and a changed one is no conflict.
-type InheritFromKubectl struct{}
+type InheritFromKubectl struct {
+	// Fields are taken over too, with all their parts, from whoever has them.
+	Fields []fieldpath.Path
+}
 
 // predecessors counts kubectl's server-side manager only until manager has
 // applied. After that it is somebody else's partial apply.
@@ -96,6 +99,9 @@ func (InheritFromKubectl) predecessors(entries []metav1.ManagedFieldsEntry, mana
 }
 
 func (k InheritFromKubectl) managedFields(entries []metav1.ManagedFieldsEntry, secret bool, manager string) []metav1.ManagedFieldsEntry {
+	if len(k.Fields) > 0 {
+		entries = moveFields(entries, fieldpath.NewSet(k.Fields...), manager)
+	}
 	predecessors := k.predecessors(entries, manager)
 	if len(predecessors) == 0 {
 		return entries
@@ -109,6 +115,25 @@ func (k InheritFromKubectl) managedFields(entries []metav1.ManagedFieldsEntry, s
 		}
 	}
 	return mergeUpdates(entries, predecessors, manager)
+}
+
+// moveFields gives the fields and their parts to the apply of manager.
+func moveFields(entries []metav1.ManagedFieldsEntry, fields *fieldpath.Set, manager string) []metav1.ManagedFieldsEntry {
+	for i, e := range entries {
+		theirs := managed.FieldSet(e)
+		rest := theirs.RecursiveDifference(fields)
+		if e.Manager == manager || e.Subresource != "" || rest.Equals(theirs) {
+			continue
+		}
+		kept, _ := rest.ToJSON() // Both were decoded from JSON.
+		moved, _ := theirs.Difference(rest).ToJSON()
+		update := *e.DeepCopy()
+		update.Manager, update.Operation = manager, metav1.ManagedFieldsOperationUpdate
+		update.FieldsV1.SetRawBytes(moved)
+		entries[i].FieldsV1.SetRawBytes(kept)
+		return moveFields(mergeUpdates(append(entries, update), sets.New(manager), manager), fields, manager)
+	}
+	return entries
 }
 
 // OwnExclusively ends other managers' share in the fields that the manager

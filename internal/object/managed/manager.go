@@ -11,6 +11,9 @@ var (
 	manualName = regexp.MustCompile(`(?i)^(?:kubectl|oc$|k9s|mozilla|node-fetch|dashboard|headlamp|curl)`)
 )
 
+// UndoManager is the manager of kubectl rollout undo, the only one of kubectl's commands that updates an object under this bare name.
+const UndoManager = "kubectl"
+
 // IsTool reports whether the manager is kubectl or a deploy tool.
 func IsTool(manager string) bool { return toolName.MatchString(manager) }
 

@@ -22,6 +22,20 @@ func Append(path fieldpath.Path, element fieldpath.PathElement) fieldpath.Path {
 // Format returns the path as a message names it.
 func Format(path fieldpath.Path) string { return strings.TrimPrefix(path.String(), ".") }
 
+// FormatAll is Format for several paths.
+func FormatAll(paths []fieldpath.Path) []string {
+	names := make([]string, len(paths))
+	for i, path := range paths {
+		names[i] = Format(path)
+	}
+	return names
+}
+
+// InPodTemplate reports whether the path is in the template of a workload or a CronJob.
+func InPodTemplate(path fieldpath.Path) bool {
+	return Under(path, "spec", "template") || Under(path, "spec", "jobTemplate")
+}
+
 // Under reports whether the path begins with these fields.
 func Under(path fieldpath.Path, names ...string) bool {
 	return len(path) >= len(names) && slices.EqualFunc(path[:len(names)], names, Named)

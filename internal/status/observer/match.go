@@ -36,22 +36,20 @@ func (c *matchCheck) check(j *judge, obj *unstructured.Unstructured) (Result, bo
 	if obj != c.compared {
 		c.compared, c.fields = obj, diff.Outdated(c.manifest, obj)
 	}
-	fields := c.fields
+	fields, doubt := c.fields, ""
 	if i := slices.IndexFunc(fields, managed.Replicas().Equals); i >= 0 {
 		switch autoscaled, err := isAutoscaled(j.reader, obj); {
 		case errors.Is(err, health.ErrPending):
 			return pendingResult(), false
 		case autoscaled:
 			fields = slices.Delete(slices.Clone(fields), i, i+1)
+		case err != nil:
+			doubt = "; the count may be an autoscaler's, but the search for one failed: " + err.Error()
 		}
 	}
 	if len(fields) > 0 {
 		c.outdated = obj
-		names := make([]string, len(fields))
-		for i, path := range fields {
-			names[i] = managed.Format(path)
-		}
-		return outdatedResult("differs from the manifest in " + phrase.List(names)), false
+		return outdatedResult("differs from the manifest in " + phrase.List(managed.FormatAll(fields)) + doubt), false
 	}
 	if old := c.outdated; old != nil {
 		// The content has just arrived, so the status may still be about the old one, as after a write of our own.

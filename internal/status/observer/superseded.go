@@ -4,10 +4,10 @@ import (
 	"errors"
 	"slices"
 
-	autoscalingv1 "k8s.io/api/autoscaling/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/resourceversion"
 
+	"github.com/upyet/upyet/apis"
 	"github.com/upyet/upyet/health"
 	"github.com/upyet/upyet/internal/kube/watchcache"
 	"github.com/upyet/upyet/internal/object"
@@ -71,8 +71,23 @@ func older(a, b *unstructured.Unstructured) bool {
 	return err == nil && order < 0
 }
 
+// hasAutoscaler looks for a HorizontalPodAutoscaler, and for a ScaledObject, which has none while KEDA has paused it.
 func hasAutoscaler(from reader, obj *unstructured.Unstructured) (bool, error) {
 	source := related{reader: from}
-	autoscalers, err := source.Find(health.Query{Kind: autoscalingv1.SchemeGroupVersion.WithKind("HorizontalPodAutoscaler"), Namespace: obj.GetNamespace()})
-	return slices.ContainsFunc(autoscalers, func(a *unstructured.Unstructured) bool { return object.Scales(a, object.RefTo(obj)) }), err
+	for _, kind := range object.AutoscalerKinds() {
+		served := from.discover(apis.Kind{Group: kind.Group, Kind: kind.Kind})
+		switch {
+		case served.Asked.IsZero():
+			return false, health.ErrPending
+		case served.State == apis.Absent:
+			continue
+		case served.State == apis.Unknown:
+			return false, errors.New(served.Message)
+		}
+		autoscalers, err := source.Find(health.Query{Kind: served.Resource.GroupVersionKind(), Namespace: obj.GetNamespace()})
+		if err != nil || slices.ContainsFunc(autoscalers, func(a *unstructured.Unstructured) bool { return object.Scales(a, object.RefTo(obj)) }) {
+			return err == nil, err
+		}
+	}
+	return false, nil
 }

@@ -8,10 +8,6 @@ import (
 	"github.com/upyet/upyet/internal/object/managed"
 )
 
-func inTemplate(path fieldpath.Path) bool {
-	return managed.Under(path, "spec", "template") || managed.Under(path, "spec", "jobTemplate")
-}
-
 // removedByController reports whether the field is there for a controller to remove.
 func removedByController(path fieldpath.Path) bool {
 	return managed.Under(path, "metadata") || managed.Under(path, "spec", "schedulingGates") || managed.Under(path, "spec", "suspend")

@@ -88,16 +88,15 @@ func (w *Write) supersedes(by managed.Entry, path fieldpath.Path) bool {
 	case by.Manager == "":
 		// An operator may remove any field that it has acted on. Kubernetes' own kinds have few such.
 		builtIn := object.IsBuiltIn(w.object.GroupVersionKind().GroupKind())
-		return inTemplate(path) || builtIn && !removedByController(path)
+		return managed.InPodTemplate(path) || builtIn && !removedByController(path)
 	}
 	// An unknown name, such as a pipeline's own --field-manager, counts as a deploy tool if it acts like one.
 	lastApplied := fieldpath.MakePathOrDie("metadata", "annotations", corev1.LastAppliedConfigAnnotation)
-	return by.Operation == metav1.ManagedFieldsOperationApply || by.Fields.Has(lastApplied) || inTemplate(path)
+	return by.Operation == metav1.ManagedFieldsOperationApply || by.Fields.Has(lastApplied) || managed.InPodTemplate(path)
 }
 
 // replacesTemplate reports whether the manager's pod template replaces the run's, so that even
-// an added field makes another version. That holds for the run's own manager, and for "kubectl
-// rollout undo", the only one of kubectl's commands that updates under the bare name "kubectl".
+// an added field makes another version. That holds for the run's own manager, and for "kubectl rollout undo".
 func replacesTemplate(e managed.Entry, own string) bool {
-	return e.Subresource == "" && (e.Manager == own || e.Manager == "kubectl" && e.Operation == metav1.ManagedFieldsOperationUpdate)
+	return e.Subresource == "" && (e.Manager == own || e.Manager == managed.UndoManager && e.Operation == metav1.ManagedFieldsOperationUpdate)
 }

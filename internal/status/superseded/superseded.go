@@ -134,7 +134,7 @@ func (w *Write) changed(path fieldpath.Path, live *unstructured.Unstructured) bo
 func (w *Write) addedToTemplate(by managed.Entry, live *unstructured.Unstructured) (added []fieldpath.Path) {
 	by.Fields.Leaves().Iterate(func(path fieldpath.Path) {
 		_, was := managed.Lookup(w.object.Object, path)
-		if now, _ := managed.Lookup(live.Object, path); inTemplate(path) && !was && !managed.Empty(now) && !ignored(path) {
+		if now, _ := managed.Lookup(live.Object, path); managed.InPodTemplate(path) && !was && !managed.Empty(now) && !ignored(path) {
 			added = append(added, path.Copy())
 		}
 	})
