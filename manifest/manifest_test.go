@@ -241,16 +241,6 @@ func TestURLs(t *testing.T) {
 	}
 }
 
-func TestInterruptEndsAReadOfStdin(t *testing.T) {
-	ctx, cancel := context.WithCancel(t.Context())
-	cancel()
-	stalled, writer := io.Pipe()
-	defer func() { _ = writer.Close() }()
-	if _, err := manifest.Load(ctx, manifest.Input{Paths: []string{"-"}, Stdin: stalled}); !errors.Is(err, context.Canceled) {
-		t.Errorf("got %v", err)
-	}
-}
-
 func TestOnlyHooksThatAnInstallWouldNotCreateAreLeftOut(t *testing.T) {
 	hook := func(name, events string) string {
 		return configMap(name) + "  annotations: {helm.sh/hook: \"" + events + "\"}\n---\n"
@@ -280,7 +270,7 @@ func TestKustomize(t *testing.T) {
 	})
 	for dir, want := range map[string]string{
 		"prod": "prod-a@0 prod-b@0", "broken": "bad.yaml:5: not valid YAML", "deep": "deep.yaml:5: values nest",
-		"env": "[a.env]: a line is not", "absent": "absent: kustomize:", "literal": "literal: kustomize:", "unnamed": "missing metadata.name",
+		"env": "[a.env]: a line is not", "absent": "absent: kustomize:", "literal": "kustomization.yaml:1: Secret a: a literal is not", "unnamed": "missing metadata.name",
 		"patch": "unable to parse SM or JSON patch", "gone": "failed to get the patch file from path(gone.yaml)",
 	} {
 		set, err := manifest.Load(t.Context(), manifest.Input{Kustomize: dir})

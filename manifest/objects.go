@@ -1,6 +1,7 @@
 package manifest
 
 import (
+	"cmp"
 	"maps"
 	"path/filepath"
 	"regexp"
@@ -11,14 +12,6 @@ import (
 	"k8s.io/apimachinery/pkg/api/validate/content"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 )
-
-func (f *file) document(root *yaml.Node) error {
-	value, err := f.value(root, position{})
-	if err != nil || f.visit == nil {
-		return err
-	}
-	return f.visit(f, value, root)
-}
 
 // collect appends the objects in a value to f.objects.
 func (f *file) collect(value any, n *yaml.Node) error {
@@ -36,31 +29,12 @@ func (f *file) collect(value any, n *yaml.Node) error {
 		if len(value) == 0 {
 			return nil
 		}
-		if items, isList := listItems(value); isList {
-			return f.collect(items, nodeAt(n, "items"))
+		if isList(value) {
+			return f.visitItems(value, n)
 		}
 		return f.object(value, n)
 	}
 	return errorAt(f.at(n), "expected an object with apiVersion and kind, and found plain text; is a program's log mixed into the input?")
-}
-
-// listItems returns the items of a list, and whether the object is one. It
-// fills in the apiVersion and kind, which the items of a typed list leave out.
-func listItems(fields map[string]any) (any, bool) {
-	kind, _ := fields["kind"].(string)
-	itemKind, suffixed := strings.CutSuffix(kind, "List")
-	name, _, _ := unstructured.NestedString(fields, "metadata", "name")
-	if !suffixed || itemKind != "" && name != "" {
-		return nil, false // A custom kind may be called AllowList.
-	}
-	value, hasItems := fields["items"]
-	items, _ := value.([]any)
-	for _, item := range items {
-		if item, ok := item.(map[string]any); ok && itemKind != "" && item["kind"] == nil {
-			item["apiVersion"], item["kind"] = fields["apiVersion"], itemKind
-		}
-	}
-	return value, hasItems || itemKind == ""
 }
 
 var (
@@ -80,7 +54,7 @@ func (f *file) object(fields map[string]any, n *yaml.Node) error {
 	case !kindPattern.MatchString(obj.GetKind()):
 		return errorAt(f.at(nodeAt(n, "kind")), "kind must be one word, such as Deployment")
 	}
-	if err := f.checkMetadata(obj, n); err != nil && !f.saved {
+	if err := cmp.Or(f.checkSecret(obj, n), f.checkMetadata(obj, n)); err != nil && !f.saved {
 		return err
 	}
 	f.budget.objects--
@@ -125,21 +99,4 @@ func (f *file) checkMetadata(obj Object, n *yaml.Node) error {
 		}
 	}
 	return nil
-}
-
-// nodeAt returns the node at the path of keys, or the deepest one on that path that exists.
-func nodeAt(n *yaml.Node, keys ...string) *yaml.Node {
-	for i := 0; len(keys) > 0 && n.Kind == yaml.MappingNode && i+1 < len(n.Content); i += 2 {
-		if n.Content[i].Value == keys[0] {
-			return nodeAt(n.Content[i+1], keys[1:]...)
-		}
-	}
-	return n
-}
-
-func itemNode(list *yaml.Node, i int) *yaml.Node {
-	if list.Kind == yaml.SequenceNode && i < len(list.Content) {
-		return list.Content[i]
-	}
-	return list
 }
