@@ -261,6 +261,7 @@ func TestKustomize(t *testing.T) {
 		"deep/kustomization.yaml":    "resources: [deep.yaml]",
 		"deep/deep.yaml":             configMap("a") + "x: " + strings.Repeat("[", 300) + strings.Repeat("]", 300),
 		"literal/kustomization.yaml": "secretGenerator: [{name: a, literals: [password=hunter2, hunter2]}]",
+		"file/kustomization.yaml":    "secretGenerator: [{name: a, files: [password=hunter2]}]",
 		"env/kustomization.yaml":     "secretGenerator: [{name: a, envs: [a.env]}]",
 		"env/a.env":                  "password=hunter2\xe9\n",
 		"patch/kustomization.yaml":   "patches: [{patch: hunter2}]",
@@ -271,7 +272,7 @@ func TestKustomize(t *testing.T) {
 	for dir, want := range map[string]string{
 		"prod": "prod-a@0 prod-b@0", "broken": "bad.yaml:5: not valid YAML", "deep": "deep.yaml:5: values nest",
 		"env": "[a.env]: a line is not", "absent": "absent: kustomize:", "literal": "kustomization.yaml:1: Secret a: a literal is not", "unnamed": "missing metadata.name",
-		"patch": "unable to parse SM or JSON patch", "gone": "failed to get the patch file from path(gone.yaml)",
+		"file": "a value goes under literals", "patch": "unable to parse SM or JSON patch", "gone": "failed to get the patch file from path(gone.yaml)",
 	} {
 		set, err := manifest.Load(t.Context(), manifest.Input{Kustomize: dir})
 		if got := fmt.Sprint(locations(set), err); !strings.Contains(got, want) || strings.Contains(got, "hunter2") {

@@ -39,7 +39,7 @@ func matchedDocuments(d tc.CRD) map[string]string {
 		"Secret":        "{apiVersion: v1, kind: Secret, metadata: {name: a}, stringData: {one: hunter2, two: b}}",
 		"NetworkPolicy": "{apiVersion: networking.k8s.io/v1, kind: NetworkPolicy, metadata: {name: a}, spec: {podSelector: {}, ingress: [{ports: [{port: 80}]}]}}",
 		"RoleBinding":   "{apiVersion: rbac.authorization.k8s.io/v1, kind: RoleBinding, metadata: {name: a}, roleRef: {kind: Role, name: a}, subjects: [{kind: User, name: a}]}",
-		"Custom":        d.Object("a", "size: 1, members: [{name: a}]"),
+		"Custom":        d.Object("a", "size: 1, members: [{name: a}], peers: [{name: a}]"),
 	}
 }
 
@@ -102,7 +102,9 @@ func TestMatchFindsEveryChangeAndNoDefault(t *testing.T) {
 	}
 	d := tc.NewCRD("Cache")
 	d.Schema = "{type: object, properties: {spec: {type: object, properties: {size: {type: integer}, mode: {type: string, default: a}, " +
-		"members: {type: array, items: {type: object, properties: {name: {type: string}, weight: {type: integer, default: 1}}}}}}}}"
+		"members: {type: array, items: {type: object, properties: {name: {type: string}, weight: {type: integer, default: 1}}}}, " +
+		"peers: {type: array, x-kubernetes-list-type: map, x-kubernetes-list-map-keys: [name, zone], " +
+		"items: {type: object, required: [name], properties: {name: {type: string}, zone: {type: string, default: a}}}}}}}}"
 	shared(t).Install(t, d)
 	documents := matchedDocuments(d)
 	for _, tool := range []string{"server-side apply", "client-side apply", "a plain create"} {

@@ -28,3 +28,14 @@ func TestReadingCountsAgainstTheTimeout(t *testing.T) {
 		}
 	})
 }
+
+func TestStalledKubeconfigEndsAtTheTimeout(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		stalled := make(chan string)
+		defer close(stalled)
+		_, err := readKubeconfig(t.Context(), &app{timeout: timeout{limit: time.Minute}}, func() (string, error) { return <-stalled, nil })
+		if err == nil {
+			t.Error("it got a kubeconfig")
+		}
+	})
+}

@@ -53,7 +53,7 @@ func DryRun(ctx context.Context, conn *kube.Conn, col kube.Collection, manager s
 	if live == nil {
 		return Between(body, nil, opts)
 	}
-	result, err := ssa.Write(ctx, conn, col, body, ssa.Options{Manager: manager, DryRun: true, Force: true})
+	result, err := ssa.Write(ctx, conn, col, body, ssa.Options{Manager: manager, DryRun: true, Force: true, Live: live})
 	switch {
 	case err == nil:
 		return Between(result.Object, live, opts)

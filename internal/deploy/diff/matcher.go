@@ -126,15 +126,14 @@ func (m *matcher) compareLists(at position, desired, live []any) {
 		unpaired[id] = append(unpaired[id], i)
 	}
 	paired, previous := make([]bool, len(live)), -1
-	for _, item := range desired {
-		key := keys.Of(item)
+	for i, key := range keys.OfManifest(desired, at.deployer) {
 		indexes := unpaired[key.String()]
 		if len(indexes) == 0 || indexes[0] < previous && key.Key != nil {
 			m.found = append(m.found, at.child(key).path)
 		}
 		if len(indexes) > 0 {
 			previous, paired[indexes[0]], unpaired[key.String()] = indexes[0], true, indexes[1:]
-			m.compare(at.child(key), item, live[previous])
+			m.compare(at.child(key), desired[i], live[previous])
 		}
 	}
 	for i, item := range live {
