@@ -63,7 +63,7 @@ func (a *app) applyCommand() *cobra.Command {
 		RunE: func(cmd *cobra.Command, args []string) error { return a.apply(cmd.Context(), f, args) },
 	}
 	flags := cmd.Flags()
-	f.writeFlags.bind(flags)
+	f.bind(flags)
 	f.fleet.bindAtLeast(flags)
 	f.fleet.bindWaves(flags)
 	f.verdicts.bind(flags, "How long applying and waiting may take; with 0, everything is sent and looked at once")

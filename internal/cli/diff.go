@@ -36,7 +36,7 @@ It exits 0 if nothing would change, 1 if something would, 3 if the apply would b
 		RunE: func(cmd *cobra.Command, args []string) error { return a.diff(cmd.Context(), f, args) },
 	}
 	flags := cmd.Flags()
-	f.writeFlags.bind(flags)
+	f.bind(flags)
 	f.fleet.bind(flags)
 	f.output.bind(flags, markdownFormat)
 	flags.DurationVar(&f.opts.Wait.Timeout, "timeout", defaultTimeout, "The most that the comparison may take")
