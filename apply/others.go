@@ -28,9 +28,12 @@ func undoneError(paths []fieldpath.Path) applyError {
 		managed.UndoManager, phrase.List(managed.FormatAll(paths))))}
 }
 
-// isSpelling reports whether a conflict is only over how a value is written, such as 0.5 for 500m, or over a default.
-func (w *writer) isSpelling(c ssa.Conflict, live *unstructured.Unstructured) bool {
-	return live != nil && !c.Scale && !managed.IsController(c.Manager) && diff.SameAt(w.body, live, c.Field)
+// isSpelling returns a function that reports whether a conflict is only over how a value is written, such as 0.5 for 500m, or over a default.
+func (w *writer) isSpelling(live *unstructured.Unstructured) func(ssa.Conflict) bool {
+	same := diff.SameFields(w.body, live)
+	return func(c ssa.Conflict) bool {
+		return live != nil && !c.Scale && !managed.IsController(c.Manager) && same(c.Field)
+	}
 }
 
 // leftoverWarnings name the fields that stay though the manifest lacks them: another deploy tool's, and those added to a pod template by hand.

@@ -102,9 +102,4 @@ func (r *run) handOver(n *node, written *unstructured.Unstructured, o outcome) {
 }
 
 // redact makes what the server has said about the object safe to print.
-func (w *writer) redact(message string) string {
-	if w.before != nil {
-		return ssa.Redact(message, w.body, w.before)
-	}
-	return ssa.Redact(message, w.body)
-}
+func (w *writer) redact(message string) string { return ssa.Redact(message, w.body, w.before) }

@@ -144,7 +144,7 @@ var noDryRunText = regexp.MustCompile(`(?i)does not support dry.?run|dry.?run is
 // validate repeats a dry run until the server has answered. With no cures it takes
 // the first refusal for the answer. Otherwise it retries those that may pass by themselves.
 func (r *run) validate(n *node, cures *cures, evenIfNew bool) check {
-	w := &writer{run: r, n: n, dryRun: true, body: n.body()}
+	w := &writer{run: r, n: n, dryRun: true}
 	c, reported := check{state: unanswered}, false
 	onError := func(e applyError, persistent bool) bool {
 		c = check{state: refused, isNew: w.read && w.before == nil, before: w.before, body: w.body, failure: e}
@@ -184,9 +184,12 @@ func (w *writer) validateOnce(evenIfNew bool) (check, error) {
 		return check{isNew: true}, nil
 	}
 	written, err := w.send(live)
-	recreates := err != nil && w.classify(err).policy == recreateIfAllowed && w.n.matches(w.opts.Recreate)
-	if recreates {
-		written, err = w.validateRecreate(w.classify(err))
+	recreates := false
+	if err != nil && w.n.matches(w.opts.Recreate) {
+		if cause := w.classify(err); cause.policy == recreateIfAllowed {
+			recreates = true
+			written, err = w.validateRecreate(cause)
+		}
 	}
 	if err != nil {
 		return check{}, err

@@ -52,14 +52,12 @@ func (w *writer) leaveScaled(c ssa.Conflict, live *unstructured.Unstructured) bo
 
 // autoscaledCount returns the entry that records the old object's count, if an autoscaler may have set that. A new object keeps such a count.
 func (w *writer) autoscaledCount() *metav1.ManagedFieldsEntry {
-	owners := managed.Owners(managed.Entries(w.before), managed.Replicas())
-	_, counted := replicasOf(w.before)
-	i := slices.IndexFunc(owners, func(e managed.Entry) bool { return e.Subresource == "scale" })
-	if !counted || i < 0 && len(owners) > 0 {
+	scaler, scaled := managed.Scaler(w.before)
+	if _, counted := replicasOf(w.before); !counted || !scaled {
 		return nil
 	}
-	if i >= 0 && managed.IsController(owners[i].Manager) {
-		return &owners[i].ManagedFieldsEntry
+	if managed.IsController(scaler.Manager) {
+		return &scaler.ManagedFieldsEntry
 	}
 	if autoscaled, _ := w.hasAutoscaler(w.n.Ref); !autoscaled {
 		return nil

@@ -18,7 +18,7 @@ type writer struct {
 	*run
 	n      *node
 	dryRun bool
-	// body is what the last attempt sent.
+	// body is what the last attempt sent. It is nil until one has got that far.
 	body *unstructured.Unstructured
 	// attempted means that what was read before the first attempt may be out of date.
 	attempted bool
@@ -44,7 +44,7 @@ func (r *run) write(n *node) {
 		r.handOver(n, c.stored, c.outcome) // The dry run has shown all that a write would.
 		return
 	}
-	w := &writer{run: r, n: n, body: n.body()}
+	w := &writer{run: r, n: n}
 	w.retry(w.handleError, func() error {
 		written, err := w.attempt()
 		if err == nil {
@@ -149,7 +149,7 @@ func (w *writer) writeOptions(live *unstructured.Unstructured) ssa.Options {
 	return ssa.Options{
 		Manager: w.opts.FieldManager, DryRun: w.dryRun, Force: w.opts.ForceConflicts, Live: live,
 		TakeOver:    ssa.InheritFromKubectl{Fields: w.undone(live)},
-		MayForce:    func(c ssa.Conflict) bool { return w.isSpelling(c, live) },
+		MayForce:    w.isSpelling(live),
 		LeaveScaled: func(c ssa.Conflict) bool { return w.leaveScaled(c, live) },
 	}
 }

@@ -36,6 +36,7 @@ func name(path fieldpath.Path, up int) string {
 
 type matcher struct {
 	entries []managed.Entry
+	root    position
 	// typed means that the kind's defaults are known. applied means that the deployer uses server-side apply, and so owns no default.
 	typed, applied bool
 	found          []fieldpath.Path

@@ -3,6 +3,7 @@ package diff
 import (
 	"slices"
 	"strings"
+	"sync"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -22,8 +23,10 @@ func Outdated(manifest, live *unstructured.Unstructured) []fieldpath.Path {
 	m := c.against(deployer.Manager)
 	// An update owns the defaults too, but client-side apply records which fields were its own.
 	record := fieldpath.MakePathOrDie("metadata", "annotations", corev1.LastAppliedConfigAnnotation)
-	if last := lastApplied(live); last != nil && len(m.found) == 0 && !m.applied && deployer.Fields != nil && deployer.Fields.Has(record) {
-		m.removed(nil, c.desired.Object, newComparison(last, live).desired.Object)
+	if len(m.found) == 0 && !m.applied && deployer.Fields != nil && deployer.Fields.Has(record) {
+		if last := lastApplied(live); last != nil {
+			m.removed(nil, c.desired.Object, newComparison(last, live).desired.Object)
+		}
 	}
 	if len(m.found) == 0 && deployer.Manager != managed.UndoManager {
 		return c.undone()
@@ -41,11 +44,15 @@ func Undone(manifest, live *unstructured.Unstructured) []fieldpath.Path {
 	return newComparison(manifest, live).undone()
 }
 
-// SameAt reports whether the server is known to store the manifest's value of a field as the live object has it. The field is spelled as in a conflict.
-func SameAt(manifest, live *unstructured.Unstructured, field string) bool {
-	return hasGoType(live.GroupVersionKind()) && !slices.ContainsFunc(newComparison(manifest, live).against("").found, func(path fieldpath.Path) bool {
-		return strings.HasPrefix(path.String(), field) || strings.HasPrefix(field, path.String())
-	})
+// SameFields returns a function that reports whether the server is known to store the manifest's value
+// of a field as the live object has it. The field is spelled as in a conflict. The objects are compared on its first call.
+func SameFields(manifest, live *unstructured.Unstructured) func(field string) bool {
+	differing := sync.OnceValue(func() []fieldpath.Path { return newComparison(manifest, live).against("").found })
+	return func(field string) bool {
+		return hasGoType(live.GroupVersionKind()) && !slices.ContainsFunc(differing(), func(path fieldpath.Path) bool {
+			return strings.HasPrefix(path.String(), field) || strings.HasPrefix(field, path.String())
+		})
+	}
 }
 
 // A comparison holds a manifest and a live object in the same form.
@@ -85,16 +92,15 @@ func (c comparison) against(manager string) *matcher {
 	deploys := func(e managed.Entry) bool { return e.Manager == manager && e.Subresource == "" }
 	updates := func(e managed.Entry) bool { return deploys(e) && e.Operation != metav1.ManagedFieldsOperationApply }
 	m := &matcher{entries: c.entries, typed: hasGoType(c.live.GroupVersionKind()), applied: !slices.ContainsFunc(c.entries, updates)}
-	var root position
-	root.deployer, root.others = managed.Split(c.entries, deploys)
-	m.compare(root, c.desired.Object, c.live.Object)
+	m.root.deployer, m.root.others = managed.Split(c.entries, deploys)
+	m.compare(m.root, c.desired.Object, c.live.Object)
 	return m
 }
 
 func (c comparison) added(manager string) []fieldpath.Path {
-	all, _ := managed.Split(c.entries, func(e managed.Entry) bool { return e.Manager == manager && e.Subresource == "" })
-	return slices.DeleteFunc(c.against(manager).found, func(path fieldpath.Path) bool {
-		owned := all
+	m := c.against(manager)
+	return slices.DeleteFunc(m.found, func(path fieldpath.Path) bool {
+		owned := m.root.deployer
 		for _, element := range path {
 			owned = owned.Child(element)
 		}

@@ -142,7 +142,7 @@ func StoredOwners(obj *unstructured.Unstructured) []managed.Entry {
 // maxMessage bounds what a server or a webhook can put in a report.
 const maxMessage = 2000
 
-// Redact makes what the server said about versions of an object safe to print: it removes a Secret's values, and bounds the length.
+// Redact makes what the server said about versions of an object safe to print: it removes a Secret's values, and bounds the length. A version may be nil.
 func Redact(message string, versions ...*unstructured.Unstructured) string {
 	for _, obj := range versions {
 		message = withoutSecrets(obj, message)
@@ -155,7 +155,7 @@ func Redact(message string, versions ...*unstructured.Unstructured) string {
 
 // withoutSecrets masks a Secret's values, which a webhook or a policy may repeat.
 func withoutSecrets(body *unstructured.Unstructured, message string) string {
-	if !IsSecret(body) {
+	if body == nil || !IsSecret(body) {
 		return message
 	}
 	// An entry that is indented wrongly is the value of some other field, which the server quotes.

@@ -47,6 +47,16 @@ func Owners(entries []Entry, path fieldpath.Path) []Entry {
 	return slices.DeleteFunc(slices.Clone(entries), func(e Entry) bool { return !e.Fields.Has(path) })
 }
 
+// Scaler returns the entry that has set the object's replica count through the scale subresource. It is the zero
+// Entry for a count that nobody owns, as after a scale to 0. ok is false if the count was written in the object itself.
+func Scaler(obj *unstructured.Unstructured) (scaler Entry, ok bool) {
+	owners := Owners(Entries(obj), Replicas())
+	if i := slices.IndexFunc(owners, func(e Entry) bool { return e.Subresource == "scale" }); i >= 0 {
+		return owners[i], true
+	}
+	return Entry{}, len(owners) == 0
+}
+
 // Split returns the fields of the entries that match, and those of the others.
 func Split(entries []Entry, matches func(Entry) bool) (matching, others Fields) {
 	matching.below, others.below = &fieldpath.Set{}, &fieldpath.Set{}

@@ -65,12 +65,9 @@ func outdatedResult(message string) Result {
 
 // isAutoscaled reports whether an autoscaler has set the object's replica count.
 func isAutoscaled(from reader, obj *unstructured.Unstructured) (bool, error) {
-	owners := managed.Owners(managed.Entries(obj), managed.Replicas())
-	switch i := slices.IndexFunc(owners, func(e managed.Entry) bool { return e.Subresource == "scale" }); {
-	case i >= 0 && managed.IsController(owners[i].Manager):
-		return true, nil
-	case i < 0 && len(owners) > 0:
-		return false, nil
+	scaler, scaled := managed.Scaler(obj)
+	if !scaled || managed.IsController(scaler.Manager) {
+		return scaled, nil
 	}
 	return hasAutoscaler(from, obj)
 }
