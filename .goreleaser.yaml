@@ -8,7 +8,7 @@ builds:
     goos: [linux, darwin, windows]
     goarch: [amd64, arm64]
     flags: [-trimpath]
-    ldflags: ["-s -w -X github.com/upyet/upyet/internal/cli.release=v{{ .Version }}"]
+    ldflags: ["-s -w -X github.com/upyet/upyet/internal/cli.releaseVersion=v{{ .Version }}"]
     mod_timestamp: "{{ .CommitTimestamp }}"
 
 archives:

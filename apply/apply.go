@@ -20,22 +20,12 @@
 package apply
 
 import (
-	"cmp"
 	"context"
-	"slices"
-	"time"
 
-	"golang.org/x/sync/semaphore"
-	metav1validation "k8s.io/apimachinery/pkg/apis/meta/v1/validation"
-	"k8s.io/apimachinery/pkg/util/validation/field"
 	"k8s.io/client-go/rest"
 
-	"github.com/upyet/upyet/apis"
 	"github.com/upyet/upyet/health"
-	"github.com/upyet/upyet/internal/kube"
-	"github.com/upyet/upyet/internal/kube/discovery"
-	"github.com/upyet/upyet/internal/object"
-	"github.com/upyet/upyet/internal/status/probe"
+	"github.com/upyet/upyet/internal/applier"
 	"github.com/upyet/upyet/manifest"
 	"github.com/upyet/upyet/wait"
 )
@@ -62,30 +52,40 @@ type Options struct {
 	// Recreate names objects to delete and create again if the server refuses
 	// to change one of their immutable fields, or if they are Jobs that have failed.
 	Recreate []wait.Pattern
+	// IgnoreFields are left to whoever else has set them, instead of being a conflict.
+	IgnoreFields []FieldPattern
 }
+
+// FieldPattern selects a field and its parts in some objects. ParseFieldPattern makes one.
+type FieldPattern = applier.FieldPattern
+
+// ParseFieldPattern parses [TYPE[/NAME]:]PATH. The path is spelled as in a conflict. Without
+// its keys, as in spec.template.spec.containers.resources, it selects all items of a list.
+func ParseFieldPattern(s string) (FieldPattern, error) { return applier.ParseFieldPattern(s) }
 
 // Reasons of objects that were not written, or only in a dry run.
 const (
-	NotApplied           health.Reason = "NotApplied"
-	WaitingForDependency health.Reason = "WaitingForDependency"
-	WebhookNotReady      health.Reason = "WebhookNotReady"
-	AdmissionNotReady    health.Reason = "AdmissionNotReady"
-	Invalid              health.Reason = "Invalid"
-	Denied               health.Reason = "Denied"
-	Conflict             health.Reason = "Conflict"
-	ImmutableField       health.Reason = "ImmutableField"
-	NamespaceNotFound    health.Reason = "NamespaceNotFound"
-	OutcomeUnknown       health.Reason = "OutcomeUnknown"
-	DryRun               health.Reason = "DryRun"
-	NotValidated         health.Reason = "NotValidated"
+	NotApplied           health.Reason = applier.NotApplied
+	WaitingForDependency health.Reason = applier.WaitingForDependency
+	WebhookNotReady      health.Reason = applier.WebhookNotReady
+	AdmissionNotReady    health.Reason = applier.AdmissionNotReady
+	Invalid              health.Reason = applier.Invalid
+	Denied               health.Reason = applier.Denied
+	Conflict             health.Reason = applier.Conflict
+	OtherRelease         health.Reason = applier.OtherRelease
+	ImmutableField       health.Reason = applier.ImmutableField
+	NamespaceNotFound    health.Reason = applier.NamespaceNotFound
+	OutcomeUnknown       health.Reason = applier.OutcomeUnknown
+	DryRun               health.Reason = applier.DryRun
+	NotValidated         health.Reason = applier.NotValidated
 )
 
 // Reasons of objects that were written, and are Untrackable.
 const (
 	// NotAwaited is that of every object with Options.NoWait.
-	NotAwaited health.Reason = "NotAwaited"
+	NotAwaited health.Reason = applier.NotAwaited
 	// ScaledByHand is given, with Options.Wait.Strict, to an object whose replica count was left as somebody scaled it.
-	ScaledByHand health.Reason = "ScaledByHand"
+	ScaledByHand health.Reason = applier.ScaledByHand
 )
 
 // Run applies the objects, which it does not change, and waits for them. The
@@ -95,69 +95,6 @@ const (
 // nothing was sent. If the context ends, the Report holds what was known by
 // then, and another Run applies the rest.
 func Run(ctx context.Context, cfg *rest.Config, objects []manifest.Object, opts Options) (wait.Report, error) {
-	_, report, err := execute(ctx, cfg, objects, opts)
-	return report, err
-}
-
-// execute is Run, and also returns the finished run if the Report has items.
-func execute(ctx context.Context, cfg *rest.Config, objects []manifest.Object, opts Options) (*run, wait.Report, error) {
-	unusable := wait.Report{ExitCode: wait.ExitUsage}
-	opts.Namespace = cmp.Or(opts.Namespace, "default")
-	opts.FieldManager = cmp.Or(opts.FieldManager, kube.FieldManager)
-	opts.Wait.Once = opts.Wait.Once || opts.DryRun
-	opts.Wait.Deleted = false
-	if err := validate(objects, opts.Namespace); err != nil {
-		return nil, unusable, err
-	}
-	if problems := metav1validation.ValidateFieldManager(opts.FieldManager, field.NewPath("the field manager")); len(problems) > 0 {
-		return nil, unusable, problems[0]
-	}
-	if opts.Wait.Probe != nil {
-		if err := probe.Options(*opts.Wait.Probe).Check(); err != nil {
-			return nil, unusable, err
-		}
-	}
-	inFlight := cmp.Or(max(opts.Wait.Concurrency, 0), wait.DefaultConcurrency)
-	conn, err := kube.ConnectBounded(cfg, inFlight)
-	if err != nil {
-		return nil, unusable, err
-	}
-	defer conn.Close()
-	client, err := apis.NewClient(conn.Config(), apis.Options{Namespaces: []string{opts.Namespace}})
-	if err != nil {
-		return nil, unusable, err
-	}
-
-	r := &run{
-		opts: opts, conn: conn, client: client, steps: make(chan wait.Step, 256), began: time.Now(), attempts: semaphore.NewWeighted(int64(inFlight)),
-		writtenNodes: map[object.Ref]*node{}, externalWaits: map[object.Ref]*externalWait{},
-	}
-	writeCtx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	if opts.Wait.Timeout > 0 {
-		writeCtx, cancel = context.WithTimeout(writeCtx, opts.Wait.Timeout)
-		defer cancel()
-	}
-	r.writeCtx = writeCtx
-	r.waitCtx, r.stopWaiting = context.WithCancel(writeCtx)
-	defer r.stopWaiting()
-	r.tracker = discovery.Start(writeCtx, client)
-	defer r.tracker.Stop()
-
-	// Only the cluster knows which kinds have a namespace, and so which objects are the same.
-	answers := r.discover(objects)
-	var namespaces []manifest.Object
-	if opts.CreateNamespace {
-		namespaces = r.missingNamespaces(objects, answers)
-	}
-	p, err := buildPlan(slices.Concat(namespaces, objects), opts.Namespace, answers)
-	if err != nil {
-		return nil, unusable, err
-	}
-	r.plan, r.nodes = p, newNodes(p)
-	for _, n := range r.nodes[:len(namespaces)] {
-		n.createOnly = true
-	}
-	report, err := r.writeAndWait(ctx, answers)
-	return r, report, err
+	result, err := applier.Run(ctx, cfg, objects, applier.Options(opts), nil)
+	return result.Report, err
 }

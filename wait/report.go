@@ -21,6 +21,9 @@ const (
 	Unchanged  Action = "unchanged"
 	Rejected   Action = "rejected"
 	NotApplied Action = "notApplied"
+	// Pruned and Kept are for an object that has left a release, or whose deletion was asked for.
+	Pruned Action = "pruned"
+	Kept   Action = "kept"
 )
 
 // Reasons that come from the wait, not from judging an object. An Unknown
@@ -98,6 +101,8 @@ type Report struct {
 	ExitCode ExitCode     `json:"exitCode"`
 	// Items are in the order of the targets.
 	Items []Item `json:"items"`
+	// Release is set by package release.
+	Release *Release `json:"release,omitempty"`
 	// Warnings concern the run, not an item.
 	Warnings []string `json:"-"`
 }
@@ -107,7 +112,8 @@ func (o Options) Summarize(items []Item) Report {
 	present := map[health.State]bool{}
 	notDone := false
 	for _, item := range items {
-		if !item.Skipped {
+		hasLeft := item.Action == Kept && item.State != health.Failed || item.Action == Pruned && item.State == health.Missing && !o.Deleted
+		if !item.Skipped && !hasLeft {
 			present[item.State] = true
 			notDone = notDone || !o.Done(item.State)
 		}

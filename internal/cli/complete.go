@@ -15,6 +15,7 @@ import (
 	"github.com/upyet/upyet/health"
 	"github.com/upyet/upyet/internal/kube"
 	"github.com/upyet/upyet/internal/sanitize"
+	"github.com/upyet/upyet/release"
 )
 
 const (
@@ -32,7 +33,7 @@ func (a *app) addCompletions(root *cobra.Command) {
 		"cluster":   a.fromKubeconfig(func(c *clientcmdapi.Config) []string { return slices.Collect(maps.Keys(c.Clusters)) }),
 		"user":      a.fromKubeconfig(func(c *clientcmdapi.Config) []string { return slices.Collect(maps.Keys(c.AuthInfos)) }),
 		"namespace": a.completeNamespaces, "skip": a.completeObjects, "recreate": a.completeObjects,
-		"for": oneOf("available", "deleted"), "dry-run": oneOf("server", "none"),
+		"for": oneOf("available", "deleted"), "dry-run": oneOf("server", "none"), "prune": oneOf(pruneNames()...), "release": a.completeReleases,
 	}
 	byFlag["contexts"] = commaSeparated(byFlag["context"])
 	objects := func(ctx context.Context, toComplete string) []string {
@@ -72,6 +73,18 @@ func (c completer) complete(cmd *cobra.Command, _ []string, toComplete string) (
 	})
 	slices.Sort(words)
 	return slices.Compact(words), cobra.ShellCompDirectiveNoFileComp
+}
+
+func (a *app) completeReleases(ctx context.Context, _ string) (names []string) {
+	m, err := a.cluster.load()
+	if err != nil {
+		return nil
+	}
+	releases, _ := release.List(ctx, m.Config, m.Namespace)
+	for _, r := range releases {
+		names = append(names, r.Name)
+	}
+	return names
 }
 
 func oneOf(words ...string) completer {

@@ -8,9 +8,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/upyet/upyet/apply"
+	"github.com/upyet/upyet/fleet"
 	"github.com/upyet/upyet/internal/cli/ci"
 	"github.com/upyet/upyet/internal/cli/printer"
 	"github.com/upyet/upyet/internal/cli/tty"
+	"github.com/upyet/upyet/release"
 	"github.com/upyet/upyet/wait"
 )
 
@@ -25,17 +27,20 @@ type diffFlags struct {
 func (a *app) diffCommand() *cobra.Command {
 	var f diffFlags
 	cmd := &cobra.Command{
-		Use:   "diff (-f PATH | -k DIR)",
+		Use:   "diff (-f PATH | -k DIR) [--release NAME]",
 		Short: "Show what apply would create and change, and write nothing",
 		Long: `Show what apply would create and change, as the server would store it. Nothing is written.
 
 It exits 0 if nothing would change, 1 if something would, 3 if the apply would be refused, and 4 if it could not tell.`,
 		Example: `  upyet diff -f deploy/ -R
+  upyet diff -f deploy/ --release shop
   upyet diff -k overlays/prod -o markdown > comment.md
   upyet diff -f deploy/ --contexts 'prod-*'`,
 		RunE: func(cmd *cobra.Command, args []string) error { return a.diff(cmd.Context(), f, args) },
 	}
 	flags := cmd.Flags()
+	f.files.bind(flags)
+	f.release.bind(flags, "Compare with the release of this `NAME`, and also show what would be pruned")
 	f.bind(flags)
 	f.fleet.bind(flags)
 	f.output.bind(flags, markdownFormat)
@@ -45,7 +50,7 @@ It exits 0 if nothing would change, 1 if something would, 3 if the apply would b
 }
 
 func (a *app) diff(ctx context.Context, f diffFlags, args []string) error {
-	if err := f.check(args); err != nil {
+	if err := f.checkInput(args); err != nil {
 		return err
 	}
 	if f.opts.Wait.Timeout < 0 || f.opts.Wait.Concurrency < 1 {
@@ -59,17 +64,21 @@ func (a *app) diff(ctx context.Context, f diffFlags, args []string) error {
 	if err != nil {
 		return err
 	}
-	f.opts.Wait.Timeout = a.timeout.left()
+	compare := func(ctx context.Context, m fleet.Member) (apply.DiffReport, error) {
+		opts := f.release.options(m, f.opts, wait.Options{Cluster: m.Name, Timeout: a.timeout.left(), Concurrency: f.opts.Wait.Concurrency})
+		if f.release.isSet() {
+			return release.Diff(ctx, m.Config, objects, opts)
+		}
+		return apply.Diff(ctx, m.Config, objects, opts.Apply)
+	}
 	if f.fleet.isSet() {
-		report, err := runner.Diff(ctx, objects, f.opts)
+		report, err := runner.Diff(ctx, objects, compare)
 		if err == nil {
 			printDiff(a, f, report, report.DiffReport)
 		}
 		return err
 	}
-	m := runner.Members[0]
-	f.opts.Namespace, f.opts.Wait.Cluster = m.Namespace, m.Name
-	report, err := apply.Diff(ctx, m.Config, objects, f.opts)
+	report, err := compare(ctx, runner.Members[0])
 	if err != nil && report.ExitCode != wait.ExitInterrupted {
 		return err
 	}

@@ -19,6 +19,7 @@ import (
 	"github.com/upyet/upyet/internal/multicluster/rollout"
 	"github.com/upyet/upyet/internal/phrase"
 	"github.com/upyet/upyet/manifest"
+	"github.com/upyet/upyet/release"
 	"github.com/upyet/upyet/wait"
 )
 
@@ -67,6 +68,7 @@ type targetFlags struct {
 	selector      string
 	allNamespaces bool
 	match         bool
+	release       releaseFlags
 }
 
 func (f *targetFlags) bind(flags *pflag.FlagSet) {
@@ -74,6 +76,7 @@ func (f *targetFlags) bind(flags *pflag.FlagSet) {
 	f.flags = flags
 	flags.StringVarP(&f.selector, "selector", "l", "", "Label selector for each TYPE")
 	flags.BoolVarP(&f.allNamespaces, "all-namespaces", "A", false, "Look for each TYPE in all namespaces")
+	f.release.bind(flags, "Judge the objects of the release of this `NAME`")
 	flags.BoolVar(&f.match, "match", false, "Count an object as not yet there until it has the manifest's content")
 }
 
@@ -94,6 +97,16 @@ func (f *targetFlags) scope(namespace string) (string, labels.Selector, error) {
 	return namespace, selector, nil
 }
 
+// releaseFunc returns a function that passes each member's release to run, which is release.Wait or release.Look.
+func (f *targetFlags) releaseFunc(args []string, run func(context.Context, *rest.Config, release.Query, wait.Options) (wait.Report, error)) (rollout.MemberFunc, error) {
+	if !f.empty(args) || f.selector != "" || f.allNamespaces {
+		return nil, errors.New("--release names its own objects, so it takes no manifests, TYPE, -l or -A; leave objects out with --skip")
+	}
+	return func(ctx context.Context, m fleet.Member, opts wait.Options) (wait.Report, error) {
+		return run(ctx, m.Config, release.Query{Namespace: m.Namespace, Name: f.release.opts.Name, Match: f.match}, opts)
+	}, nil
+}
+
 // A targetsFunc returns the targets for a cluster that has the given default namespace.
 type targetsFunc func(namespace string) ([]wait.Target, error)
 
@@ -102,7 +115,7 @@ func (a *app) targets(ctx context.Context, f targetFlags, args []string, members
 	case f.match && !f.isSet():
 		return nil, errors.New("--match compares objects with their manifests; name those with -f PATH or -k DIR")
 	case !f.isSet() && len(args) == 0:
-		return nil, errors.New("name the objects with -f PATH, -k DIR or TYPE[/NAME]")
+		return nil, errors.New("name the objects with -f PATH, -k DIR or TYPE[/NAME], or use --release NAME")
 	case !f.isSet():
 		_, err := f.fromArguments(args, "")
 		return func(namespace string) ([]wait.Target, error) { return f.fromArguments(args, namespace) }, err

@@ -83,7 +83,9 @@ func (a *app) rootCommand() *cobra.Command {
 		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
 	})
 	a.cluster.bind(root.PersistentFlags())
-	root.AddCommand(a.applyCommand(), a.diffCommand(), a.waitCommand(), a.statusCommand(), a.apisCommand(), a.getCommand(), a.serveCommand(), a.agentCommand(), a.rulesCommand(), a.versionCommand())
+	root.AddCommand(a.applyCommand(), a.diffCommand(), a.waitCommand(), a.statusCommand(),
+		a.rollbackCommand(), a.deleteCommand(), a.historyCommand(), a.releasesCommand(),
+		a.apisCommand(), a.getCommand(), a.serveCommand(), a.agentCommand(), a.rulesCommand(), a.versionCommand())
 	a.addCompletions(root)
 	return root
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/upyet/upyet/fleet"
 	"github.com/upyet/upyet/internal/cli/printer"
 	"github.com/upyet/upyet/internal/multicluster/rollout"
+	"github.com/upyet/upyet/release"
 	"github.com/upyet/upyet/wait"
 )
 
@@ -23,7 +24,7 @@ type statusFlags struct {
 func (a *app) statusCommand() *cobra.Command {
 	var f statusFlags
 	cmd := &cobra.Command{
-		Use:   "status [-f PATH | -k DIR | TYPE[/NAME]...]",
+		Use:   "status [-f PATH | -k DIR | TYPE[/NAME]... | --release NAME]",
 		Short: "Take one look at objects, or at a whole namespace",
 		Example: `  upyet status -n shop
   upyet status -A -o json
@@ -57,6 +58,9 @@ func (a *app) status(ctx context.Context, f statusFlags, args []string) error {
 
 // statusFunc returns a function that reads the named objects once, or the whole namespace if none is named.
 func (a *app) statusFunc(ctx context.Context, f targetFlags, args []string, members []fleet.Member) (rollout.MemberFunc, error) {
+	if f.release.isSet() {
+		return f.releaseFunc(args, release.Look)
+	}
 	if !f.empty(args) || f.match {
 		targets, err := a.targets(ctx, f, args, members)
 		return targets.memberFunc(wait.Look), err
@@ -78,8 +82,8 @@ func (a *app) statusLocal(ctx context.Context, f statusFlags, args []string) err
 		return errors.New("--local judges every object in -f DUMP, and takes no TYPE, -l, -A or -k; leave objects out with --skip")
 	case f.fleet.isSet() || f.fleet.flags.Changed("at-least"):
 		return errors.New("--local asks no cluster, so it takes no --contexts, --workspaces or --at-least")
-	case f.targets.match:
-		return errors.New("--local asks no cluster, so it has no live object to --match")
+	case f.targets.match || f.targets.release.isSet():
+		return errors.New("--local asks no cluster, so it has no live object to --match, and no --release")
 	case f.verdicts.probe.enabled:
 		return errors.New("--local sends no request, so it cannot --probe")
 	case !files.isSet():

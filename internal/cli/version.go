@@ -35,13 +35,13 @@ func (a *app) versionCommand() *cobra.Command {
 	return cmd
 }
 
-// release is set by the linker, for a build that has no Go module version.
-var release string
+// releaseVersion is set by the linker, for a build that has no Go module version.
+var releaseVersion string
 
 // version returns the release, or else the tag or pseudo-version that the Go toolchain recorded, or else "devel".
 func version() string {
-	if release != "" {
-		return release
+	if releaseVersion != "" {
+		return releaseVersion
 	}
 	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" && info.Main.Version != "(devel)" {
 		return info.Main.Version

@@ -7,6 +7,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/upyet/upyet/fleet"
+	"github.com/upyet/upyet/internal/multicluster/rollout"
+	"github.com/upyet/upyet/release"
 	"github.com/upyet/upyet/wait"
 )
 
@@ -20,7 +23,7 @@ type waitFlags struct {
 func (a *app) waitCommand() *cobra.Command {
 	var f waitFlags
 	cmd := &cobra.Command{
-		Use:   "wait (-f PATH | -k DIR | TYPE[/NAME]...)",
+		Use:   "wait (-f PATH | -k DIR | TYPE[/NAME]... | --release NAME)",
 		Short: "Wait until objects are up, without changing anything",
 		Example: `  upyet wait deploy/web job/migrate
   upyet wait deploy,sts -l app=shop -n shop
@@ -54,11 +57,18 @@ func (a *app) wait(ctx context.Context, f waitFlags, args []string) error {
 	if err != nil {
 		return err
 	}
-	targets, err := a.targets(ctx, f.targets, args, inv.runner.Members)
+	inv.Do, err = a.waitFunc(ctx, f.targets, args, inv.runner.Members)
 	if err != nil {
 		return err
 	}
-	inv.Do = targets.memberFunc(wait.Until)
 	inv.showElapsed, inv.showProgress = true, true
 	return a.execute(ctx, inv)
+}
+
+func (a *app) waitFunc(ctx context.Context, f targetFlags, args []string, members []fleet.Member) (rollout.MemberFunc, error) {
+	if f.release.isSet() {
+		return f.releaseFunc(args, release.Wait)
+	}
+	targets, err := a.targets(ctx, f, args, members)
+	return targets.memberFunc(wait.Until), err
 }

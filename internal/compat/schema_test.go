@@ -25,6 +25,8 @@ func TestGoldenJSONFields(t *testing.T) {
 	lines = append(lines, jsonFields("rule", reflect.TypeFor[health.Method](), "")...)
 	lines = append(lines, jsonFields("memberStatus", reflect.TypeFor[fleet.Status](), "")...)
 	lines = append(lines, jsonFields("fleetDiff", reflect.TypeFor[rollout.FleetDiff](), "")...)
+	lines = append(lines, jsonFields("history", reflect.TypeFor[rollout.ListReport[rollout.RevisionItem]](), "")...)
+	lines = append(lines, jsonFields("releases", reflect.TypeFor[rollout.ListReport[rollout.ReleaseItem]](), "")...)
 	golden.Check(t, "testdata/fields.golden", strings.Join(lines, "\n")+"\n")
 }
 

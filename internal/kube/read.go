@@ -14,7 +14,7 @@ import (
 
 const (
 	jsonType = "application/json"
-	pageSize = 500
+	pageSize = 1000
 )
 
 func (c *Conn) request(method string, col Collection) *rest.Request {

@@ -21,7 +21,9 @@ var layers = [][]string{
 	{"internal/cli"},
 	{"internal/multicluster"},
 	{"work"},
+	{"release"},
 	{"apply", "fleet", "gate"},
+	{"internal/applier"},
 	{"manifest", "wait"},
 	{"internal/deploy", "internal/status"},
 	// apis needs internal/kube, and internal/kube/discovery needs apis.

@@ -15,7 +15,7 @@ func (t Text) changeLegend() string {
 	return "+ " + t.tense("created") + ", * " + t.tense("changed")
 }
 
-// changes counts what an apply did, as in "2 created, 1 changed". It is empty if it did neither.
+// changes counts what an apply did, as in "2 created, 1 changed". It is empty if it did nothing.
 // With noun, the first count says that it is of objects.
 func (t Text) changes(items []wait.Item, noun bool) string {
 	counts := map[wait.Action]int{}
@@ -38,6 +38,10 @@ func (t Text) changes(items []wait.Item, noun bool) string {
 	}
 	add(counts[wait.Created], "created")
 	add(counts[wait.Configured], "changed")
+	if !t.Deleted {
+		add(counts[wait.Pruned], "pruned")
+	}
+	add(counts[wait.Kept], "kept")
 	return strings.Join(parts, ", ")
 }
 

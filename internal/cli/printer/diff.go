@@ -64,7 +64,7 @@ func diffOf(changes []apply.Change) (group DiffGroup) {
 		if c.RestartsPods {
 			d.Result, restarts = d.Result+", restarts pods", restarts+1
 		}
-		if c.Reason != apply.DryRun {
+		if c.Reason != apply.DryRun && c.Action != wait.Pruned {
 			d.Notes = append(d.Notes, c.Message)
 		}
 		for _, warning := range c.Warnings {
@@ -72,13 +72,15 @@ func diffOf(changes []apply.Change) (group DiffGroup) {
 		}
 		if name := path.Join(c.Namespace, c.Kind, c.Name); strings.HasPrefix(c.Diff, "@@ -0,0 ") {
 			d.Unified = fmt.Sprintf("--- /dev/null\n+++ applied/%s\n%s", sanitize.Line(name), c.Diff)
+		} else if c.Diff != "" && c.Action == wait.Pruned {
+			d.Unified = fmt.Sprintf("--- live/%s\n+++ /dev/null\n%s", sanitize.Line(name), c.Diff)
 		} else if c.Diff != "" {
 			d.Unified = fmt.Sprintf("--- live/%[1]s\n+++ applied/%[1]s\n%s", sanitize.Line(name), c.Diff)
 		}
 		group.Objects = append(group.Objects, d)
 	}
 	var parts []string
-	for _, result := range []string{toCreate, toChange, toRecreate, needsRecreate, inConflict, wouldBeRefused, notServed, notCompared, unchanged} {
+	for _, result := range []string{toCreate, toChange, toRecreate, toPrune, toKeep, needsRecreate, inConflict, wouldBeRefused, notServed, notCompared, unchanged} {
 		if counts[result] > 0 {
 			parts = append(parts, fmt.Sprintf("%d %s", counts[result], result))
 		}
@@ -98,6 +100,8 @@ const (
 	toCreate       = "to create"
 	toChange       = "to change"
 	toRecreate     = "to delete and create again"
+	toPrune        = "to prune"
+	toKeep         = "to keep"
 	needsRecreate  = "in need of --recreate"
 	inConflict     = "in conflict"
 	wouldBeRefused = "would be refused"
@@ -110,6 +114,10 @@ func resultOf(c apply.Change) string {
 	switch {
 	case c.Recreated:
 		return toRecreate
+	case c.Action == wait.Pruned:
+		return toPrune
+	case c.Action == wait.Kept:
+		return toKeep
 	case c.Action == wait.Created:
 		return toCreate
 	case c.Action == wait.Configured:

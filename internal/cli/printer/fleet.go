@@ -36,7 +36,17 @@ func (f Fleet) Write(w io.Writer, r rollout.FleetReport) error {
 	for i, c := range r.Clusters {
 		members[i] = f.member(c, items[c.Name], ownNamespace)
 	}
-	return f.write(w, members, f.goal(), f.changes(r.Items, true), r.ExitCode)
+	var releases strings.Builder
+	f.writeReleases(&releases, r.Clusters)
+	return f.write(w, members, releases.String(), f.goal(), f.changes(r.Items, true), r.ExitCode)
+}
+
+// cellMark tells a pruned object from one that is available.
+func (f Fleet) cellMark(item wait.Item) string {
+	if item.Action == wait.Pruned && hasLeft(item) && !f.Deleted {
+		return "pruned"
+	}
+	return f.mark(item)
 }
 
 // onlyIn reports whether every namespaced item is in the given namespace.
@@ -60,12 +70,12 @@ func (f Fleet) member(c rollout.Cluster[health.State], items []wait.Item, ownNam
 		if ownNamespace && item.Namespace == c.Namespace {
 			shown.Namespace = ""
 		}
-		done := item.Skipped || f.Done(item.State)
-		cell := cell{row: sanitize.Line(title(shown)), kind: item.Kind, text: f.mark(item), change: changeMarks[item.Action], done: done, incomplete: item.Name == "" && item.State == health.Unknown}
+		done := item.Skipped || f.isDone(item)
+		cell := cell{row: sanitize.Line(title(shown)), kind: item.Kind, text: f.cellMark(item), change: changeMarks[item.Action], done: done, incomplete: item.Name == "" && item.State == health.Unknown}
 		if !done {
 			cell.reason = string(item.Reason)
 		}
-		if !item.Skipped && (f.label(item) != "" || len(item.Warnings) > 0) {
+		if !item.Skipped && (f.label(item) != "" && item.Action != wait.Pruned || !done || len(item.Warnings) > 0) {
 			notable = append(notable, item)
 			cell.reason += strings.Join(item.Warnings, "\n")
 		}
@@ -97,9 +107,11 @@ func (f Fleet) clusterLabel(c rollout.Cluster[health.State], items []wait.Item) 
 	switch {
 	case c.Untouched:
 		return untouched
-	case len(items) == 0:
+	case c.Release != nil && c.Release.Outcome == wait.OutcomeRolledBack && c.ExitCode == wait.ExitOK:
+		return "rolled back"
+	case len(items) == 0 && !f.Deleted:
 		return "with nothing found"
-	case c.ExitCode == wait.ExitOK && (f.Deleted || f.DryRun || c.State == health.Available):
+	case c.ExitCode == wait.ExitOK && (f.Deleted || f.DryRun || f.NoWait || c.State == health.Available):
 		return f.goal()
 	case c.ExitCode == wait.ExitNotYet && (f.Deleted || f.Done(c.State) || c.State == health.NotYet):
 		return "not yet"
@@ -135,17 +147,17 @@ func (f Fleet) WriteAPIs(w io.Writer, r rollout.FleetAPIReport) error {
 		m.problem = strings.Join(problems, "; ")
 		members[i] = m
 	}
-	return f.write(w, members, goal, "", wait.ExitCode(r.ExitCode))
+	return f.write(w, members, "", goal, "", wait.ExitCode(r.ExitCode))
 }
 
-func (f Fleet) write(w io.Writer, members []member, goal, changes string, code wait.ExitCode) error {
+func (f Fleet) write(w io.Writer, members []member, releases, goal, changes string, code wait.ExitCode) error {
 	var out strings.Builder
 	attempted := slices.DeleteFunc(slices.Clone(members), func(m member) bool { return m.label == untouched })
 	writeMatrix(&out, attempted, f.changeLegend())
 	if rest := slices.DeleteFunc(slices.Clone(members), func(m member) bool { return m.label != untouched }); len(rest) > 0 {
 		writeLegend(&out, "left untouched: ", rest)
 	}
-	out.WriteString(joinSummary(withChanges(countClusters(members, goal, f.Needed), changes), code, f.Elapsed) + "\n")
+	out.WriteString(releases + joinSummary(withChanges(countClusters(members, goal, f.Needed), changes), code, f.Elapsed) + "\n")
 	_, err := io.WriteString(w, out.String())
 	return err
 }

@@ -79,7 +79,7 @@ func (v *LiveView) Update(event wait.Event) {
 func (v *LiveView) priority(item wait.Item) priority {
 	_, hasCause := primaryCause(item)
 	switch {
-	case item.Skipped || v.Text.Done(item.State):
+	case item.Skipped || v.Text.isDone(item):
 		return priorityDone
 	case item.State == health.Failed:
 		return priorityFailed

@@ -71,13 +71,13 @@ func (t Text) severity(item wait.Item) Severity {
 	switch {
 	case item.Skipped, item.Reason == apply.NotApplied:
 		return SeveritySkipped
-	case t.label(item) == "":
+	case t.label(item) == "", item.Action == wait.Pruned && hasLeft(item):
 		return SeverityPassed
 	case item.State == health.Failed:
 		return SeverityFailed
 	case item.State == health.Unknown, t.Strict && item.State == health.Untrackable:
 		return SeverityUnknown
-	case t.Done(item.State):
+	case t.isDone(item):
 		return SeveritySkipped
 	}
 	return SeverityNotYet

@@ -43,10 +43,18 @@ type Text struct {
 func (t Text) Write(w io.Writer, r wait.Report) error {
 	var out strings.Builder
 	t.writeRows(&out, r.Items)
-	for _, hint := range t.hints(r.Items) {
-		out.WriteString("next: " + sanitize.Line(hint) + "\n")
+	if r.Release == nil || r.Release.Outcome != wait.OutcomeRolledBack { // A rollback has removed what they would look at.
+		for _, hint := range t.hints(r.Items) {
+			out.WriteString("next: " + sanitize.Line(hint) + "\n")
+		}
 	}
-	out.WriteString(t.summary(r) + "\n")
+	if r.Release != nil && r.Release.Rollback != nil {
+		out.WriteString(t.summary(r) + "\n")
+		t.writeRollback(&out, "the rollback", r.Release.Rollback)
+		out.WriteString(releaseLine(r.Release))
+	} else {
+		out.WriteString(releaseLine(r.Release) + t.summary(r) + "\n")
+	}
 	_, err := io.WriteString(w, out.String())
 	return err
 }
@@ -83,12 +91,12 @@ func (t Text) rows(items []wait.Item) []row {
 	pending := 0
 	for _, item := range items {
 		canGroup := !t.All && len(items) > groupAbove
-		if !t.Done(item.State) && item.Reason != apply.NotApplied {
+		if !t.isDone(item) && item.Reason != apply.NotApplied {
 			pending++
 			canGroup = canGroup && pending > neverGrouped
 		}
 		key := groupKey{state: item.State, action: item.Action, kind: item.Kind, text: strings.Join(item.Warnings, "\n")}
-		if !t.Done(item.State) || item.State == health.Untrackable {
+		if !t.isDone(item) || item.State == health.Untrackable {
 			key.text += message(item)
 		}
 		if i, ok := index[key]; ok && canGroup {
@@ -125,13 +133,21 @@ func (t Text) rows(items []wait.Item) []row {
 	return rows
 }
 
+// isDone reports whether the run has nothing more to wait for in the item.
+func (t Text) isDone(item wait.Item) bool { return t.Done(item.State) || hasLeft(item) }
+
+// hasLeft reports whether the item's object has left a release, and has been dealt with.
+func hasLeft(item wait.Item) bool {
+	return item.Action == wait.Kept && item.State != health.Failed || item.Action == wait.Pruned && item.State == health.Missing
+}
+
 func (t Text) mark(item wait.Item) string {
 	switch {
-	case item.Skipped, item.Reason == apply.NotApplied:
+	case item.Skipped, item.Reason == apply.NotApplied, item.Action == wait.Kept && hasLeft(item):
 		return "-"
 	case item.State == health.Untrackable, item.State == health.Suspended:
 		return "~"
-	case t.Done(item.State):
+	case t.isDone(item):
 		return "✓"
 	case item.State == health.Failed:
 		return "✗"
@@ -147,7 +163,7 @@ func title(item wait.Item) string { return cmp.Or(item.String(), "cluster") }
 func message(item wait.Item) string { return withAction(item, item.Message) }
 
 func withAction(item wait.Item, text string) string {
-	if item.Action == "" || item.Action == wait.NotApplied {
+	if item.Action == "" || item.Action == wait.NotApplied || item.Action == wait.Pruned {
 		return text
 	}
 	return string(item.Action) + ": " + text
@@ -166,15 +182,20 @@ func (t Text) summary(r wait.Report) string {
 		counts[t.label(item)]++
 	}
 	parts := formatCounts(counts, t.goal())
-	if len(r.Items) == 0 {
+	if t.Deleted && counts[left] == len(r.Items) && r.Release != nil {
+		parts[0] = "nothing is left to delete"
+	} else if len(r.Items) == 0 {
 		parts[0] = "nothing found"
 	}
 	return joinSummary(withChanges(parts, t.changes(r.Items, false)), r.ExitCode, t.Elapsed)
 }
 
+// left labels the items that a summary counts as pruned or kept, and not among the run's own.
+const left = "left"
+
 // formatCounts formats the count of each label. The empty label counts the items that reached the goal.
 func formatCounts(counts map[string]int, goal string) []string {
-	total := -counts["skipped"]
+	total := -counts["skipped"] - counts[left]
 	for _, count := range counts {
 		total += count
 	}
@@ -201,7 +222,7 @@ func joinSummary(parts []string, code wait.ExitCode, elapsed time.Duration) stri
 func (t Text) goal() string {
 	switch {
 	case t.Deleted:
-		return "deleted"
+		return t.tense("deleted")
 	case t.DryRun:
 		return "accepted in a dry run"
 	case t.NoWait:
@@ -215,6 +236,8 @@ func (t Text) label(item wait.Item) string {
 	switch {
 	case item.Skipped:
 		return "skipped"
+	case hasLeft(item) && (item.Action == wait.Kept || !t.Deleted):
+		return left
 	case item.State == health.Available, t.Deleted && item.State == health.Missing, item.Reason == apply.DryRun, item.Reason == apply.NotAwaited:
 		return ""
 	case item.Reason == apply.NotValidated:

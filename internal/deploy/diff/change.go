@@ -35,6 +35,21 @@ func Predict(body *unstructured.Unstructured, opts ssa.Options) (Change, error) 
 	return describe(opts.Live, body, ssa.Merge(body, opts), fixedAndComputed)
 }
 
+// Removal returns the Change that deleting the object is.
+func Removal(live *unstructured.Unstructured) (Change, error) {
+	before := Options{}.content(live)
+	if hasGoType(live.GroupVersionKind()) {
+		defaultHider{within: fixedOnly}.hide("", before, nil, nil)
+	}
+	if ssa.IsSecret(live) {
+		maskValues(before, nil, "data")
+		maskValues(before, nil, "metadata", "annotations")
+	}
+	before["apiVersion"], before["kind"] = live.GetAPIVersion(), live.GetKind()
+	text, err := unified(before, nil)
+	return Change{Unified: text}, err
+}
+
 // describe takes missing for the defaults that stored lacks only because no server has seen it.
 func describe(live, body, stored *unstructured.Unstructured, missing defaultSet) (change Change, err error) {
 	var before map[string]any

@@ -5,9 +5,11 @@ package diff
 import (
 	"bytes"
 	"context"
+	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"reflect"
 	"slices"
 	"strings"
@@ -106,9 +108,15 @@ func Equal(a, b *unstructured.Unstructured) bool {
 	return reflect.DeepEqual(Options{}.content(a), Options{}.content(b))
 }
 
+// Digest returns a hash of the fields that Equal compares.
+func Digest(obj *unstructured.Unstructured) [sha256.Size]byte {
+	raw, _ := json.Marshal(Options{}.content(obj)) // It was decoded from JSON.
+	return sha256.Sum256(raw)
+}
+
 // content returns the fields that are compared.
 func (o Options) content(obj *unstructured.Unstructured) map[string]any {
-	obj = ssa.Body(obj, obj.GetNamespace(), true)
+	obj = ssa.Body(withoutBulk(obj), obj.GetNamespace(), true)
 	if o.IgnoreClusterLocal {
 		ssa.DropClusterLocal(obj)
 	}
@@ -120,6 +128,18 @@ func (o Options) content(obj *unstructured.Unstructured) map[string]any {
 		obj.SetAnnotations(nil)
 	}
 	return obj.Object
+}
+
+// withoutBulk spares ssa.Body from copying the status and the managed fields, which are most of a live object.
+func withoutBulk(obj *unstructured.Unstructured) *unstructured.Unstructured {
+	rest := maps.Clone(obj.Object)
+	delete(rest, "status")
+	if metadata, isMap := rest["metadata"].(map[string]any); isMap {
+		metadata = maps.Clone(metadata)
+		delete(metadata, "managedFields")
+		rest["metadata"] = metadata
+	}
+	return &unstructured.Unstructured{Object: rest}
 }
 
 // unmarshalExact keeps integers apart that are equal as float64.

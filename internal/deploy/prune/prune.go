@@ -6,6 +6,7 @@
 package prune
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -37,7 +38,7 @@ const (
 // Owner is the one whose inventory is pruned. Its methods are called concurrently.
 type Owner interface {
 	// Claims answers "is this ours?" from an object's metadata.
-	Claims(live *unstructured.Unstructured) Claims
+	Claims(e inventory.Entry, live *unstructured.Unstructured) Claims
 	// Orphan removes the owner's mark from an object that stays. It fails with a conflict if that has changed.
 	Orphan(ctx context.Context, col kube.Collection, live *unstructured.Unstructured) error
 	// Neighbors returns the stores of the other owners that may have objects in a Namespace, or of a CRD.
@@ -53,7 +54,7 @@ const (
 	Orphaned
 )
 
-// Pruner prunes one owner's inventory. All fields are required.
+// Pruner prunes one owner's inventory. The fields up to OnChange are required.
 type Pruner struct {
 	Conn *kube.Conn
 	// Tracker must be running.
@@ -64,6 +65,21 @@ type Pruner struct {
 	Concurrency int
 	// OnChange is called, concurrently, after each change to an object.
 	OnChange func(inventory.Entry, Action)
+
+	// Keep, if set, is asked, concurrently, about each object that is about to be deleted. inUse, if set, says
+	// what else its deletion would remove. Without Keep, such an object remains until that has gone.
+	Keep func(ctx context.Context, e inventory.Entry, live *unstructured.Unstructured, inUse string) (Keep, error)
+	// AwaitPods makes a workload remain until its pods have gone.
+	AwaitPods bool
+	// DryRun only reads. OnChange gets what would be done, and the inventory is not saved.
+	DryRun bool
+}
+
+// Keep is a reason not to delete an object. The zero value is none.
+type Keep struct {
+	Why string
+	// Orphan means that the object also leaves the inventory.
+	Orphan bool
 }
 
 // Remaining is a candidate that is still in the inventory.
@@ -71,6 +87,9 @@ type Remaining struct {
 	inventory.Entry
 	// Why is empty if an earlier one blocks its deletion.
 	Why string
+	// Err is that of a failed request. Terminating means that it has been deleted, and Kept that Pruner.Keep has spared it.
+	Err               error
+	Terminating, Kept bool
 	// overdue means that it has been terminating for so long that it blocks no other.
 	overdue bool
 }
@@ -85,13 +104,16 @@ func (p Pruner) Prune(ctx context.Context, inv inventory.Inventory, s Selection)
 	}
 	var remaining []Remaining
 	for _, batch := range plan.DeleteBatches(s.Candidates, func(e inventory.Entry) schema.GroupKind { return e.Ref.Kind }) {
-		if slices.ContainsFunc(remaining, func(r Remaining) bool { return !r.overdue }) {
+		if slices.ContainsFunc(remaining, func(r Remaining) bool { return !r.overdue && !r.Kept }) {
 			for _, e := range batch {
 				remaining = append(remaining, Remaining{Entry: e})
 			}
 		} else {
 			remaining = append(remaining, p.pruneBatch(ctx, inv, batch)...)
 		}
+	}
+	if p.DryRun {
+		return remaining, nil
 	}
 	return remaining, p.Store.Save(ctx, inv)
 }
@@ -121,12 +143,15 @@ func (p Pruner) pruneBatch(ctx context.Context, inv inventory.Inventory, batch [
 func (p Pruner) pruneEntry(ctx context.Context, inv inventory.Inventory, e inventory.Entry) *Remaining {
 	answer := p.discover(ctx, e)
 	if answer.State == apis.Unknown {
-		return &Remaining{Entry: e, Why: answer.Message}
+		return &Remaining{Entry: e, Why: answer.Message, Err: cmp.Or(answer.Err, ctx.Err())}
 	}
 	if !serves(answer, e) {
 		return nil
 	}
 	col := kube.Collection{Resource: answer.Resource.GroupVersionResource(), Kind: answer.Resource.Kind, Namespace: e.Ref.Namespace, MetadataOnly: true}
+	if !answer.Resource.Namespaced {
+		col.Namespace = "" // The entry may be from before the kind was served.
+	}
 	for range maxAttempts {
 		remaining, done, err := p.attempt(ctx, inv, e, col)
 		switch {
@@ -137,7 +162,7 @@ func (p Pruner) pruneEntry(ctx context.Context, inv inventory.Inventory, e inven
 		case apierrors.IsNotFound(err):
 			p.Tracker.Recheck(e.APIKind(), time.Now())
 		}
-		return &Remaining{Entry: e, Why: kube.Describe(err)}
+		return &Remaining{Entry: e, Why: kube.Describe(err), Err: err}
 	}
 	return &Remaining{Entry: e, Why: "it keeps changing"}
 }
@@ -163,31 +188,56 @@ func (p Pruner) attempt(ctx context.Context, inv inventory.Inventory, e inventor
 	if live == nil {
 		return nil, err == nil, err
 	}
-	switch decide(e, live, p.Owner.Claims(live)) {
+	switch decide(e, live, p.Owner.Claims(e, live)) {
 	case orphan:
-		if err := p.Owner.Orphan(ctx, col, live); err != nil {
-			return nil, false, err
-		}
-		p.OnChange(e, Orphaned)
+		return p.orphan(ctx, e, col, live)
 	case awaitDeletion:
 		overdue := time.Since(live.GetDeletionTimestamp().Time) > finalizerTimeout
-		return &Remaining{Entry: e, Why: health.Judge(live, health.Env{}).Message, overdue: overdue}, true, nil
+		return &Remaining{Entry: e, Why: health.Judge(live, health.Env{}).Message, Terminating: true, overdue: overdue || p.DryRun}, true, nil
 	case deleteObject:
-		why, err := p.whyInUse(ctx, inv, e.Ref)
-		if err != nil {
-			return nil, false, err
-		}
-		if why != "" {
-			return &Remaining{Entry: e, Why: why}, true, nil
-		}
-		if err := p.Conn.Delete(ctx, col, e.Ref.Name, IfUnchanged(live)); err != nil {
-			return nil, false, err
-		}
-		p.OnChange(e, Deleted)
-		return nil, false, nil
+		return p.delete(ctx, inv, e, col, live)
 	case forget:
 	}
 	return nil, true, nil
+}
+
+func (p Pruner) orphan(ctx context.Context, e inventory.Entry, col kube.Collection, live *unstructured.Unstructured) (_ *Remaining, done bool, _ error) {
+	if !p.DryRun {
+		if err := p.Owner.Orphan(ctx, col, live); err != nil {
+			return nil, false, err
+		}
+	}
+	p.OnChange(e, Orphaned)
+	return nil, true, nil
+}
+
+// delete deletes the object, unless it is in use or is to be kept.
+func (p Pruner) delete(ctx context.Context, inv inventory.Inventory, e inventory.Entry, col kube.Collection, live *unstructured.Unstructured) (_ *Remaining, done bool, _ error) {
+	inUse, err := p.whyInUse(ctx, inv, e.Ref)
+	var keep Keep
+	if err == nil && p.Keep != nil {
+		keep, err = p.Keep(ctx, e, live, inUse)
+	}
+	switch {
+	case err != nil:
+		return nil, false, err
+	case keep.Orphan:
+		return p.orphan(ctx, e, col, live)
+	case keep.Why != "" || inUse != "":
+		return &Remaining{Entry: e, Why: cmp.Or(keep.Why, inUse), Kept: keep.Why != ""}, true, nil
+	case p.DryRun:
+		p.OnChange(e, Deleted)
+		return nil, true, nil
+	}
+	opts := IfUnchanged(live)
+	if group := e.Ref.Kind.Group; p.AwaitPods && (group == "apps" || group == "batch") {
+		opts.PropagationPolicy = new(metav1.DeletePropagationForeground)
+	}
+	if err := p.Conn.Delete(ctx, col, e.Ref.Name, opts); err != nil {
+		return nil, false, err
+	}
+	p.OnChange(e, Deleted)
+	return nil, false, nil
 }
 
 // IfUnchanged returns the options that delete only this version of the object, and its dependents in the background.

@@ -72,7 +72,7 @@ func newScenario(t *testing.T) *scenario {
 	return s
 }
 
-func (s *scenario) Claims(live *unstructured.Unstructured) prune.Claims {
+func (s *scenario) Claims(_ inventory.Entry, live *unstructured.Unstructured) prune.Claims {
 	return prune.Claims{Ours: live.GetLabels()["ours"] != "", Others: live.GetLabels()["theirs"] != ""}
 }
 
@@ -143,7 +143,7 @@ func TestOnlyWhatIsOursAloneIsDeleted(t *testing.T) {
 	s.expectDeletes("ours")
 	live, err := s.Get(t, s.ns, sharedObject)
 	tc.Must(t, err)
-	if claims := s.Claims(live); claims.Ours || !claims.Others {
+	if claims := s.Claims(inventory.Entry{}, live); claims.Ours || !claims.Others {
 		t.Errorf("the shared object has %v", live.GetLabels())
 	}
 	for name, want := range map[string]prune.Action{"ours": prune.Deleted, "shared": prune.Orphaned} {

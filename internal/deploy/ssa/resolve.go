@@ -19,7 +19,7 @@ func (w *writer) resolve(conflicts []Conflict) (force bool, err error) {
 	for _, c := range conflicts {
 		path := paths[c.Field]
 		switch {
-		case c.Scale && w.LeaveScaled != nil && w.LeaveScaled(c):
+		case w.Leave != nil && w.Leave(c), c.Scale && w.LeaveScaled != nil && w.LeaveScaled(c):
 			managed.Remove(w.body.Object, path)
 		case w.isPlaceholder(c, path):
 			managed.Remove(w.body.Object, path)
@@ -75,7 +75,7 @@ func (w *writer) leaveScaledToZero(owners []managed.Entry) {
 	if w.LeaveScaled == nil || live != int64(0) || managed.Empty(desired) || len(owners) == 0 || len(managed.Owners(owners, path)) > 0 {
 		return
 	}
-	if w.LeaveScaled(Conflict{Field: path.String(), Scale: true}) {
+	if c := (Conflict{Field: path.String(), Scale: true}); w.Leave != nil && w.Leave(c) || w.LeaveScaled(c) {
 		managed.Remove(w.body.Object, path)
 	}
 }

@@ -25,7 +25,9 @@ type Options struct {
 	Force bool
 	// MayForce, if set, is asked about each conflict. If all are resolved, the apply is sent again with force.
 	MayForce func(Conflict) bool
-	// LeaveScaled, if set, is asked first about a count that was set through the scale subresource. If it agrees, the field is left out.
+	// Leave, if set, is asked first about each conflict. If it agrees, the field is left out.
+	Leave func(Conflict) bool
+	// LeaveScaled, if set, is asked next about a count that was set through the scale subresource. If it agrees, the field is left out.
 	LeaveScaled func(Conflict) bool
 
 	// Live is the whole object as the caller last read it, or nil if there was none.

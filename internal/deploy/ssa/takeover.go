@@ -78,16 +78,20 @@ func manages(manager string, entries []metav1.ManagedFieldsEntry) bool {
 type InheritFromKubectl struct {
 	// Fields are taken over too, with all their parts, from whoever has them.
 	Fields []fieldpath.Path
+	// Managers count as kubectl apply does.
+	Managers []string
 }
 
 // predecessors counts kubectl's server-side manager only until manager has
 // applied. After that it is somebody else's partial apply.
-func (InheritFromKubectl) predecessors(entries []metav1.ManagedFieldsEntry, manager string) sets.Set[string] {
+func (k InheritFromKubectl) predecessors(entries []metav1.ManagedFieldsEntry, manager string) sets.Set[string] {
 	names := sets.New[string]()
 	lastApplied := fieldpath.NewSet(fieldpath.MakePathOrDie("metadata", "annotations", corev1.LastAppliedConfigAnnotation))
 	applied := manages(manager, entries)
 	for _, e := range entries {
 		switch {
+		case e.Subresource == "" && e.Manager != manager && slices.Contains(k.Managers, e.Manager):
+			names.Insert(e.Manager)
 		case e.Subresource != "" || e.FieldsV1 == nil || !strings.HasPrefix(e.Manager, "kubectl"):
 		case e.Manager == "kubectl-client-side-apply",
 			e.Manager == "kubectl" && e.Operation == metav1.ManagedFieldsOperationApply && !applied,

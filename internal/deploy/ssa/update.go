@@ -117,16 +117,15 @@ func (w *writer) patch(ctx context.Context) (kube.WriteResult, error) {
 		}
 		merged, _ = w.merge()
 	}
-	pointer := strings.NewReplacer("~", "~0", "/", "~1")
 	patch := jsonpatch.AtVersion(w.Live.GetResourceVersion())
 	for _, name := range slices.Sorted(maps.Keys(merged.Object)) {
 		if !reflect.DeepEqual(merged.Object[name], w.Live.Object[name]) {
-			patch = jsonpatch.Set(patch, "/"+pointer.Replace(name), merged.Object[name])
+			patch = jsonpatch.Set(patch, "/"+jsonpatch.Escape(name), merged.Object[name])
 		}
 	}
 	for name := range w.Live.Object {
 		if _, kept := merged.Object[name]; !kept {
-			patch = jsonpatch.Remove(patch, "/"+pointer.Replace(name))
+			patch = jsonpatch.Remove(patch, "/"+jsonpatch.Escape(name))
 		}
 	}
 	written, err := w.conn.Update(ctx, w.col, w.body.GetName(), patch.Bytes(), w.request())

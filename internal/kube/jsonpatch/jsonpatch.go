@@ -32,5 +32,8 @@ func Remove(p Patch, path string) Patch {
 	return append(slices.Clip(p), fmt.Sprintf(`{"op":"remove","path":%q}`, path))
 }
 
+// Escape returns a key as a segment of a path.
+func Escape(key string) string { return strings.NewReplacer("~", "~0", "/", "~1").Replace(key) }
+
 // Bytes returns the body of the request.
 func (p Patch) Bytes() []byte { return []byte("[" + strings.Join(p, ",") + "]") }

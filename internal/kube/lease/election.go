@@ -1,9 +1,10 @@
-// Package lease elects a leader with a Lease. Unlike a controller-runtime
+// Package lease elects a leader, or holds a lock, with a Lease. Unlike a controller-runtime
 // manager, it never ends the process: a leader that loses the Lease stops its
 // work, and runs for election again.
 package lease
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"fmt"
@@ -25,6 +26,8 @@ const releaseTimeout = 3 * time.Second
 type Options struct {
 	// Duration is how long a leader that has died keeps the others waiting. It is required, in whole seconds.
 	Duration time.Duration
+	// RetryPeriod is the time between renewals, and between attempts to acquire. The default is a fifth of the Duration.
+	RetryPeriod time.Duration
 	// Identity tells candidates apart. The default is the host's name with a random suffix.
 	Identity string
 	// Annotations are written with the request that acquires the Lease, at the start of every term.
@@ -82,7 +85,7 @@ func (e *Election) runTerm(ctx context.Context, lead func(term context.Context) 
 	won, duration := make(chan context.Context, 1), e.opts.Duration
 	elector, err := leaderelection.NewLeaderElector(leaderelection.LeaderElectionConfig{
 		// A term ends within one period and one deadline of its last renewal, which leaves a fifth of the duration to stop in.
-		Lock: e.lock, LeaseDuration: duration, RenewDeadline: duration * 3 / 5, RetryPeriod: duration / 5,
+		Lock: e.lock, LeaseDuration: duration, RenewDeadline: e.renewDeadline(), RetryPeriod: cmp.Or(e.opts.RetryPeriod, duration/5),
 		Callbacks: leaderelection.LeaderCallbacks{OnStartedLeading: func(term context.Context) { won <- term }, OnStoppedLeading: func() {}},
 	})
 	if err != nil {
@@ -106,12 +109,17 @@ func (e *Election) runTerm(ctx context.Context, lead func(term context.Context) 
 	}
 }
 
+func (e *Election) renewDeadline() time.Duration { return e.opts.Duration * 3 / 5 }
+
 // release runs after the term's last write. client-go's ReleaseOnCancel could run before it.
 func (e *Election) release(ctx context.Context) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), releaseTimeout)
 	defer cancel()
-	if record, _, err := e.lock.Get(ctx); err == nil && record.HolderIdentity == e.lock.Identity() {
-		record.HolderIdentity = ""
-		_ = e.lock.Update(ctx, *record) // If this fails, the Lease expires.
+	if e.lock.release(ctx) == nil {
+		return
+	}
+	// What was last read may be out of date. If this fails too, the Lease expires.
+	if _, _, err := e.lock.Get(ctx); err == nil {
+		_ = e.lock.release(ctx)
 	}
 }

@@ -29,6 +29,9 @@ type Operation struct {
 	Options wait.Options
 	// Objects are the objects that Do applies, if any.
 	Objects []manifest.Object
+	// Undo, if set, means that Do rolls back by itself when it fails, so no member is canceled early. It is
+	// called for each member that has changed its release in a wave that has failed, and returns the member's new report.
+	Undo func(context.Context, fleet.Member, wait.Options, wait.Report) wait.Report
 }
 
 // FleetReport holds the items of all members, in member order.
@@ -77,14 +80,34 @@ func (r Runner) Run(ctx context.Context, op Operation) (FleetReport, error) {
 		}
 		return reports[i].ExitCode
 	}
-	results, enough := r.runWaves(ctx, job{do: do, timeout: op.Options.Timeout, once: op.Options.Once})
+	results, enough := r.runWaves(ctx, job{do: do, timeout: op.Options.Timeout, once: op.Options.Once, patient: op.Undo != nil})
 	if err := usageError(results, errs); err != nil {
 		return FleetReport{}, err
 	}
 
+	if op.Undo != nil && len(r.Waves) > 0 && !enough && ctx.Err() == nil {
+		fleet.Each(ctx, r.Members, 0, func(i int, m fleet.Member) {
+			if mustUndo(results, i, reports[i].Release) {
+				opts := op.Options
+				opts.Cluster, opts.OnChange, opts.OnDrop = m.Name, nil, nil
+				reports[i] = op.Undo(ctx, m, opts, reports[i])
+			}
+		})
+	}
 	merged := op.merge(results, reports, errs)
 	merged.ExitCode = exitCode(ctx, merged.Clusters, enough)
 	return merged, nil
+}
+
+// mustUndo reports whether member i has deployed other manifests than it had, in a wave in which another is known to have failed.
+func mustUndo(results []MemberResult, i int, deployed *wait.Release) bool {
+	wave := lastWave(results)
+	if results[i].Wave != wave || deployed == nil || deployed.Outcome != wait.OutcomeAvailable || deployed.Previous == 0 {
+		return false
+	}
+	return slices.ContainsFunc(results, func(other MemberResult) bool {
+		return other.Wave == wave && (other.ExitCode == wait.ExitFailed || other.ExitCode == wait.ExitNotYet)
+	})
 }
 
 // merge combines the members' reports, and makes one for each member that has none.
@@ -104,7 +127,7 @@ func (op Operation) merge(results []MemberResult, reports []wait.Report, errs []
 			// Items that appear done were not confirmed, so the member has not succeeded.
 			report.ExitCode = max(op.Options.Summarize(report.Items).ExitCode, wait.ExitNotYet)
 		}
-		result.ExitCode = report.ExitCode
+		result.ExitCode, result.Release = report.ExitCode, report.Release
 		items = append(items, report.Items...)
 		merged.Clusters = append(merged.Clusters, Cluster[health.State]{result, report.State})
 		if n := countNotApplied(report.Items); result.Unfinished && n > 0 {
@@ -148,7 +171,7 @@ func lastWave(results []MemberResult) (wave int) {
 
 // isUntracked reports whether the item is Untrackable although the user wanted to wait for it.
 func isUntracked(item wait.Item) bool {
-	return item.State == health.Untrackable && !item.Skipped && item.Reason != apply.DryRun && item.Reason != apply.NotValidated
+	return item.State == health.Untrackable && !item.Skipped && item.Action != wait.Kept && item.Reason != apply.DryRun && item.Reason != apply.NotValidated
 }
 
 // withConnection connects to the member and calls do. Connecting first keeps an unusable member

@@ -46,6 +46,8 @@ type MemberResult struct {
 	Untouched bool `json:"untouched,omitempty"`
 	// Unfinished means that the member was canceled, by an interrupt or because the result was decided.
 	Unfinished bool `json:"unfinished,omitempty"`
+	// Release is that of the member's report.
+	Release *wait.Release `json:"release,omitempty"`
 	// Namespace is the member's default namespace.
 	Namespace string `json:"-"`
 }
@@ -84,6 +86,8 @@ type job struct {
 	timeout time.Duration
 	// once is true if the job reads once, and does not wait.
 	once bool
+	// patient is true if a member is never canceled because the result is decided.
+	patient bool
 }
 
 // runWaves runs the job wave by wave. It returns every member's result, and whether enough were up.
@@ -179,7 +183,7 @@ func (w *wave) record(i int, code wait.ExitCode) {
 // decide closes w.decided if the pending members can no longer change the result.
 func (w *wave) decide() {
 	switch {
-	case w.isDecided, w.need > 0 && w.need <= w.pending:
+	case w.isDecided, w.job.patient, w.need > 0 && w.need <= w.pending:
 	case w.job.once && w.AtLeast == (Count{}): // A single read finishes soon, and the user asked about every member.
 	case w.need > 0 && w.job.timeout > 0 && time.Since(w.started) >= w.job.timeout: // The others are about to time out, and report why.
 	default:

@@ -100,6 +100,14 @@ func (f Fields) Child(element fieldpath.PathElement) Fields {
 // Field is Child for a field of a map.
 func (f Fields) Field(name string) Fields { return f.Child(Field(name)) }
 
+// Leaves returns the paths below the value of what they own as a whole.
+func (f Fields) Leaves() (paths []fieldpath.Path) {
+	if f.below != nil {
+		f.below.Leaves().Iterate(func(path fieldpath.Path) { paths = append(paths, path.Copy()) })
+	}
+	return paths
+}
+
 // parts returns the parts of the value that they own. One may be there twice.
 func (f Fields) parts() []fieldpath.PathElement {
 	if f.below == nil {

@@ -116,7 +116,7 @@ func (r *reconciler) deleteAppliedWork(ctx context.Context) {
 // A workOwner is the Work as a prune.Owner. Its mark is an owner reference to its AppliedWork.
 type workOwner struct{ r *reconciler }
 
-func (o workOwner) Claims(live *unstructured.Unstructured) prune.Claims {
+func (o workOwner) Claims(_ inventory.Entry, live *unstructured.Unstructured) prune.Claims {
 	all := live.GetOwnerReferences()
 	ours := filter(all, o.r.isOurs)
 	return prune.Claims{Ours: len(ours) > 0, Others: len(ours) < len(all)}

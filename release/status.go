@@ -1,0 +1,109 @@
+package release
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/client-go/rest"
+
+	"github.com/upyet/upyet/health"
+	"github.com/upyet/upyet/internal/kube"
+	"github.com/upyet/upyet/release/internal/record"
+	"github.com/upyet/upyet/wait"
+)
+
+// Query names a release whose objects are to be judged.
+type Query struct {
+	Namespace, Name string
+	// Match also compares the objects with their stored manifests, as wait.Matching does.
+	// That is always done for a revision that has not succeeded, as its writes may not have been made.
+	Match bool
+}
+
+// Wait is wait.Until for the objects of a release's newest revision. It also waits for the release to exist.
+func Wait(ctx context.Context, cfg *rest.Config, q Query, opts wait.Options) (wait.Report, error) {
+	return judge(ctx, cfg, q, opts, wait.Until)
+}
+
+// Look is wait.Look for the objects of a release's newest revision.
+func Look(ctx context.Context, cfg *rest.Config, q Query, opts wait.Options) (wait.Report, error) {
+	opts.Once = true
+	return judge(ctx, cfg, q, opts, wait.Look)
+}
+
+func judge(ctx context.Context, cfg *rest.Config, q Query, waitOpts wait.Options,
+	run func(context.Context, *rest.Config, []wait.Target, wait.Options) (wait.Report, error),
+) (wait.Report, error) {
+	opts := Options{Name: q.Name}
+	opts.Apply.Namespace, opts.Apply.Wait = q.Namespace, waitOpts
+	if err := opts.complete(); err != nil {
+		return usageError(err)
+	}
+	s, err := open(ctx, cfg, opts)
+	if err != nil {
+		return usageError(err)
+	}
+	defer s.close()
+	newest := s.awaitRevision()
+	switch {
+	case len(s.problems) > 0:
+		return s.report(wait.Report{}, wait.OutcomeUnknown)
+	case newest == nil:
+		return s.report(waitOpts.Summarize([]wait.Item{s.notFound()}), wait.OutcomeNotApplied)
+	}
+	targets, ok := s.targets(*newest, q.Match && !waitOpts.Deleted)
+	if !ok {
+		return s.report(wait.Report{}, newest.Outcome)
+	}
+	if s.index.Deleting {
+		s.warnings = append(s.warnings, "a delete of the release has begun; run it again to finish it")
+	}
+	report, err := run(s.ctx, s.conn.Config(), targets, s.applyOptions().Wait)
+	if report.ExitCode == wait.ExitUsage {
+		return report, err
+	}
+	return s.report(report, newest.Outcome)
+}
+
+// awaitRevision returns nil if there is no release by the end of the wait.
+func (s *session) awaitRevision() *record.Revision {
+	ctx, cancel := s.timeLeft(0)
+	defer cancel()
+	opts, shown := s.opts.Apply.Wait, false
+	for s.load() && s.index.Last(nil) == nil && !opts.Once && !opts.Deleted {
+		if !shown {
+			s.notify(s.notFound())
+			shown = true
+		}
+		// The last read needs time to finish, or the result would be Unknown.
+		if !s.deadline.IsZero() && time.Until(s.deadline) < 2*lockRetry || !kube.Sleep(ctx, lockRetry, nil) {
+			return nil
+		}
+	}
+	if shown {
+		s.drop(s.notFound())
+	}
+	return s.index.Last(nil)
+}
+
+func (s *session) notFound() wait.Item {
+	return s.recordItem(health.Verdict{State: health.Missing, Reason: ReleaseNotFound, Message: fmt.Sprintf("there is no release %s", s.name)})
+}
+
+func (s *session) targets(newest record.Revision, match bool) (targets []wait.Target, ok bool) {
+	if succeeded := newest.Outcome == wait.OutcomeAvailable || newest.Outcome == wait.OutcomeApplied; match || !succeeded && !s.opts.Apply.Wait.Deleted {
+		in, ok := s.storedInput(newest)
+		for _, obj := range in.objects {
+			targets = append(targets, wait.Matching(obj.Unstructured, s.name.Namespace))
+		}
+		return targets, ok
+	}
+	for _, o := range s.index.Sorted() {
+		if !o.Left {
+			targets = append(targets, wait.Object(schema.GroupVersionKind{Group: o.Group, Version: o.Version, Kind: o.Kind}, o.Namespace, o.Name))
+		}
+	}
+	return targets, true
+}
