@@ -3,7 +3,6 @@
 package deploy
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -67,7 +66,6 @@ type result struct {
 	output          string
 	ended           time.Time
 	wall, cpu       time.Duration
-	firstCommand    time.Duration
 	requests, bytes int64
 	peakKiB         int64
 }
@@ -110,7 +108,6 @@ func (e *env) execute(w workload, kubeconfig string, r *result) error {
 		if r.code < 0 {
 			return nil
 		}
-		r.firstCommand = cmp.Or(r.firstCommand, r.wall)
 		text, err := os.ReadFile(usage)
 		if err != nil {
 			return fmt.Errorf("%w: %s", err, output)

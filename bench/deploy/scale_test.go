@@ -71,7 +71,7 @@ func createIdlePods(t testing.TB, c *tc.Cluster, namespace string, pods int) {
 
 // BenchmarkTenTimes compares upyet with itself on ten times as many objects.
 func BenchmarkTenTimes(b *testing.B) {
-	tool, meter := upyet(b), build(b, "bench/cmd/meter")
+	tool, meter := withRelease(upyet(b)), build(b, "bench/cmd/meter")
 	workloads := []workload{application(b, 100), application(b, 1000)}
 	var first, again [2][]result
 	for b.Loop() {

@@ -19,6 +19,8 @@ const (
 	longTimeout = 10 * time.Minute
 	// quiesce is a pause that lets the controllers finish their own writes.
 	quiesce = 2 * time.Second
+	// betweenDeploys lets the control plane come to rest, as it has between two real deploys.
+	betweenDeploys = 10 * time.Second
 )
 
 // application returns a workload with five ConfigMaps for each Deployment.
@@ -33,54 +35,61 @@ func application(t testing.TB, deployments int) workload {
 	return newWorkload(t, longTimeout, documents...)
 }
 
-// BenchmarkDeploy runs each tool on an empty cluster, and then again with the same manifests.
+// BenchmarkDeploy runs each tool on an empty cluster, again with the same manifests, and then with another image for one Deployment.
 func BenchmarkDeploy(b *testing.B) {
 	const deployments = 100
-	tools, meter, w := allTools(b), build(b, "bench/cmd/meter"), application(b, deployments)
-	first, again := make([][]result, len(tools)), make([][]result, len(tools))
+	tools, meter, w := releaseTools(b), build(b, "bench/cmd/meter"), application(b, deployments)
+	// The others mostly wait for one response at a time. They run once, and without the change.
+	quick := len(tools)
+	tools = append(tools, otherTools(b)...)
+	next := newWorkload(b, longTimeout, append(slices.Clone(w.documents[:len(w.documents)-1]), tc.Deployment(fmt.Sprint("web-", deployments-1), "ready:2"))...)
+	first, again, changed := make([][]result, len(tools)), make([][]result, len(tools)), make([][]result, quick)
 	concurrencies := []int{16, 64, len(w.documents)}
-	firstBaselines, againBaselines := make([][]result, len(concurrencies)), make([][]result, len(concurrencies))
+	baselines := make([][]result, len(concurrencies))
 	for b.Loop() {
 		for i, concurrency := range concurrencies {
 			onEmptyCluster(b, func(c *tc.Cluster) {
-				e := newEnv(b, c, meter, tools[0])
-				firstBaselines[i] = append(firstBaselines[i], result{wall: e.baseline(w, deployments, concurrency)})
-				pause(b, quiesce)
-				againBaselines[i] = append(againBaselines[i], result{wall: e.baseline(w, deployments, concurrency)})
+				baselines[i] = append(baselines[i], result{wall: newEnv(b, c, meter, tools[0]).baseline(w, deployments, concurrency)})
 			})
 		}
 		for i, tool := range tools {
+			if i >= quick && len(first[i]) > 0 {
+				break
+			}
 			onEmptyCluster(b, func(c *tc.Cluster) {
 				e := newEnv(b, c, meter, tool)
 				first[i] = append(first[i], e.start(w)().mustPass(b))
 				watchDeployments(b, c.Client, e.namespace, deployments)()
-				pause(b, quiesce)
+				pause(b, betweenDeploys)
 				again[i] = append(again[i], e.start(w)().mustPass(b))
+				if i < quick {
+					changed[i] = append(changed[i], e.start(next)().mustPass(b))
+				}
 			})
 		}
 	}
 
-	compare := func(name string, runs, baselines [][]result) {
-		rows, ours, best, baseline := costHeader("Tool", "Times upyet's wall time"), medians(runs[0]).wall, longTimeout, longTimeout
-		for i, tool := range tools {
+	compare := func(name string, runs [][]result) table.Table {
+		rows, ours, best := costHeader("Tool", "Times the first's wall time"), medians(runs[0]).wall, longTimeout
+		for i, tool := range tools[:len(runs)] {
 			r := medians(runs[i])
 			rows.Add(r.costRow(tool.name, ratio(r.wall, ours))...)
-			if i > 0 {
+			if !strings.HasPrefix(tool.name, "upyet") {
 				best = min(best, r.wall)
+				b.ReportMetric(float64(best)/float64(ours), "times-faster-"+name)
 			}
 		}
-		for _, runs := range baselines {
-			baseline = min(baseline, medians(runs).wall)
-		}
-		sent := median(runs[1], func(r result) time.Duration { return r.firstCommand })
-		rows.Add("`kubectl apply` alone, with no wait", seconds(sent), "", "", "", "", ratio(sent, ours))
-		rows.Add("the floor", seconds(baseline), "", "", "", "", ratio(baseline, ours))
-		b.ReportMetric(float64(best)/float64(ours), "times-faster-"+name)
-		b.ReportMetric(float64(ours)/float64(baseline), "times-the-floor-"+name)
-		publish(b, rows, name)
+		return rows
 	}
-	compare("unchanged", again, againBaselines)
-	compare("empty", first, firstBaselines)
+	publish(b, compare("unchanged", again), "unchanged")
+	publish(b, compare("changed", changed), "changed")
+	rows, ours, floor := compare("empty", first), medians(first[0]).wall, longTimeout
+	for _, runs := range baselines {
+		floor = min(floor, medians(runs).wall)
+	}
+	rows.Add("the floor", seconds(floor), "", "", "", "", ratio(floor, ours))
+	b.ReportMetric(float64(ours)/float64(floor), "times-the-floor")
+	publish(b, rows, "empty")
 }
 
 // BenchmarkExit measures how soon a tool exits after a rollout finishes. The rollouts vary in

@@ -44,6 +44,30 @@ func upyet(t testing.TB) tool {
 	}}
 }
 
+// kappVariable holds the path of kapp.
+const kappVariable = "UPYET_KAPP"
+
+// withRelease makes upyet deploy a release.
+func withRelease(upyet tool) tool {
+	return tool{"upyet --release", func(w workload) [][]string { return [][]string{append(upyet.commands(w)[0], "--release=work")} }}
+}
+
+// releaseTools returns upyet with a release and without one, and kapp if there is one.
+func releaseTools(t testing.TB) []tool {
+	plain, kapp := upyet(t), os.Getenv(kappVariable)
+	tools := []tool{withRelease(plain), plain}
+	if kapp == "" {
+		t.Log("kapp is left out, as " + kappVariable + " is not set")
+		return tools
+	}
+	return append(tools, tool{"kapp", func(w workload) [][]string {
+		return [][]string{{
+			kapp, "deploy", "--yes", "--app=work", "--file=" + w.file, "--wait-timeout=" + w.timeout.String(),
+			"--apply-concurrency=64", "--wait-concurrency=64", "--apply-check-interval=50ms", "--wait-check-interval=250ms",
+		}}
+	}})
+}
+
 // otherTools returns kubectl and Helm, each with both of its ways to wait. Validation and rate
 // limits are turned off wherever a flag allows it.
 func otherTools(t testing.TB) []tool {
