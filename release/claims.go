@@ -19,7 +19,7 @@ import (
 	"github.com/upyet/upyet/internal/object"
 )
 
-// maxOwners bounds the chain of owners above a claim.
+// maxOwners bounds the chain of owners above a claim or a pod.
 const maxOwners = 10
 
 func (p *pruning) listClaims(ctx context.Context, namespace string) ([]*unstructured.Unstructured, error) {
@@ -66,7 +66,7 @@ func (p *pruning) readClaimOwners(ctx context.Context, namespace string) (map[ty
 					continue
 				}
 				owners[ref.UID] = object.RefTo(claim)
-				above, err := p.ownersOf(ctx, ref, claim.GetNamespace())
+				above, err := p.ownersOf(ctx, p.tracker, ref, claim.GetNamespace())
 				if err != nil {
 					return nil, err
 				}
@@ -78,9 +78,9 @@ func (p *pruning) readClaimOwners(ctx context.Context, namespace string) (map[ty
 	return owners, nil
 }
 
-func (p *pruning) ownersOf(ctx context.Context, ref metav1.OwnerReference, namespace string) ([]metav1.OwnerReference, error) {
+func (s *session) ownersOf(ctx context.Context, tracker *discovery.Tracker, ref metav1.OwnerReference, namespace string) ([]metav1.OwnerReference, error) {
 	kind := schema.FromAPIVersionAndKind(ref.APIVersion, ref.Kind)
-	served, _ := discovery.Await(ctx, p.tracker.Tracker, apis.Kind{Group: kind.Group, Kind: kind.Kind}, time.Time{}, nil)
+	served, _ := discovery.Await(ctx, tracker.Tracker, apis.Kind{Group: kind.Group, Kind: kind.Kind}, time.Time{}, nil)
 	switch served.State {
 	case apis.Absent:
 		return nil, nil
@@ -91,7 +91,7 @@ func (p *pruning) ownersOf(ctx context.Context, ref metav1.OwnerReference, names
 	if served.Resource.Namespaced {
 		col.Namespace = namespace
 	}
-	owner, err := p.conn.Find(ctx, col, ref.Name)
+	owner, err := s.conn.Find(ctx, col, ref.Name)
 	if owner == nil {
 		return nil, err
 	}

@@ -2,7 +2,6 @@ package release
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"time"
 
@@ -105,16 +104,4 @@ func List(ctx context.Context, cfg *rest.Config, namespace string) (releases []S
 		releases = append(releases, summary)
 	}
 	return releases, nil
-}
-
-// retried repeats a read that fails for as long as a starting server may refuse it.
-func retried[T any](ctx context.Context, read func() (T, error)) (T, error) {
-	var backoff kube.Backoff
-	var failing kube.FailureTimer
-	for {
-		result, err := read()
-		if err == nil || errors.Is(err, ErrDamaged) || errors.Is(err, ErrNewer) || failing.Expired(true) || !kube.Sleep(ctx, backoff.Next(err), nil) {
-			return result, err
-		}
-	}
 }

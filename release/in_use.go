@@ -68,16 +68,15 @@ func (d *deploy) failStranded(report *wait.Report, objects []applier.Object) {
 	}
 	ctx, cancel := d.timeLeft(finishTimeout)
 	defer cancel()
-	p := d.session.newPruning()
-	p.tracker = discovery.Start(ctx, d.newClient())
-	defer p.tracker.Stop()
+	tracker := discovery.Start(ctx, d.newClient())
+	defer tracker.Stop()
 	for i, obj := range objects {
 		item := &report.Items[i]
 		selector, _, _ := unstructured.NestedStringMap(obj.Manifest.Object, "spec", "selector")
 		if obj.Ref.Kind.String() != "Service" || !namespaces[obj.Ref.Namespace] || len(selector) == 0 || item.Skipped {
 			continue
 		}
-		old, err := retried(ctx, func() (object.Ref, error) { return p.onlyOwner(ctx, obj.Ref.Namespace, selector, leaving) })
+		old, err := retried(ctx, func() (object.Ref, error) { return d.onlyOwner(ctx, tracker, obj.Ref.Namespace, selector, leaving) })
 		switch {
 		case err != nil:
 			item.Verdict = health.Verdict{Reason: health.Reason(kube.Classify(err)), Message: "find out whether it has pods that are not about to be pruned: " + kube.Describe(err)}
@@ -98,16 +97,16 @@ func mayHavePods(ref object.Ref) bool {
 }
 
 // onlyOwner returns one of the leaving objects if all selected pods are theirs. Pods that may not be read are nobody's.
-func (p *pruning) onlyOwner(ctx context.Context, namespace string, selector labels.Set, leaving map[types.UID]object.Ref) (owner object.Ref, err error) {
+func (s *session) onlyOwner(ctx context.Context, tracker *discovery.Tracker, namespace string, selector labels.Set, leaving map[types.UID]object.Ref) (owner object.Ref, err error) {
 	col := kube.Collection{Resource: corev1.SchemeGroupVersion.WithResource("pods"), Kind: "Pod", Namespace: namespace, MetadataOnly: true}
-	pods, _, err := p.conn.List(ctx, col, kube.Filter{Labels: kube.Labels(selector.AsSelectorPreValidated())})
+	pods, _, err := s.conn.List(ctx, col, kube.Filter{Labels: kube.Labels(selector.AsSelectorPreValidated())})
 	above := map[types.UID][]metav1.OwnerReference{}
 	for _, pod := range slices.DeleteFunc(pods, func(pod *unstructured.Unstructured) bool { return pod.GetDeletionTimestamp() != nil }) {
 		owner = leaving[pod.GetUID()]
 		for refs, depth := pod.GetOwnerReferences(), 0; owner.Name == "" && len(refs) > 0 && depth < maxOwners && err == nil; depth++ {
 			ref := refs[0]
 			if _, read := above[ref.UID]; !read && leaving[ref.UID].Name == "" {
-				above[ref.UID], err = p.ownersOf(ctx, ref, namespace)
+				above[ref.UID], err = s.ownersOf(ctx, tracker, ref, namespace)
 			}
 			owner, refs = leaving[ref.UID], above[ref.UID]
 		}

@@ -80,3 +80,8 @@ func explain(what string, err error) (v health.Verdict, permanent bool) {
 	}
 	return v, kube.Classify(err).IsPermanent()
 }
+
+// retried repeats a read that fails for as long as a starting server may refuse it.
+func retried[T any](ctx context.Context, read func() (T, error)) (T, error) {
+	return kube.RetryBriefly(ctx, func(err error) bool { return errors.Is(err, ErrDamaged) || errors.Is(err, ErrNewer) }, read)
+}

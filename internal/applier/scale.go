@@ -112,14 +112,11 @@ func (r *run) hasAutoscaler(target object.Ref) (bool, error) {
 
 // listIfServed retries briefly, unless RBAC forbids the list.
 func (r *run) listIfServed(kind apis.Kind, namespace string) ([]*unstructured.Unstructured, error) {
-	var backoff kube.Backoff
-	var failing kube.FailureTimer
-	for {
-		objects, forbidden, err := r.listOnce(kind, namespace)
-		if err == nil || forbidden || failing.Expired(true) || !kube.Sleep(r.writeCtx, backoff.Next(nil), nil) {
-			return objects, err
-		}
-	}
+	var forbidden bool
+	return kube.RetryBriefly(r.writeCtx, func(error) bool { return forbidden }, func() (objects []*unstructured.Unstructured, err error) {
+		objects, forbidden, err = r.listOnce(kind, namespace)
+		return objects, err
+	})
 }
 
 func (r *run) listOnce(kind apis.Kind, namespace string) (objects []*unstructured.Unstructured, forbidden bool, err error) {

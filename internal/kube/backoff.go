@@ -72,3 +72,15 @@ func (t *FailureTimer) Expired(failed bool) bool {
 	}
 	return false
 }
+
+// RetryBriefly repeats a request that fails, for StartupGrace. It returns at once an error for which final is true.
+func RetryBriefly[T any](ctx context.Context, final func(error) bool, request func() (T, error)) (T, error) {
+	var backoff Backoff
+	var failing FailureTimer
+	for {
+		result, err := request()
+		if err == nil || final(err) || failing.Expired(true) || !Sleep(ctx, backoff.Next(err), nil) {
+			return result, err
+		}
+	}
+}
