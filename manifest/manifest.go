@@ -17,6 +17,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"slices"
 	"strconv"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -31,6 +32,10 @@ type Input struct {
 	// Kustomize is a directory or URL to build with kustomize.
 	Kustomize string
 	Stdin     io.Reader
+	// Rendered are texts that Helm has rendered.
+	Rendered []File
+	// Hooks keeps all of Helm's hooks, for a release to run them. A hook may share its name with any other object.
+	Hooks bool
 	// Namespace is the default for objects that name none. It is only used to find
 	// duplicates. It is not filled in, as only a cluster knows which kinds are
 	// namespaced.
@@ -41,6 +46,12 @@ type Input struct {
 	Saved bool
 	// Client fetches URLs. The default is http.DefaultClient.
 	Client *http.Client
+}
+
+// File is a text in memory.
+type File struct {
+	Name string
+	Data []byte
 }
 
 // Source is where an object begins. Line is 0 if it is not known.
@@ -73,10 +84,12 @@ func (o Object) String() string {
 
 // Set is the result of Load.
 type Set struct {
-	// Objects are in input order, with lists flattened and identical duplicates dropped.
+	// Objects are in input order, with lists flattened and identical duplicates dropped. With Input.Hooks, the hooks come last.
 	Objects []Object
 	// Warnings name what was left out or overridden.
 	Warnings []string
+	// FromHelm means that Helm has rendered some of the input.
+	FromHelm bool
 }
 
 // Error is an error at a location in the input.
@@ -103,7 +116,7 @@ var ErrEmpty = errors.New("the input holds no object")
 
 // Load reads the input. YAML is read as kubectl reads it, so yes and off are
 // booleans and 0644 is octal; keys are kept as they are written. Helm's test,
-// delete and rollback hooks are left out, with a warning. A key that appears
+// delete and rollback hooks are left out, with a warning, unless Hooks is set. A key that appears
 // twice with different values is an error, except in a document with Helm's
 // "# Source:" comment, where the last wins, with a warning.
 //
@@ -113,6 +126,11 @@ func Load(ctx context.Context, in Input) (Set, error) {
 	l := newLoader(in, (*file).collect)
 	for _, path := range in.Paths {
 		if err := l.path(ctx, path); err != nil {
+			return Set{}, err
+		}
+	}
+	for _, f := range in.Rendered {
+		if err := l.parse(f.Name, f.Data, true); err != nil {
 			return Set{}, err
 		}
 	}
@@ -126,15 +144,22 @@ func Load(ctx context.Context, in Input) (Set, error) {
 	if in.Saved && len(l.objects) > 0 {
 		return Set{Objects: l.objects, Warnings: l.warnings}, nil
 	}
-	set := withoutHooks(l.objects)
+	set := Set{Objects: l.objects}
+	if !in.Hooks {
+		set = withoutHooks(l.objects)
+	}
 	if len(set.Objects) == 0 {
 		return Set{}, l.emptyError(len(set.Warnings))
 	}
 	set.Warnings = append(l.warnings, set.Warnings...)
-	var err error
-	set.Objects, err = Unique(set.Objects, func(o Object) string { return cmp.Or(o.GetNamespace(), in.Namespace) })
+	var hooks []Object
+	if in.Hooks {
+		set.Objects, hooks = splitHooks(set.Objects)
+	}
+	unique, err := Unique(set.Objects, func(o Object) string { return cmp.Or(o.GetNamespace(), in.Namespace) })
 	if err != nil {
 		return Set{}, err
 	}
+	set.Objects, set.FromHelm = slices.Concat(unique, hooks), l.fromHelm
 	return set, nil
 }

@@ -24,8 +24,10 @@ type file struct {
 	saved bool
 	// rendered means that Helm wrote the document that is being read.
 	rendered bool
-	strings  stringTable
-	pacer    pacer
+	// allRendered is known beforehand, and anyRendered afterwards.
+	allRendered, anyRendered bool
+	strings                  stringTable
+	pacer                    pacer
 }
 
 func newFile(name string, b *budget, visit visitFunc) *file {

@@ -27,6 +27,7 @@ type loader struct {
 	// skippedDir is a subdirectory that was skipped because Recursive is not set.
 	skippedDir string
 	visit      visitFunc
+	fromHelm   bool
 }
 
 func newLoader(in Input, visit visitFunc) *loader {
@@ -170,6 +171,10 @@ func (l *loader) read(name string, r io.Reader) error {
 	if err != nil {
 		return fileError(name, err)
 	}
+	return l.parse(name, data, false)
+}
+
+func (l *loader) parse(name string, data []byte, rendered bool) error {
 	if len(data) > maxFileBytes {
 		return tooLargeError(name)
 	}
@@ -178,8 +183,9 @@ func (l *loader) read(name string, r io.Reader) error {
 		return errorAt(Source{File: name}, "the input is %w of %d MiB in all; apply it in parts", errLimit, maxTotalBytes/mebibyte)
 	}
 	f := newFile(name, &l.budget, l.visit)
-	f.saved = l.Saved
-	err = f.parse(data)
+	f.saved, f.allRendered = l.Saved, rendered
+	err := f.parse(data)
+	l.fromHelm = l.fromHelm || f.anyRendered
 	l.objects, l.warnings = append(l.objects, f.objects...), append(l.warnings, f.warnings...)
 	return err
 }

@@ -34,7 +34,8 @@ func (f *file) yaml(text []byte) error {
 		if source != nil {
 			inCRDs = string(source[1]) == "crds"
 		}
-		f.rendered = source != nil || inCRDs
+		f.rendered = source != nil || inCRDs || f.allRendered
+		f.anyRendered = f.anyRendered || f.rendered
 		if err := f.yamlDocument(document); err != nil {
 			return err
 		}

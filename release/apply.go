@@ -15,26 +15,48 @@ import (
 )
 
 // Apply deploys the objects as the release's next revision. The Report has them in
-// input order, followed by those that were pruned or kept. A run that changes nothing adds no revision.
+// input order, followed by the hooks, and by those that were pruned or kept. A run that changes nothing adds no revision.
 //
 // An error other than the context's means that the input is unusable, and nothing was sent.
 func Apply(ctx context.Context, cfg *rest.Config, objects []manifest.Object, opts Options) (wait.Report, error) {
-	s, in, err := prepare(ctx, cfg, objects, opts)
+	s, err := prepare(ctx, cfg, objects, nil, opts)
 	if err != nil {
 		return usageError(err)
 	}
 	defer s.close()
-	if opts.Apply.DryRun {
-		result := s.preview(in, applier.Run)
-		return s.report(result.Report, wait.OutcomeNotApplied)
-	}
+	return s.apply()
+}
 
-	early := applier.Discover(s.ctx, s.newClient(), in.objects, s.applyOptions())
+// prepare checks all that needs no request. It ignores the objects if there is a chart.
+func prepare(ctx context.Context, cfg *rest.Config, objects []manifest.Object, chart Chart, opts Options) (*session, error) {
+	err := opts.complete()
+	var in input
+	if err == nil && chart == nil {
+		in, err = checkedInput(Rendered{Objects: objects}, opts)
+	}
+	if err != nil {
+		return nil, err
+	}
+	s, err := open(ctx, cfg, opts)
+	if err == nil {
+		s.input, s.chart = in, chart
+	}
+	return s, err
+}
+
+func (s *session) apply() (wait.Report, error) {
+	if s.opts.Apply.DryRun {
+		return s.report(s.preview(applier.Run).Report, wait.OutcomeNotApplied)
+	}
+	early := applier.Discover(s.ctx, s.newClient(), s.input.objects, s.applyOptions())
 	defer early.Stop()
 	var namespace wait.Report
 	state := s.lock()
 	if state == noNamespace {
-		namespace = s.createNamespace(&in)
+		if !s.render() {
+			return s.report(wait.Report{}, wait.OutcomeNotApplied)
+		}
+		namespace = s.createNamespace(&s.input)
 		if namespace.ExitCode != wait.ExitOK {
 			return s.report(namespace, wait.OutcomeNotApplied)
 		}
@@ -43,36 +65,23 @@ func Apply(ctx context.Context, cfg *rest.Config, objects []manifest.Object, opt
 	if state == noNamespace {
 		s.fail(s.missingNamespace())
 	}
-	if state != locked || !s.load() {
+	if state != locked || !s.loadWithHelm(true) || !s.render() {
 		return s.report(wait.Report{}, wait.OutcomeNotApplied)
 	}
 
-	d := s.newDeploy(in, nil)
+	d := s.newDeploy(s.input, nil)
 	if !s.waited { // The run before may have changed what is served.
 		d.discovery = early
 	}
 	report, outcome := d.run()
 	report = withCreatedNamespace(report, namespace)
+	if report.ExitCode == wait.ExitOK {
+		report.Release.Notes = s.input.notes
+	}
 	if s.opts.RollbackOnFailure && outcome != wait.OutcomeAvailable {
 		outcome = d.rollBack(&report, outcome)
 	}
 	return s.report(report, outcome)
-}
-
-// prepare checks all that needs no request.
-func prepare(ctx context.Context, cfg *rest.Config, objects []manifest.Object, opts Options) (*session, input, error) {
-	if err := opts.complete(); err != nil {
-		return nil, input{}, err
-	}
-	if err := applier.Validate(objects, applier.Options(opts.Apply)); err != nil {
-		return nil, input{}, err
-	}
-	in, err := newInput(objects, opts.name())
-	if err != nil {
-		return nil, input{}, err
-	}
-	s, err := open(ctx, cfg, opts)
-	return s, in, err
 }
 
 // createNamespace creates the release's own namespace, which its lock and its record need, if the input or the options provide for that.

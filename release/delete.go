@@ -31,7 +31,7 @@ func Delete(ctx context.Context, cfg *rest.Config, opts Options) (wait.Report, e
 	} else {
 		state = s.lock()
 	}
-	if state == notLocked || state == locked && !s.load() {
+	if state == notLocked || state == locked && !s.loadWithHelm(false) {
 		return s.report(wait.Report{}, wait.OutcomeNotApplied)
 	}
 	if !s.store.Exists() {
@@ -40,16 +40,37 @@ func Delete(ctx context.Context, cfg *rest.Config, opts Options) (wait.Report, e
 	existed := s.store.Exists()
 	s.useRecordedOptions()
 	report, outcome := s.deleteAll(state == locked)
+	if slices.ContainsFunc(report.Items, func(item wait.Item) bool { return item.Hook != "" && item.State == health.Failed }) {
+		s.warnings = append(s.warnings, "to delete the release without its hooks, use --no-hooks")
+	}
 	if !existed && outcome == wait.OutcomeDeleted {
 		outcome = wait.OutcomeNotApplied
 	}
 	return s.report(report, outcome)
 }
 
+// deleteHooks returns the hooks of the newest revision, and reports whether they have passed their preflight.
+func (s *session) deleteHooks() (*hookRunner, bool) {
+	in, ok := input{}, true
+	if newest := s.index.Last(nil); newest != nil && !s.opts.NoHooks {
+		in, ok = s.storedInput(*newest)
+	}
+	hooks := s.newMembers(in).newHookRunner()
+	if s.index.Deleting {
+		return hooks, ok && hooks.check(wait.PostDelete)
+	}
+	return hooks, ok && hooks.check(wait.PreDelete, wait.PostDelete)
+}
+
 func (s *session) deleteAll(hasNamespace bool) (wait.Report, wait.Outcome) {
+	writes := hasNamespace && !s.opts.Apply.DryRun
+	hooks, ok := s.deleteHooks()
+	// A delete that has begun before has run the first hooks already.
+	if !ok || writes && !s.index.Deleting && !hooks.run(wait.PreDelete) {
+		return s.opts.Apply.Wait.Summarize(hooks.items), wait.OutcomeNotApplied
+	}
 	ctx, cancel := s.timeLeft(finishTimeout)
 	defer cancel()
-	writes := hasNamespace && !s.opts.Apply.DryRun
 	s.index.Deleting = true
 	if writes && s.store.Exists() && !s.save(ctx) {
 		return wait.Report{}, wait.OutcomeNotApplied
@@ -66,7 +87,11 @@ func (s *session) deleteAll(hasNamespace bool) (wait.Report, wait.Outcome) {
 	}
 	p := s.newPruning()
 	p.final = true
-	items := p.run(entries)
+	pruned := p.run(entries)
+	if writes && s.ctx.Err() == nil && s.opts.Apply.Wait.Summarize(pruned).ExitCode == wait.ExitOK {
+		hooks.run(wait.PostDelete)
+	}
+	items := slices.Concat(pruned, hooks.items)
 	report := s.opts.Apply.Wait.Summarize(items)
 	switch {
 	case s.ctx.Err() != nil:

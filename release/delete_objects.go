@@ -1,16 +1,12 @@
 package release
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"sync"
-	"time"
 
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/client-go/rest"
 
-	"github.com/upyet/upyet/apis"
 	"github.com/upyet/upyet/apply"
 	"github.com/upyet/upyet/health"
 	"github.com/upyet/upyet/internal/deploy/inventory"
@@ -68,8 +64,7 @@ func (s *session) findUnowned(objects []manifest.Object) (refused []wait.Item) {
 	m := &members{session: s}
 	var group sync.WaitGroup
 	for i, obj := range objects {
-		gvk := obj.GroupVersionKind()
-		found[i] = record.Object{Group: gvk.Group, Version: gvk.Version, Kind: gvk.Kind, Namespace: cmp.Or(obj.GetNamespace(), s.name.Namespace), Name: obj.GetName(), Ordinal: i}
+		found[i] = s.entryOf(obj, i)
 		group.Go(func() { verdicts[i] = m.readUnowned(ctx, tracker, &found[i]) })
 	}
 	group.Wait()
@@ -92,22 +87,8 @@ func (s *session) findUnowned(objects []manifest.Object) (refused []wait.Item) {
 const absent = "absent"
 
 func (m *members) readUnowned(ctx context.Context, tracker *discovery.Tracker, o *record.Object) health.Verdict {
-	began := time.Now()
-	served, _ := discovery.Await(ctx, tracker.Tracker, apis.Kind{Group: o.Group, Kind: o.Kind}, time.Time{}, func(a discovery.Answer) bool {
-		return a.State != apis.Unknown || a.Hopeless || time.Since(began) > kube.StartupGrace
-	})
+	live, err := m.findLive(ctx, tracker, o, true)
 	o.UID = absent
-	if served.State != apis.Present {
-		if served.State == apis.Absent {
-			return health.Verdict{}
-		}
-		return served.Verdict()
-	}
-	if o.Resource = served.Resource.Plural; !served.Resource.Namespaced {
-		o.Namespace = ""
-	}
-	col := kube.Collection{Resource: served.Resource.GroupVersionResource(), Kind: o.Kind, Namespace: o.Namespace, MetadataOnly: true}
-	live, err := retried(ctx, func() (*unstructured.Unstructured, error) { return m.conn.Find(ctx, col, o.Name) })
 	switch {
 	case err != nil:
 		return health.Verdict{Reason: health.Reason(kube.Classify(err)), Message: kube.Describe(err)}

@@ -5,20 +5,26 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/rand"
 
+	"github.com/upyet/upyet/internal/object"
 	"github.com/upyet/upyet/manifest"
 	"github.com/upyet/upyet/release/internal/record"
 )
 
 // input is the objects of one revision.
 type input struct {
-	objects []manifest.Object
-	content record.Content
+	// content has the objects and the hooks, and not the CRDs of a chart.
+	objects, crds []manifest.Object
+	hooks         []hook
+	content       record.Content
+	notes         string
+	warnings      []string
 	// hashes has that of each manifest.
 	hashes map[*unstructured.Unstructured][sha256.Size]byte
 }
@@ -26,17 +32,30 @@ type input struct {
 // newInput gives a name to each object that has only a generateName, as the record has to name an object before it is created.
 func newInput(objects []manifest.Object, release record.Name) (in input, err error) {
 	const suffix, maxLength = 5, 63 // As the server does it.
-	in.objects = slices.Clone(objects)
-	manifests := make([]*unstructured.Unstructured, len(objects))
-	for i, obj := range objects {
-		if prefix := obj.GetGenerateName(); obj.GetName() == "" {
-			in.objects[i].Unstructured = obj.DeepCopy()
-			in.objects[i].SetName(prefix[:min(len(prefix), maxLength-suffix)] + rand.String(suffix))
+	var manifests []*unstructured.Unstructured
+	for _, obj := range objects {
+		if obj.Unstructured == nil {
+			return input{}, &manifest.Error{Source: obj.Source, Err: errors.New("an object is empty")}
+		}
+		if prefix := obj.GetGenerateName(); obj.GetName() == "" && prefix != "" && !object.IsHelmHook(obj) {
+			obj.Unstructured = obj.DeepCopy()
+			obj.SetName(prefix[:min(len(prefix), maxLength-suffix)] + rand.String(suffix))
 		}
 		if kind := obj.GetKind(); (kind == "Secret" || kind == "Lease") && (strings.HasPrefix(obj.GetName(), "upyet.release.") || strings.HasPrefix(obj.GetName(), "upyet.revision.")) {
 			return input{}, &manifest.Error{Source: obj.Source, Err: errors.New(obj.String() + " has the name of a release's record or lock; leave it out")}
 		}
-		manifests[i] = in.objects[i].Unstructured
+		switch h, known := parseHook(obj); {
+		case !object.IsHelmHook(obj):
+			in.objects = append(in.objects, obj)
+		case !known:
+			in.warnings = append(in.warnings, fmt.Sprintf("%s: %s is a hook for an event that Helm does not know, and is left out", obj.Source, obj))
+			continue
+		case !slices.ContainsFunc(in.hooks, func(other hook) bool {
+			return other.GetName() == h.GetName() && reflect.DeepEqual(other.Object.Object, obj.Object)
+		}):
+			in.hooks = append(in.hooks, h)
+		}
+		manifests = append(manifests, obj.Unstructured)
 	}
 	in.content, err = record.NewContent(manifests)
 	if err != nil {

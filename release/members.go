@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"fmt"
+	"maps"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -15,7 +16,6 @@ import (
 	"github.com/upyet/upyet/internal/deploy/diff"
 	"github.com/upyet/upyet/internal/deploy/ssa"
 	"github.com/upyet/upyet/internal/kube"
-	"github.com/upyet/upyet/internal/kube/discovery"
 	"github.com/upyet/upyet/internal/object"
 	"github.com/upyet/upyet/internal/oncemap"
 	"github.com/upyet/upyet/release/internal/record"
@@ -32,17 +32,17 @@ type members struct {
 	*session
 	in       input
 	recorded map[object.Ref]record.Object
-	// discovery is nil unless it has started early.
-	discovery *discovery.Tracker
+	// lastManager is the field manager of the last deploy.
+	lastManager string
 	// setNames caches what the ID of an ApplySet stands for.
 	setNames oncemap.Map[string, string]
 }
 
-func (m *members) owner(begin func(context.Context, []applier.Object) bool) *applier.Release {
-	return &applier.Release{
-		ID: m.name.ID(), Adopts: m.opts.Adopt, PrunesFirst: m.opts.Prune == PruneBefore, Discovery: m.discovery,
-		Leaving: m.leaving, Admit: m.admit, Recorded: m.match, Begin: begin,
-	}
+// inherits returns the field managers of those who may have deployed the release before.
+func (m *members) inherits() []string { return []string{"helm", kube.FieldManager, m.lastManager} }
+
+func (s *session) newMembers(in input) *members {
+	return &members{session: s, in: in, recorded: maps.Clone(s.index.Objects), lastManager: s.index.FieldManager}
 }
 
 func (m *members) leaving(desired sets.Set[object.Ref]) (refs []object.Ref) {
@@ -77,7 +77,7 @@ func (s *session) isMember(o record.Object, live *unstructured.Unstructured) boo
 // belongsToAnother reports whether the object has another ApplySet's label, or marks of Helm's that it did not have when this release wrote it.
 func (s *session) belongsToAnother(o record.Object, live *unstructured.Unstructured) bool {
 	set, helm := live.GetLabels()[object.ApplySetLabel], object.HelmRelease(live)
-	return set != "" && set != s.name.ID() || helm != "" && (helm != o.Helm || set == "")
+	return set != "" && set != s.name.ID() || helm != "" && (helm != o.Helm || set == "" && !o.Unlabeled)
 }
 
 // otherRelease names the release that the object belongs to.

@@ -28,7 +28,7 @@ func (p *pruning) Claims(e inventory.Entry, live *unstructured.Unstructured) pru
 	case p.desired.Has(live.GetUID()):
 	case p.belongsToAnother(o, live) && (e.UID != "" || !o.TakenIn):
 		p.release(e.Ref, "another release has it now")
-	case e.UID == "" && p.isLabeled(live), e.UID == live.GetUID() && labeled:
+	case e.UID == "" && p.isLabeled(live), e.UID == live.GetUID() && (labeled || o.Unlabeled):
 		return prune.Claims{Ours: true}
 	case e.UID == live.GetUID():
 		p.release(e.Ref, "somebody has removed the release's label from it")
@@ -69,6 +69,9 @@ func (p *pruning) Orphan(ctx context.Context, col kube.Collection, live *unstruc
 			p.unrestored.Insert(o.Ref())
 			p.mu.Unlock()
 		}
+	}
+	if live.GetLabels()[object.ApplySetLabel] == "" {
+		return nil // It is still as Helm has left it.
 	}
 	patch := jsonpatch.Remove(jsonpatch.AtVersion(live.GetResourceVersion()), "/metadata/labels/"+jsonpatch.Escape(object.ApplySetLabel))
 	_, err := p.conn.JSONPatch(ctx, col, live.GetName(), patch.Bytes())

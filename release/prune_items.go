@@ -16,14 +16,14 @@ import (
 	"github.com/upyet/upyet/wait"
 )
 
-// withPruned appends the items of a pruning to a report.
-func (s *session) withPruned(report wait.Report, pruned []wait.Item) wait.Report {
-	if len(pruned) == 0 {
+// withItems appends the items of hooks or of a pruning to a report.
+func (s *session) withItems(report wait.Report, items []wait.Item) wait.Report {
+	if len(items) == 0 {
 		return report
 	}
-	report.Items = slices.Concat(report.Items, pruned)
+	report.Items = slices.Concat(report.Items, items)
 	report.State = s.opts.Apply.Wait.Summarize(report.Items).State
-	code := s.opts.Apply.Wait.Summarize(pruned).ExitCode
+	code := s.opts.Apply.Wait.Summarize(items).ExitCode
 	if report.ExitCode == wait.ExitOK || report.ExitCode == wait.ExitNotYet && code != wait.ExitOK {
 		report.ExitCode = code
 	}

@@ -12,6 +12,9 @@
 //		RollbackOnFailure: true,
 //	})
 //
+// Objects with Helm's hook annotations run as hooks; load them with [manifest.Input].Hooks.
+// [ApplyChart] deploys a chart.
+//
 // As in package [wait], a failure is in the report, and is not an error. A lock
 // or a record that is in the way is an item of the report too.
 package release
@@ -49,6 +52,8 @@ type Options struct {
 	RollbackOnFailure bool
 	// RollbackTimeout, if positive, replaces Apply.Wait.Timeout for that rollback.
 	RollbackTimeout time.Duration
+	// NoHooks skips Helm's hooks. ForceHooks runs them even if nothing has changed. Test also runs the test hooks.
+	NoHooks, ForceHooks, Test bool
 	// HistoryMax, if positive, replaces DefaultHistoryMax. The last revision that was available is kept in any case.
 	HistoryMax int
 }
@@ -71,12 +76,14 @@ const (
 	Locked          health.Reason = "Locked"
 	LockLost        health.Reason = "LockLost"
 	ReleaseNotFound health.Reason = "ReleaseNotFound"
-	RecordUnusable  health.Reason = "RecordUnusable"
-	Pruned          health.Reason = "Pruned"
-	NotPruned       health.Reason = "NotPruned"
-	HoldsData       health.Reason = "HoldsData"
-	InUse           health.Reason = "InUse"
-	Released        health.Reason = "Released"
+	// HooksNotRun means that the objects of the newest revision work, but not all of its hooks have succeeded.
+	HooksNotRun    health.Reason = "HooksNotRun"
+	RecordUnusable health.Reason = "RecordUnusable"
+	Pruned         health.Reason = "Pruned"
+	NotPruned      health.Reason = "NotPruned"
+	HoldsData      health.Reason = "HoldsData"
+	InUse          health.Reason = "InUse"
+	Released       health.Reason = "Released"
 )
 
 // The errors of a release that cannot be read.
@@ -99,6 +106,8 @@ func (o *Options) complete() error {
 	switch {
 	case o.Prune < PruneAfter || o.Prune > PruneNone:
 		return fmt.Errorf("%d is no time to prune", o.Prune)
+	case o.NoHooks && (o.ForceHooks || o.Test):
+		return errors.New("a run that skips hooks cannot force them, or run tests")
 	case o.RollbackOnFailure && !o.Apply.DryRun && (o.Apply.NoWait || o.Apply.Wait.Once):
 		return errors.New("a run that does not wait cannot roll back on a failure")
 	}

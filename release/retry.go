@@ -9,6 +9,7 @@ import (
 	"github.com/upyet/upyet/health"
 	"github.com/upyet/upyet/internal/deploy/ssa"
 	"github.com/upyet/upyet/internal/kube"
+	"github.com/upyet/upyet/release/internal/helm"
 	"github.com/upyet/upyet/release/internal/record"
 	"github.com/upyet/upyet/wait"
 )
@@ -66,7 +67,7 @@ func explain(what string, err error) (v health.Verdict, permanent bool) {
 	case errors.Is(err, record.ErrDamaged):
 		return health.Verdict{State: health.Failed, Reason: RecordUnusable, Message: err.Error() +
 			"; restore it, or delete this Secret to start a new history, in which the objects are taken in again"}, true
-	case errors.Is(err, record.ErrNewer), errors.Is(err, record.ErrTooLarge), errors.Is(err, record.ErrChanged):
+	case errors.Is(err, helm.ErrUnreadable), errors.Is(err, record.ErrNewer), errors.Is(err, record.ErrTooLarge), errors.Is(err, record.ErrChanged):
 		return health.Verdict{State: health.Failed, Reason: RecordUnusable, Message: err.Error()}, true
 	case errors.As(err, &readError{}):
 		return health.Verdict{Reason: health.Reason(kube.Classify(err)), Message: health.OneLine(what + ": " + kube.Describe(err))}, kube.Classify(err).IsPermanent()

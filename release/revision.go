@@ -8,6 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/sets"
 
+	"github.com/upyet/upyet/health"
 	"github.com/upyet/upyet/internal/applier"
 	"github.com/upyet/upyet/internal/object"
 	"github.com/upyet/upyet/release/internal/record"
@@ -17,38 +18,48 @@ import (
 // maxCause bounds what a revision records of why it failed.
 const maxCause = 300
 
-// begin records what is about to be written, and reports whether to go on.
-func (d *deploy) begin(ctx context.Context, objects []applier.Object) bool {
-	revision := record.Revision{Number: 1, Time: time.Now().UTC().Truncate(time.Second), Outcome: wait.OutcomePending}
+// begin records what is about to be written, and does what comes before the writes.
+func (d *deploy) begin(ctx context.Context, objects []applier.Object) applier.Next {
+	revision := record.Revision{Number: d.nextRevision(), Time: time.Now().UTC().Truncate(time.Second), Outcome: wait.OutcomePending, NoHooks: d.opts.NoHooks}
 	newest := d.found.Last(nil)
-	if newest != nil {
-		revision.Number = newest.Number + 1
-	}
 	d.index.FieldManager, d.index.IgnoreFields = d.opts.Apply.FieldManager, nil
 	for _, pattern := range d.opts.Apply.IgnoreFields {
 		d.index.IgnoreFields = append(d.index.IgnoreFields, pattern.String())
 	}
 	takenIn, changes := d.list(objects, revision.Number)
-	if changes || newest == nil || newest.Manifests.Digest != d.in.content.Digest || d.found.Deleting {
+	d.planHooks(changes)
+	if !d.hooks.check(d.events()...) {
+		return applier.Stop
+	}
+	prunes := slices.ContainsFunc(d.index.Sorted(), func(o record.Object) bool { return o.Left && d.mayPrune(o) })
+	if changes || prunes || d.adoptsHelm || d.hooks.has(d.pre, d.post) || newest == nil || newest.Manifests.Digest != d.in.content.Digest || d.found.Deleting {
 		if d.target != nil {
 			revision.RollbackTo = d.target.Number
 		}
 		revision.User = d.user()
 		d.added = d.try(ctx, "write the release's record", func() error { return d.add(ctx, revision, takenIn) })
 		if !d.added {
-			return false
+			return applier.Stop
 		}
 	}
 	d.begun = true
-	if d.opts.Prune != PruneBefore {
-		return true
+	if !d.hooks.run(d.pre) {
+		return applier.Stop
 	}
-	d.pruneLeft()
-	return len(d.problems) == 0 && d.opts.Apply.Wait.Summarize(d.pruned).ExitCode == wait.ExitOK
+	if d.opts.Prune == PruneBefore {
+		d.pruneLeft()
+	}
+	switch {
+	case len(d.problems) > 0, d.opts.Apply.Wait.Summarize(d.pruned).ExitCode != wait.ExitOK:
+		return applier.Stop
+	case d.hooks.has(d.pre):
+		return applier.ValidateAgain
+	}
+	return applier.Write
 }
 
 // list puts the input's objects in the index, and marks the others as having left.
-// It returns the objects that are taken in, and reports whether the deploy may change anything.
+// It returns the objects that are taken in, and reports whether the deploy may change any of the input.
 func (d *deploy) list(objects []applier.Object, revision int) (takenIn []*unstructured.Unstructured, changes bool) {
 	desired := sets.New[object.Ref]()
 	for i, obj := range slices.DeleteFunc(objects, func(obj applier.Object) bool { return obj.Foreign }) {
@@ -73,9 +84,10 @@ func (d *deploy) list(objects []applier.Object, revision int) (takenIn []*unstru
 		desired.Insert(obj.Ref)
 	}
 	for ref, o := range d.index.Objects {
-		if !desired.Has(ref) {
+		// An object that has become a hook is still in use, so it stays the release's.
+		if !desired.Has(ref) && (o.Left || !slices.ContainsFunc(d.in.hooks, func(h hook) bool { return !h.isTask() && d.isEntryOf(o, h.Object) })) {
 			o.Left, o.Manifest, o.Stored = true, "", ""
-			d.index.Objects[ref], changes = o, changes || d.mayPrune(o)
+			d.index.Objects[ref] = o
 		}
 	}
 	return takenIn, changes
@@ -90,6 +102,9 @@ func named(o record.Object, obj applier.Object) record.Object {
 // add stores a pending revision. It can be called again after a failure.
 func (d *deploy) add(ctx context.Context, revision record.Revision, takenIn []*unstructured.Unstructured) (err error) {
 	if err := record.CheckSize(d.index); err != nil {
+		return err
+	}
+	if err := d.storeAdopted(ctx); err != nil {
 		return err
 	}
 	if len(takenIn) > 0 {
@@ -127,7 +142,7 @@ func (d *deploy) recordWrites(result applier.Result, outcome wait.Outcome) {
 		} else if !obj.AsRecorded {
 			o.Manifest, o.Stored = manifest, storedDigest(obj.Stored)
 		}
-		o.UID, o.Helm = obj.Stored.GetUID(), object.HelmRelease(obj.Stored)
+		o.UID, o.Helm, o.Unlabeled = obj.Stored.GetUID(), object.HelmRelease(obj.Stored), false
 		o.Confirmed = o.Confirmed || outcome == wait.OutcomeAvailable || outcome == wait.OutcomeApplied
 		d.index.Objects[obj.Ref] = named(o, obj)
 		d.desired.Insert(o.UID)
@@ -140,7 +155,7 @@ func (d *deploy) conclude(items []wait.Item, outcome wait.Outcome) {
 	if d.added {
 		newest.Counts = map[wait.Action]int{}
 		for _, item := range items {
-			if item.Action != "" {
+			if item.Action != "" && item.Hook == "" {
 				newest.Counts[item.Action]++
 			}
 		}
@@ -149,6 +164,7 @@ func (d *deploy) conclude(items []wait.Item, outcome wait.Outcome) {
 		outcome == wait.OutcomeApplied && newest.Outcome == wait.OutcomeFailed
 	if d.added || !settled {
 		newest.Outcome, newest.Cause = outcome, causeOf(items, d.opts.Apply.Wait, outcome)
+		newest.HookFailed = slices.ContainsFunc(items, func(item wait.Item) bool { return item.Hook != "" && item.State != health.Available && !item.Skipped })
 	}
 }
 
@@ -159,7 +175,11 @@ func causeOf(items []wait.Item, opts wait.Options, outcome wait.Outcome) string 
 	if i < 0 || outcome == wait.OutcomeAvailable || outcome == wait.OutcomeApplied {
 		return ""
 	}
-	cause := []rune(items[i].String() + ": " + string(items[i].Reason) + ": " + items[i].Message)
+	name := items[i].String()
+	if items[i].Hook != "" {
+		name = string(items[i].Hook) + " hook " + name
+	}
+	cause := []rune(name + ": " + string(items[i].Reason) + ": " + items[i].Message)
 	if len(items[i].Causes) > 0 {
 		cause = append(cause, []rune("; "+items[i].Causes[0].Message)...)
 	}
@@ -170,7 +190,7 @@ func causeOf(items []wait.Item, opts wait.Options, outcome wait.Outcome) string 
 func (d *deploy) finish(items []wait.Item, outcome wait.Outcome, succeeded bool) {
 	newest := d.found.Last(nil)
 	switch {
-	case !d.added || d.wrote:
+	case !d.added || d.wrote || d.ranHooks():
 		d.conclude(items, outcome)
 	case !succeeded:
 		d.index, d.added = d.found.Clone(), false // Nothing has happened.

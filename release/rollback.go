@@ -40,7 +40,7 @@ func Rollback(ctx context.Context, cfg *rest.Config, target Target, opts Options
 	if !opts.Apply.DryRun {
 		state = s.lock()
 	}
-	if state == notLocked || state == locked && !s.load() {
+	if state == notLocked || state == locked && !s.loadWithHelm(false) {
 		return s.report(wait.Report{}, wait.OutcomeNotApplied)
 	}
 	revision, err := target.find(s.index)
@@ -99,7 +99,7 @@ func (d *deploy) whyNoRollback(report wait.Report, outcome wait.Outcome) string 
 	case slices.ContainsFunc(report.Items, func(item wait.Item) bool { return item.Reason == wait.Superseded }):
 		return "somebody else has changed its objects since"
 	case !d.wrote && !resumed:
-		return "this run has written nothing"
+		return "this run has written nothing of the release"
 	case d.found.Last(record.IsAvailable) == nil:
 		return "no earlier revision was available, so it is left for inspection"
 	case d.previous == nil:

@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"sync"
 	"time"
 
+	"golang.org/x/sync/errgroup"
 	"k8s.io/client-go/rest"
 
 	"github.com/upyet/upyet/apis"
@@ -38,6 +40,16 @@ type session struct {
 	// waited means that another run has held the lock first.
 	waited     bool
 	background sync.WaitGroup
+
+	// input is that of an apply or a diff. If there is a chart, it is what that has rendered for an Info.
+	input       input
+	chart       Chart
+	renderedFor Info
+	// usageErr is an error in the input that has shown only after the first request.
+	usageErr error
+	// adoptsHelm means that the index has Helm's release added. adopted is the content of its revision, until that is stored.
+	adoptsHelm, helmHasValues bool
+	adopted                   *record.Content
 
 	store *record.Store
 	index record.Index
@@ -142,11 +154,22 @@ func (s *session) fail(item wait.Item) bool {
 	return false
 }
 
-// load reads the record. A run that holds the lock knows that a pending revision is a killed run's.
-func (s *session) load() bool {
+// sideOptions are applyOptions for hooks and a chart's CRDs, which the user's patterns are not about.
+func (s *session) sideOptions() applier.Options {
+	all := s.applyOptions()
+	all.Wait.Skip, all.Wait.Probe, all.Wait.Strict = nil, nil, false
+	return applier.Options{Wait: all.Wait, Namespace: all.Namespace, FieldManager: all.FieldManager, NoPreflight: all.NoPreflight}
+}
+
+// load reads the record, and makes any other reads meanwhile. A run that holds the lock knows that a pending revision is a killed run's.
+func (s *session) load(others ...func(context.Context) error) bool {
 	return s.tryRead("read the release's record", func(ctx context.Context) (err error) {
+		var group errgroup.Group
+		for _, read := range others {
+			group.Go(func() error { return read(ctx) })
+		}
 		s.index, err = s.store.Load(ctx)
-		if err != nil {
+		if err = cmp.Or(err, group.Wait()); err != nil {
 			return err
 		}
 		newest := s.index.Last(nil)
@@ -184,6 +207,9 @@ func (s *session) save(ctx context.Context) bool {
 
 // report returns the Report for these items and the session's problems.
 func (s *session) report(report wait.Report, outcome wait.Outcome) (wait.Report, error) {
+	if s.usageErr != nil {
+		return usageError(s.usageErr)
+	}
 	opts := s.opts.Apply.Wait
 	lost := errors.Is(context.Cause(s.ctx), lease.ErrLost)
 	if lost {
@@ -197,7 +223,7 @@ func (s *session) report(report wait.Report, outcome wait.Outcome) (wait.Report,
 	if report.Items == nil {
 		report.Items = []wait.Item{}
 	}
-	report.Warnings = append(report.Warnings, s.warnings...)
+	report.Warnings = slices.Concat(s.input.warnings, report.Warnings, s.warnings)
 	if report.Release == nil {
 		report.Release = &wait.Release{}
 	}

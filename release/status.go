@@ -1,8 +1,10 @@
 package release
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -53,7 +55,7 @@ func judge(ctx context.Context, cfg *rest.Config, q Query, waitOpts wait.Options
 	case newest == nil:
 		return s.report(waitOpts.Summarize([]wait.Item{s.notFound()}), wait.OutcomeNotApplied)
 	}
-	targets, ok := s.targets(*newest, q.Match && !waitOpts.Deleted)
+	targets, hasPostHooks, ok := s.targets(*newest, q.Match && !waitOpts.Deleted)
 	if !ok {
 		return s.report(wait.Report{}, newest.Outcome)
 	}
@@ -64,7 +66,28 @@ func judge(ctx context.Context, cfg *rest.Config, q Query, waitOpts wait.Options
 	if report.ExitCode == wait.ExitUsage {
 		return report, err
 	}
+	if report.ExitCode == wait.ExitOK && !waitOpts.Deleted && (hasPostHooks || newest.HookFailed) {
+		newest = s.awaitHooks(newest)
+	}
 	return s.report(report, newest.Outcome)
+}
+
+// awaitHooks fails the run unless the revision has succeeded, as its objects may work while its hooks have not run. It returns the revision as it then is.
+func (s *session) awaitHooks(r *record.Revision) *record.Revision {
+	ctx, cancel := s.timeLeft(0)
+	defer cancel()
+	hasTime := func() bool { return s.deadline.IsZero() || time.Until(s.deadline) > 2*lockRetry }
+	for r.Outcome == wait.OutcomePending && !s.opts.Apply.Wait.Once && hasTime() && kube.Sleep(ctx, lockRetry, nil) && s.load() {
+		r = cmp.Or(s.index.Last(func(other record.Revision) bool { return other.Number == r.Number }), r)
+	}
+	v := health.Verdict{State: health.NotYet, Reason: HooksNotRun, Message: fmt.Sprintf("revision %d has not run all of its hooks; if no run is under way, apply it again", r.Number)}
+	if r.HookFailed && r.Outcome == wait.OutcomeFailed {
+		v.State, v.Message = health.Failed, fmt.Sprintf("revision %d has failed at its %s", r.Number, r.Cause)
+	}
+	if !record.HasSucceeded(*r) && len(s.problems) == 0 {
+		s.fail(s.recordItem(v))
+	}
+	return r
 }
 
 // awaitRevision returns nil if there is no release by the end of the wait.
@@ -92,18 +115,19 @@ func (s *session) notFound() wait.Item {
 	return s.recordItem(health.Verdict{State: health.Missing, Reason: ReleaseNotFound, Message: fmt.Sprintf("there is no release %s", s.name)})
 }
 
-func (s *session) targets(newest record.Revision, match bool) (targets []wait.Target, ok bool) {
-	if succeeded := newest.Outcome == wait.OutcomeAvailable || newest.Outcome == wait.OutcomeApplied; match || !succeeded && !s.opts.Apply.Wait.Deleted {
+func (s *session) targets(newest record.Revision, match bool) (targets []wait.Target, hasPostHooks, ok bool) {
+	if match || !record.HasSucceeded(newest) && !s.opts.Apply.Wait.Deleted {
 		in, ok := s.storedInput(newest)
 		for _, obj := range in.objects {
 			targets = append(targets, wait.Matching(obj.Unstructured, s.name.Namespace))
 		}
-		return targets, ok
+		post := slices.Concat(hooksOf(in.hooks, wait.PostInstall), hooksOf(in.hooks, wait.PostUpgrade), hooksOf(in.hooks, wait.PostRollback))
+		return targets, len(post) > 0 && !newest.NoHooks, ok
 	}
 	for _, o := range s.index.Sorted() {
 		if !o.Left {
 			targets = append(targets, wait.Object(schema.GroupVersionKind{Group: o.Group, Version: o.Version, Kind: o.Kind}, o.Namespace, o.Name))
 		}
 	}
-	return targets, true
+	return targets, false, true
 }

@@ -15,7 +15,27 @@ type Release struct {
 	To int `json:"to,omitempty"`
 	// Rollback is set if the run has rolled its deploy back, or tried to.
 	Rollback *Rollback `json:"rollback,omitempty"`
+	// HooksSkipped means that the release has hooks, which were not run as nothing has changed.
+	HooksSkipped bool `json:"hooksSkipped,omitempty"`
+	// Notes are the chart's, after a success.
+	Notes string `json:"notes,omitempty"`
 }
+
+// Hook is the event at which a hook runs.
+type Hook string
+
+// The events, which are Helm's.
+const (
+	PreInstall   Hook = "pre-install"
+	PostInstall  Hook = "post-install"
+	PreUpgrade   Hook = "pre-upgrade"
+	PostUpgrade  Hook = "post-upgrade"
+	PreRollback  Hook = "pre-rollback"
+	PostRollback Hook = "post-rollback"
+	PreDelete    Hook = "pre-delete"
+	PostDelete   Hook = "post-delete"
+	Test         Hook = "test"
+)
 
 // Rollback is how the return to an earlier revision went. The Report's own items are those of the deploy that failed.
 type Rollback struct {

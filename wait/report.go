@@ -55,6 +55,8 @@ type Item struct {
 	Name       string `json:"name"`
 	health.Verdict
 	Action Action `json:"action,omitempty"`
+	// Hook is set if the object is one of a release's hooks.
+	Hook Hook `json:"hook,omitempty"`
 	// Skipped items have no part in the Report's state or exit code.
 	Skipped bool `json:"skipped,omitempty"`
 	// Hopeless marks an Unknown from a permanent error, which retrying cannot help.
@@ -113,7 +115,8 @@ func (o Options) Summarize(items []Item) Report {
 	notDone := false
 	for _, item := range items {
 		hasLeft := item.Action == Kept && item.State != health.Failed || item.Action == Pruned && item.State == health.Missing && !o.Deleted
-		if !item.Skipped && !hasLeft {
+		ranForDelete := o.Deleted && item.Hook != "" && (item.State == health.Available || item.State == health.Untrackable)
+		if !item.Skipped && !hasLeft && !ranForDelete {
 			present[item.State] = true
 			notDone = notDone || !o.Done(item.State)
 		}

@@ -124,7 +124,9 @@ func execute(ctx context.Context, cfg *rest.Config, objects []manifest.Object, o
 	r.waitCtx, r.stopWaiting = context.WithCancel(writeCtx)
 	defer r.stopWaiting()
 	if release != nil && release.Discovery != nil {
+		_, kinds := kindsOf(objects, opts)
 		r.tracker = release.Discovery
+		r.tracker.FollowUntilPresent(kinds...)
 	} else {
 		r.tracker = Discover(writeCtx, client, objects, opts)
 		defer r.tracker.Stop()
@@ -143,7 +145,8 @@ func execute(ctx context.Context, cfg *rest.Config, objects []manifest.Object, o
 	r.plan, r.nodes = p, newNodes(p)
 	for i, n := range r.nodes {
 		n.createOnly = i < len(namespaces)
-		if release != nil && !n.createOnly {
+		n.foreign = n.createOnly || release != nil && release.Foreign.Has(n.Manifest)
+		if release != nil && !n.foreign {
 			n.applySet = release.ID
 		}
 	}

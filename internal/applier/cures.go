@@ -82,6 +82,8 @@ func (c *cures) excuse(n *node, refusal *check) bool {
 		refusal.why = fmt.Sprintf("it may need %s to be applied first: %s", cure.Ref, v.Message)
 	case pruned && c.run.release.PrunesFirst:
 		refusal.why = fmt.Sprintf("it may need %s to be pruned first: %s", old, v.Message)
+	case c.run.release != nil && c.run.release.RunsHooks && !c.run.hooksHaveRun && lacksSomething(n, v):
+		refusal.why = "it may need the hooks to run first: " + v.Message
 	case c.dependencyMayCure(n, v):
 		refusal.why = "it may need what it depends on first: " + v.Message
 	default:
@@ -197,7 +199,10 @@ func (c *cures) backendOf(n *node, message string) *node {
 
 // dependencyMayCure reports whether something is missing that a dependency, such as an operator, may create once it runs.
 func (c *cures) dependencyMayCure(n *node, v health.Verdict) bool {
-	missing := v.Reason == NamespaceNotFound || v.Reason == WebhookNotReady || missingText.MatchString(v.Message) ||
+	return lacksSomething(n, v) && slices.ContainsFunc(n.DependsOn, func(d plan.Dependency) bool { return d.Node == nil || c.pending[d.Node] != nil })
+}
+
+func lacksSomething(n *node, v health.Verdict) bool {
+	return v.Reason == NamespaceNotFound || v.Reason == WebhookNotReady || missingText.MatchString(v.Message) ||
 		v.Reason == Denied && missingWords.MatchString(v.Message) || !object.IsBuiltIn(n.Ref.Kind) && strings.Contains(v.Message, "field not declared in schema")
-	return missing && slices.ContainsFunc(n.DependsOn, func(d plan.Dependency) bool { return d.Node == nil || c.pending[d.Node] != nil })
 }

@@ -22,8 +22,12 @@ func (w *writer) releaseTakeOver(live *unstructured.Unstructured) (takeOver ssa.
 	if live == nil {
 		return takeOver
 	}
-	if w.release.Adopts && object.HelmRelease(live) != "" {
-		takeOver.Managers = []string{"helm"}
+	takeOver.Managers = w.release.Inherits
+	// A program that embeds Helm has another name.
+	if object.HelmRelease(live) != "" {
+		for _, owner := range managed.Owners(managed.Entries(live), fieldpath.MakePathOrDie("metadata", "annotations", object.HelmNameAnnotation)) {
+			takeOver.Managers = append(slices.Clip(takeOver.Managers), owner.Manager)
+		}
 	}
 	for _, e := range live.GetManagedFields() {
 		if e.Subresource != "" || !managed.IsManual(e.Manager) {
@@ -41,7 +45,7 @@ func (w *writer) releaseTakeOver(live *unstructured.Unstructured) (takeOver ssa.
 // driftWarnings name what a release's write has put back.
 func (w *writer) driftWarnings(after *unstructured.Unstructured) []string {
 	before := w.before
-	sameManifest := w.release.Recorded(w.n.Ref, w.n.Manifest, nil) == SameManifest
+	sameManifest := w.recorded(nil) == SameManifest
 	switch {
 	case before == nil && sameManifest && w.n.Ref.Kind.String() != "Job.batch":
 		return []string{"it had been deleted since the last deploy, and is created again"}

@@ -23,6 +23,8 @@ type node struct {
 
 	// createOnly means that the object is not from the input, and stays as it is if it exists.
 	createOnly bool
+	// foreign means that it is no member of the run's release, if that has one.
+	foreign bool
 	// applySet is the ID of the release that the object is written for, if any.
 	applySet string
 	// check is the preflight's. It changes only before the node's stage starts.

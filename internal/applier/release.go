@@ -13,15 +13,19 @@ import (
 	"github.com/upyet/upyet/internal/object/crd"
 )
 
-// Release is the owner of a run's objects. With one, the run labels what it writes,
-// writes only what it has read, and puts back what was changed by hand. All functions are required.
+// Release is the owner of a run's objects. With one, the run labels what it writes, writes only
+// what it has read, and puts back what was changed by hand. Any field may be empty, as for a hook.
 type Release struct {
 	// ID is the value of object.ApplySetLabel.
 	ID string
-	// Adopts means that Helm's fields are taken over. PrunesFirst means that Begin deletes what is Leaving.
-	Adopts, PrunesFirst bool
-	// Discovery, if set, is what Discover has returned for the same objects.
+	// Inherits are the field managers whose fields are taken over.
+	Inherits []string
+	// PrunesFirst means that Begin deletes what is Leaving. RunsHooks means that it may create what the objects need.
+	PrunesFirst, RunsHooks bool
+	// Discovery is what Discover has returned, or any other Tracker.
 	Discovery *discovery.Tracker
+	// Foreign has the manifests that are not the release's.
+	Foreign sets.Set[*unstructured.Unstructured]
 
 	// Leaving returns the objects that the release has, and that are not among these.
 	Leaving func(desired sets.Set[object.Ref]) []object.Ref
@@ -29,9 +33,20 @@ type Release struct {
 	Admit func(ctx context.Context, live *unstructured.Unstructured) (warning string, err error)
 	// Recorded compares a manifest and its object, which may be nil, with the release's last write of it. It is called concurrently.
 	Recorded func(ref object.Ref, manifest, live *unstructured.Unstructured) Match
-	// Begin is called between the preflight and the first write, and reports whether to go on.
-	Begin func(ctx context.Context, objects []Object) bool
+	// Begin is called between the preflight and the first write.
+	Begin func(ctx context.Context, objects []Object) Next
 }
+
+// Next is what a run does after Begin.
+type Next int
+
+// The next steps.
+const (
+	Stop Next = iota
+	Write
+	// ValidateAgain means that the cluster may have changed since the preflight.
+	ValidateAgain
+)
 
 // Match is how much is as a release has recorded it.
 type Match int
@@ -52,7 +67,7 @@ type Object struct {
 	// Resource has only a group, a version and a kind, and the name that the input defines, until it is served.
 	Resource apis.Resource
 	Manifest *unstructured.Unstructured
-	// Foreign means that the run creates it without its being in the input.
+	// Foreign means that it is not the release's, or that the run creates it without its being in the input.
 	Foreign bool
 
 	// Before is the object as it was read, if it exists.
@@ -71,7 +86,7 @@ func (all nodes) objects() []Object {
 	objects := make([]Object, len(all))
 	for i, n := range all {
 		o := Object{
-			Ref: n.Ref, Planned: n.Ref, Resource: n.resource, Manifest: n.Manifest, Foreign: n.createOnly, Before: n.check.before,
+			Ref: n.Ref, Planned: n.Ref, Resource: n.resource, Manifest: n.Manifest, Foreign: n.foreign, Before: n.check.before,
 			Changes: n.changes(), Stored: n.stored, AsRecorded: n.stored != nil && n.stored == n.check.before && n.check.asRecorded, Incomplete: n.outcome.scaledByHand != "",
 		}
 		o.Ref.Namespace, o.Replaces = n.namespace(), o.Changes && (n.check.state != accepted || n.check.recreates || o.Before == nil)
@@ -91,7 +106,7 @@ func (all nodes) objects() []Object {
 
 // leaving returns nothing for a nil Release.
 func (r *Release) leaving(all nodes) []object.Ref {
-	if r == nil {
+	if r == nil || r.Leaving == nil {
 		return nil
 	}
 	desired := sets.New[object.Ref]()
@@ -103,7 +118,7 @@ func (r *Release) leaving(all nodes) []object.Ref {
 
 // admit asks the release whether it may write over live, which may be nil.
 func (w *writer) admit(live *unstructured.Unstructured) error {
-	if w.release == nil || live == nil || w.n.createOnly {
+	if w.release == nil || w.release.Admit == nil || live == nil || w.n.foreign {
 		return nil
 	}
 	warning, err := w.release.Admit(w.writeCtx, live)
@@ -116,9 +131,37 @@ func (w *writer) admit(live *unstructured.Unstructured) error {
 	return nil
 }
 
+func (w *writer) recorded(live *unstructured.Unstructured) Match {
+	if w.release == nil || w.release.Recorded == nil {
+		return OtherManifest
+	}
+	return w.release.Recorded(w.n.Ref, w.n.Manifest, live)
+}
+
+// begin reports whether to write.
+func (r *run) begin() bool {
+	switch {
+	case r.release == nil:
+		return true
+	case r.isAborted():
+		return false
+	case r.release.Begin == nil:
+		return true
+	}
+	next := r.release.Begin(r.writeCtx, r.nodes.objects())
+	if next != ValidateAgain {
+		return next == Write
+	}
+	r.listings, r.hooksHaveRun = newListings(r.nodes), true
+	for _, n := range r.nodes {
+		n.check, n.read, n.excused = check{}, reading{}, ""
+	}
+	return r.preflight()
+}
+
 // isAsRecorded reports whether the release knows that a write would change nothing.
 func (w *writer) isAsRecorded(live *unstructured.Unstructured) bool {
-	return w.release != nil && live != nil && w.release.Recorded(w.n.Ref, w.n.Manifest, live) == SameObject &&
+	return live != nil && w.recorded(live) == SameObject &&
 		(!w.n.matches(w.opts.Recreate) || !isJob(live, health.Failed))
 }
 

@@ -26,13 +26,15 @@ type run struct {
 	// release is nil for a plain apply. leaving are the objects that it may prune.
 	release *Release
 	leaving leaving
-	conn    *kube.Conn
-	client  *apis.Client
-	tracker *discovery.Tracker
-	plan    *plan.Plan
-	nodes   nodes
-	began   time.Time
-	steps   chan wait.Step
+	// hooksHaveRun means that they can no longer cure a refusal.
+	hooksHaveRun bool
+	conn         *kube.Conn
+	client       *apis.Client
+	tracker      *discovery.Tracker
+	plan         *plan.Plan
+	nodes        nodes
+	began        time.Time
+	steps        chan wait.Step
 	// attempts bounds the writes in progress, so that they do not all queue for the connection ahead of the wait's reads.
 	attempts *semaphore.Weighted
 	listings map[kube.Collection]*listing

@@ -39,7 +39,7 @@ func (r *run) writeAll(answers kindAnswers) {
 	case r.isAborted(), (!r.opts.NoPreflight || r.release != nil) && !r.preflight():
 		r.warnings = append(r.warnings, "nothing was written, as not every object has passed the preflight")
 		return
-	case r.release != nil && (r.isAborted() || !r.release.Begin(r.writeCtx, r.nodes.objects())):
+	case !r.begin():
 		return
 	}
 	for stage := plan.Definitions; stage <= plan.Admission && !r.isAborted(); stage++ {

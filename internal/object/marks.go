@@ -9,8 +9,15 @@ const (
 
 	HelmNameAnnotation      = "meta.helm.sh/release-name"
 	HelmNamespaceAnnotation = "meta.helm.sh/release-namespace"
+	HelmHookAnnotation      = "helm.sh/hook"
 	ManagedByLabel          = "app.kubernetes.io/managed-by"
 )
+
+// IsHelmHook reports whether Helm would run the object as a hook.
+func IsHelmHook(obj metav1.Object) bool {
+	_, isHook := obj.GetAnnotations()[HelmHookAnnotation]
+	return isHook
+}
 
 // HelmRelease returns the namespace and the name of the Helm release that has marked the object, or "".
 func HelmRelease(obj metav1.Object) string {

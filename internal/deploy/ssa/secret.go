@@ -10,8 +10,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"unicode"
-	"unicode/utf8"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -19,6 +17,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/upyet/upyet/internal/object/managed"
+	"github.com/upyet/upyet/internal/sanitize"
 )
 
 // IsSecret reports whether obj is a Secret.
@@ -168,32 +167,5 @@ func withoutSecrets(body *unstructured.Unstructured, message string) string {
 		quoted := strconv.Quote(string(decoded))
 		forms = append(forms, encoded, quoted[1:len(quoted)-1], strings.Join(strings.Fields(string(decoded)), " "))
 	}
-	slices.SortFunc(forms, func(a, b string) int { return len(b) - len(a) })
-	for _, form := range forms {
-		message = mask(message, form)
-	}
-	return message
-}
-
-// mask replaces the value in the message. It leaves a very short value where
-// that is part of a word, or the message would be unreadable.
-func mask(message, value string) string {
-	const mark, short = "***", 4
-	if value == "" {
-		return message
-	}
-	inWord := func(r rune, _ int) bool { return len(value) < short && (unicode.IsLetter(r) || unicode.IsDigit(r)) }
-	parts := strings.Split(message, value)
-	var out strings.Builder
-	for i, part := range parts {
-		switch {
-		case i == 0:
-		case inWord(utf8.DecodeLastRuneInString(parts[i-1])) || inWord(utf8.DecodeRuneInString(part)):
-			out.WriteString(value)
-		default:
-			out.WriteString(mark)
-		}
-		out.WriteString(part)
-	}
-	return out.String()
+	return sanitize.Mask(message, forms)
 }

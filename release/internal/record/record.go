@@ -60,6 +60,10 @@ type Settings struct {
 	// FieldManager and IgnoreFields are those of the last deploy.
 	FieldManager string   `json:"fieldManager,omitempty"`
 	IgnoreFields []string `json:"ignoreFields,omitempty"`
+	// HelmRevision is the newest that Helm had when its release was adopted.
+	HelmRevision int `json:"helmRevision,omitempty"`
+	// CRDs has a digest of the last write of each CRD that comes with the chart. The map is replaced, and never changed.
+	CRDs map[string]Digest `json:"crds,omitempty"`
 }
 
 // Revision is one deploy.
@@ -73,6 +77,9 @@ type Revision struct {
 	RollbackTo int                 `json:"rollbackTo,omitempty"`
 	Counts     map[wait.Action]int `json:"counts,omitempty"`
 	Manifests  Blob                `json:"manifests"`
+	// NoHooks means that its hooks were left out, and HookFailed that one has not succeeded.
+	NoHooks    bool `json:"noHooks,omitempty"`
+	HookFailed bool `json:"hookFailed,omitempty"`
 	// TakenIn has the objects that it took in, as they were before.
 	TakenIn Blob `json:"takenIn,omitzero"`
 }
@@ -99,6 +106,8 @@ type Object struct {
 	Kept bool `json:"kept,omitempty"`
 	// Helm is the Helm release whose marks it had when it was last written.
 	Helm string `json:"helm,omitempty"`
+	// Unlabeled means that it is from Helm's record, and that the release has not written it yet.
+	Unlabeled bool `json:"unlabeled,omitempty"`
 	// Manifest and Stored are digests of the last write, and of its result.
 	Manifest Digest `json:"manifest,omitempty"`
 	Stored   Digest `json:"stored,omitempty"`
@@ -146,6 +155,15 @@ func (x Index) Last(matches func(Revision) bool) *Revision {
 
 // IsAvailable reports whether the revision has been seen to work.
 func IsAvailable(r Revision) bool { return r.Outcome == wait.OutcomeAvailable }
+
+// HasSucceeded reports whether the revision's run has exited 0.
+func HasSucceeded(r Revision) bool { return IsAvailable(r) || r.Outcome == wait.OutcomeApplied }
+
+// IsInstalled reports whether any revision has succeeded, even one that has been trimmed.
+func (x Index) IsInstalled() bool {
+	confirmed := slices.ContainsFunc(slices.Collect(maps.Values(x.Objects)), func(o Object) bool { return o.Confirmed })
+	return !x.Deleting && (confirmed || x.Last(HasSucceeded) != nil)
+}
 
 // Trim drops the oldest revisions above the limit. The last that was available always stays,
 // and so does one that has what an object was before an unconfirmed take-in.
