@@ -135,7 +135,7 @@ func TestEveryReasonIsInTheReference(t *testing.T) {
 
 func TestEveryFlagIsInTheDocs(t *testing.T) {
 	docs := joined(readFiles(t, `^docs/.*\.md$`))
-	for _, command := range []string{"apply", "wait", "status", "apis", "get", "serve", "agent", "rules"} {
+	for _, command := range []string{"apply", "diff", "rollback", "delete", "wait", "status", "apis", "get", "serve", "agent", "rules"} {
 		help, err := exec.CommandContext(t.Context(), "upyet", command, "--help").Output()
 		tc.Must(t, err)
 		own, _, _ := strings.Cut(string(help), "Global Flags:")

@@ -35,6 +35,7 @@ func (a *app) deleteCommand() *cobra.Command {
 	f.files.bind(flags)
 	f.release.bind(flags, "The `NAME` of the release")
 	f.release.bindDeleteData()
+	f.release.bindNoHooks()
 	f.fleet.bindAtLeast(flags)
 	f.dryRun.bind(flags, "With server, show what would be deleted and kept")
 	flags.DurationVar(&f.verdicts.opts.Timeout, "timeout", defaultTimeout, "How long deleting and waiting may take")

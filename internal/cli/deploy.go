@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -17,6 +18,7 @@ import (
 // writeFlags decide what is written, and so what diff shows.
 type writeFlags struct {
 	files   fileFlags
+	chart   chartFlags
 	release releaseFlags
 	opts    apply.Options
 }
@@ -36,12 +38,14 @@ func (f *writeFlags) checkInput(args []string) error {
 	switch {
 	case len(args) > 0:
 		return fmt.Errorf("unexpected argument %q; each file needs its own -f", args[0])
-	case !f.files.isSet():
-		return errors.New("name the manifests with -f PATH or -k DIR")
+	case f.files.isSet() && f.chart.isSet():
+		return errors.New("give a chart or manifests, not both; a chart's values go in --values FILE")
+	case !f.files.isSet() && !f.chart.isSet():
+		return errors.New("name the manifests with -f PATH or -k DIR, or a chart with --chart")
 	case f.opts.FieldManager == "":
 		return errors.New("--field-manager cannot be empty; leave it out to use " + kube.FieldManager)
 	}
-	return f.release.check()
+	return cmp.Or(f.chart.check(), f.release.check())
 }
 
 // dryRunFlag is the value of --dry-run.

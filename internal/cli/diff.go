@@ -27,19 +27,20 @@ type diffFlags struct {
 func (a *app) diffCommand() *cobra.Command {
 	var f diffFlags
 	cmd := &cobra.Command{
-		Use:   "diff (-f PATH | -k DIR) [--release NAME]",
+		Use:   "diff (-f PATH | -k DIR | --chart CHART) [--release NAME]",
 		Short: "Show what apply would create and change, and write nothing",
 		Long: `Show what apply would create and change, as the server would store it. Nothing is written.
 
 It exits 0 if nothing would change, 1 if something would, 3 if the apply would be refused, and 4 if it could not tell.`,
 		Example: `  upyet diff -f deploy/ -R
-  upyet diff -f deploy/ --release shop
+  upyet diff --release shop --chart ./chart --values prod.yaml
   upyet diff -k overlays/prod -o markdown > comment.md
   upyet diff -f deploy/ --contexts 'prod-*'`,
 		RunE: func(cmd *cobra.Command, args []string) error { return a.diff(cmd.Context(), f, args) },
 	}
 	flags := cmd.Flags()
 	f.files.bind(flags)
+	f.chart.bind(flags)
 	f.release.bind(flags, "Compare with the release of this `NAME`, and also show what would be pruned")
 	f.bind(flags)
 	f.fleet.bind(flags)
@@ -60,19 +61,26 @@ func (a *app) diff(ctx context.Context, f diffFlags, args []string) error {
 	if err != nil {
 		return err
 	}
-	objects, err := a.loadManifests(ctx, f.files, commonNamespace(runner.Members))
+	src, err := a.loadSource(ctx, f.writeFlags, runner.Members)
 	if err != nil {
 		return err
 	}
+	hint := a.crdHint(src)
 	compare := func(ctx context.Context, m fleet.Member) (apply.DiffReport, error) {
 		opts := f.release.options(m, f.opts, wait.Options{Cluster: m.Name, Timeout: a.timeout.left(), Concurrency: f.opts.Wait.Concurrency})
-		if f.release.isSet() {
-			return release.Diff(ctx, m.Config, objects, opts)
+		opts.Apply.Wait.OnChange = func(e wait.Event) { hint(e.Item) }
+		switch {
+		case src.chart != nil && f.release.isSet():
+			return release.DiffChart(ctx, m.Config, src.chart, opts)
+		case src.chart != nil:
+			return diffWithoutRelease(ctx, m, src.chart, opts.Apply)
+		case f.release.isSet():
+			return release.Diff(ctx, m.Config, src.objects, opts)
 		}
-		return apply.Diff(ctx, m.Config, objects, opts.Apply)
+		return apply.Diff(ctx, m.Config, src.objects, opts.Apply)
 	}
 	if f.fleet.isSet() {
-		report, err := runner.Diff(ctx, objects, compare)
+		report, err := runner.Diff(ctx, src.objects, compare)
 		if err == nil {
 			printDiff(a, f, report, report.DiffReport)
 		}

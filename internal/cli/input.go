@@ -35,6 +35,11 @@ func (f *fileFlags) bind(flags *pflag.FlagSet) {
 func (f *fileFlags) isSet() bool { return len(f.input.Paths) > 0 || f.input.Kustomize != "" }
 
 func (a *app) loadManifests(ctx context.Context, f fileFlags, namespace string) ([]manifest.Object, error) {
+	set, err := a.loadSet(ctx, f, namespace)
+	return set.Objects, err
+}
+
+func (a *app) loadSet(ctx context.Context, f fileFlags, namespace string) (manifest.Set, error) {
 	f.input.Stdin, f.input.Namespace = a.In, namespace
 	var set manifest.Set
 	err := a.timeout.read(ctx, func(ctx context.Context) (err error) {
@@ -44,7 +49,7 @@ func (a *app) loadManifests(ctx context.Context, f fileFlags, namespace string) 
 	a.warn(set.Warnings)
 	a.warn(otherNamespaces(set.Objects, a.cluster.overrides.Context.Namespace))
 	a.ci.input = set.Objects
-	return set.Objects, err
+	return set, err
 }
 
 // otherNamespaces returns a warning for each namespace that objects name, other than the one of -n, which may be empty.

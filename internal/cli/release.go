@@ -29,9 +29,15 @@ func (f *releaseFlags) bindDeleteData() {
 	f.flags.BoolVar(&f.opts.DeleteData, "delete-data", false, "Also delete Namespaces, CRDs, claims, volumes and the owners of claims")
 }
 
+func (f *releaseFlags) bindNoHooks() {
+	f.flags.BoolVar(&f.opts.NoHooks, "no-hooks", false, "Do not run Helm's hooks")
+}
+
 // bindPruning adds the flags of the commands that deploy a revision, or show one.
 func (f *releaseFlags) bindPruning() {
 	f.bindDeleteData()
+	f.bindNoHooks()
+	f.flags.BoolVar(&f.opts.ForceHooks, "force-hooks", false, "Run Helm's hooks even if nothing has changed")
 	f.flags.BoolVar(&f.opts.Adopt, "adopt", false, "Take over the objects of other releases, Helm's included")
 	f.flags.Var((*pruneFlag)(&f.opts.Prune), "prune", "When to delete what has left the release: after all that is new is available, before, or none")
 }
@@ -45,12 +51,14 @@ func (f *releaseFlags) isSet() bool { return f.flags.Changed("release") }
 
 // check refuses the flags that mean nothing without a release.
 func (f *releaseFlags) check() error {
-	for _, name := range []string{"adopt", "delete-data", "prune", "history-max", "rollback-on-failure"} {
+	for _, name := range []string{"adopt", "delete-data", "prune", "history-max", "rollback-on-failure", "no-hooks", "force-hooks", "test"} {
 		if f.flags.Changed(name) && !f.isSet() {
 			return fmt.Errorf("--%s needs --release NAME; without a release, nothing is recorded or deleted", name)
 		}
 	}
 	switch {
+	case f.opts.NoHooks && (f.opts.ForceHooks || f.opts.Test):
+		return errors.New("--no-hooks cannot go with --force-hooks or --test")
 	case f.opts.HistoryMax < 1:
 		return errors.New("--history-max must be at least 1")
 	case f.flags.Changed("rollback-timeout") && (!f.opts.RollbackOnFailure || f.opts.RollbackTimeout <= 0):

@@ -20,7 +20,7 @@ var layers = [][]string{
 	{"cmd", "examples", "internal/dev", "internal/testing", "internal/compat", "internal/layers", "scripts"},
 	{"internal/cli"},
 	{"internal/multicluster"},
-	{"work"},
+	{"work", "chart"},
 	{"release"},
 	{"apply", "fleet", "gate"},
 	{"internal/applier"},
@@ -49,7 +49,9 @@ var restrictions = []restriction{
 	{reason: "health and route use no internal package", from: []string{"health", "route"}, to: []string{module + "internal"}},
 	{reason: "a probe never holds the cluster's credentials", from: []string{"internal/status/probe"}, to: []string{"k8s.io/client-go"}},
 	{reason: "an operator does not link CEL", from: []string{"apis", "gate"}, to: []string{module + "health", "github.com/google/cel-go"}},
-	{reason: "only the CLI parses flags", except: []string{"cmd", "internal/cli"}, to: []string{"github.com/spf13/cobra"}},
+	{reason: "only the CLI parses flags", except: []string{"cmd", "internal/cli", "chart"}, to: []string{"github.com/spf13/cobra"}}, // Helm's settings link it.
+	{reason: "only the CLI and chart link Helm", except: []string{"cmd", "internal/cli", "chart"}, to: []string{"helm.sh/helm"}},
+	{reason: "Helm only renders", to: []string{"helm.sh/helm/v4/pkg/action", "helm.sh/helm/v4/pkg/kube", "helm.sh/helm/v4/pkg/storage"}},
 	{
 		reason: "a program links controller-runtime only if it imports gate or work",
 		except: []string{"cmd", "examples", "internal/cli", "gate", "work"}, to: []string{"sigs.k8s.io/controller-runtime"},

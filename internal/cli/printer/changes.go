@@ -20,7 +20,9 @@ func (t Text) changeLegend() string {
 func (t Text) changes(items []wait.Item, noun bool) string {
 	counts := map[wait.Action]int{}
 	for _, item := range items {
-		counts[item.Action]++
+		if item.Hook == "" {
+			counts[item.Action]++
+		}
 	}
 	var parts []string
 	add := func(count int, verb string) {

@@ -61,10 +61,13 @@ func diffOf(changes []apply.Change) (group DiffGroup) {
 			continue
 		}
 		d := ObjectDiff{Name: c.String(), Result: result}
+		if c.Hook != "" {
+			d.Result += ", as a " + string(c.Hook) + " hook"
+		}
 		if c.RestartsPods {
 			d.Result, restarts = d.Result+", restarts pods", restarts+1
 		}
-		if c.Reason != apply.DryRun && c.Action != wait.Pruned {
+		if c.Reason != apply.DryRun && c.Action != wait.Pruned && c.Action != wait.Unchanged {
 			d.Notes = append(d.Notes, c.Message)
 		}
 		for _, warning := range c.Warnings {
@@ -80,7 +83,7 @@ func diffOf(changes []apply.Change) (group DiffGroup) {
 		group.Objects = append(group.Objects, d)
 	}
 	var parts []string
-	for _, result := range []string{toCreate, toChange, toRecreate, toPrune, toKeep, needsRecreate, inConflict, wouldBeRefused, notServed, notCompared, unchanged} {
+	for _, result := range []string{toCreate, toChange, toRecreate, toRun, toPrune, toKeep, needsRecreate, inConflict, wouldBeRefused, notServed, notCompared, unchanged} {
 		if counts[result] > 0 {
 			parts = append(parts, fmt.Sprintf("%d %s", counts[result], result))
 		}
@@ -102,6 +105,7 @@ const (
 	toRecreate     = "to delete and create again"
 	toPrune        = "to prune"
 	toKeep         = "to keep"
+	toRun          = "to run"
 	needsRecreate  = "in need of --recreate"
 	inConflict     = "in conflict"
 	wouldBeRefused = "would be refused"
@@ -112,6 +116,8 @@ const (
 
 func resultOf(c apply.Change) string {
 	switch {
+	case c.Hook != "" && c.Action == wait.Created:
+		return toRun
 	case c.Recreated:
 		return toRecreate
 	case c.Action == wait.Pruned:

@@ -71,7 +71,7 @@ func (f Fleet) member(c rollout.Cluster[health.State], items []wait.Item, ownNam
 			shown.Namespace = ""
 		}
 		done := item.Skipped || f.isDone(item)
-		cell := cell{row: sanitize.Line(title(shown)), kind: item.Kind, text: f.cellMark(item), change: changeMarks[item.Action], done: done, incomplete: item.Name == "" && item.State == health.Unknown}
+		cell := cell{row: sanitize.Line(strings.TrimSpace(title(shown) + " " + string(item.Hook))), kind: item.Kind, text: f.cellMark(item), change: changeMarks[item.Action], done: done, incomplete: item.Name == "" && item.State == health.Unknown}
 		if !done {
 			cell.reason = string(item.Reason)
 		}

@@ -34,6 +34,10 @@ type LiveView struct {
 
 type entryKey struct{ cluster, apiVersion, name string }
 
+func keyOf(item wait.Item) entryKey {
+	return entryKey{item.Cluster, item.APIVersion, item.String() + " " + string(item.Hook)}
+}
+
 // An entry is the display state of one object or API. Its text is sanitized.
 type entry struct {
 	priority    priority
@@ -73,7 +77,7 @@ func (v *LiveView) Update(event wait.Event) {
 			}
 		}
 	}
-	v.put(entryKey{item.Cluster, item.APIVersion, item.String()}, e, v.Text.goal())
+	v.put(keyOf(item), e, v.Text.goal())
 }
 
 func (v *LiveView) priority(item wait.Item) priority {
@@ -119,7 +123,7 @@ func (v *LiveView) put(key entryKey, e *entry, goal string) {
 
 // Remove removes an object from the view.
 func (v *LiveView) Remove(item wait.Item) {
-	key := entryKey{item.Cluster, item.APIVersion, item.String()}
+	key := keyOf(item)
 	v.mu.Lock()
 	defer v.mu.Unlock()
 	if old := v.entries[key]; old != nil {

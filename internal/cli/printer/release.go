@@ -18,6 +18,13 @@ import (
 
 // releaseState says which revision a run has left, or "" if there is nothing to say.
 func releaseState(r *wait.Release) string {
+	if r != nil && r.HooksSkipped {
+		return revisionState(r) + "; nothing has changed, so no install or upgrade hooks run without --force-hooks"
+	}
+	return revisionState(r)
+}
+
+func revisionState(r *wait.Release) string {
 	switch {
 	case r == nil, r.Outcome == wait.OutcomeNotApplied && r.Revision == 0:
 		return ""
@@ -51,6 +58,19 @@ func releaseLine(r *wait.Release) string {
 	return ""
 }
 
+// notes returns a chart's notes as a paragraph.
+func notes(r *wait.Release) string {
+	if r == nil || r.Notes == "" {
+		return ""
+	}
+	var out strings.Builder
+	out.WriteString("\nnotes:\n")
+	for line := range strings.Lines(r.Notes) {
+		out.WriteString(strings.TrimRight("  "+sanitize.LineStart(sanitize.Line(line)), " ") + "\n")
+	}
+	return out.String() + "\n"
+}
+
 // writeRollback prints what a rollback has changed, and what is wrong with it.
 func (t Text) writeRollback(out *strings.Builder, heading string, r *wait.Rollback) {
 	fmt.Fprintf(out, "\n%s to revision %d:\n", heading, r.To)
@@ -60,9 +80,13 @@ func (t Text) writeRollback(out *strings.Builder, heading string, r *wait.Rollba
 
 // writeReleases prints the rollbacks that have not succeeded, and which clusters have which revision.
 func (f Fleet) writeReleases(out *strings.Builder, clusters []rollout.Cluster[health.State]) {
-	var states []string
+	var states, shownNotes []string
 	names := map[string][]string{}
 	for _, c := range clusters {
+		if text := notes(c.Release); !slices.Contains(shownNotes, text) {
+			shownNotes = append(shownNotes, text)
+			out.WriteString(text)
+		}
 		if r := c.Release; r != nil && r.Outcome == wait.OutcomeRollbackFailed {
 			f.writeRollback(out, sanitize.Line("on "+c.Name+", the rollback"), r.Rollback)
 		}

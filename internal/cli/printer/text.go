@@ -53,7 +53,7 @@ func (t Text) Write(w io.Writer, r wait.Report) error {
 		t.writeRollback(&out, "the rollback", r.Release.Rollback)
 		out.WriteString(releaseLine(r.Release))
 	} else {
-		out.WriteString(releaseLine(r.Release) + t.summary(r) + "\n")
+		out.WriteString(notes(r.Release) + releaseLine(r.Release) + t.summary(r) + "\n")
 	}
 	_, err := io.WriteString(w, out.String())
 	return err
@@ -95,7 +95,7 @@ func (t Text) rows(items []wait.Item) []row {
 			pending++
 			canGroup = canGroup && pending > neverGrouped
 		}
-		key := groupKey{state: item.State, action: item.Action, kind: item.Kind, text: strings.Join(item.Warnings, "\n")}
+		key := groupKey{state: item.State, action: item.Action, kind: item.Kind, text: string(item.Hook) + strings.Join(item.Warnings, "\n")}
 		if !t.isDone(item) || item.State == health.Untrackable {
 			key.text += message(item)
 		}
@@ -134,7 +134,14 @@ func (t Text) rows(items []wait.Item) []row {
 }
 
 // isDone reports whether the run has nothing more to wait for in the item.
-func (t Text) isDone(item wait.Item) bool { return t.Done(item.State) || hasLeft(item) }
+func (t Text) isDone(item wait.Item) bool {
+	return t.Done(item.State) || hasLeft(item) || hasRun(item)
+}
+
+// hasRun reports whether the item is a hook that has succeeded, or that a dry run has accepted.
+func hasRun(item wait.Item) bool {
+	return item.Hook != "" && (item.State == health.Available || item.Reason == apply.DryRun)
+}
 
 // hasLeft reports whether the item's object has left a release, and has been dealt with.
 func hasLeft(item wait.Item) bool {
@@ -163,6 +170,9 @@ func title(item wait.Item) string { return cmp.Or(item.String(), "cluster") }
 func message(item wait.Item) string { return withAction(item, item.Message) }
 
 func withAction(item wait.Item, text string) string {
+	if item.Hook != "" {
+		return string(item.Hook) + " hook: " + text
+	}
 	if item.Action == "" || item.Action == wait.NotApplied || item.Action == wait.Pruned {
 		return text
 	}
@@ -236,7 +246,7 @@ func (t Text) label(item wait.Item) string {
 	switch {
 	case item.Skipped:
 		return "skipped"
-	case hasLeft(item) && (item.Action == wait.Kept || !t.Deleted):
+	case t.Deleted && hasRun(item), hasLeft(item) && (item.Action == wait.Kept || !t.Deleted):
 		return left
 	case item.State == health.Available, t.Deleted && item.State == health.Missing, item.Reason == apply.DryRun, item.Reason == apply.NotAwaited:
 		return ""

@@ -1,0 +1,1 @@
+{apiVersion: v2, name: "cache", version: 1.0.0}

@@ -1,0 +1,3 @@
+size: 1
+exports:
+  shared: {imported: from the subchart}

@@ -1,0 +1,1 @@
+{{ fail "this subchart is switched off" }}

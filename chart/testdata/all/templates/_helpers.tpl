@@ -1,0 +1,4 @@
+{{- define "all.pod" -}}
+restartPolicy: Never
+containers: [{name: app, image: {{ . | quote }}}]
+{{- end }}
