@@ -17,6 +17,8 @@ import (
 type workload struct {
 	documents   []string
 	chart, file string
+	// set is the chart's values, as for --set.
+	set string
 	// job is true if the tool must wait for a Job, and not for Deployments.
 	job     bool
 	timeout time.Duration
@@ -88,7 +90,7 @@ func otherTools(t testing.TB) []tool {
 		return func(w workload) [][]string {
 			return [][]string{{
 				helm, "upgrade", "--install", "work", w.chart, "--wait=" + strategy, "--wait-for-jobs", "--timeout=" + w.timeout.String(),
-				"--server-side=true", "--qps=10000", "--burst-limit=10000", "--disable-openapi-validation", "--skip-schema-validation",
+				"--server-side=true", "--qps=10000", "--burst-limit=10000", "--disable-openapi-validation", "--skip-schema-validation", "--set=" + w.set,
 			}}
 		}
 	}

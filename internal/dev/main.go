@@ -12,12 +12,14 @@ import (
 	"strings"
 	"syscall"
 
+	"github.com/upyet/upyet/internal/dev/tour"
 	"github.com/upyet/upyet/internal/testing/cluster"
+	"github.com/upyet/upyet/wait"
 )
 
 const usage = `usage: go run ./internal/dev COMMAND
 
-  demo [ARGS]   start a sandbox, and run "upyet ARGS" on it; by default, apply examples/shop
+  demo [ARGS]   start a sandbox, and run "upyet ARGS" on it; by default, deploy and break examples/chart
   build         build bin/upyet and bin/sandbox
   test [FLAGS]  test every module; the flags go to "go test"`
 
@@ -76,14 +78,27 @@ func demo(ctx context.Context, root string, args []string) error {
 	if err != nil {
 		return err
 	}
-	dir := ""
-	if len(args) == 0 {
-		dir, args = root, []string{"apply", "-f", filepath.Join("examples", "shop")}
+	upyetIn := func(dir string, args []string) error {
+		fmt.Fprintln(os.Stderr, "\n$ upyet", strings.Join(args, " "))
+		cmd := command(ctx, dir, upyet, args...)
+		cmd.Env = append(os.Environ(), "KUBECONFIG="+cluster.Kubeconfig)
+		return cmd.Run()
 	}
-	fmt.Fprintln(os.Stderr, "\n$ upyet", strings.Join(args, " "))
-	cmd := command(ctx, dir, upyet, args...)
-	cmd.Env = append(os.Environ(), "KUBECONFIG="+cluster.Kubeconfig)
-	return errors.Join(cmd.Run(), cluster.Close())
+	if len(args) > 0 {
+		return errors.Join(upyetIn("", args), cluster.Close())
+	}
+	for _, step := range tour.Steps() {
+		err = upyetIn(root, strings.Fields(step.Args))
+		if exit, exited := errors.AsType[*exec.ExitError](err); exited && exit.ExitCode() == int(step.ExitCode) {
+			err = nil
+		} else if err == nil && step.ExitCode != wait.ExitOK {
+			err = fmt.Errorf("upyet should have exited with code %d", step.ExitCode)
+		}
+		if err != nil {
+			break
+		}
+	}
+	return errors.Join(err, cluster.Close())
 }
 
 func test(ctx context.Context, root string, flags []string) error {

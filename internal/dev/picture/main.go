@@ -1,4 +1,4 @@
-// Command picture records a real run in a pseudo-terminal, and writes it to docs/run.svg.
+// Command picture records the demo in a pseudo-terminal, and writes it to docs/run.svg.
 package main
 
 import (
@@ -13,15 +13,14 @@ import (
 
 	"github.com/charmbracelet/x/vt"
 
+	"github.com/upyet/upyet/internal/dev/tour"
 	"github.com/upyet/upyet/internal/testing/cluster"
 	"github.com/upyet/upyet/internal/testing/pty"
-	"github.com/upyet/upyet/wait"
 )
 
 const (
-	columns, rows = 110, 22
-	frameTime     = 300 * time.Millisecond
-	command       = "upyet apply -f shop/ --grace 5s"
+	columns, rows = 132, 46
+	frameTime     = 500 * time.Millisecond
 )
 
 func main() {
@@ -40,40 +39,23 @@ func run(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	dir, err := os.MkdirTemp("", "picture")
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
-	if err := brokenShop(filepath.Join(root, "examples", "shop"), filepath.Join(dir, "shop")); err != nil {
-		return err
-	}
 	cluster, err := cluster.Launch(ctx, cluster.Options{RealBackOff: true})
 	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, cluster.Close()) }()
 
-	cmd := exec.CommandContext(ctx, upyet, strings.Fields(command)[1:]...)
-	cmd.Dir, cmd.Env = dir, []string{"TERM=xterm-256color", "KUBECONFIG=" + cluster.Kubeconfig}
+	var script []string
+	for _, step := range tour.Steps() {
+		script = append(script, fmt.Sprintf("echo '$ upyet %[1]s'; upyet %[1]s; [ $? = %[2]d ] || exit 1", step.Args, step.ExitCode))
+	}
+	cmd := exec.CommandContext(ctx, "sh", "-c", strings.Join(script, "; echo; "))
+	cmd.Dir, cmd.Env = root, []string{"TERM=xterm-256color", "PATH=" + filepath.Dir(upyet), "KUBECONFIG=" + cluster.Kubeconfig}
 	frames, err := record(cmd)
 	if err != nil {
 		return err
 	}
 	return os.WriteFile(filepath.Join(root, "docs/run.svg"), animation(frames), 0o644)
-}
-
-// brokenShop copies the example, with an image for the web server that crashes.
-func brokenShop(from, to string) error {
-	if err := os.CopyFS(to, os.DirFS(from)); err != nil {
-		return err
-	}
-	web := filepath.Join(to, "web.yaml")
-	text, err := os.ReadFile(web)
-	if err != nil {
-		return err
-	}
-	return os.WriteFile(web, []byte(strings.ReplaceAll(string(text), "nginx", "crash")), 0o600)
 }
 
 func record(cmd *exec.Cmd) (frames []string, err error) {
@@ -92,8 +74,8 @@ func record(cmd *exec.Cmd) (frames []string, err error) {
 		case <-ticks:
 			terminal.Inspect(snap)
 		case <-ended:
-			if code := cmd.ProcessState.ExitCode(); code != int(wait.ExitFailed) {
-				return nil, fmt.Errorf("upyet exited with code %d:\n%s", code, terminal.Text())
+			if code := cmd.ProcessState.ExitCode(); code != 0 {
+				return nil, fmt.Errorf("upyet exited with another code than it should:\n%s", terminal.Text())
 			}
 			terminal.Inspect(snap)
 			return frames, nil

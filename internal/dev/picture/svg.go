@@ -39,7 +39,7 @@ func frame(e *vt.Emulator) string {
 				text += content(x)
 			}
 			colour, _ := e.CellAt(start, y).Style.Fg.(ansi.BasicColor)
-			out.WriteString(label(start, y+1, text, palette[colour]))
+			out.WriteString(label(start, y, text, palette[colour]))
 		}
 	}
 	return out.String()
@@ -54,7 +54,7 @@ func label(x, y int, text, colour string) string {
 
 // animation plays the frames in a loop. A viewer that plays nothing shows the last.
 func animation(frames []string) []byte {
-	width, height := int(math.Ceil(2*margin+columns*cellWidth)), 2*margin+(rows+1)*cellHeight
+	width, height := int(math.Ceil(2*margin+columns*cellWidth)), 2*margin+rows*cellHeight
 	last := len(frames) - 1
 	total := time.Duration(last)*frameTime + rest
 	percent := func(frames int) float64 { return 100 * float64(time.Duration(frames)*frameTime) / float64(total) }
@@ -68,8 +68,7 @@ func animation(frames []string) []byte {
 @media (prefers-reduced-motion:no-preference){.live{animation:live %[5]gs step-end infinite}.end{animation:end %[5]gs step-end infinite}}
 </style>
 <rect width="100%%" height="100%%" rx="8" fill="#0d1117"/>
-%s
-`, width, height, percent(1), percent(last), total.Seconds(), label(0, 0, "$ "+command, "#8b949e"))
+`, width, height, percent(1), percent(last), total.Seconds())
 	for i, frame := range frames[:last] {
 		fmt.Fprintf(&out, "<g class=\"live\" style=\"animation-delay:%s\">%s</g>\n", fmt.Sprint((time.Duration(i)*frameTime).Milliseconds(), "ms"), frame)
 	}
