@@ -25,6 +25,7 @@ func (a *app) applyCommand() *cobra.Command {
 		Example: `  upyet apply -f deploy/ -R
   upyet apply -f deploy/ --release shop -n shop --rollback-on-failure
   upyet apply --release shop --chart ./chart --values prod.yaml --set image.tag=1.4
+  helm template shop ./chart | upyet apply -f - --release shop
   upyet apply -k overlays/prod --dry-run=server
   upyet apply -f deploy/ --contexts 'prod-*' --waves 1,25%,100%`,
 		RunE: func(cmd *cobra.Command, args []string) error { return a.apply(cmd.Context(), f, args) },
