@@ -102,11 +102,16 @@ func (s *session) createNamespace(in *input) wait.Report {
 	result, _ := applier.Run(s.ctx, s.direct.Config(), []manifest.Object{namespace}, opts, nil) // The context's error is the session's.
 	for i := range result.Report.Items {
 		if item := &result.Report.Items[i]; item.Reason == apply.NotAwaited {
-			item.Verdict = health.Verdict{State: health.Available, Reason: health.Exists, Message: "exists"}
+			item.Verdict = exists()
 			s.notify(*item)
 		}
 	}
 	return result.Report
+}
+
+// exists is the verdict on an object that is not waited for, as nothing more is asked of it.
+func exists() health.Verdict {
+	return health.Verdict{State: health.Available, Reason: health.Exists, Message: "exists"}
 }
 
 func (s *session) missingNamespace() wait.Item {

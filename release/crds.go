@@ -8,7 +8,6 @@ import (
 	"sync"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/upyet/upyet/health"
 	"github.com/upyet/upyet/internal/applier"
@@ -43,10 +42,10 @@ func (d *deploy) crdsToSend() (send []manifest.Object) {
 			continue
 		}
 		group.Go(func() {
-			col := kube.Collection{Resource: schema.GroupVersionResource{Group: gvk.Group, Version: "v1", Resource: "customresourcedefinitions"}, Kind: gvk.Kind, MetadataOnly: true}
+			col := kube.Collection{Resource: kube.GuessResource(gvk.GroupKind().WithVersion("v1")), Kind: gvk.Kind, MetadataOnly: true}
 			live, _ := retried(ctx, func() (*unstructured.Unstructured, error) { return d.conn.Find(ctx, col, obj.GetName()) }) // The write reports a failure.
 			item := wait.Item{Cluster: d.opts.Apply.Wait.Cluster, APIVersion: obj.GetAPIVersion(), Kind: gvk.Kind, Name: obj.GetName(), Action: wait.Unchanged}
-			item.Verdict = health.Verdict{State: health.Available, Reason: health.Exists, Message: "exists"}
+			item.Verdict = exists()
 			switch {
 			case live == nil || live.GetDeletionTimestamp() != nil:
 			case d.isOthers(live):

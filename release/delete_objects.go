@@ -10,9 +10,9 @@ import (
 	"github.com/upyet/upyet/apply"
 	"github.com/upyet/upyet/health"
 	"github.com/upyet/upyet/internal/deploy/inventory"
-	"github.com/upyet/upyet/internal/kube"
 	"github.com/upyet/upyet/internal/kube/discovery"
 	"github.com/upyet/upyet/internal/object"
+	"github.com/upyet/upyet/internal/status/observer"
 	"github.com/upyet/upyet/manifest"
 	"github.com/upyet/upyet/release/internal/record"
 	"github.com/upyet/upyet/wait"
@@ -91,7 +91,7 @@ func (m *members) readUnowned(ctx context.Context, tracker *discovery.Tracker, o
 	o.UID = absent
 	switch {
 	case err != nil:
-		return health.Verdict{Reason: health.Reason(kube.Classify(err)), Message: kube.Describe(err)}
+		return observer.ErrorResult(err, false).Verdict
 	case live == nil:
 	case live.GetLabels()[object.ApplySetLabel] != "" || object.HelmRelease(live) != "":
 		return health.Verdict{State: health.Failed, Reason: apply.OtherRelease, Message: "it belongs to " + m.otherRelease(ctx, live) + "; remove it from that release's input, or delete the release"}

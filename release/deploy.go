@@ -1,7 +1,6 @@
 package release
 
 import (
-	"cmp"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/types"
@@ -127,10 +126,10 @@ func (d *deploy) run() (wait.Report, wait.Outcome) {
 	if !d.wrote && !d.ranHooks() && slices.ContainsFunc(report.Items, func(item wait.Item) bool { return item.Action == wait.Rejected }) {
 		outcome = wait.OutcomeNotApplied
 	}
-	if !succeeded && !d.added && len(d.hooks.items) > 0 && record.IsAvailable(*cmp.Or(d.index.Last(nil), &record.Revision{})) {
+	if newest := d.index.Last(nil); !succeeded && !d.added && len(d.hooks.items) > 0 && newest != nil && record.IsAvailable(*newest) {
 		outcome = wait.OutcomeNotApplied // Only a test has run, and the revision stays as it is.
 	}
-	if d.opts.Test && d.target == nil && !d.hooks.has(wait.Test) {
+	if slices.Contains(d.events(), wait.Test) && !d.hooks.has(wait.Test) {
 		d.warnings = append(d.warnings, "no test hook has run, so nothing was tested")
 	}
 	return report, outcome

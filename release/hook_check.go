@@ -12,6 +12,7 @@ import (
 	"github.com/upyet/upyet/internal/deploy/ssa"
 	"github.com/upyet/upyet/internal/kube"
 	"github.com/upyet/upyet/internal/object"
+	"github.com/upyet/upyet/internal/status/observer"
 	"github.com/upyet/upyet/release/internal/record"
 	"github.com/upyet/upyet/wait"
 )
@@ -84,7 +85,7 @@ func (r *hookRunner) find(h hook, event wait.Hook) (o record.Object, live *unstr
 	_, listed := r.index.Objects[o.Ref()]
 	switch {
 	case err != nil:
-		item.Verdict = health.Verdict{Reason: health.Reason(kube.Classify(err)), Message: kube.Describe(err)}
+		item.Verdict = observer.ErrorResult(err, false).Verdict
 	case live == nil, r.opts.Adopt, listed && !r.isOthers(live):
 	case r.isOthers(live):
 		item.Verdict = refusal(r.otherRelease(ctx, live))

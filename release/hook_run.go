@@ -14,10 +14,10 @@ import (
 	"github.com/upyet/upyet/apply"
 	"github.com/upyet/upyet/health"
 	"github.com/upyet/upyet/internal/applier"
-	"github.com/upyet/upyet/internal/deploy/inventory"
 	"github.com/upyet/upyet/internal/kube"
 	"github.com/upyet/upyet/internal/kube/discovery"
 	"github.com/upyet/upyet/internal/object"
+	"github.com/upyet/upyet/internal/object/crd"
 	"github.com/upyet/upyet/manifest"
 	"github.com/upyet/upyet/release/internal/record"
 	"github.com/upyet/upyet/wait"
@@ -76,9 +76,14 @@ func (r *hookRunner) run(event wait.Hook) bool {
 
 // mayDelete spares what holds data, unless the user has asked for that to go. Helm never deletes a CRD either.
 func (r *hookRunner) mayDelete(h hook) bool {
-	kind := h.GroupVersionKind().GroupKind()
-	holdsData := kind == namespaceKind || kind.String() == "PersistentVolumeClaim" || kind.String() == "PersistentVolume"
-	return holdsData && r.opts.DeleteData && (kind != namespaceKind || h.GetName() != r.name.Namespace) || !holdsData && !inventory.IsParent(object.Ref{Kind: kind})
+	switch kind := h.GroupVersionKind().GroupKind(); kind.String() {
+	case "Namespace":
+		return r.opts.DeleteData && h.GetName() != r.name.Namespace
+	case "PersistentVolumeClaim", "PersistentVolume":
+		return r.opts.DeleteData
+	default:
+		return !crd.Is(kind)
+	}
 }
 
 // runOne returns the hook's object, with a UID if its delete policies apply to it.
@@ -134,7 +139,7 @@ func (r *hookRunner) write(h hook, planned wait.Item, applySet string) (applier.
 	opts.NoPreflight, opts.NoWait, opts.Wait.Skip = true, !h.isTask(), r.opts.Apply.Wait.Skip
 	asHook := func(item wait.Item) wait.Item {
 		if item.Hook = planned.Hook; item.Reason == apply.NotAwaited {
-			item.Verdict = health.Verdict{State: health.Available, Reason: health.Exists, Message: "exists"}
+			item.Verdict = exists()
 		}
 		return item
 	}

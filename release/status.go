@@ -76,8 +76,7 @@ func judge(ctx context.Context, cfg *rest.Config, q Query, waitOpts wait.Options
 func (s *session) awaitHooks(r *record.Revision) *record.Revision {
 	ctx, cancel := s.timeLeft(0)
 	defer cancel()
-	hasTime := func() bool { return s.deadline.IsZero() || time.Until(s.deadline) > 2*lockRetry }
-	for r.Outcome == wait.OutcomePending && !s.opts.Apply.Wait.Once && hasTime() && kube.Sleep(ctx, lockRetry, nil) && s.load() {
+	for r.Outcome == wait.OutcomePending && !s.opts.Apply.Wait.Once && s.pause(ctx) && s.load() {
 		r = cmp.Or(s.index.Last(func(other record.Revision) bool { return other.Number == r.Number }), r)
 	}
 	v := health.Verdict{State: health.NotYet, Reason: HooksNotRun, Message: fmt.Sprintf("revision %d has not run all of its hooks; if no run is under way, apply it again", r.Number)}
@@ -100,8 +99,7 @@ func (s *session) awaitRevision() *record.Revision {
 			s.notify(s.notFound())
 			shown = true
 		}
-		// The last read needs time to finish, or the result would be Unknown.
-		if !s.deadline.IsZero() && time.Until(s.deadline) < 2*lockRetry || !kube.Sleep(ctx, lockRetry, nil) {
+		if !s.pause(ctx) {
 			return nil
 		}
 	}
@@ -109,6 +107,11 @@ func (s *session) awaitRevision() *record.Revision {
 		s.drop(s.notFound())
 	}
 	return s.index.Last(nil)
+}
+
+// pause waits between two reads of the record, and reports whether there is time for the next. One that is cut short would make the result Unknown.
+func (s *session) pause(ctx context.Context) bool {
+	return (s.deadline.IsZero() || time.Until(s.deadline) >= 2*lockRetry) && kube.Sleep(ctx, lockRetry, nil)
 }
 
 func (s *session) notFound() wait.Item {

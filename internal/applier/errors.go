@@ -7,7 +7,7 @@ import (
 	"github.com/upyet/upyet/health"
 	"github.com/upyet/upyet/internal/deploy/plan"
 	"github.com/upyet/upyet/internal/deploy/ssa"
-	"github.com/upyet/upyet/internal/kube"
+	"github.com/upyet/upyet/internal/status/observer"
 	"github.com/upyet/upyet/wait"
 )
 
@@ -83,7 +83,7 @@ func (w *writer) classify(err error) applyError {
 	}
 	if errors.As(err, new(readError)) {
 		// A refused read is no verdict on the manifest.
-		return applyError{health.Verdict{Reason: health.Reason(kube.Classify(err)), Message: kube.Describe(err)}, retryBlocking}
+		return applyError{observer.ErrorResult(err, false).Verdict, retryBlocking}
 	}
 	switch explained.Class {
 	case ssa.Outage, ssa.Race, ssa.AdmissionNotReady:

@@ -113,7 +113,7 @@ func diffWithoutRelease(ctx context.Context, m fleet.Member, c *chart.Chart, opt
 		item := wait.Item{Cluster: m.Name, Action: wait.NotApplied, Verdict: health.Verdict{Reason: health.Reason(kube.Classify(err)), Message: "render the chart: " + kube.Describe(err)}}
 		return apply.DiffReport{ExitCode: wait.ExitUnknown, Items: []apply.Change{{Item: item}}}, nil
 	}
-	objects := slices.DeleteFunc(append(slices.Clone(rendered.CRDs), rendered.Objects...), func(obj manifest.Object) bool { return object.IsHelmHook(obj) })
+	objects := slices.DeleteFunc(slices.Concat(rendered.CRDs, rendered.Objects), func(obj manifest.Object) bool { return object.IsHelmHook(obj) })
 	report, err := apply.Diff(ctx, m.Config, objects, opts)
 	report.Warnings = append(report.Warnings, "without --release NAME, the chart is rendered as an install of release-name, and nothing is pruned")
 	return report, err
