@@ -3,6 +3,7 @@ package health
 import (
 	"errors"
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 	"sync"
@@ -67,7 +68,7 @@ func compileExpression(name, text string, result *cel.Type) (*expression, error)
 	if issues.Err() != nil {
 		return nil, firstIssue(issues)
 	}
-	if got := checked.OutputType(); !got.IsExactType(result) && !got.IsExactType(cel.DynType) {
+	if got := checked.OutputType(); got.Kind() != result.Kind() && !got.IsExactType(cel.DynType) {
 		return nil, invalid(fmt.Errorf("gives %s, and must give %s", got, result))
 	}
 	program, err := env.Program(checked, cel.CostLimit(costLimit), cel.CostTracking(sizeCost{}))
@@ -111,15 +112,21 @@ func (sizeCost) CallCost(function, overload string, args []ref.Val, _ ref.Val) *
 	return new(1 + size/10)
 }
 
-// variables are an object's top-level fields, and the object itself.
-type variables map[string]any
+// variables are an object's top-level fields, the object itself, and its related objects if the rule has some.
+type variables struct {
+	object  *unstructured.Unstructured
+	related map[string]any
+}
 
 func (v variables) Parent() interpreter.Activation { return nil }
 
 func (v variables) ResolveName(name string) (any, bool) {
-	value, ok := v[name]
-	if !ok && name == selfVariable {
-		return map[string]any(v), true
+	value, ok := v.object.Object[name]
+	switch {
+	case name == relatedVariable && v.related != nil:
+		return v.related, true
+	case name == selfVariable && !ok:
+		return v.object.Object, true
 	}
 	return value, ok
 }
@@ -129,19 +136,20 @@ type missingFieldError struct{ path string }
 
 func (e missingFieldError) Error() string { return e.path + " is not there" }
 
-func evaluate[T bool | string](e *expression, obj *unstructured.Unstructured) (result T, err error) {
-	value, _, err := e.program.Eval(variables(obj.Object))
+func evaluate[T bool | string | map[string]map[string]string](e *expression, vars variables) (result T, err error) {
+	value, _, err := e.program.Eval(vars)
 	var cancelled interpreter.EvalCancelledError
 	switch {
 	case errors.As(err, &cancelled):
 		return result, errTooCostly
 	case err != nil:
-		if path := e.missingField(err, obj); path != "" {
+		if path := e.missingField(err, vars); path != "" {
 			return result, missingFieldError{path}
 		}
 		return result, err
 	}
-	result, ok := value.Value().(T)
+	native, _ := value.ConvertToNative(reflect.TypeFor[T]())
+	result, ok := native.(T)
 	if !ok {
 		return result, fmt.Errorf("it gives %s, not %T", value.Type().TypeName(), result)
 	}
@@ -150,15 +158,15 @@ func evaluate[T bool | string](e *expression, obj *unstructured.Unstructured) (r
 
 // missingField returns the path whose absence caused an error, as the rule spells it. A null counts as
 // absent. CEL itself reports only the last key.
-func (e *expression) missingField(err error, obj *unstructured.Unstructured) string {
+func (e *expression) missingField(err error, vars variables) string {
 	kind, key, _ := strings.Cut(err.Error(), ": ")
 	absent := kind == "no such key" || kind == "no such attribute(s)"
-	if absent && isSecret(obj) && !strings.Contains(e.text, key) {
+	if absent && isSecret(vars.object) && !strings.Contains(e.text, key) {
 		return "a key" // It was computed, perhaps from the data.
 	}
 	var nearest []string
 	for _, path := range paths(ast.NavigateAST(e.tree)) {
-		root, isVariable := variables(obj.Object).ResolveName(path[0])
+		root, isVariable := vars.ResolveName(path[0])
 		value, found, _ := unstructured.NestedFieldNoCopy(map[string]any{path[0]: root}, path...)
 		list, isList := value.([]any)
 		switch named := absent && slices.Contains(path, key); {
@@ -175,7 +183,7 @@ func (e *expression) missingField(err error, obj *unstructured.Unstructured) str
 		return strings.Join(nearest, ".")
 	case absent:
 		return key
-	case kind == "index out of bounds" && !isSecret(obj):
+	case kind == "index out of bounds" && !isSecret(vars.object):
 		return "item " + key + " of a list"
 	}
 	return ""

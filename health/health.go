@@ -151,6 +151,9 @@ type Related interface {
 // ErrPending is returned by a Related that has not loaded the objects yet.
 var ErrPending = errors.New("not loaded yet")
 
+// ErrLeftOut is returned by a Related for a kind that the caller chooses not to provide, such as one that a dump lacks.
+var ErrLeftOut = errors.New("it was left out")
+
 // Query selects related objects. Fields that are empty select everything.
 type Query struct {
 	Kind      schema.GroupVersionKind

@@ -21,6 +21,7 @@ const (
 const (
 	ReportedFailure Reason = "ReportedFailure"
 	MissingField    Reason = "MissingField"
+	RelatedNotRead  Reason = "RelatedNotRead"
 	RuleError       Reason = "RuleError"
 	RuleTooCostly   Reason = "RuleTooCostly"
 )

@@ -1,14 +1,14 @@
 package health
 
 import (
-	"errors"
+	"fmt"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 )
 
-var errNoRelated = errors.New("no related objects were given")
+var errNoRelated = fmt.Errorf("no related objects were given: %w", ErrLeftOut)
 
 func (env Env) find(q Query) ([]*unstructured.Unstructured, error) {
 	if env.Related == nil {

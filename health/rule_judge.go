@@ -17,6 +17,7 @@ type compiledRule struct {
 	by                                              Decider
 	source                                          string
 	suspended, inProgress, failed, current, message *expression
+	final, failedWhileStale, related                *expression
 }
 
 func compile(rule Rule, by Decider) (*compiledRule, error) {
@@ -37,35 +38,47 @@ func compile(rule Rule, by Decider) (*compiledRule, error) {
 		failed:     part("failed", rule.Failed, cel.BoolType),
 		current:    part("current", rule.Current, cel.BoolType),
 		message:    part("message", rule.Message, cel.StringType),
+
+		final:            part("final", rule.Final, cel.BoolType),
+		failedWhileStale: part("failedWhileStale", rule.FailedWhileStale, cel.BoolType),
+		related:          part("related", rule.Related, cel.MapType(cel.StringType, cel.DynType)),
 	}
 	return c, firstErr
 }
 
 func (c *compiledRule) judge(obj *unstructured.Unstructured, env Env) Verdict {
-	if v, decided := c.try(c.suspended, Suspended, obj, env); decided {
+	vars, err := c.variablesFor(obj, env)
+	if err != nil {
+		return c.evaluationError(c.related, err, obj, env)
+	}
+	if v, decided := c.try(c.suspended, Suspended, vars, env); decided {
 		return v
 	}
 	if statusIsStale(obj) {
+		if v, decided := c.try(c.failedWhileStale, Failed, vars, env); decided && v.Reason != MissingField {
+			return v
+		}
 		return explainStale(obj)
 	}
 	for _, stage := range []struct {
 		*expression
 		state State
-	}{{c.inProgress, NotYet}, {c.failed, Failed}, {c.current, Available}} {
-		if v, decided := c.try(stage.expression, stage.state, obj, env); decided {
+	}{{c.inProgress, NotYet}, {c.final, Failed}, {c.failed, Failed}, {c.current, Available}} {
+		if v, decided := c.try(stage.expression, stage.state, vars, env); decided {
 			return v
 		}
 	}
-	return c.explain(NotYet, "the rule's current expression is false", obj, env)
+	return c.explain(NotYet, nil, vars, env)
 }
 
 // try returns a verdict with the state if the expression is true, or one about the error if it cannot
 // be evaluated.
-func (c *compiledRule) try(e *expression, state State, obj *unstructured.Unstructured, env Env) (Verdict, bool) {
+func (c *compiledRule) try(e *expression, state State, vars variables, env Env) (Verdict, bool) {
 	if e == nil {
 		return Verdict{}, false
 	}
-	holds, err := evaluate[bool](e, obj)
+	obj := vars.object
+	holds, err := evaluate[bool](e, vars)
 	switch {
 	case err != nil:
 		return c.evaluationError(e, err, obj, env), true
@@ -74,11 +87,15 @@ func (c *compiledRule) try(e *expression, state State, obj *unstructured.Unstruc
 	case (state == Available || state == Failed) && e.usesStaleConditions(obj):
 		return stale(obj.GetGeneration()), true
 	}
-	return c.explain(state, "the rule's "+e.name+" expression is true", obj, env), true
+	return c.explain(state, e, vars, env), true
 }
 
-// explain takes a verdict's reason and message from the status, if that agrees with the rule.
-func (c *compiledRule) explain(state State, fallback string, obj *unstructured.Unstructured, env Env) Verdict {
+// explain takes a verdict's reason and message from the status, if that agrees with the rule. holding is the expression that is true, or nil.
+func (c *compiledRule) explain(state State, holding *expression, vars variables, env Env) Verdict {
+	obj, fallback := vars.object, "the rule's current expression is false"
+	if holding != nil {
+		fallback = "the rule's " + holding.name + " expression is true"
+	}
 	s := newCustomObject(obj).decidingSignal()
 	switch {
 	case state == Available && isEmpty(obj.Object["status"]):
@@ -96,7 +113,7 @@ func (c *compiledRule) explain(state State, fallback string, obj *unstructured.U
 	}
 	var own string
 	if c.message != nil && !isSecret(obj) {
-		own, _ = evaluate[string](c.message, obj) // A message that cannot be made changes no verdict.
+		own, _ = evaluate[string](c.message, vars) // A message that cannot be made changes no verdict.
 	}
 	message := cmp.Or(OneLine(own), s.message, fallback)
 	switch {
@@ -106,7 +123,7 @@ func (c *compiledRule) explain(state State, fallback string, obj *unstructured.U
 		return noStatus()
 	}
 	v := verdict(state, cmp.Or(s.reason, NotReady), "%s", message)
-	if state == Failed {
+	if state == Failed && holding != c.final {
 		return applyGrace(v, obj, s, env)
 	}
 	return v
@@ -119,6 +136,8 @@ func (c *compiledRule) evaluationError(e *expression, err error, obj *unstructur
 		where += " at " + c.source
 	}
 	switch {
+	case errors.As(err, new(relatedError)):
+		return verdict(Unknown, RelatedNotRead, "%v", err)
 	case errors.As(err, &missing) && c.by == ShippedRule && isEmpty(obj.Object["status"]):
 		return noStatus()
 	case errors.As(err, &missing):

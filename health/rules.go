@@ -15,16 +15,23 @@ import (
 // Rule judges a kind with CEL, in the shape of Flux's healthCheckExprs. The
 // variables are the object's top-level fields, and self is the whole object.
 //
-// The order is Suspended, a stale generation, InProgress, Failed and Current.
+// The order is Suspended, a stale generation, InProgress, Final, Failed and Current.
 // If none holds, or one reads a field that is not there, the object is NotYet.
 type Rule struct {
-	// APIVersion names the group. Its version is ignored.
+	// APIVersion names the group, or many as * or *.example.com. Its version is ignored.
 	APIVersion string `json:"apiVersion"`
 	// Kind is empty for a rule that covers the whole group.
 	Kind       string `json:"kind,omitempty"`
 	Suspended  string `json:"suspended,omitempty"`
 	InProgress string `json:"inProgress,omitempty"`
 	Failed     string `json:"failed,omitempty"`
+	// Final is Failed with no grace period.
+	Final string `json:"final,omitempty"`
+	// FailedWhileStale stands for Failed while status.observedGeneration is behind.
+	FailedWhileStale string `json:"failedWhileStale,omitempty"`
+	// Related gives a map of references, each with apiVersion, kind, name and perhaps namespace.
+	// The other expressions find the objects in the variable related, under the same keys.
+	Related string `json:"related,omitempty"`
 	// Current is required.
 	Current string `json:"current"`
 	// Message is an expression for the text of a NotYet or Failed verdict. Without it, that comes from the status.
@@ -77,8 +84,8 @@ func (r *Rules) Add(rule Rule) error {
 	return nil
 }
 
-func (r Rule) expressions() [5]string {
-	all := [...]string{r.Suspended, r.InProgress, r.Failed, r.Current, r.Message}
+func (r Rule) expressions() [8]string {
+	all := [...]string{r.Suspended, r.InProgress, r.Failed, r.Final, r.FailedWhileStale, r.Related, r.Current, r.Message}
 	for i := range all {
 		all[i] = strings.TrimSpace(all[i])
 	}
@@ -87,7 +94,7 @@ func (r Rule) expressions() [5]string {
 
 var (
 	versionPattern = regexp.MustCompile(`^v[0-9]+((alpha|beta)[0-9]+)?$`)
-	groupPattern   = regexp.MustCompile(`^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$`)
+	groupPattern   = regexp.MustCompile(`^(\*|(\*\.)?[a-z0-9]([-a-z0-9.]*[a-z0-9])?)$`)
 	kindPattern    = regexp.MustCompile(`^([A-Za-z][-A-Za-z0-9]*)?$`)
 )
 
@@ -98,6 +105,8 @@ func (r Rule) groupKind() (schema.GroupKind, error) {
 		return schema.GroupKind{}, &InvalidRuleError{Field: "apiVersion", Err: errors.New("give it as in the object, such as example.com/v1")}
 	case !kindPattern.MatchString(r.Kind):
 		return schema.GroupKind{}, &InvalidRuleError{Field: "kind", Err: errors.New("give one word, as in the object, or leave it out for the whole group")}
+	case group == "*" && r.Kind == "":
+		return schema.GroupKind{}, &InvalidRuleError{Field: "kind", Err: errors.New("a rule for every group needs one")}
 	case !versioned && versionPattern.MatchString(group):
 		group = ""
 	}
@@ -147,6 +156,17 @@ func (all methods) find(kind schema.GroupKind) (Method, bool) {
 	return m, ok
 }
 
+// findByPattern tries *.example.com for a.b.example.com after *.b.example.com, and * last.
+func (all methods) findByPattern(kind schema.GroupKind) (Method, bool) {
+	for rest := kind.Group; rest != ""; {
+		_, rest, _ = strings.Cut(rest, ".")
+		if m, ok := all.find(schema.GroupKind{Group: strings.TrimSuffix("*."+rest, "."), Kind: kind.Kind}); ok {
+			return m, true
+		}
+	}
+	return Method{}, false
+}
+
 // Method returns how objects of a kind are judged.
 func (r *Rules) Method(kind schema.GroupKind) Method {
 	if r != nil {
@@ -157,8 +177,16 @@ func (r *Rules) Method(kind schema.GroupKind) Method {
 	if m, ok := builtIn().find(currentGroup(kind)); ok {
 		return m
 	}
+	if r != nil {
+		if m, ok := r.user.findByPattern(kind); ok {
+			return m
+		}
+	}
 	if r == nil || !r.NoShipped {
 		if m, ok := shipped().find(kind); ok {
+			return m
+		}
+		if m, ok := shipped().findByPattern(kind); ok {
 			return m
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
 	"time"
 
@@ -12,6 +13,15 @@ import (
 
 	"github.com/upyet/upyet/health"
 )
+
+// byName is a health.Related that has every kind in full.
+type byName []*unstructured.Unstructured
+
+func (all byName) Find(q health.Query) ([]*unstructured.Unstructured, error) {
+	return slices.DeleteFunc(slices.Clone(all), func(obj *unstructured.Unstructured) bool {
+		return obj.GetKind() != q.Kind.Kind || obj.GetNamespace() != q.Namespace || obj.GetName() != q.Name
+	}), nil
+}
 
 func TestShippedRules(t *testing.T) {
 	files, _ := filepath.Glob(filepath.Join("testdata", "shipped", "*.yaml"))
@@ -22,6 +32,10 @@ func TestShippedRules(t *testing.T) {
 			Name   string          `json:"name"`
 			State  health.State    `json:"state"`
 			Object json.RawMessage `json:"object"`
+			// Final means that it fails with no grace period.
+			Final bool `json:"final"`
+			// Related, if set, is all else that the cluster has.
+			Related []*unstructured.Unstructured `json:"related"`
 		}
 		data, err := os.ReadFile(file)
 		if err == nil {
@@ -35,9 +49,17 @@ func TestShippedRules(t *testing.T) {
 			if err := obj.UnmarshalJSON(c.Object); err != nil {
 				t.Fatalf("%s: %s: %v", file, c.Name, err)
 			}
-			got := health.Judge(obj, health.Env{Now: time.Now(), Grace: -1})
+			env := health.Env{Now: time.Now(), Grace: -1}
+			if c.Related != nil {
+				env.Related = byName(c.Related)
+			}
+			got := health.Judge(obj, env)
 			if got.State != c.State || got.DecidedBy != health.ShippedRule {
 				t.Errorf("%s: %s %s: got %+v, want %s", file, obj.GetKind(), c.Name, got, c.State)
+			}
+			env.Grace, env.History = time.Minute, &health.History{}
+			if final := health.Judge(obj, env).State == health.Failed; final != c.Final {
+				t.Errorf("%s: %s %s: final is %t", file, obj.GetKind(), c.Name, final)
 			}
 			if c.State == health.Available {
 				passes[rules.Method(obj.GroupVersionKind().GroupKind()).String()] = true

@@ -77,11 +77,12 @@ func (r *ruleReader) add(f *file, fields map[string]any, n *yaml.Node) error {
 	parts := map[string]*string{
 		"apiVersion": &rule.APIVersion, "kind": &rule.Kind, "suspended": &rule.Suspended,
 		"inProgress": &rule.InProgress, "failed": &rule.Failed, "current": &rule.Current, "message": &rule.Message,
+		"final": &rule.Final, "failedWhileStale": &rule.FailedWhileStale, "related": &rule.Related,
 	}
 	for _, key := range slices.Sorted(maps.Keys(fields)) {
 		part, at := parts[key], f.at(nodeAt(n, key))
 		if part == nil {
-			return errorAt(at, "a rule has no field %q; it has apiVersion, kind, current, inProgress, failed, suspended and message", key)
+			return errorAt(at, "a rule has no field %q; it has apiVersion, kind, current, inProgress, failed, final, failedWhileStale, suspended, related and message", key)
 		}
 		switch value := fields[key].(type) {
 		case nil:

@@ -10,6 +10,8 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/upyet/upyet/health"
 )
 
 // Source provides the objects of a chain, from memory. Judge asks only for what a verdict depends on,
@@ -32,7 +34,7 @@ var (
 	// ErrLeftOut is returned by a Source for a kind that the caller chooses not to provide. Without a
 	// Gateway or a backend the verdict is Untrackable, and without grants Unknown. Without slices, pods
 	// are used instead. Any other link gets a warning.
-	ErrLeftOut = errors.New("it was left out")
+	ErrLeftOut = health.ErrLeftOut
 )
 
 // Query selects objects of one kind, in any version.

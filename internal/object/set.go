@@ -2,7 +2,6 @@ package object
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -60,8 +59,14 @@ func (s *Set) ListError(kind schema.GroupKind) error {
 	if err, marked := s.listed[kind]; marked {
 		return err
 	}
-	return fmt.Errorf("the dump holds no %s", kind.Kind)
+	return LeftOutError("the dump holds no " + kind.Kind)
 }
+
+// LeftOutError is health.ErrLeftOut with a message of its own.
+type LeftOutError string
+
+func (e LeftOutError) Error() string { return string(e) }
+func (LeftOutError) Unwrap() error   { return health.ErrLeftOut }
 
 // MarkIncomplete records why some objects are missing, though those in the Set can be used.
 func (s *Set) MarkIncomplete(err error) { s.incomplete = append(s.incomplete, err) }

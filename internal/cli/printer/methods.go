@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"strconv"
 	"strings"
 	"text/tabwriter"
 
@@ -55,12 +56,17 @@ func Methods(w io.Writer, methods []health.Method) error {
 }
 
 func writeRule(out *strings.Builder, r *health.Rule) {
-	fmt.Fprintf(out, "- apiVersion: %s\n", sanitize.Line(r.APIVersion))
+	apiVersion := sanitize.Line(r.APIVersion)
+	if strings.HasPrefix(apiVersion, "*") {
+		apiVersion = strconv.Quote(apiVersion) // YAML would take it for an alias.
+	}
+	fmt.Fprintf(out, "- apiVersion: %s\n", apiVersion)
 	if r.Kind != "" {
 		fmt.Fprintf(out, "  kind: %s\n", sanitize.Line(r.Kind))
 	}
 	for _, part := range []struct{ name, text string }{
-		{"suspended", r.Suspended}, {"inProgress", r.InProgress}, {"failed", r.Failed}, {"current", r.Current}, {"message", r.Message},
+		{"related", r.Related}, {"suspended", r.Suspended}, {"failedWhileStale", r.FailedWhileStale}, {"inProgress", r.InProgress},
+		{"final", r.Final}, {"failed", r.Failed}, {"current", r.Current}, {"message", r.Message},
 	} {
 		if text := strings.TrimSpace(part.text); text != "" {
 			style, lines := blockScalar(text)

@@ -1,7 +1,6 @@
 package observer
 
 import (
-	"fmt"
 	"sync"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -54,15 +53,10 @@ func (d *Dump) Judge(obj *unstructured.Unstructured, env health.Env) health.Verd
 
 func (d *Dump) find(q route.Query) ([]runtime.Object, error) {
 	if err := d.set.ListError(q.Kind); err != nil {
-		return nil, notSavedError{err}
+		return nil, err
 	}
 	if !d.index().namespaces[q.Namespace] {
-		return nil, notSavedError{fmt.Errorf("the dump holds nothing from namespace %s", q.Namespace)}
+		return nil, object.LeftOutError("the dump holds nothing from namespace " + q.Namespace)
 	}
 	return d.index().Find(q)
 }
-
-// A notSavedError is route.ErrLeftOut with a message about the dump.
-type notSavedError struct{ error }
-
-func (notSavedError) Unwrap() error { return route.ErrLeftOut }
