@@ -1,18 +1,18 @@
 # Source: argoproj/argo-workflows, pkg/apis/workflow/v1alpha1 and workflow/cron.
 
-# Running means unfinished, and Completed=True is set on failure too.
+# Running means unfinished, and Completed=True is set on failure too. A workflow that has ended keeps spec.suspend.
 - apiVersion: argoproj.io/v1alpha1
   kind: Workflow
-  suspended: &suspend self.?spec.?suspend.orValue(false)
-  failed: status.phase in ['Failed', 'Error']
+  suspended: self.?spec.?suspend.orValue(false) && !(self.?status.?phase.orValue('') in ['Succeeded', 'Failed', 'Error'])
+  final: status.phase in ['Failed', 'Error']
   current: status.phase == 'Succeeded'
   message: >-
     'phase is ' + status.phase + (has(status.message) ? ': ' + status.message : '')
 
-# Conditions are listed only for errors, and are otherwise absent or null. The next run may clear a SubmissionError.
+# Conditions are listed only for errors, and are otherwise absent or null. Only a scheduled run writes or clears them.
 - apiVersion: argoproj.io/v1alpha1
   kind: CronWorkflow
-  suspended: *suspend
+  suspended: self.?spec.?suspend.orValue(false)
   failed: >-
     type(self.?status.?conditions.orValue(null)) == list &&
     status.conditions.exists(c, c.type == 'SpecError' && c.status == 'True')

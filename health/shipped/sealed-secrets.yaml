@@ -1,6 +1,6 @@
 # Source: bitnami-labs/sealed-secrets, pkg/apis/sealedsecrets/v1alpha1 and pkg/controller.
 
-# Synced=False carries no reason, and always means that unsealing failed.
+# Synced=False carries no reason: unsealing or writing the Secret failed. It is not final, as the first retries show it too.
 - apiVersion: bitnami.com/v1alpha1
   kind: SealedSecret
   failed: >-

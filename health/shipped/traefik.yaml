@@ -1,4 +1,5 @@
-# Source: traefik/traefik-helm-chart, traefik/crds.
+# Source: traefik/traefik, pkg/provider/kubernetes/crd, in v2 and v3.
 
-# No kind of the group has a status.
+# No kind has a status, in either the present group or that of v2.
 - {apiVersion: traefik.io/v1alpha1, current: 'true'}
+- {apiVersion: traefik.containo.us/v1alpha1, current: 'true'}

@@ -9,6 +9,7 @@
   object: {apiVersion: argoproj.io/v1alpha1, kind: Workflow, metadata: {name: a, generation: 2}}
 - name: completed with a failure
   state: Failed
+  final: true
   object:
     apiVersion: argoproj.io/v1alpha1
     kind: Workflow
@@ -58,3 +59,12 @@
 - name: no status
   state: Available
   object: {apiVersion: argoproj.io/v1alpha1, kind: WorkflowEventBinding, metadata: {name: a, generation: 2}}
+- name: stopped while suspended
+  state: Failed
+  final: true
+  object:
+    apiVersion: argoproj.io/v1alpha1
+    kind: Workflow
+    metadata: {name: a, generation: 2}
+    spec: {suspend: true}
+    status: {phase: Failed}

@@ -52,3 +52,24 @@
     kind: WasmPlugin
     metadata: {name: a, generation: 2}
     status: {validationMessages: [{level: ERROR}]}
+- name: meant for a gateway
+  state: Available
+  object:
+    apiVersion: security.istio.io/v1
+    kind: AuthorizationPolicy
+    metadata: {name: a, generation: 2}
+    status: {conditions: [{type: ZtunnelAccepted, status: 'False', observedGeneration: '2'}]}
+- name: accepted for an earlier spec
+  state: NotYet
+  object:
+    apiVersion: security.istio.io/v1
+    kind: AuthorizationPolicy
+    metadata: {name: a, generation: 2}
+    status: {conditions: [{type: WaypointAccepted, status: 'True', observedGeneration: '1'}]}
+- name: a condition is left behind
+  state: Available
+  object:
+    apiVersion: security.istio.io/v1
+    kind: AuthorizationPolicy
+    metadata: {name: a, generation: 2}
+    status: {conditions: [{type: WaypointAccepted, status: 'False', observedGeneration: '1'}, {type: ZtunnelAccepted, status: 'True', observedGeneration: '2'}]}

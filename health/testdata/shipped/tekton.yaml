@@ -28,6 +28,7 @@
     status: {conditions: [{type: Succeeded, status: Unknown, reason: Running}]}
 - name: cancelled
   state: Failed
+  final: true
   object:
     apiVersion: tekton.dev/v1
     kind: PipelineRun
@@ -35,6 +36,7 @@
     status: {conditions: [{type: Succeeded, status: 'False', reason: Cancelled}]}
 - name: cancelled
   state: Failed
+  final: true
   object:
     apiVersion: tekton.dev/v1
     kind: TaskRun
@@ -52,3 +54,61 @@
 - name: no status
   state: Available
   object: {apiVersion: tekton.dev/v1beta1, kind: StepAction, metadata: {name: a, generation: 2}}
+- name: succeeded
+  state: Available
+  object:
+    apiVersion: tekton.dev/v1beta1
+    kind: CustomRun
+    metadata: {name: a, generation: 2}
+    status: {conditions: [{type: Succeeded, status: 'True'}]}
+- name: no status
+  state: Available
+  object: {apiVersion: tekton.dev/v1beta1, kind: ClusterTask, metadata: {name: a, generation: 2}}
+- name: no status
+  state: Available
+  object: {apiVersion: tekton.dev/v1alpha1, kind: VerificationPolicy, metadata: {name: a, generation: 2}}
+- name: listening
+  state: Available
+  object:
+    apiVersion: triggers.tekton.dev/v1beta1
+    kind: EventListener
+    metadata: {name: a, generation: 2}
+    status: {conditions: [{type: Ready, status: 'True'}, {type: Progressing, status: 'True', reason: NewReplicaSetAvailable}]}
+- name: rolling out
+  state: NotYet
+  object:
+    apiVersion: triggers.tekton.dev/v1beta1
+    kind: EventListener
+    metadata: {name: a, generation: 2}
+    status: {conditions: [{type: Ready, status: 'True'}, {type: Progressing, status: 'True', reason: ReplicaSetUpdated}]}
+- name: starting
+  state: NotYet
+  object:
+    apiVersion: triggers.tekton.dev/v1beta1
+    kind: EventListener
+    metadata: {name: a, generation: 2}
+    status: {conditions: [{type: Ready, status: 'False'}]}
+- name: past the deadline
+  state: Failed
+  object:
+    apiVersion: triggers.tekton.dev/v1beta1
+    kind: EventListener
+    metadata: {name: a, generation: 2}
+    status: {conditions: [{type: Ready, status: 'False'}, {type: Progressing, status: 'False', reason: ProgressDeadlineExceeded}]}
+- name: has an address
+  state: Available
+  object:
+    apiVersion: triggers.tekton.dev/v1alpha1
+    kind: Interceptor
+    metadata: {name: a, generation: 2}
+    status: {address: {url: 'https://a.b.svc'}}
+- name: has an address
+  state: Available
+  object:
+    apiVersion: triggers.tekton.dev/v1alpha1
+    kind: ClusterInterceptor
+    metadata: {name: a, generation: 2}
+    status: {address: {url: 'https://a.b.svc'}}
+- name: no status
+  state: Available
+  object: {apiVersion: triggers.tekton.dev/v1beta1, kind: TriggerTemplate, metadata: {name: a, generation: 2}}

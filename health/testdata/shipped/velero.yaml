@@ -18,9 +18,11 @@
   object: {apiVersion: velero.io/v1, kind: Restore, metadata: {name: a, generation: 2}, status: {phase: Finalizing}}
 - name: partly failed
   state: Failed
+  final: true
   object: {apiVersion: velero.io/v1, kind: Backup, metadata: {name: a, generation: 2}, status: {phase: PartiallyFailed}}
 - name: partly failed
   state: Failed
+  final: true
   object: {apiVersion: velero.io/v1, kind: Restore, metadata: {name: a, generation: 2}, status: {phase: PartiallyFailed}}
 - name: enabled
   state: Available
@@ -48,3 +50,23 @@
 - name: no status
   state: Available
   object: {apiVersion: velero.io/v1, kind: VolumeSnapshotLocation, metadata: {name: a, generation: 2}}
+- name: ready
+  state: Available
+  object: {apiVersion: velero.io/v1, kind: BackupRepository, metadata: {name: a, generation: 2}, status: {phase: Ready}}
+- name: deleted
+  state: Available
+  object: {apiVersion: velero.io/v1, kind: DeleteBackupRequest, metadata: {name: a, generation: 2}, status: {phase: Processed}}
+- name: not deleted
+  state: Failed
+  final: true
+  object:
+    apiVersion: velero.io/v1
+    kind: DeleteBackupRequest
+    metadata: {name: a, generation: 2}
+    status: {phase: Processed, errors: [no such backup]}
+- name: processed
+  state: Available
+  object: {apiVersion: velero.io/v1, kind: DownloadRequest, metadata: {name: a, generation: 2}, status: {phase: Processed}}
+- name: processed
+  state: Available
+  object: {apiVersion: velero.io/v1, kind: ServerStatusRequest, metadata: {name: a, generation: 2}, status: {phase: Processed}}
