@@ -23,5 +23,25 @@
   message: >-
     (status.environments.filter(e, e.proposed.dry.sha != e.active.dry.sha).map(e, 'a promotion to ' + e.branch + ' is pending') + [''])[0]
 
-# Its phase is the message that it carries to the Git host, not its own state.
-- {apiVersion: promoter.argoproj.io/v1alpha1, kind: CommitStatus, failed: *unreconciled, current: *ready}
+# These run a check for each environment, and are Ready whatever its result.
+- apiVersion: promoter.argoproj.io/v1alpha1
+  kind: GitCommitStatus
+  failed: &refused >-
+    status.conditions.exists(c, c.type == 'Ready' && c.status == 'False' && c.?reason.orValue('') == 'ReconciliationError') ||
+    status.?environments.orValue([]).exists(e, e.phase == 'failure')
+  current: &passed >-
+    status.conditions.exists(c, c.type == 'Ready' && c.status == 'True') &&
+    status.?environments.orValue([]).all(e, e.phase == 'success')
+  message: &check >-
+    status.environments.filter(e, e.phase != 'success').map(e, 'the check for ' + e.branch + ' reports ' + e.phase).join('; ')
+- {apiVersion: promoter.argoproj.io/v1alpha1, kind: TimedCommitStatus, failed: *refused, current: *passed, message: *check}
+- {apiVersion: promoter.argoproj.io/v1alpha1, kind: WebRequestCommitStatus, failed: *refused, current: *passed, message: *check}
+
+# Ready decides for the other kinds. The phase of a CommitStatus is its message to the Git host, not its own state.
+- {apiVersion: promoter.argoproj.io/v1alpha1, failed: *unreconciled, current: *ready}
+
+# Only recent controllers give their configuration a status, and none gives a RevertCommit one.
+- apiVersion: promoter.argoproj.io/v1alpha1
+  kind: ControllerConfiguration
+  current: self.?status.?conditions.orValue([]).all(c, c.type != 'Ready' || c.status == 'True')
+- {apiVersion: promoter.argoproj.io/v1alpha1, kind: RevertCommit, current: 'true'}

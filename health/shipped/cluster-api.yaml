@@ -1,4 +1,5 @@
-# Source: kubernetes-sigs/cluster-api, api/core, api/controlplane and api/addons, in v1beta1 and v1beta2.
+# Source: kubernetes-sigs/cluster-api, api (v1beta1 and v1beta2), the ClusterResourceSet reconciler and the provider contracts;
+# the CRDs of kubernetes-sigs/cluster-api-provider-aws, -azure and -vsphere.
 # Only v1beta1 has terminal failures. v1beta2 adds conditions that are False at rest, such as RollingOut and ScalingUp.
 
 # The summary is Ready in v1beta1 and Available in v1beta2. The phase Provisioned comes before either.
@@ -86,7 +87,44 @@
   message: >-
     (status.conditions.filter(c, c.type == 'RemediationAllowed').map(c,
     c.type + ' is ' + c.status + (has(c.message) ? ': ' + c.message : '')) + [''])[0]
+- apiVersion: runtime.cluster.x-k8s.io/v1beta2
+  kind: ExtensionConfig
+  suspended: *paused
+  current: >-
+    status.conditions.exists(c, c.type == 'Discovered' && c.status == 'True')
 
-# Templates have no status.
+# ResourcesApplied is not written while no cluster matches. The generation advances only on success.
+- apiVersion: addons.cluster.x-k8s.io/v1beta2
+  kind: ClusterResourceSet
+  suspended: *paused
+  failed: &wrongSecret >-
+    status.?conditions.orValue([]).exists(c, c.?reason.orValue('') == 'WrongSecretType' &&
+    (!has(c.observedGeneration) || c.observedGeneration >= metadata.?generation.orValue(0)))
+  failedWhileStale: *wrongSecret
+  current: >-
+    has(status.observedGeneration) && !status.?conditions.orValue([]).exists(c, c.type == 'ResourcesApplied' && c.status != 'True')
+
+# The contract with providers is the flag ready in v1beta1, and one under initialization in v1beta2. Both stay true once set.
+# Templates, identities and failure domains are settings, which mostly have no such flag.
+- apiVersion: infrastructure.cluster.x-k8s.io/v1beta2
+  suspended: *paused
+  failed: &providerFailure self.?status.?failureReason.hasValue() || self.?status.?failureMessage.hasValue()
+  current: >-
+    kind.matches('(Template|Identity|FailureDomain)$') ? self.?status.?ready.orValue(true) :
+    status.?initialization.?provisioned.or(status.?ready).orValue(
+    status.?conditions.orValue([]).exists(c, c.type in ['Ready', kind + 'Ready'] && c.status == 'True')) &&
+    status.?conditions.orValue([]).all(c, c.type != 'Ready' || c.status == 'True')
+  message: &failure status.?failureMessage.or(status.?failureReason).orValue('')
+- apiVersion: bootstrap.cluster.x-k8s.io/v1beta2
+  kind: KubeadmConfig
+  suspended: *paused
+  failed: *providerFailure
+  current: status.?initialization.?dataSecretCreated.or(status.?ready).orValue(false)
+  message: *failure
+- {apiVersion: ipam.cluster.x-k8s.io/v1beta2, kind: IPAddressClaim, suspended: *paused, current: status.addressRef.name != ''}
+
+# These have no status.
+- {apiVersion: cluster.x-k8s.io/v1beta2, kind: MachineDrainRule, current: 'true'}
+- {apiVersion: ipam.cluster.x-k8s.io/v1beta2, kind: IPAddress, current: 'true'}
 - {apiVersion: bootstrap.cluster.x-k8s.io/v1beta2, kind: KubeadmConfigTemplate, current: 'true'}
 - {apiVersion: controlplane.cluster.x-k8s.io/v1beta2, kind: KubeadmControlPlaneTemplate, current: 'true'}

@@ -11,25 +11,23 @@
   message: >-
     status.stageStatus == 'success' ? '' : 'stage ' + status.stage + ': ' + status.?lastMessage.orValue(status.stageStatus)
 
-# Each kind has its own condition, such as DashboardSynchronized. ApplyFailed passes while Grafana starts.
+# Each other kind has its own condition, such as DashboardSynchronized. ApplyFailed passes while Grafana starts.
 - apiVersion: grafana.integreatly.org/v1beta1
-  kind: GrafanaDashboard
   suspended: *suspend
-  failed: &invalid >-
-    status.conditions.exists(c, c.type == 'InvalidSpec' && c.status == 'True' &&
+  failed: >-
+    status.conditions.exists(c, c.type in ['InvalidSpec', 'NotificationPolicyLoopDetected'] && c.status == 'True' &&
     (!has(c.observedGeneration) || c.observedGeneration >= metadata.?generation.orValue(0)))
-  current: &synced >-
+  current: >-
     status.conditions.exists(c, c.type.endsWith('Synchronized') && c.status == 'True' &&
     (!has(c.observedGeneration) || c.observedGeneration >= metadata.?generation.orValue(0))) &&
     !status.conditions.exists(c, c.type.startsWith('NoMatching') && c.status == 'True')
   message: >-
-    (status.conditions.filter(c, c.type.startsWith('NoMatching') && c.status == 'True').map(c,
+    (status.conditions.filter(c, c.type.matches('^NoMatching|LoopDetected$') && c.status == 'True').map(c,
     c.type + ' is ' + c.status + (has(c.message) ? ': ' + c.message : '')) + [''])[0]
-- {apiVersion: grafana.integreatly.org/v1beta1, kind: GrafanaDatasource, suspended: *suspend, failed: *invalid, current: *synced}
-- {apiVersion: grafana.integreatly.org/v1beta1, kind: GrafanaFolder, suspended: *suspend, failed: *invalid, current: *synced}
-- {apiVersion: grafana.integreatly.org/v1beta1, kind: GrafanaContactPoint, suspended: *suspend, failed: *invalid, current: *synced}
+
+# The policy that selects a route reports on it. The route itself gets a status only when it is invalid.
 - apiVersion: grafana.integreatly.org/v1beta1
-  kind: GrafanaAlertRuleGroup
-  suspended: *suspend
-  failed: *invalid
-  current: *synced
+  kind: GrafanaNotificationPolicyRoute
+  failed: >-
+    self.?status.?conditions.orValue([]).exists(c, c.type == 'InvalidSpec' && c.status == 'True')
+  current: 'true'

@@ -1,4 +1,4 @@
-# Source: kedacore/keda, apis/keda/v1alpha1, controllers/keda and pkg/scaling/executor.
+# Source: kedacore/keda, apis, controllers, pkg/eventemitter and pkg/scaling/executor; kedacore/http-add-on, operator.
 
 # Active=False only means idle. The reason ScaledObjectCheckFailed also covers an event source that is not up yet,
 # so the message has to tell a rejected spec from that.
@@ -29,3 +29,17 @@
 # The status only lists the objects that use them.
 - {apiVersion: keda.sh/v1alpha1, kind: TriggerAuthentication, current: 'true'}
 - {apiVersion: keda.sh/v1alpha1, kind: ClusterTriggerAuthentication, current: 'true'}
+
+# For an event source, Active is the only condition. False means that sending failed and has stopped.
+- apiVersion: eventing.keda.sh/v1alpha1
+  failed: >-
+    status.conditions.exists(c, c.type == 'Active' && c.status == 'False')
+  current: >-
+    status.conditions.exists(c, c.type == 'Active' && c.status == 'True')
+
+# Ready says that the add-on has taken the object in, not that its ScaledObject works.
+- apiVersion: http.keda.sh/v1alpha1
+  failed: >-
+    status.conditions.exists(c, c.type == 'Ready' && c.status == 'False' && c.?reason.orValue('') == 'CreateError')
+  current: >-
+    status.conditions.exists(c, c.type == 'Ready' && c.status == 'True')

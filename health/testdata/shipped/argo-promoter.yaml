@@ -40,3 +40,44 @@
     kind: CommitStatus
     metadata: {name: a, generation: 2}
     status: {conditions: [{type: Ready, status: 'True'}], phase: failure}
+- name: no status
+  state: Available
+  object: {apiVersion: promoter.argoproj.io/v1alpha1, kind: ControllerConfiguration, metadata: {name: a, generation: 2}}
+- name: no status
+  state: Available
+  object: {apiVersion: promoter.argoproj.io/v1alpha1, kind: RevertCommit, metadata: {name: a, generation: 2}}
+- name: passed
+  state: Available
+  object:
+    apiVersion: promoter.argoproj.io/v1alpha1
+    kind: GitCommitStatus
+    metadata: {name: a, generation: 2}
+    status: {environments: [{branch: dev, phase: success}], conditions: [{type: Ready, status: 'True'}]}
+- name: passed
+  state: Available
+  object:
+    apiVersion: promoter.argoproj.io/v1alpha1
+    kind: TimedCommitStatus
+    metadata: {name: a, generation: 2}
+    status: {environments: [{branch: dev, phase: success}], conditions: [{type: Ready, status: 'True'}]}
+- name: passed
+  state: Available
+  object:
+    apiVersion: promoter.argoproj.io/v1alpha1
+    kind: WebRequestCommitStatus
+    metadata: {name: a, generation: 2}
+    status: {environments: [{branch: dev, phase: success}], conditions: [{type: Ready, status: 'True'}]}
+- name: still soaking
+  state: NotYet
+  object:
+    apiVersion: promoter.argoproj.io/v1alpha1
+    kind: TimedCommitStatus
+    metadata: {name: a, generation: 2}
+    status: {environments: [{branch: dev, phase: pending}], conditions: [{type: Ready, status: 'True'}]}
+- name: refused
+  state: Failed
+  object:
+    apiVersion: promoter.argoproj.io/v1alpha1
+    kind: GitCommitStatus
+    metadata: {name: a, generation: 2}
+    status: {environments: [{branch: dev, phase: failure}], conditions: [{type: Ready, status: 'True'}]}

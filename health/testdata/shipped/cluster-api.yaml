@@ -289,3 +289,99 @@
     kind: Cluster
     metadata: {name: a, generation: 2}
     status: {phase: Provisioning, conditions: [{type: Ready, status: 'True'}]}
+- name: discovered
+  state: Available
+  object:
+    apiVersion: runtime.cluster.x-k8s.io/v1beta2
+    kind: ExtensionConfig
+    metadata: {name: a, generation: 2}
+    status: {conditions: [{type: Discovered, status: 'True'}]}
+- name: no cluster matches
+  state: Available
+  object:
+    apiVersion: addons.cluster.x-k8s.io/v1beta2
+    kind: ClusterResourceSet
+    metadata: {name: a, generation: 2}
+    status: {observedGeneration: 2}
+- name: not applied
+  state: NotYet
+  object:
+    apiVersion: addons.cluster.x-k8s.io/v1beta2
+    kind: ClusterResourceSet
+    metadata: {name: a, generation: 2}
+    status: {observedGeneration: 2, conditions: [{type: ResourcesApplied, status: 'False', reason: NotApplied}]}
+- name: a Secret of the wrong type
+  state: Failed
+  object:
+    apiVersion: addons.cluster.x-k8s.io/v1beta2
+    kind: ClusterResourceSet
+    metadata: {name: a, generation: 2}
+    status: {observedGeneration: 1, conditions: [{type: ResourcesApplied, status: 'False', reason: WrongSecretType}]}
+- name: a template
+  state: Available
+  object: {apiVersion: infrastructure.cluster.x-k8s.io/v1beta2, kind: AWSMachineTemplate, metadata: {name: a, generation: 2}}
+- name: no status
+  state: NotYet
+  object: {apiVersion: infrastructure.cluster.x-k8s.io/v1beta2, kind: AWSCluster, metadata: {name: a, generation: 2}}
+- name: ready
+  state: Available
+  object:
+    apiVersion: infrastructure.cluster.x-k8s.io/v1beta2
+    kind: AWSCluster
+    metadata: {name: a, generation: 2}
+    status: {ready: true}
+- name: provisioned
+  state: Available
+  object:
+    apiVersion: infrastructure.cluster.x-k8s.io/v1beta2
+    kind: VSphereMachine
+    metadata: {name: a, generation: 2}
+    status: {initialization: {provisioned: true}}
+- name: no longer ready
+  state: NotYet
+  object:
+    apiVersion: infrastructure.cluster.x-k8s.io/v1beta2
+    kind: AWSCluster
+    metadata: {name: a, generation: 2}
+    status: {ready: true, conditions: [{type: Ready, status: 'False'}]}
+- name: only a condition
+  state: Available
+  object:
+    apiVersion: infrastructure.cluster.x-k8s.io/v1beta2
+    kind: ROSANetwork
+    metadata: {name: a, generation: 2}
+    status: {conditions: [{type: ROSANetworkReady, status: 'True'}]}
+- name: a terminal failure
+  state: Failed
+  object:
+    apiVersion: infrastructure.cluster.x-k8s.io/v1beta2
+    kind: AWSMachine
+    metadata: {name: a, generation: 2}
+    status: {ready: false, failureReason: CreateError}
+- name: has its Secret
+  state: Available
+  object:
+    apiVersion: bootstrap.cluster.x-k8s.io/v1beta2
+    kind: KubeadmConfig
+    metadata: {name: a, generation: 2}
+    status: {initialization: {dataSecretCreated: true}}
+- name: has no Secret yet
+  state: NotYet
+  object:
+    apiVersion: bootstrap.cluster.x-k8s.io/v1beta1
+    kind: KubeadmConfig
+    metadata: {name: a, generation: 2}
+    status: {ready: false}
+- name: has an address
+  state: Available
+  object:
+    apiVersion: ipam.cluster.x-k8s.io/v1beta2
+    kind: IPAddressClaim
+    metadata: {name: a, generation: 2}
+    status: {addressRef: {name: a}}
+- name: no status
+  state: Available
+  object: {apiVersion: ipam.cluster.x-k8s.io/v1beta2, kind: IPAddress, metadata: {name: a, generation: 2}}
+- name: no status
+  state: Available
+  object: {apiVersion: cluster.x-k8s.io/v1beta2, kind: MachineDrainRule, metadata: {name: a, generation: 2}}

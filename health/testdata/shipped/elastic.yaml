@@ -100,3 +100,73 @@
     metadata: {name: a, generation: 2}
     spec: {nodeSets: [{count: 3}, {count: 1}]}
     status: {phase: Ready, health: green, availableNodes: 3}
+- name: green
+  state: Available
+  object:
+    apiVersion: enterprisesearch.k8s.elastic.co/v1
+    kind: EnterpriseSearch
+    metadata: {name: a, generation: 2}
+    status: {health: green}
+- name: green
+  state: Available
+  object:
+    apiVersion: maps.k8s.elastic.co/v1alpha1
+    kind: ElasticMapsServer
+    metadata: {name: a, generation: 2}
+    status: {health: green}
+- name: green
+  state: Available
+  object:
+    apiVersion: packageregistry.k8s.elastic.co/v1alpha1
+    kind: PackageRegistry
+    metadata: {name: a, generation: 2}
+    status: {health: green}
+- name: ready
+  state: Available
+  object:
+    apiVersion: stackconfigpolicy.k8s.elastic.co/v1alpha1
+    kind: StackConfigPolicy
+    metadata: {name: a, generation: 2}
+    status: {phase: Ready}
+- name: a target is starting
+  state: NotYet
+  object:
+    apiVersion: stackconfigpolicy.k8s.elastic.co/v1alpha1
+    kind: StackConfigPolicy
+    metadata: {name: a, generation: 2}
+    status: {phase: Unknown}
+- name: in conflict
+  state: Failed
+  object:
+    apiVersion: stackconfigpolicy.k8s.elastic.co/v1alpha1
+    kind: StackConfigPolicy
+    metadata: {name: a, generation: 2}
+    status: {phase: Conflict}
+- name: ready
+  state: Available
+  object:
+    apiVersion: autoops.k8s.elastic.co/v1alpha1
+    kind: AutoOpsAgentPolicy
+    metadata: {name: a, generation: 2}
+    status: {phase: Ready}
+- name: invalid
+  state: Failed
+  object:
+    apiVersion: autoops.k8s.elastic.co/v1alpha1
+    kind: AutoOpsAgentPolicy
+    metadata: {name: a, generation: 2}
+    status: {phase: Invalid}
+- name: at its bound
+  state: Available
+  object:
+    apiVersion: autoscaling.k8s.elastic.co/v1alpha1
+    kind: ElasticsearchAutoscaler
+    metadata: {name: a, generation: 2}
+    status: {conditions: [{type: Active, status: 'True'}, {type: Healthy, status: 'True'}, {type: Limited, status: 'True'}]}
+- name: offline
+  state: NotYet
+  object:
+    apiVersion: autoscaling.k8s.elastic.co/v1alpha1
+    kind: ElasticsearchAutoscaler
+    metadata: {name: a, generation: 2}
+    status: {conditions: [{type: Active, status: 'True'}, {type: Healthy, status: 'False'}]}

@@ -53,34 +53,6 @@
     kind: GrafanaDashboard
     metadata: {name: a, generation: 2}
     spec: {suspend: true}
-- name: synchronized
-  state: Available
-  object:
-    apiVersion: grafana.integreatly.org/v1beta1
-    kind: GrafanaDatasource
-    metadata: {name: a, generation: 2}
-    status: {conditions: [{type: DatasourceSynchronized, status: 'True', observedGeneration: 2}]}
-- name: synchronized
-  state: Available
-  object:
-    apiVersion: grafana.integreatly.org/v1beta1
-    kind: GrafanaFolder
-    metadata: {name: a, generation: 2}
-    status: {conditions: [{type: FolderSynchronized, status: 'True', observedGeneration: 2}]}
-- name: synchronized
-  state: Available
-  object:
-    apiVersion: grafana.integreatly.org/v1beta1
-    kind: GrafanaContactPoint
-    metadata: {name: a, generation: 2}
-    status: {conditions: [{type: ContactPointSynchronized, status: 'True', observedGeneration: 2}]}
-- name: synchronized
-  state: Available
-  object:
-    apiVersion: grafana.integreatly.org/v1beta1
-    kind: GrafanaAlertRuleGroup
-    metadata: {name: a, generation: 2}
-    status: {conditions: [{type: AlertGroupSynchronized, status: 'True', observedGeneration: 2}]}
 - name: invalid
   state: Failed
   object:
@@ -88,31 +60,27 @@
     kind: GrafanaDashboard
     metadata: {name: a, generation: 2}
     status: {conditions: [{type: InvalidSpec, status: 'True', observedGeneration: 2}]}
+- name: synchronized
+  state: Available
+  object:
+    apiVersion: grafana.integreatly.org/v1beta1
+    kind: GrafanaMuteTiming
+    metadata: {name: a, generation: 2}
+    status: {conditions: [{type: MuteTimingSynchronized, status: 'True'}]}
+- name: its routes form a loop
+  state: Failed
+  object:
+    apiVersion: grafana.integreatly.org/v1beta1
+    kind: GrafanaNotificationPolicy
+    metadata: {name: a, generation: 2}
+    status: {conditions: [{type: NotificationPolicyLoopDetected, status: 'True'}]}
+- name: no status
+  state: Available
+  object: {apiVersion: grafana.integreatly.org/v1beta1, kind: GrafanaNotificationPolicyRoute, metadata: {name: a, generation: 2}}
 - name: invalid
   state: Failed
   object:
     apiVersion: grafana.integreatly.org/v1beta1
-    kind: GrafanaDatasource
+    kind: GrafanaNotificationPolicyRoute
     metadata: {name: a, generation: 2}
-    status: {conditions: [{type: InvalidSpec, status: 'True', observedGeneration: 2}]}
-- name: invalid
-  state: Failed
-  object:
-    apiVersion: grafana.integreatly.org/v1beta1
-    kind: GrafanaFolder
-    metadata: {name: a, generation: 2}
-    status: {conditions: [{type: InvalidSpec, status: 'True', observedGeneration: 2}]}
-- name: invalid
-  state: Failed
-  object:
-    apiVersion: grafana.integreatly.org/v1beta1
-    kind: GrafanaContactPoint
-    metadata: {name: a, generation: 2}
-    status: {conditions: [{type: InvalidSpec, status: 'True', observedGeneration: 2}]}
-- name: invalid
-  state: Failed
-  object:
-    apiVersion: grafana.integreatly.org/v1beta1
-    kind: GrafanaAlertRuleGroup
-    metadata: {name: a, generation: 2}
-    status: {conditions: [{type: InvalidSpec, status: 'True', observedGeneration: 2}]}
+    status: {conditions: [{type: InvalidSpec, status: 'True'}]}

@@ -109,3 +109,31 @@
     kind: ScaledObject
     metadata: {name: a, generation: 2}
     status: {conditions: [{type: Ready, status: 'True'}, {type: Paused, status: 'True'}]}
+- name: sending
+  state: Available
+  object:
+    apiVersion: eventing.keda.sh/v1alpha1
+    kind: CloudEventSource
+    metadata: {name: a, generation: 2}
+    status: {conditions: [{type: Active, status: 'True'}]}
+- name: no longer sending
+  state: Failed
+  object:
+    apiVersion: eventing.keda.sh/v1alpha1
+    kind: ClusterCloudEventSource
+    metadata: {name: a, generation: 2}
+    status: {conditions: [{type: Active, status: 'False'}]}
+- name: ready
+  state: Available
+  object:
+    apiVersion: http.keda.sh/v1beta1
+    kind: InterceptorRoute
+    metadata: {name: a, generation: 2}
+    status: {conditions: [{type: Ready, status: 'True'}]}
+- name: its ScaledObject is refused
+  state: Failed
+  object:
+    apiVersion: http.keda.sh/v1alpha1
+    kind: HTTPScaledObject
+    metadata: {name: a, generation: 2}
+    status: {conditions: [{type: Ready, status: 'False', reason: CreateError}]}

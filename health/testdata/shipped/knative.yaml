@@ -51,3 +51,65 @@
     kind: Revision
     metadata: {name: a, generation: 2}
     status: {conditions: [{type: Ready, status: 'False', reason: ExitCode1}]}
+- name: ready
+  state: Available
+  object:
+    apiVersion: eventing.knative.dev/v1
+    kind: Broker
+    metadata: {name: a, generation: 2}
+    status: {conditions: [{type: Ready, status: 'True'}]}
+- name: ready
+  state: Available
+  object:
+    apiVersion: messaging.knative.dev/v1
+    kind: Channel
+    metadata: {name: a, generation: 2}
+    status: {conditions: [{type: Ready, status: 'True'}]}
+- name: ready
+  state: Available
+  object:
+    apiVersion: flows.knative.dev/v1
+    kind: Sequence
+    metadata: {name: a, generation: 2}
+    status: {conditions: [{type: Ready, status: 'True'}]}
+- name: ready
+  state: Available
+  object:
+    apiVersion: sources.knative.dev/v1
+    kind: PingSource
+    metadata: {name: a, generation: 2}
+    status: {conditions: [{type: Ready, status: 'True'}]}
+- name: ready
+  state: Available
+  object:
+    apiVersion: sinks.knative.dev/v1alpha1
+    kind: JobSink
+    metadata: {name: a, generation: 2}
+    status: {conditions: [{type: Ready, status: 'True'}]}
+- name: ready
+  state: Available
+  object:
+    apiVersion: operator.knative.dev/v1beta1
+    kind: KnativeServing
+    metadata: {name: a, generation: 2}
+    status: {conditions: [{type: Ready, status: 'True'}]}
+- name: no broker yet
+  state: NotYet
+  object:
+    apiVersion: eventing.knative.dev/v1
+    kind: Trigger
+    metadata: {name: a, generation: 2}
+    status: {conditions: [{type: Ready, status: 'False', reason: BrokerDoesNotExist}]}
+- name: a version is skipped
+  state: Failed
+  object:
+    apiVersion: operator.knative.dev/v1beta1
+    kind: KnativeEventing
+    metadata: {name: a, generation: 2}
+    status: {conditions: [{type: VersionMigrationEligible, status: 'False', reason: Error}]}
+- name: no status
+  state: Available
+  object: {apiVersion: caching.internal.knative.dev/v1alpha1, kind: Image, metadata: {name: a, generation: 2}}
+- name: no status
+  state: Available
+  object: {apiVersion: networking.internal.knative.dev/v1alpha1, kind: ClusterDomainClaim, metadata: {name: a, generation: 2}}
