@@ -37,6 +37,13 @@
 - {apiVersion: promoter.argoproj.io/v1alpha1, kind: TimedCommitStatus, failed: *refused, current: *passed, message: *check}
 - {apiVersion: promoter.argoproj.io/v1alpha1, kind: WebRequestCommitStatus, failed: *refused, current: *passed, message: *check}
 
+# It has nothing to report on until its selector matches an Application.
+- apiVersion: promoter.argoproj.io/v1alpha1
+  kind: ArgoCDCommitStatus
+  failed: *unreconciled
+  current: >-
+    status.conditions.exists(c, c.type == 'Ready' && c.status == 'True') && size(status.applicationsSelected) > 0
+
 # Ready decides for the other kinds. The phase of a CommitStatus is its message to the Git host, not its own state.
 - {apiVersion: promoter.argoproj.io/v1alpha1, failed: *unreconciled, current: *ready}
 

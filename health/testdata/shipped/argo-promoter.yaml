@@ -81,3 +81,17 @@
     kind: GitCommitStatus
     metadata: {name: a, generation: 2}
     status: {environments: [{branch: dev, phase: failure}], conditions: [{type: Ready, status: 'True'}]}
+- name: reporting
+  state: Available
+  object:
+    apiVersion: promoter.argoproj.io/v1alpha1
+    kind: ArgoCDCommitStatus
+    metadata: {name: a, generation: 2}
+    status: {applicationsSelected: [{name: a}], conditions: [{type: Ready, status: 'True'}]}
+- name: nothing is selected
+  state: NotYet
+  object:
+    apiVersion: promoter.argoproj.io/v1alpha1
+    kind: ArgoCDCommitStatus
+    metadata: {name: a, generation: 2}
+    status: {conditions: [{type: Ready, status: 'True'}]}
