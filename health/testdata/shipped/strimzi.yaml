@@ -263,3 +263,100 @@
     kind: StrimziPodSet
     metadata: {name: a, generation: 2}
     status: {pods: 3, readyPods: 3, currentPods: 2}
+- name: its Secret is on its way
+  state: NotYet
+  object:
+    apiVersion: kafka.strimzi.io/v1
+    kind: KafkaUser
+    metadata: {name: a, generation: 2}
+    status: {conditions: [{type: NotReady, status: 'True', reason: InvalidResourceException, message: Secret app-password does not exist}]}
+- name: its pools are on their way
+  state: NotYet
+  object:
+    apiVersion: kafka.strimzi.io/v1
+    kind: Kafka
+    metadata: {name: a, generation: 2}
+    status: {conditions: [{type: NotReady, status: 'True', reason: InvalidConfigurationException, message: No KafkaNodePools found for Kafka cluster a}]}
+- name: an unknown version
+  state: Failed
+  object:
+    apiVersion: kafka.strimzi.io/v1
+    kind: Kafka
+    metadata: {name: a, generation: 2}
+    status: {conditions: [{type: NotReady, status: 'True', reason: UnsupportedKafkaVersionException}]}
+- name: a task failed
+  state: Failed
+  object:
+    apiVersion: kafka.strimzi.io/v1
+    kind: KafkaMirrorMaker2
+    metadata: {name: a, generation: 2}
+    status: {connectors: [{name: b, connector: {state: RUNNING}, tasks: [{state: FAILED}]}], conditions: [{type: Ready, status: 'True'}]}
+- name: a task will be restarted
+  state: NotYet
+  object:
+    apiVersion: kafka.strimzi.io/v1
+    kind: KafkaMirrorMaker2
+    metadata: {name: a, generation: 2}
+    spec: {mirrors: [{sourceConnector: {autoRestart: {}}}]}
+    status: {connectors: [{name: b, connector: {state: RUNNING}, tasks: [{state: FAILED}]}], conditions: [{type: Ready, status: 'True'}]}
+- name: an unknown setting
+  state: Failed
+  object:
+    apiVersion: kafka.strimzi.io/v1
+    kind: KafkaTopic
+    metadata: {name: a, generation: 2}
+    status: {conditions: [{type: Ready, status: 'False', reason: KafkaError, message: 'InvalidConfigurationException: no such setting'}]}
+- name: its replicas are being changed
+  state: NotYet
+  object:
+    apiVersion: kafka.strimzi.io/v1
+    kind: KafkaTopic
+    metadata: {name: a, generation: 2}
+    status: {replicasChange: {state: ongoing}, conditions: [{type: Ready, status: 'True'}]}
+- name: invalid
+  state: Failed
+  object:
+    apiVersion: kafka.strimzi.io/v1
+    kind: KafkaConnector
+    metadata: {name: a, generation: 2}
+    status: {conditions: [{type: NotReady, status: 'True', reason: InvalidResourceException}]}
+- name: a proposal for an earlier spec
+  state: NotYet
+  object:
+    apiVersion: kafka.strimzi.io/v1
+    kind: KafkaRebalance
+    metadata: {name: a, generation: 2}
+    status: {observedGeneration: 1, conditions: [{type: ProposalReady, status: 'True'}]}
+- name: about to be refreshed
+  state: NotYet
+  object:
+    apiVersion: kafka.strimzi.io/v1
+    kind: KafkaRebalance
+    metadata: {name: a, generation: 2, annotations: {strimzi.io/rebalance: refresh}}
+    status: {conditions: [{type: Ready, status: 'True'}]}
+- name: its pods are ready
+  state: Available
+  object:
+    apiVersion: kafka.strimzi.io/v1
+    kind: KafkaNodePool
+    metadata: {name: a, generation: 2, labels: {strimzi.io/cluster: k}}
+    spec: {replicas: 2}
+    status: {nodeIds: [0, 1]}
+  related:
+    - apiVersion: core.strimzi.io/v1
+      kind: StrimziPodSet
+      metadata: {name: k-a, generation: 3}
+      status: {observedGeneration: 3, pods: 2, currentPods: 2, readyPods: 2}
+- name: a pod is not ready
+  state: NotYet
+  object:
+    apiVersion: kafka.strimzi.io/v1
+    kind: KafkaNodePool
+    metadata: {name: a, generation: 2, labels: {strimzi.io/cluster: k}}
+    spec: {replicas: 2}
+    status: {nodeIds: [0, 1]}
+  related:
+    - apiVersion: core.strimzi.io/v1
+      kind: StrimziPodSet
+      metadata: {name: k-a, generation: 3}
+      status: {observedGeneration: 3, pods: 2, currentPods: 2, readyPods: 1}
