@@ -90,6 +90,7 @@
   object: {apiVersion: argoproj.io/v1alpha1, kind: Experiment, metadata: {name: a, generation: 2}, status: {phase: Running}}
 - name: inconclusive
   state: Failed
+  final: true
   object: {apiVersion: argoproj.io/v1alpha1, kind: AnalysisRun, metadata: {name: a, generation: 2}, status: {phase: Inconclusive}}
 - name: inconclusive
   state: Failed
@@ -116,3 +117,59 @@
     metadata: {name: a, generation: 2}
     spec: {replicas: 2}
     status: {observedGeneration: 7d9c, replicas: 3, updatedReplicas: 1, availableReplicas: 2, conditions: [{type: Available, status: 'True'}]}
+- name: a timed promotion
+  state: NotYet
+  object:
+    apiVersion: argoproj.io/v1alpha1
+    kind: Rollout
+    metadata: {name: a, generation: 2}
+    spec: {strategy: {blueGreen: {autoPromotionSeconds: 30}}}
+    status: {observedGeneration: '2', phase: Paused, pauseConditions: [{reason: BlueGreenPause}]}
+- name: a timed promotion that is switched off
+  state: Suspended
+  object:
+    apiVersion: argoproj.io/v1alpha1
+    kind: Rollout
+    metadata: {name: a, generation: 2}
+    spec: {strategy: {blueGreen: {autoPromotionSeconds: 30, autoPromotionEnabled: false}}}
+    status: {observedGeneration: '2', phase: Paused, pauseConditions: [{reason: BlueGreenPause}]}
+- name: its Deployment has just changed
+  state: NotYet
+  object:
+    apiVersion: argoproj.io/v1alpha1
+    kind: Rollout
+    metadata: {name: a, generation: 2}
+    spec: {workloadRef: {apiVersion: apps/v1, kind: Deployment, name: b}}
+    status: {observedGeneration: '2', workloadObservedGeneration: '2', phase: Healthy}
+  related:
+    - apiVersion: apps/v1
+      kind: Deployment
+      metadata: {name: b, generation: 3}
+- name: its Deployment has been seen
+  state: Available
+  object:
+    apiVersion: argoproj.io/v1alpha1
+    kind: Rollout
+    metadata: {name: a, generation: 2}
+    spec: {workloadRef: {apiVersion: apps/v1, kind: Deployment, name: b}}
+    status: {observedGeneration: '2', workloadObservedGeneration: '3', phase: Healthy}
+  related:
+    - apiVersion: apps/v1
+      kind: Deployment
+      metadata: {name: b, generation: 3}
+- name: running with no end
+  state: Available
+  object:
+    apiVersion: argoproj.io/v1alpha1
+    kind: Experiment
+    metadata: {name: a, generation: 2}
+    spec: {}
+    status: {phase: Running, availableAt: '2026-01-01T00:00:00Z'}
+- name: running for a time
+  state: NotYet
+  object:
+    apiVersion: argoproj.io/v1alpha1
+    kind: Experiment
+    metadata: {name: a, generation: 2}
+    spec: {duration: 1h}
+    status: {phase: Running, availableAt: '2026-01-01T00:00:00Z'}
