@@ -130,25 +130,184 @@
     status: {conditions: [{type: Ready, status: 'False'}]}
 - name: no status
   state: Available
-  object: {apiVersion: kubernetes.m.crossplane.io/v1alpha1, kind: ProviderConfig, metadata: {name: a, generation: 2}}
+  object: {apiVersion: yandex-cloud.jet.crossplane.io/v1beta1, kind: ProviderConfig, metadata: {name: a, generation: 2}}
 - name: no status
   state: Available
-  object: {apiVersion: kubernetes.m.crossplane.io/v1alpha1, kind: ClusterProviderConfig, metadata: {name: a, generation: 2}}
+  object: {apiVersion: aws.m.upbound.io/v1beta1, kind: ClusterProviderConfig, metadata: {name: a, generation: 2}}
+- name: another vendor's, ready
+  state: Available
+  object:
+    apiVersion: example.com/v1
+    kind: ProviderConfig
+    metadata: {name: a, generation: 2}
+    status: {endpoint: b, conditions: [{type: Ready, status: 'True'}, {type: Degraded, status: 'False'}]}
+- name: another vendor's, degraded
+  state: Failed
+  object:
+    apiVersion: example.com/v1
+    kind: ProviderConfig
+    metadata: {name: a, generation: 2}
+    status: {conditions: [{type: Degraded, status: 'True'}]}
+- name: another vendor's, with a failed check
+  state: Failed
+  object:
+    apiVersion: example.com/v1
+    kind: ProviderConfig
+    metadata: {name: a, generation: 2}
+    status: {conditions: [{type: Ready, status: 'False', reason: AuthFailed}]}
+- name: another vendor's, in a failed phase
+  state: Failed
+  object: {apiVersion: example.com/v1, kind: ProviderConfig, metadata: {name: a, generation: 2}, status: {phase: Failed}}
+- name: another vendor's, with an error
+  state: Failed
+  object: {apiVersion: example.com/v1, kind: ProviderConfig, metadata: {name: a, generation: 2}, status: {lastError: denied}}
+- name: another vendor's, pending
+  state: NotYet
+  object: {apiVersion: example.com/v1, kind: ProviderConfig, metadata: {name: a, generation: 2}, status: {phase: Pending}}
+- name: another vendor's, not ready
+  state: NotYet
+  object: {apiVersion: example.com/v1, kind: ProviderConfig, metadata: {name: a, generation: 2}, status: {ready: false}}
+- name: another vendor's, with unknown fields
+  state: NotYet
+  object: {apiVersion: example.com/v1, kind: ProviderConfig, metadata: {name: a, generation: 2}, status: {connected: false}}
+- name: waiting to be activated
+  state: Suspended
+  object:
+    apiVersion: pkg.crossplane.io/v1
+    kind: Provider
+    metadata: {name: a, generation: 2}
+    spec: {revisionActivationPolicy: Manual}
+    status: {conditions: [{type: Installed, status: 'False', reason: InactivePackageRevision}]}
+- name: healthy
+  state: Available
+  object:
+    apiVersion: pkg.crossplane.io/v1
+    kind: ProviderRevision
+    metadata: {name: a, generation: 2}
+    status: {conditions: [{type: RevisionHealthy, status: 'True'}, {type: RuntimeHealthy, status: 'True'}]}
+- name: its runtime has not reported
+  state: NotYet
+  object:
+    apiVersion: pkg.crossplane.io/v1
+    kind: ProviderRevision
+    metadata: {name: a, generation: 2}
+    status: {conditions: [{type: RevisionHealthy, status: 'True'}]}
+- name: inactive
+  state: Suspended
+  object:
+    apiVersion: pkg.crossplane.io/v1
+    kind: ProviderRevision
+    metadata: {name: a, generation: 2}
+    spec: {desiredState: Inactive}
+- name: healthy
+  state: Available
+  object:
+    apiVersion: pkg.crossplane.io/v1
+    kind: ConfigurationRevision
+    metadata: {name: a, generation: 2}
+    status: {conditions: [{type: RevisionHealthy, status: 'True'}]}
+- name: healthy in an older release
+  state: Available
+  object:
+    apiVersion: pkg.crossplane.io/v1
+    kind: FunctionRevision
+    metadata: {name: a, generation: 2}
+    status: {conditions: [{type: Healthy, status: 'True'}]}
+- name: inactive
+  state: Available
+  object:
+    apiVersion: apiextensions.crossplane.io/v1alpha1
+    kind: ManagedResourceDefinition
+    metadata: {name: a, generation: 2}
+    spec: {state: Inactive}
+    status: {conditions: [{type: Established, status: 'False'}]}
+- name: being activated
+  state: NotYet
+  object:
+    apiVersion: apiextensions.crossplane.io/v1alpha1
+    kind: ManagedResourceDefinition
+    metadata: {name: a, generation: 2}
+    spec: {state: Active}
+    status: {conditions: [{type: Established, status: 'False'}]}
+- name: healthy
+  state: Available
+  object:
+    apiVersion: apiextensions.crossplane.io/v1alpha1
+    kind: ManagedResourceActivationPolicy
+    metadata: {name: a, generation: 2}
+    status: {conditions: [{type: Healthy, status: 'True'}]}
+- name: ready
+  state: Available
+  object:
+    apiVersion: protection.crossplane.io/v1beta1
+    kind: ClusterUsage
+    metadata: {name: a, generation: 2}
+    status: {conditions: [{type: Ready, status: 'True'}]}
+- name: ready
+  state: Available
+  object:
+    apiVersion: apiextensions.crossplane.io/v1alpha1
+    kind: Usage
+    metadata: {name: a, generation: 2}
+    status: {conditions: [{type: Ready, status: 'True'}]}
+- name: succeeded
+  state: Available
+  object:
+    apiVersion: ops.crossplane.io/v1alpha1
+    kind: Operation
+    metadata: {name: a, generation: 2}
+    status: {conditions: [{type: Succeeded, status: 'True'}]}
+- name: retrying
+  state: NotYet
+  object:
+    apiVersion: ops.crossplane.io/v1alpha1
+    kind: Operation
+    metadata: {name: a, generation: 2}
+    status: {conditions: [{type: Succeeded, status: 'Unknown'}, {type: Synced, status: 'False', reason: ReconcileError}]}
+- name: out of retries
+  state: Failed
+  final: true
+  object:
+    apiVersion: ops.crossplane.io/v1alpha1
+    kind: Operation
+    metadata: {name: a, generation: 2}
+    status: {conditions: [{type: Succeeded, status: 'False', reason: PipelineError}]}
+- name: watching
+  state: Available
+  object:
+    apiVersion: ops.crossplane.io/v1alpha1
+    kind: WatchOperation
+    metadata: {name: a, generation: 2}
+    status: {conditions: [{type: Watching, status: 'True'}]}
+- name: an invalid schedule
+  state: Failed
+  object:
+    apiVersion: ops.crossplane.io/v1alpha1
+    kind: CronOperation
+    metadata: {name: a, generation: 2}
+    status: {conditions: [{type: Scheduling, status: 'False', reason: ScheduleInvalid}]}
+- name: a function is missing
+  state: NotYet
+  object:
+    apiVersion: apiextensions.crossplane.io/v1
+    kind: CompositionRevision
+    metadata: {name: a, generation: 2}
+    status: {conditions: [{type: ValidPipeline, status: 'False', reason: MissingCapabilities}]}
 - name: no status
   state: Available
-  object: {apiVersion: helm.crossplane.io/v1beta1, kind: ProviderConfig, metadata: {name: a, generation: 2}}
+  object: {apiVersion: apiextensions.crossplane.io/v1, kind: CompositionRevision, metadata: {name: a, generation: 2}}
 - name: no status
   state: Available
-  object: {apiVersion: helm.m.crossplane.io/v1beta1, kind: ProviderConfig, metadata: {name: a, generation: 2}}
+  object: {apiVersion: pkg.crossplane.io/v1beta1, kind: Lock, metadata: {name: a, generation: 2}}
 - name: no status
   state: Available
-  object: {apiVersion: helm.m.crossplane.io/v1beta1, kind: ClusterProviderConfig, metadata: {name: a, generation: 2}}
+  object: {apiVersion: secrets.crossplane.io/v1alpha1, kind: StoreConfig, metadata: {name: a, generation: 2}}
 - name: no status
   state: Available
-  object: {apiVersion: aws.upbound.io/v1beta1, kind: ProviderConfig, metadata: {name: a, generation: 2}}
+  object: {apiVersion: aws.upbound.io/v1alpha1, kind: StoreConfig, metadata: {name: a, generation: 2}}
 - name: no status
   state: Available
-  object: {apiVersion: azure.upbound.io/v1beta1, kind: ProviderConfig, metadata: {name: a, generation: 2}}
+  object: {apiVersion: pkg.crossplane.io/v1alpha1, kind: ControllerConfig, metadata: {name: a, generation: 2}}
 - name: no status
   state: Available
-  object: {apiVersion: gcp.upbound.io/v1beta1, kind: ProviderConfig, metadata: {name: a, generation: 2}}
+  object: {apiVersion: aws.upbound.io/v1beta1, kind: ProviderConfigUsage, metadata: {name: a, generation: 2}}
