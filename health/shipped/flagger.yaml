@@ -1,11 +1,38 @@
-# Source: fluxcd/flagger, pkg/apis/flagger/v1beta1 and artifacts/flagger/crd.yaml.
+# Source: fluxcd/flagger, pkg/apis/flagger/v1beta1, pkg/canary and pkg/controller/scheduler.go.
 
-# A canary rests in Initialized until its first analysis. The waiting phases end when a webhook confirms.
+# The status names no generation, and keeps the last result until Flagger's next look, so the workloads tell what that result is about.
+# A success counts once the primary has the target's template. Flagger adds -primary to the names in it, and some keys of its own.
+# A failure is written again at every look, and counts if that came after the target's last rollout. Flagger's own scaling down is none.
+# It is not final, as it is written once more just before the next analysis. After a return to the promoted template, the phase stays Failed.
 - apiVersion: flagger.app/v1beta1
   kind: Canary
+  related: >-
+    !(self.?spec.?targetRef.?kind.orValue('') in ['Deployment', 'DaemonSet']) ? {} :
+    {'target': {'apiVersion': 'apps/v1', 'kind': spec.targetRef.kind, 'name': spec.targetRef.name},
+    'primary': {'apiVersion': 'apps/v1', 'kind': spec.targetRef.kind, 'name': spec.targetRef.name + '-primary'}}
   suspended: self.?spec.?suspend.orValue(false)
-  failed: status.phase == 'Failed'
-  current: status.phase in ['Initialized', 'Succeeded']
+  inProgress: >-
+    has(related.target) && has(related.primary.spec) && cel.bind(differ,
+    [related.target, related.primary].map(workload, workload.spec.template).map(t,
+    [t.spec, t.spec.?nodeSelector.orValue({}), t.metadata.labels, t.metadata.?annotations.orValue({})].map(fields,
+    fields.filter(k, !k.matches('^nodeSelector$|^flagger-id$|^flagger.app/|toolkit.fluxcd.io')).sort().map(k, [k, fields[k]]))).
+    map(t, '%s'.format([t]).replace('-primary', '')).distinct().size() > 1,
+    status.phase in ['Initialized', 'Succeeded'] && differ ||
+    status.phase == 'Failed' && differ == (status.?lastPromotedSpec.orValue('a') == status.?lastAppliedSpec.orValue('b')))
+  failed: >-
+    status.phase == 'Failed' && !(has(status.lastPromotedSpec) && status.lastPromotedSpec == status.?lastAppliedSpec.orValue('') &&
+    size(status.?trackedConfigs.orValue({})) == 0) &&
+    related.?target.?status.?observedGeneration.orValue(0) >= related.?target.?metadata.?generation.orValue(0) &&
+    !related.?target.?status.?conditions.orValue([]).exists(c, c.type == 'Progressing' && has(status.lastTransitionTime) &&
+    timestamp(c.lastUpdateTime) >= timestamp(status.lastTransitionTime) &&
+    timestamp(c.lastUpdateTime) > timestamp(status.?conditions[?0].?lastTransitionTime.orValue(status.lastTransitionTime)) + duration('2s'))
+  current: >-
+    status.phase in ['Initialized', 'Succeeded'] ||
+    status.phase == 'Failed' && has(status.lastPromotedSpec) && status.lastPromotedSpec == status.?lastAppliedSpec.orValue('') &&
+    size(status.?trackedConfigs.orValue({})) == 0 && has(related.target)
+  message: >-
+    'phase is ' + status.phase + (status.phase in ['Initialized', 'Succeeded'] ? ', from before the last change of its target' :
+    status.?conditions[?0].?message.optMap(m, ': ' + m).orValue(''))
 
 # These declare a status subresource, but have no status to put in it.
 - {apiVersion: flagger.app/v1beta1, kind: MetricTemplate, current: 'true'}

@@ -19,3 +19,28 @@
 - name: no status
   state: Available
   object: {apiVersion: flagger.app/v1beta1, kind: AlertProvider, metadata: {name: a, generation: 2}}
+- name: a template that differs only by Flagger's own changes
+  state: Available
+  object: &promoted {apiVersion: flagger.app/v1beta1, kind: Canary, metadata: {name: a}, spec: {targetRef: {kind: DaemonSet, name: a}}, status: {phase: Succeeded}}
+  related:
+  - apiVersion: apps/v1
+    kind: DaemonSet
+    metadata: {name: a}
+    spec:
+      template:
+        metadata: {labels: {app: a}, annotations: {kustomize.toolkit.fluxcd.io/checksum: x}}
+        spec: {nodeSelector: {flagger.app/scale-to-zero: 'true'}, volumes: [{name: v, configMap: {name: settings}}]}
+  - &primary
+    apiVersion: apps/v1
+    kind: DaemonSet
+    metadata: {name: a-primary}
+    spec:
+      template:
+        metadata: {labels: {app: a-primary}, annotations: {flagger-id: x}}
+        spec: {volumes: [{name: v, configMap: {name: settings-primary}}]}
+- name: another ConfigMap that Flagger has not seen
+  state: NotYet
+  object: *promoted
+  related:
+  - {apiVersion: apps/v1, kind: DaemonSet, metadata: {name: a}, spec: {template: {metadata: {labels: {app: a}}, spec: {volumes: [{name: v, configMap: {name: other}}]}}}}
+  - *primary
