@@ -61,7 +61,7 @@ func conditionsIn(obj *unstructured.Unstructured, value any) (all []condition) {
 		if status := fields["status"]; status != nil {
 			c.status = fmt.Sprint(status)
 		}
-		c.since, _ = time.Parse(time.RFC3339, cmp.Or(text("lastTransitionTime"), text("lastUpdateTime")))
+		c.since, _ = time.Parse(time.RFC3339, cmp.Or(text("lastTransitionTime"), text("lastUpdateTime"), text("timestamp")))
 		if observed, ok := integer(fields["observedGeneration"]); ok {
 			c.stale = generationBehind(obj, observed)
 			c.current = !c.stale

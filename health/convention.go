@@ -1,49 +1,10 @@
 package health
 
 import (
-	"cmp"
-	"maps"
-	"path"
-	"slices"
 	"strings"
-	"time"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 )
-
-// A severity is how good or bad one part of a status is. A greater one outranks a lesser.
-type severity int
-
-const (
-	severityNone severity = iota
-	severityHealthy
-	severityProgressing
-	severityFailed
-	severityPaused
-)
-
-// A signal is one part of a status, with its severity.
-type signal struct {
-	severity severity
-	reason   Reason
-	message  string
-	// overall means that it describes the whole object, not a part.
-	overall bool
-	// health means that it comes from a field of that name, which a Ready condition may not cover.
-	health bool
-	// terminal marks a failure that the controller has given up on.
-	terminal bool
-	since    time.Time
-	// current and stale are both false if it does not say which generation it is about.
-	current, stale bool
-}
-
-// atMostProgressing returns what a member's signal means for the whole object: it can delay the
-// object, but makes it neither succeed nor fail.
-func (s signal) atMostProgressing() signal {
-	s.severity, s.overall, s.terminal = severityIf(s.severity == severityProgressing || s.severity == severityFailed, severityProgressing), false, false
-	return s
-}
 
 // A customObject is an object that is judged by convention.
 type customObject struct {
@@ -72,61 +33,84 @@ func newCustomObject(obj *unstructured.Unstructured) customObject {
 	return s
 }
 
-// byConvention judges a kind that has no rule, from the words that controllers commonly use.
+// hasStarted reports whether the status has a start time and no end time.
+func (s customObject) hasStarted() (started bool) {
+	for key, value := range s.status {
+		switch name := splitWords(key); {
+		case isEmpty(value):
+		case name.has("completion", "completed", "end", "finish", "finished"):
+			return false
+		case name.has("start", "started"):
+			started = true
+		}
+	}
+	return started
+}
+
+// byConvention judges a kind that has no rule, from its CRD, the words that controllers commonly use, and what it controls.
 func byConvention(obj *unstructured.Unstructured, env Env) Verdict {
+	v := byOwnStatus(obj, env)
+	silent := v.DecidedBy == "" && (v.Reason == NoSignal || v.Reason == NoStatus && isEmpty(obj.Object["status"]))
+	return withOwned(v, silent, obj, env)
+}
+
+func byOwnStatus(obj *unstructured.Unstructured, env Env) Verdict {
 	if how := pausedBy(obj); how != "" {
 		return verdict(Suspended, Paused, "%s", how)
 	}
-	if isEmpty(obj.Object["status"]) {
-		if env.NoStatusSubresource {
-			return exists()
-		}
-		return noStatus()
-	}
-	if statusIsStale(obj) {
+	custom := newCustomObject(obj)
+	if statusIsStale(obj) || custom.generationIsBehind() {
 		return explainStale(obj)
 	}
+	s := custom.decidingSignal(env)
+	if unwritten := custom.unwrittenField(env); unwritten != "" && s.severity <= severityHealthy && !s.overall {
+		s = signal{severity: severityProgressing, reason: NoStatus, decidedBy: CRD, message: "its CRD declares status." + unwritten + ", which has not been written yet"}
+	}
 
-	custom := newCustomObject(obj)
-	switch s := custom.decidingSignal(); s.severity {
-	case severityPaused:
-		return verdict(Suspended, Paused, "%s", s.message)
-	case severityFailed:
-		return applyGrace(verdict(Failed, s.reason, "%s", s.message), obj, s, env)
-	case severityProgressing:
-		return notYet(s.reason, "%s", s.message)
-	case severityHealthy:
-		v := available(s.reason, "%s", s.message)
+	var v Verdict
+	switch {
+	case isEmpty(obj.Object["status"]) && s.severity != severityNone:
+		v = noStatus()
+	case isEmpty(obj.Object["status"]) && env.NoStatusSubresource:
+		v = exists()
+	case isEmpty(obj.Object["status"]):
+		v = noStatus()
+	case s.severity == severityPaused:
+		v = verdict(Suspended, Paused, "%s", s.message)
+	case s.severity == severityFailed:
+		v = applyGrace(verdict(Failed, s.reason, "%s", s.message), obj, s, env)
+	case s.severity == severityProgressing:
+		v = notYet(s.reason, "%s", s.message)
+	case s.severity == severityHealthy:
+		v = available(s.reason, "%s", s.message)
 		v.Warnings = custom.gatewayWarnings()
-		return v
+	case custom.runsOnce && custom.hasStarted():
+		v = notYet(Running, "it is meant to finish, and has not said that it has")
 	default:
-		return verdict(Untrackable, NoSignal, "its status has no signal that upyet understands").
+		v = verdict(Untrackable, NoSignal, "its status has no signal that upyet understands").
 			warn("it exists, but upyet cannot tell whether it works; give its kind a rule with --rules")
 	}
+	v.DecidedBy = s.decidedBy
+	return v
 }
 
-// pausedBy describes the field or the annotation that pauses an object. It returns "" if there is none.
-func pausedBy(obj *unstructured.Unstructured) string {
-	for _, key := range []string{"suspend", "suspended", "pause", "paused"} {
-		if value, _ := parseBool(field(obj.Object, "spec", key)); value {
-			return "spec." + key + " is true"
+// generationIsBehind reads the other spellings of observedGeneration, such as lastReconciledGeneration.
+func (s customObject) generationIsBehind() bool {
+	for key, value := range s.status {
+		name := splitWords(key)
+		observed, isCount := integer(value)
+		if isCount && name.last() == "generation" && (len(name) > 1 || observed > 0) && generationBehind(s.Unstructured, observed) &&
+			name[:len(name)-1].only("last", "latest", "observed", "seen", "reconciled", "processed", "handled", "applied", "synced", "successful", "successfully", "spec", "resource") {
+			return true
 		}
 	}
-	annotations := obj.GetAnnotations()
-	for _, key := range slices.Sorted(maps.Keys(annotations)) {
-		name := slices.DeleteFunc(splitWords(path.Base(key)), func(word string) bool { return strings.HasPrefix(word, "reconcil") })
-		if len(name) == 1 && name.has("pause", "paused", "suspend", "suspended", "hibernation") &&
-			slices.Contains([]string{"", "true", "on"}, strings.ToLower(annotations[key])) {
-			return "it has the annotation " + key
-		}
-	}
-	return ""
+	return false
 }
 
 // explainStale returns the verdict on a stale status. Some controllers advance observedGeneration only
 // on success, and meanwhile say in a current condition what is wrong.
 func explainStale(obj *unstructured.Unstructured) Verdict {
-	if s := newCustomObject(obj).decidingSignal(); s.current && s.severity >= severityProgressing {
+	if s := newCustomObject(obj).decidingSignal(Env{}); s.current && s.severity >= severityProgressing {
 		return notYet(StaleStatus, "its controller has not finished generation %d: %s", obj.GetGeneration(), s.message)
 	}
 	return stale(obj.GetGeneration())
@@ -134,50 +118,6 @@ func explainStale(obj *unstructured.Unstructured) Verdict {
 
 func noStatus() Verdict {
 	return notYet(NoStatus, "no controller has reported a status; if none will, leave it out with --skip or give it a rule with --rules")
-}
-
-// decidingSignal returns the least favourable signal, whatever order they come in.
-func (s customObject) decidingSignal() signal {
-	signals, declaredReady := s.conditionSignals()
-	signals = append(signals, s.fieldSignals(declaredReady)...)
-	signals = append(signals, s.countSignal())
-	signals = slices.DeleteFunc(signals, func(s signal) bool { return s.severity == severityNone })
-	if len(signals) == 0 {
-		return signal{}
-	}
-	return slices.MaxFunc(s.withoutStale(signals), func(a, b signal) int {
-		return cmp.Or(cmp.Compare(a.severity, b.severity), compareBools(a.terminal, b.terminal), compareBools(a.overall, b.overall),
-			// Of equal failures the longer says more, and of equal successes the shorter is the plainer.
-			compareBools(a.severity != severityHealthy, a.severity == severityHealthy)*cmp.Compare(len(a.message), len(b.message)),
-			strings.Compare(b.message, a.message), strings.Compare(string(b.reason), string(a.reason)), b.since.Compare(a.since))
-	})
-}
-
-// withoutStale handles stale conditions: beside one, only signals that are known to be current count.
-// A stale condition about a part may have been written only once, so it is ignored if the overall
-// signal is current.
-func (s customObject) withoutStale(signals []signal) []signal {
-	isStale := func(s signal) bool { return s.stale }
-	if !slices.ContainsFunc(signals, isStale) {
-		return signals
-	}
-	if slices.ContainsFunc(signals, func(s signal) bool { return s.overall && s.current }) &&
-		!slices.ContainsFunc(signals, func(s signal) bool { return s.overall && s.stale }) {
-		return slices.DeleteFunc(signals, isStale)
-	}
-	v := stale(s.GetGeneration())
-	signals = slices.DeleteFunc(signals, func(s signal) bool { return !s.current || s.severity <= severityProgressing })
-	return append(signals, signal{severity: severityProgressing, reason: v.Reason, message: v.Message})
-}
-
-func compareBools(a, b bool) int {
-	switch {
-	case a == b:
-		return 0
-	case a:
-		return 1
-	}
-	return -1
 }
 
 // isEmpty reports whether a value holds nothing but empty values.

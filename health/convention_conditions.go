@@ -14,50 +14,39 @@ func (s customObject) conditionSignals() (signals []signal, declaredReady bool) 
 		conditions = slices.DeleteFunc(conditions, func(c condition) bool { return c.conditionType == unsupported.conditionType })
 	}
 	declaredReady = slices.ContainsFunc(conditions, func(c condition) bool { return strings.EqualFold(c.conditionType, "ready") && c.isTrue() })
+	ready := conditionOf(s.Unstructured, "Ready")
 	for _, c := range conditions {
-		signals = append(signals, s.signalOf(c, declaredReady))
+		// An activity that began before the object turned Ready, and was left True, is a steady state.
+		if !ready.isTrue() || c.since.IsZero() || !c.since.Before(ready.since) || splitWords(c.conditionType).last() != "progressing" || splitWords(c.reason).affirms(wordInProgress) {
+			signals = append(signals, s.signalOf(c, declaredReady))
+		}
 	}
 	// Ready summarizes an object's members, but not what other controllers report about a policy.
-	others := s.ancestorSignals()
-	if !declaredReady {
-		others = append(others, s.nestedConditionSignals()...)
-	}
-	for _, nested := range others {
-		// If the object has conditions of its own, those of a member can only delay it.
+	for _, ancestor := range s.ancestorSignals() {
 		if len(conditions) > 0 {
-			nested = nested.atMostProgressing()
+			ancestor = ancestor.atMostProgressing()
 		}
-		signals = append(signals, nested)
+		signals = append(signals, ancestor)
 	}
-	return signals, declaredReady
+	return append(signals, undecided(s.status["conditions"])), declaredReady
 }
 
-// nestedConditionSignals reads a status that has a set of conditions for each parent or member.
-func (s customObject) nestedConditionSignals() (signals []signal) {
-	for key, value := range s.status {
-		if isHistoryList(splitWords(key)) || key == "conditions" || key == "ancestors" {
-			continue
-		}
-		for _, member := range members(value) {
-			for _, c := range latestConditions(conditionsIn(s.Unstructured, member["conditions"])) {
-				signals = append(signals, s.signalOf(c, false))
-			}
-		}
-	}
-	return signals
+// undecided is the signal of a list of conditions that is there, but empty.
+func undecided(conditions any) signal {
+	list, isList := conditions.([]any)
+	return signal{severity: severityIf(isList && len(list) == 0, severityProgressing), weak: true, reason: NoStatus, message: "its controller has reported no condition yet"}
 }
 
 // latestConditions drops what a later entry has replaced, for controllers that keep their conditions as a log.
 func latestConditions(conditions []condition) []condition {
 	newest := map[string]condition{}
+	newestFirst := len(conditions) > 0 && conditions[0].since.After(conditions[len(conditions)-1].since)
 	for _, c := range conditions {
-		if have, ok := newest[c.conditionType]; !ok || c.since.After(have.since) {
+		if have, ok := newest[c.conditionType]; !ok || c.since.After(have.since) || c.since.Equal(have.since) && !newestFirst {
 			newest[c.conditionType] = c
 		}
 	}
-	if len(conditions) == 0 || slices.ContainsFunc(conditions, func(c condition) bool { return c.since.IsZero() }) {
-		return conditions
-	}
+	timed := !slices.ContainsFunc(conditions, func(c condition) bool { return c.since.IsZero() })
 	// A log in which everything is True is a sequence of states, and only the last
 	// holds. Until a type repeats, that can be told only of a state that comes first.
 	allTrue, repeats := true, len(newest) < len(conditions)
@@ -70,7 +59,7 @@ func latestConditions(conditions []condition) []condition {
 	}
 	return slices.DeleteFunc(conditions, func(c condition) bool {
 		initial := slices.Contains([]string{"initializing", "creating", "starting", "pending"}, strings.ToLower(c.conditionType))
-		return c.since.Before(newest[c.conditionType].since) || allTrue && (repeats || initial) && c.since.Before(last)
+		return c != newest[c.conditionType] || timed && allTrue && (repeats || initial) && c.since.Before(last)
 	})
 }
 
@@ -80,9 +69,15 @@ func (s customObject) signalOf(c condition, declaredReady bool) signal {
 		severity: s.conditionSeverity(c, name, declaredReady), message: c.String(), since: c.since, stale: c.stale, current: c.current,
 		overall: s.aboutWholeObject(name) && slices.Contains([]wordClass{wordReady, wordSucceeded}, classOf(name.last())),
 	}
+	if out.severity == severityNone && !declaredReady && !name.aboutPast() && !noConflict(c) {
+		out.severity, out.weak = s.explainedSeverity(c, name)
+	}
 	switch out.severity {
 	case severityHealthy:
-		out.reason, out.message = Ready, c.conditionType+" is True"
+		out.reason = Ready
+		if !out.weak {
+			out.message = c.conditionType + " is True"
+		}
 	case severityFailed:
 		out.reason, out.terminal = Reason(c.reason).Or(ReportedFailure), c.isTrue() && name.has("stalled", "terminal")
 	default:
@@ -112,6 +107,8 @@ func (s customObject) conditionSeverity(c condition, name phrase, declaredReady 
 		return severityNone
 	case name.affirms(wordPaused):
 		return severityIf(holds, severityPaused)
+	case name.reportsFailure() && !holds && !c.isFalse():
+		return severityIf(splitText(c.message).reportsFailure(), severityProgressing)
 	case name.reportsFailure():
 		return severityIf(holds, severityFailed)
 	case name.has("no") && name.negates(wordFailed, wordDegraded):
@@ -126,6 +123,8 @@ func (s customObject) conditionSeverity(c condition, name phrase, declaredReady 
 	case name.last() == "running" && (s.runsOnce || splitWords(c.message).affirms(wordInProgress)):
 		// What runs here is a task, or the controller's own reconcile.
 		return severityIf(c.isTrue() && !reason.reportsCompletion(), severityProgressing)
+	case c.conditionType == "Running" && c.reason == "Running" && c.isTrue() && !declaredReady && s.status["phase"] == nil:
+		return severityProgressing // The Ansible SDK changes the reason once its playbook has finished.
 	case c.isTrue():
 		return s.trueSeverity(name, reason)
 	}
@@ -141,6 +140,28 @@ func (s customObject) conditionSeverity(c condition, name phrase, declaredReady 
 		return unmetSeverity(c, reason)
 	}
 	return severityIf(c.isFalse() && reason.affirms(wordFailed), severityFailed)
+}
+
+// explainedSeverity reads the reason and the message of a condition whose type and status alone say nothing.
+func (s customObject) explainedSeverity(c condition, name phrase) (found severity, weak bool) {
+	reason, message := splitWords(c.reason), splitText(c.message)
+	unknownType := !name.affirms(wordInProgress, wordMissing, wordDegraded, wordFailed, wordPaused) && !name.negates(wordReady, wordSucceeded, wordApplied, wordMilestone)
+	switch {
+	case reason.reportsDisabled() || strings.HasSuffix(name.last(), "able") || name.has("warning", "warnings", "deprecated"):
+		return severityNone, false
+	case unknownType && reason.reportsFailure():
+		return severityFailed, false
+	case unknownType && !c.isTrue() && (reason.affirms(wordMissing, wordInProgress) || message.reportsFailure()):
+		return severityProgressing, false
+	case unknownType && (reason.complains() || reason.affirms(wordInProgress) || message.complains()):
+		return severityProgressing, true
+	case name.isFirstStep():
+		return severityProgressing, true
+	case !s.runsOnce && (c.isTrue() || !unknownType && c.isFalse()) && (reason.reportsSuccess() || len(message) > 1 && message.reportsSuccess() && message.affirms(wordReady, wordSucceeded)):
+		return severityHealthy, true
+	}
+	// A step whose name is a past participle has not been taken.
+	return severityIf(!c.isTrue() && (unknownType && strings.HasSuffix(name.last(), "ed") || !c.isFalse()), severityProgressing), true
 }
 
 // trueSeverity returns the severity of a True condition whose type is not negative.
@@ -175,7 +196,10 @@ func unmetSeverity(c condition, reason phrase) severity {
 // progressSeverity returns the severity of a condition such as Progressing, which some controllers
 // leave True when they are done.
 func progressSeverity(c condition, reason phrase) severity {
-	switch finished := reason.reportsCompletion() || classOf(reason.last()) == wordReady && reason.affirms(wordReady) && !reason.affirms(wordInProgress); {
+	message := splitText(c.message)
+	finished := reason.reportsCompletion() || reason.reportsSuccess() && !reason.has("running", "active", "updated", "accepted", "enabled") ||
+		!reason.affirms(wordInProgress) && message.reportsSuccess() && message.affirms(wordSucceeded)
+	switch {
 	case reason.affirms(wordPaused):
 		return severityPaused
 	case c.isTrue():

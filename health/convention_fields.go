@@ -4,53 +4,65 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 )
 
-// fieldSignals reads phase, state, status and health fields, and similar ones. Fields about a part
+// fieldSignals reads the status apart from its conditions, whose signals are among the others. Fields about a part
 // decide only if there is no overall signal.
-func (s customObject) fieldSignals(declaredReady bool) []signal {
-	var overall, parts, errorFields, listed []signal
-	hasOverall := declaredReady
+func (s customObject) fieldSignals(declaredReady bool, others []signal) []signal {
+	var overall, parts []signal
+	hasOverall := declaredReady || slices.ContainsFunc(others, func(s signal) bool { return s.decidedBy == CRD })
 	for key, value := range s.status {
 		name := splitWords(key)
-		switch {
-		case name.aboutOtherTime() || key == "conditions":
-		case isErrorField(name, value):
-			errorFields = append(errorFields, signal{severity: severityFailed, reason: ReportedFailure, message: key + ": " + firstText(value)})
-		case isCollection(value):
-			for _, found := range s.memberSignals(key, name, value) {
-				if name.has("statuses", "states") || isStateField(name) {
-					parts = append(parts, found)
-				} else {
-					listed = append(listed, found.atMostProgressing())
-				}
+		if key == "conditions" || key == "ancestors" {
+			continue
+		}
+		if isCollection(value) || name.aboutOtherTime() || !s.aboutWholeObject(name) || !isStateField(name) && name.last() != "sync" && classOf(name.last()) == wordOther || isErrorField(name, value) {
+			parts = append(parts, s.partSignals(key, name, value, s.status, 1)...)
+			continue
+		}
+		for _, found := range s.signalsIn(key, name, value, s.status) {
+			// A phase that is not understood is no reason to go by the parts instead.
+			text, _ := value.(string)
+			unrecognized := isStateField(name) && text != "" && !splitWords(text).affirms(wordMilestone)
+			found.overall, hasOverall = !found.weak, hasOverall || found.isFirm() || unrecognized
+			if found.severity == severityNone && splitWords(text).isFirstStep() {
+				found = signal{severity: severityProgressing, weak: true, reason: Reason(text).Or(NotReady), message: key + " is " + text}
 			}
-		case s.aboutWholeObject(name) && (isStateField(name) || name.last() == "sync" || classOf(name.last()) != wordOther):
-			for _, found := range s.signalsIn(key, name, value, s.status) {
-				// A phase that is not understood is no reason to go by the parts instead.
-				text, _ := value.(string)
-				unrecognized := isStateField(name) && text != "" && !splitWords(text).affirms(wordMilestone)
-				found.overall, hasOverall = true, hasOverall || found.severity != severityNone || unrecognized
+			// A controller reconciles for as long as the object exists.
+			if s.status["ready"] != true || !strings.EqualFold(text, "reconciling") {
 				overall = append(overall, found)
 			}
-		default:
-			parts = append(parts, s.signalsIn(key, name, value, s.status)...)
+		}
+		if _, isObject := value.(map[string]any); isObject {
+			parts = append(parts, s.partSignals(key, name, value, s.status, 1)...)
 		}
 	}
-	if !hasOverall {
-		return slices.Concat(overall, parts, errorFields, listed)
-	}
-	// Many controllers leave an old error beside a correct phase, and a Ready condition already summarizes the parts.
-	for _, part := range parts {
-		if !declaredReady || part.health {
-			listed = append(listed, part.atMostProgressing())
+	parts = append(parts, s.pairSignals("", s.status)...)
+
+	understood := declaredReady || slices.ContainsFunc(overall, signal.isFirm)
+	inProgress := slices.ContainsFunc(overall, func(s signal) bool { return s.isFirm() && s.severity == severityProgressing })
+	finished := s.runsOnce && slices.ContainsFunc(slices.Concat(others, overall), func(s signal) bool { return s.overall && s.severity == severityHealthy })
+	hasConditions := len(conditionsIn(s.Unstructured, s.status["conditions"])) > 0
+	for i, part := range parts {
+		switch {
+		case declaredReady && !part.beyondReady, finished && part.reason == RollingOut, understood && part.errorField:
+			parts[i] = signal{} // A Ready condition summarizes the parts, and many controllers leave an old error beside a correct phase.
+		case part.errorField && !part.nested, inProgress && part.severity == severityFailed && !part.nested:
+		case hasOverall, hasConditions && part.nested:
+			parts[i] = part.atMostProgressing()
 		}
 	}
-	return slices.Concat(overall, listed)
+	return slices.DeleteFunc(append(overall, parts...), func(s signal) bool { return s.severity == severityNone })
 }
 
 func isStateField(name phrase) bool {
 	return phrase{name.last()}.has("phase", "state", "status", "health", "stage", "result", "compliant")
+}
+
+// namesSomethingElse reports whether a field holds a name, a setting or a comment, which may be any word.
+func namesSomethingElse(name phrase) bool {
+	return phrase{name.last()}.has("name", "namespace", "id", "key", "kind", "type", "policy", "mode", "strategy", "action", "level", "severity", "reason", "message", "msg", "description", "value")
 }
 
 // signalsIn reads one field, or the state fields of the object that it holds.
@@ -63,16 +75,6 @@ func (s customObject) signalsIn(path string, name phrase, value any, siblings ma
 		if name := splitWords(key); len(name) == 1 && isStateField(name) {
 			signals = append(signals, s.fieldSignal(path+"."+key, name, value, inner))
 		}
-	}
-	return signals
-}
-
-func (s customObject) memberSignals(path string, name phrase, collection any) (signals []signal) {
-	if isHistoryList(name) {
-		return nil
-	}
-	for _, member := range members(collection) {
-		signals = append(signals, s.signalsIn(path+"[]", nil, member, nil)...)
 	}
 	return signals
 }
@@ -109,14 +111,16 @@ func (s customObject) fieldSignal(path string, name phrase, value any, siblings 
 	text, isText := value.(string)
 	var out signal
 	if is, ok := parseBool(value); ok {
-		out.severity, text = boolSeverity(name, is), ""
-	} else if isText && (isStateField(name) || classOf(name.last()) == wordReady) {
+		if out.severity, text = boolSeverity(name, is), ""; out.severity == severityNone {
+			out.severity, out.weak = s.flagHint(name, is), true
+		}
+	} else if isText && (isStateField(name) || classOf(name.last()) == wordReady || isPlainState(text) && !namesSomethingElse(name)) {
 		out.severity = s.textSeverity(text)
 	}
 	if out.severity == severityNone {
 		return out
 	}
-	out.message, out.health = fmt.Sprintf("%s is %v", path, value), name.has("health")
+	out.message, out.beyondReady = fmt.Sprintf("%s is %v", path, value), name.has("health")
 	switch out.severity {
 	case severityHealthy:
 		out.reason = Ready
@@ -154,12 +158,27 @@ func boolSeverity(name phrase, is bool) severity {
 	return severityProgressing
 }
 
+// flagHint reads a field such as "deployed: true" or "noMatch: true", which says less than "ready" does.
+func (s customObject) flagHint(name phrase, is bool) severity {
+	class := classOf(name.last())
+	switch {
+	case len(name) > 1 && (name.first() == "no" || name.first() == "not"):
+		return severityIf(is && !name.negates(wordFailed), severityProgressing)
+	case class != wordApplied && class != wordMilestone, name.has("enabled", "inuse", "updated", "promoted"):
+		return severityNone // These may be false for good.
+	case !is:
+		return severityProgressing
+	}
+	return severityIf(class == wordApplied && len(name) == 1 && !s.runsOnce, severityHealthy)
+}
+
 // isErrorField reports whether a field such as errorMessage holds some text.
 func isErrorField(name phrase, value any) bool {
 	_, isFlag := parseBool(value)
 	text := firstText(value)
-	return !isFlag && name.affirms(wordFailed) && text != "" && !splitWords(text).has("none") && name.has("error", "errors", "err", "failure") &&
+	named := name.last() == "problems" || name.affirms(wordFailed) && name.has("error", "errors", "err", "failure") &&
 		(classOf(name.last()) == wordFailed || name.has("message", "msg", "reason", "description"))
+	return named && !isFlag && text != "" && !splitWords(text).has("none")
 }
 
 // firstText finds the text in a string, a list, or an object with a message.

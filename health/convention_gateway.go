@@ -78,6 +78,9 @@ func (s customObject) isUnrelatedController(a ancestor, all []ancestor) bool {
 
 // ancestorSignals reads a policy's status, whatever its kind.
 func (s customObject) ancestorSignals() (signals []signal) {
+	for _, entry := range members(s.status["ancestors"]) {
+		signals = append(signals, undecided(entry["conditions"]))
+	}
 	all := s.ancestors()
 	for _, a := range all {
 		if s.isUnrelatedController(a, all) {

@@ -13,6 +13,7 @@ import (
 	"fmt"
 	"time"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -94,6 +95,14 @@ const (
 	Convention  Decider = "convention"
 )
 
+// The evidence that can decide for a kind that is left to the conventions, besides the words in its status.
+const (
+	// CRD is a printer column, or a field that the status schema declares.
+	CRD Decider = "crd"
+	// OwnedObjects are the workloads and pods that the object controls.
+	OwnedObjects Decider = "ownedObjects"
+)
+
 // Cause is a related object that explains a verdict.
 type Cause struct {
 	Kind string `json:"kind"`
@@ -137,6 +146,10 @@ type Env struct {
 	// NoStatusSubresource means that discovery lists none for the object's kind. A custom object with no
 	// status is then plain data.
 	NoStatusSubresource bool
+	// CRD, if set, defines the object's kind. The conventions read its printer columns and its status schema.
+	CRD *unstructured.Unstructured
+	// Table, with the object's row alone, provides the printer columns if there is no CRD.
+	Table *metav1.Table
 }
 
 // Related provides the objects that a verdict depends on, from memory. Judge asks only for what it

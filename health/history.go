@@ -19,9 +19,18 @@ type History struct {
 	pods   map[podKey]*podHistory
 	// failure is the object's own current failure.
 	failure failure
+	// owned has the workloads that the current call of Judge has found a custom object to control, and previousOwned those of the call before.
+	owned, previousOwned map[types.UID]*ownedHistory
 	// infos are the pods that the current call of Judge has read, and previousInfos those of the
 	// call before. Only a typedCache gets them, and no pod is held once a call does without it.
 	infos, previousInfos map[*unstructured.Unstructured]*podInfo
+}
+
+type ownedHistory struct {
+	History
+	// firstSeen is when it was first judged for this generation of its owner.
+	firstSeen  time.Time
+	generation int64
 }
 
 type podKey struct {
@@ -61,6 +70,7 @@ func (h *History) begin(object types.UID) {
 		*h = History{object: object, pods: map[podKey]*podHistory{}}
 	}
 	h.previousInfos, h.infos = h.infos, nil
+	h.previousOwned, h.owned = h.owned, nil
 }
 
 // end forgets a failure that the object no longer reports, and the pods that were not read again.
@@ -71,7 +81,23 @@ func (h *History) end() {
 	if !h.failure.reported {
 		h.failure = failure{}
 	}
-	h.failure.reported, h.previousInfos = false, nil
+	h.failure.reported, h.previousInfos, h.previousOwned = false, nil, nil
+}
+
+// ownedBy returns the history of a workload that the object controls, or nil if h is nil.
+func (h *History) ownedBy(workload types.UID, generation int64, now time.Time) *ownedHistory {
+	if h == nil {
+		return nil
+	}
+	record := h.previousOwned[workload]
+	if record == nil || record.generation != generation {
+		record = &ownedHistory{firstSeen: now, generation: generation}
+	}
+	if h.owned == nil {
+		h.owned = map[types.UID]*ownedHistory{}
+	}
+	h.owned[workload] = record
+	return record
 }
 
 // pod returns a pod's history. If h is nil, that is empty on each call.

@@ -18,10 +18,15 @@ func Judge(obj *unstructured.Unstructured, env Env) Verdict {
 		return verdict(Unknown, MalformedObject, "there is no object to judge")
 	}
 	env.Grace = max(cmp.Or(env.Grace, DefaultGrace), 0)
+	return judgeWith(obj, env)
+}
+
+// judgeWith is Judge for an Env whose Grace is the period itself.
+func judgeWith(obj *unstructured.Unstructured, env Env) Verdict {
 	env.History.begin(obj.GetUID())
 	m := env.Rules.Method(obj.GroupVersionKind().GroupKind())
 	v := judge(obj, m, env)
-	v.DecidedBy = m.DecidedBy
+	v.DecidedBy = cmp.Or(v.DecidedBy, m.DecidedBy)
 	env.History.end()
 	return v
 }
@@ -36,7 +41,11 @@ func judge(obj *unstructured.Unstructured, m Method, env Env) Verdict {
 	if m.DecidedBy == BuiltIn && !m.Data && m.Kind != disruptionBudgetKind && statusIsStale(obj) {
 		return stale(obj.GetGeneration())
 	}
-	return m.judge(obj, env)
+	v := m.judge(obj, env)
+	if m.Rule != nil && m.Rule.Owned && v.State != Unknown {
+		return withOwned(v, false, obj, env)
+	}
+	return v
 }
 
 type judgeFunc func(*unstructured.Unstructured, Env) Verdict

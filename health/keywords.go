@@ -1,6 +1,9 @@
 package health
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 // A wordClass is what an English word says about an object. No word here belongs to one vendor.
 type wordClass int
@@ -28,37 +31,38 @@ const (
 func classOf(word string) wordClass {
 	switch word {
 	case "ready", "readytouse", "available", "healthy", "operational", "online", "green", "ok", "synced", "synchronized", "insync",
-		"synchronised", "reconciled", "uptodate", "atlatest", "programmed", "functional":
+		"synchronised", "reconciled", "uptodate", "atlatest", "programmed", "functional", "converged":
 		return wordReady
 	case "succeeded", "successful", "successfully", "success", "complete", "completed", "finished", "done", "pass", "passed", "rolledout":
 		return wordSucceeded
 	case "running", "active", "deployed", "installed", "provisioned", "applied", "configured", "established", "bound", "valid",
 		"accepted", "admitted", "connected", "serving", "stable", "enabled", "issued", "published", "attached", "compliant",
 		"enforced", "reachable", "runnable", "live", "alive", "normal", "good", "inuse", "promoted", "activated", "loaded",
-		"steady", "updated", "exists":
+		"steady", "updated", "exists", "working", "operating", "propagated", "effective", "injected", "mounted", "signed":
 		return wordApplied
 	case "created", "initialized", "initialised", "launched", "registered", "scheduled", "started", "resolved", "validated",
-		"verified", "approved", "bootstrapped", "generated", "allocated", "assigned", "joined", "found", "satisfied":
+		"verified", "approved", "bootstrapped", "generated", "allocated", "assigned", "joined", "found", "satisfied", "fulfilled", "met":
 		return wordMilestone
 	case "inprogress", "progressing", "reconciling", "pending", "waiting", "awaiting", "creating", "provisioning", "initializing",
 		"initialising", "starting", "installing", "deploying", "updating", "upgrading", "scaling", "resizing", "restarting",
 		"restoring", "recovering", "migrating", "issuing", "processing", "building", "preparing", "bootstrapping", "configuring",
-		"reconfiguring", "applying", "syncing", "rolling", "promoting", "expanding", "rebalancing", "unpacking", "deleting",
+		"reconfiguring", "applying", "syncing", "synchronizing", "rolling", "promoting", "expanding", "rebalancing", "unpacking", "deleting",
 		"terminating", "stopping", "draining", "disrupting", "remediating", "retrying", "pausing", "resuming", "queued":
 		return wordInProgress
 	case "missing", "unknown", "offline", "down", "outofsync", "outofdate", "outdated", "stale", "blocked", "unschedulable",
 		"yellow", "red", "recoverable", "insufficient", "backoff", "expired", "fallback", "terminated", "deleted",
-		"evicted", "killed":
+		"evicted", "killed", "removed", "behind", "lagging", "throttled", "inconclusive", "orphaned", "exhausted":
 		return wordMissing
-	case "degraded", "unhealthy", "critical", "lost":
+	case "degraded", "unhealthy", "critical", "lost", "abnormal", "impaired":
 		return wordDegraded
 	case "failed", "failure", "failures", "fail", "failing", "error", "errors", "errored", "err", "invalid", "stalled", "stuck",
 		"broken", "fatal", "terminal", "faulted", "faulty", "crashed", "crashloop", "rejected", "denied", "refused", "forbidden",
 		"unauthorized", "aborted", "canceled", "cancelled", "timeout", "timedout", "exceeded", "conflict", "conflicted",
 		"unsupported", "unrecoverable", "irrecoverable", "misconfigured", "misconfiguration", "unsuccessful", "rolledback",
-		"exception", "bad", "malformed", "corrupted", "incompatible", "unable", "cannot":
+		"exception", "bad", "malformed", "corrupted", "incompatible", "unable", "cannot", "fails", "fault", "crash", "dead",
+		"abandoned", "violated", "mismatch", "panic":
 		return wordFailed
-	case "paused", "suspended", "stopped", "halted", "hibernated", "hibernating", "hibernation", "shutdown", "onhold":
+	case "paused", "suspended", "stopped", "halted", "hibernated", "hibernating", "hibernation", "shutdown", "onhold", "poweroff", "poweredoff", "sleeping":
 		return wordPaused
 	}
 	return wordOther
@@ -66,10 +70,23 @@ func classOf(word string) wordClass {
 
 // runsOnce reports whether a kind's name says that it is meant to finish, so that Running is not enough.
 func runsOnce(kind phrase) bool {
+	if len(kind) > 1 && (kind.last() == "set" || kind.last() == "session") {
+		kind = kind[:len(kind)-1]
+	}
 	return !kind.has("cron", "scheduled", "schedule", "periodic", "recurring") && slices.Contains([]string{
 		"job", "run", "task", "workflow", "backup", "restore", "snapshot", "migration", "build", "test", "experiment", "analysis",
-		"evaluation", "execution", "operation", "request", "import", "export", "upload", "download", "upgrade", "scan", "promotion",
+		"evaluation", "execution", "operation", "request", "import", "export", "upload", "download", "upgrade", "scan", "promotion", "action",
 	}, kind.last())
+}
+
+// isFirstStep reports whether a phrase names a milestone that nothing rests at, such as Scheduled or PodsCreated.
+func (p phrase) isFirstStep() bool {
+	return phrase{p.last()}.has("initialized", "initialised", "launched", "scheduled", "bootstrapped") || len(p) > 1 && p.last() == "created" && !p.has("successfully")
+}
+
+// namesActivity reports whether a phase is a noun for something that a controller does, such as Upgrade or Validation.
+func (p phrase) namesActivity() bool {
+	return strings.HasSuffix(p.last(), "tion") || p.has("create", "update", "upgrade", "install", "deploy", "deployment", "setup", "rollout", "restart", "scale", "delete", "recovery", "maintenance")
 }
 
 // isHistoryList reports whether a field's name is that of a list of past events, whose failures may no

@@ -44,7 +44,7 @@ func (p phrase) add(word string) phrase {
 	for n := min(len(p), 3); n > 1; n-- {
 		switch joined := strings.Join(p[len(p)-n:], ""); joined {
 		case "uptodate", "outofdate", "outofsync", "insync", "inprogress", "inuse", "timedout", "backoff", "crashloop",
-			"rolledback", "rolledout", "shutdown", "readytouse", "atlatest", "onhold":
+			"rolledback", "rolledout", "shutdown", "readytouse", "atlatest", "onhold", "poweroff", "poweredoff":
 			return append(p[:len(p)-n], joined)
 		}
 	}
@@ -68,6 +68,11 @@ func (p phrase) last() string {
 
 func (p phrase) has(words ...string) bool {
 	return slices.ContainsFunc(p, func(word string) bool { return slices.Contains(words, word) })
+}
+
+// only reports whether each word of the phrase is one of the words.
+func (p phrase) only(words ...string) bool {
+	return !slices.ContainsFunc(p, func(word string) bool { return !slices.Contains(words, word) })
 }
 
 // affirms reports whether the phrase has a word of one of the classes that no earlier word negates.
@@ -121,6 +126,17 @@ func (p phrase) reportsFailure() bool {
 // reportsCompletion reports whether the phrase says that an activity has finished, as in ScalingComplete.
 func (p phrase) reportsCompletion() bool {
 	return classOf(p.last()) == wordSucceeded && !p.negated(len(p)-1) && !p.has("for", "to", "until")
+}
+
+// reportsSuccess reports whether a reason or a message says that something works or is done, and nothing against that.
+func (p phrase) reportsSuccess() bool {
+	return (p.affirms(wordReady, wordSucceeded, wordApplied) || p.has("expected")) && !p.complains() && !p.affirms(wordInProgress, wordPaused)
+}
+
+// complains reports whether a reason or a message says that something is wrong or lacking.
+func (p phrase) complains() bool {
+	return p.reportsFailure() || p.affirms(wordMissing) || p.negates(wordReady, wordSucceeded, wordApplied, wordMilestone) ||
+		p.has("couldn", "didn", "doesn", "isn", "aren", "won", "must", "but", "until", "waiting") || p.has("could", "can", "did", "does") && p.has("not", "t")
 }
 
 // reportsDisabled reports whether a reason says that a condition is not meant to be true.

@@ -102,7 +102,8 @@ func TestStaleGenerationIsNeverAvailable(t *testing.T) {
 			caught++
 		}
 		status["observedGeneration"] = rapid.SampledFrom([]any{int64(1), int64(-1), "1", 1.0}).Draw(t, "observed")
-		if got := health.Judge(obj, health.Env{Rules: always}); got.State == health.Available || got.State == health.Failed {
+		rule := cmp.Or(always.Method(obj.GroupVersionKind().GroupKind()).Rule, &health.Rule{})
+		if got := health.Judge(obj, health.Env{Rules: always}); rule.Stale == "" && (got.State == health.Available || got.State == health.Failed && rule.FailedWhileStale == "") {
 			t.Fatalf("got %+v", got)
 		}
 	})
@@ -127,6 +128,12 @@ func TestOrderOfConditionsDoesNotMatter(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		obj, status := object(kinds.Draw(t, "kind"), ""), plausibleStatus.Draw(t, "status")
 		obj.Object["status"], status["observedGeneration"] = status, int64(2)
+		seen := map[string]bool{}
+		status["conditions"] = slices.DeleteFunc(status["conditions"].([]any), func(c any) bool { // Those of one type are a log.
+			conditionType := fmt.Sprint(c.(map[string]any)["type"])
+			defer func() { seen[conditionType] = true }()
+			return seen[conditionType]
+		})
 		env := health.Env{Now: start.Add(time.Minute)}
 		first := health.Judge(obj, env)
 		status["conditions"] = rapid.Permutation(status["conditions"].([]any)).Draw(t, "order")

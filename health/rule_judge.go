@@ -17,7 +17,7 @@ type compiledRule struct {
 	by                                              Decider
 	source                                          string
 	suspended, inProgress, failed, current, message *expression
-	final, failedWhileStale, related                *expression
+	final, stale, failedWhileStale, related         *expression
 }
 
 func compile(rule Rule, by Decider) (*compiledRule, error) {
@@ -40,6 +40,7 @@ func compile(rule Rule, by Decider) (*compiledRule, error) {
 		message:    part("message", rule.Message, cel.StringType),
 
 		final:            part("final", rule.Final, cel.BoolType),
+		stale:            part("stale", rule.Stale, cel.BoolType),
 		failedWhileStale: part("failedWhileStale", rule.FailedWhileStale, cel.BoolType),
 		related:          part("related", rule.Related, cel.MapType(cel.StringType, cel.DynType)),
 	}
@@ -51,10 +52,27 @@ func (c *compiledRule) judge(obj *unstructured.Unstructured, env Env) Verdict {
 	if err != nil {
 		return c.evaluationError(c.related, err, obj, env)
 	}
+	return c.judgeStatus(vars, env)
+}
+
+// holds returns the value of an expression, or unset if it was left out.
+func (c *compiledRule) holds(e *expression, unset bool, vars variables) (bool, error) {
+	if e == nil {
+		return unset, nil
+	}
+	return evaluate[bool](e, vars)
+}
+
+func (c *compiledRule) judgeStatus(vars variables, env Env) Verdict {
+	obj := vars.object
 	if v, decided := c.try(c.suspended, Suspended, vars, env); decided {
 		return v
 	}
-	if statusIsStale(obj) {
+	isStale, err := c.holds(c.stale, statusIsStale(obj), vars)
+	if err != nil {
+		return c.evaluationError(c.stale, err, obj, env)
+	}
+	if isStale {
 		if v, decided := c.try(c.failedWhileStale, Failed, vars, env); decided && v.Reason != MissingField {
 			return v
 		}
@@ -74,11 +92,8 @@ func (c *compiledRule) judge(obj *unstructured.Unstructured, env Env) Verdict {
 // try returns a verdict with the state if the expression is true, or one about the error if it cannot
 // be evaluated.
 func (c *compiledRule) try(e *expression, state State, vars variables, env Env) (Verdict, bool) {
-	if e == nil {
-		return Verdict{}, false
-	}
 	obj := vars.object
-	holds, err := evaluate[bool](e, vars)
+	holds, err := c.holds(e, false, vars)
 	switch {
 	case err != nil:
 		return c.evaluationError(e, err, obj, env), true
@@ -96,7 +111,7 @@ func (c *compiledRule) explain(state State, holding *expression, vars variables,
 	if holding != nil {
 		fallback = "the rule's " + holding.name + " expression is true"
 	}
-	s := newCustomObject(obj).decidingSignal()
+	s := newCustomObject(obj).decidingSignal(Env{})
 	switch {
 	case state == Available && isEmpty(obj.Object["status"]):
 		return exists()

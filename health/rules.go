@@ -7,6 +7,7 @@ import (
 	"maps"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -27,11 +28,15 @@ type Rule struct {
 	Failed     string `json:"failed,omitempty"`
 	// Final is Failed with no grace period.
 	Final string `json:"final,omitempty"`
-	// FailedWhileStale stands for Failed while status.observedGeneration is behind.
+	// Stale, if set, replaces the check that status.observedGeneration is behind.
+	Stale string `json:"stale,omitempty"`
+	// FailedWhileStale stands for Failed while the status is stale.
 	FailedWhileStale string `json:"failedWhileStale,omitempty"`
 	// Related gives a map of references, each with apiVersion, kind, name and perhaps namespace.
 	// The other expressions find the objects in the variable related, under the same keys.
 	Related string `json:"related,omitempty"`
+	// Owned means that the workloads that the object controls can hold it back, as under the conventions.
+	Owned bool `json:"owned,omitempty"`
 	// Current is required.
 	Current string `json:"current"`
 	// Message is an expression for the text of a NotYet or Failed verdict. Without it, that comes from the status.
@@ -84,8 +89,8 @@ func (r *Rules) Add(rule Rule) error {
 	return nil
 }
 
-func (r Rule) expressions() [8]string {
-	all := [...]string{r.Suspended, r.InProgress, r.Failed, r.Final, r.FailedWhileStale, r.Related, r.Current, r.Message}
+func (r Rule) expressions() [10]string {
+	all := [...]string{r.Suspended, r.InProgress, r.Failed, r.Final, r.Stale, r.FailedWhileStale, r.Related, strconv.FormatBool(r.Owned), r.Current, r.Message}
 	for i := range all {
 		all[i] = strings.TrimSpace(all[i])
 	}

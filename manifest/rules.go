@@ -74,15 +74,16 @@ func (r *ruleReader) add(f *file, fields map[string]any, n *yaml.Node) error {
 		return errorAt(f.at(n), "the rules are %w of %d", errLimit, maxRules)
 	}
 	rule := health.Rule{Source: f.at(n).String()}
+	var owned string
 	parts := map[string]*string{
 		"apiVersion": &rule.APIVersion, "kind": &rule.Kind, "suspended": &rule.Suspended,
 		"inProgress": &rule.InProgress, "failed": &rule.Failed, "current": &rule.Current, "message": &rule.Message,
-		"final": &rule.Final, "failedWhileStale": &rule.FailedWhileStale, "related": &rule.Related,
+		"final": &rule.Final, "failedWhileStale": &rule.FailedWhileStale, "related": &rule.Related, "stale": &rule.Stale, "owned": &owned,
 	}
 	for _, key := range slices.Sorted(maps.Keys(fields)) {
 		part, at := parts[key], f.at(nodeAt(n, key))
 		if part == nil {
-			return errorAt(at, "a rule has no field %q; it has apiVersion, kind, current, inProgress, failed, final, failedWhileStale, suspended, related and message", key)
+			return errorAt(at, "a rule has no field %q; it has apiVersion, kind, current, inProgress, failed, final, suspended, stale, failedWhileStale, related, owned and message", key)
 		}
 		switch value := fields[key].(type) {
 		case nil:
@@ -93,6 +94,10 @@ func (r *ruleReader) add(f *file, fields map[string]any, n *yaml.Node) error {
 		default:
 			return errorAt(at, "%s must be text; put it in quotes, or after >- on a line of its own", key)
 		}
+	}
+
+	if rule.Owned = owned == "true"; !rule.Owned && owned != "" && owned != "false" {
+		return errorAt(f.at(nodeAt(n, "owned")), "owned must be true or false")
 	}
 
 	var invalid *health.InvalidRuleError

@@ -25,11 +25,12 @@ func Saved(objects []*unstructured.Unstructured, opts Options) Report {
 	// A dump may be days old, so its Events are recent if they are close to its newest.
 	diagnosis := diagnose.Options{Env: health.Env{Now: time.Now(), Grace: opts.Grace, Rules: opts.Rules}, NoLogs: opts.NoLogs}
 	definitions := map[schema.GroupKind]crd.Definition{}
+	crds := map[schema.GroupKind]*unstructured.Unstructured{}
 	for _, obj := range objects {
 		switch kind := obj.GroupVersionKind().GroupKind(); {
 		case crd.Is(kind):
 			d := crd.Read(obj)
-			definitions[d.GroupKind] = d
+			definitions[d.GroupKind], crds[d.GroupKind] = d, obj
 		case object.IsEvent(kind):
 			diagnosis.Latest = latest(diagnosis.Latest, diagnose.LastSeen(obj))
 		}
@@ -51,7 +52,7 @@ func Saved(objects []*unstructured.Unstructured, opts Options) Report {
 			item.Verdict = observer.SkippedResult().Verdict
 		} else {
 			env := diagnosis.Env
-			env.NoStatusSubresource = defined && definition.LacksStatus(gvk.Version)
+			env.CRD, env.NoStatusSubresource = crds[gvk.GroupKind()], defined && definition.LacksStatus(gvk.Version)
 			item.Verdict = diagnose.Explain(context.Background(), diagnose.Dump{Set: set}, obj, dump.Judge(obj, env), diagnosis)
 			item.Recheck = time.Time{}
 		}

@@ -5,6 +5,7 @@
 # Before 2.0 there is one Deployment, with the object's own name.
 - apiVersion: awx.ansible.com/v1beta1
   kind: AWX
+  owned: true
   related: >-
     {'web': {'apiVersion': 'apps/v1', 'kind': 'Deployment', 'name': metadata.name + '-web'},
     'task': {'apiVersion': 'apps/v1', 'kind': 'Deployment', 'name': metadata.name + '-task'},
@@ -24,6 +25,7 @@
     (held.exists(c, c.type == 'Failure') ? ' again after a failure' : '') : '')
 - apiVersion: awx.ansible.com/v1alpha1
   kind: AWXMeshIngress
+  owned: true
   related: "{'ingress': {'apiVersion': 'apps/v1', 'kind': 'Deployment', 'name': metadata.name}}"
   failed: *failed
   current: *current

@@ -4,6 +4,7 @@
 # Only its copy of the last completed object has a generation. Newer operators keep that copy in a ConfigMap.
 - apiVersion: clickhouse.altinity.com/v1
   kind: ClickHouseInstallation
+  owned: true
   related: &hosts >-
     cel.bind(hosts, self.?status.?pods.orValue([]).map(p, {'apiVersion': 'apps/v1', 'kind': 'StatefulSet', 'name': p.substring(0, size(p) - 2)}),
     {?'0': hosts[?0], ?'1': hosts[?1], ?'2': hosts[?2], ?'3': hosts[?3], ?'4': hosts[?4], ?'5': hosts[?5], ?'6': hosts[?6],

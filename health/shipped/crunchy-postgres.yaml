@@ -4,6 +4,7 @@
 # A failed restore ends the reconcile before observedGeneration is written.
 - apiVersion: postgres-operator.crunchydata.com/v1beta1
   kind: PostgresCluster
+  owned: true
   related: >-
     self.?spec.?proxy.?pgBouncer.hasValue() ?
     {'proxy': {'apiVersion': 'apps/v1', 'kind': 'Deployment', 'name': metadata.name + '-pgbouncer'}} : {}
@@ -39,6 +40,7 @@
 # The status says nothing of the pod.
 - apiVersion: postgres-operator.crunchydata.com/v1beta1
   kind: PGAdmin
+  owned: true
   related: >-
     {'server': {'apiVersion': 'apps/v1', 'kind': 'StatefulSet', 'name': 'pgadmin-' + metadata.?uid.orValue('')}}
   current: >-

@@ -25,6 +25,7 @@
 - apiVersion: source.toolkit.fluxcd.io/v1
   kind: HelmRepository
   suspended: *suspend
+  stale: self.?spec.?type.orValue('') != 'oci' && has(self.status) && has(status.observedGeneration) && status.observedGeneration < metadata.generation
   failed: *failed
   failedWhileStale: *failed
   current: >-

@@ -4,6 +4,7 @@
 # Early releases write a condition's status as a boolean.
 - apiVersion: k8s.keycloak.org/v2alpha1
   kind: Keycloak
+  owned: true
   related: "{'pods': {'apiVersion': 'apps/v1', 'kind': 'StatefulSet', 'name': metadata.name}}"
   suspended: metadata.?annotations[?'operator.keycloak.org/pause'].orValue('') == 'true'
   failed: status.conditions.exists(c, c.type == 'HasErrors' && c.status in ['True', true])
@@ -36,6 +37,7 @@
 # In the legacy operator, the finished phase is "reconciling", with ready true.
 - apiVersion: keycloak.org/v1alpha1
   kind: Keycloak
+  owned: true
   related: >-
     self.?spec.?unmanaged.orValue(false) ? {} : {'pods': {'apiVersion': 'apps/v1', 'kind': 'StatefulSet', 'name': 'keycloak'}}
   failed: status.phase == 'failing'

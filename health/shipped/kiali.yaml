@@ -5,6 +5,7 @@
 # in another namespace. A remote cluster gets none.
 - apiVersion: kiali.io/v1alpha1
   kind: Kiali
+  owned: true
   related: >-
     cel.bind(seen, self.?status.?deployment.orValue({}), cel.bind(asked, self.?spec.?deployment.orValue({}),
     seen.?remoteClusterResourcesOnly.or(asked.?remote_cluster_resources_only).orValue(false) in [true, 'true', 'True'] ? {} :
@@ -25,6 +26,7 @@
     held.filter(c, c.type == 'Failure').map(c, ' again after a failure: ' + c.?message.orValue('')).join() : '')
 - apiVersion: kiali.io/v1alpha1
   kind: OSSMConsole
+  owned: true
   related: >-
     {'plugin': {'apiVersion': 'apps/v1', 'kind': 'Deployment', 'name': 'ossmconsole',
     'namespace': self.?status.?deployment[?'namespace'].or(metadata[?'namespace']).orValue('')}}

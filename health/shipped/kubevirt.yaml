@@ -11,9 +11,7 @@
   suspended: >-
     status.?printableStatus.orValue('') == 'Paused' || status.?printableStatus.orValue('') == 'Stopped' &&
     (self.?spec.?runStrategy.orValue('') in ['Halted', 'Manual'] || !self.?spec.?running.orValue(true))
-  failedWhileStale: >-
-    status.?desiredGeneration.orValue(0) == metadata.generation &&
-    status.conditions.exists(c, c.type == 'RestartRequired' && c.status == 'True')
+  stale: status.?desiredGeneration.orValue(metadata.?generation.orValue(0)) < metadata.?generation.orValue(0)
   failed: >-
     status.?printableStatus.orValue('') in ['CrashLoopBackOff', 'ErrImagePull', 'ImagePullBackOff', 'DataVolumeError', 'ErrorPvcNotFound'] ||
     status.?conditions.orValue([]).exists(c, c.type in ['Failure', 'RestartRequired'] && c.status == 'True') ||

@@ -4,6 +4,7 @@
 # Ready stays True while an update is pending. The strategies OnDelete and Never leave the update to a person.
 - apiVersion: k8s.mariadb.com/v1alpha1
   kind: MariaDB
+  owned: true
   related: &servers >-
     {'servers': {'apiVersion': 'apps/v1', 'kind': 'StatefulSet', 'name': metadata.name}}
   suspended: &suspended >-

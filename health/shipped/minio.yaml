@@ -3,6 +3,7 @@
 # currentState is a sentence: a step, or else an error. Initialized does not wait for a rollout, so the pools are read.
 - apiVersion: minio.min.io/v2
   kind: Tenant
+  owned: true
   related: >-
     cel.bind(pools, self.?status.?pools.orValue([]), cel.bind(sets, (pools == null ? [] : pools).map(p,
     {'apiVersion': 'apps/v1', 'kind': 'StatefulSet', 'name': p.ssName}),

@@ -3,6 +3,7 @@
 # The status has no generation, so its version and member count are compared with the spec. Older operators write no version.
 - apiVersion: mongodbcommunity.mongodb.com/v1
   kind: MongoDBCommunity
+  owned: true
   related: >-
     {'members': {'apiVersion': 'apps/v1', 'kind': 'StatefulSet', 'name': metadata.name}}
   failed: status.phase == 'Failed'

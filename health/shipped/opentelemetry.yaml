@@ -4,6 +4,7 @@
 # decides where it can be read. A sidecar has none. Older operators put additional containers' images in status.image.
 - apiVersion: opentelemetry.io/v1beta1
   kind: OpenTelemetryCollector
+  owned: true
   related: >-
     self.?spec.?mode.orValue('') == 'sidecar' ? {} : {'workload': {'apiVersion': 'apps/v1',
     'kind': {'daemonset': 'DaemonSet', 'statefulset': 'StatefulSet'}[?self.?spec.?mode.orValue('')].orValue('Deployment'),
@@ -29,6 +30,7 @@
 # The status of these two is only a version, and with a custom image not even that.
 - apiVersion: opentelemetry.io/v1alpha1
   kind: TargetAllocator
+  owned: true
   related: >-
     {'workload': {'apiVersion': 'apps/v1', 'kind': 'Deployment',
     'name': (size(metadata.name) > 47 ? metadata.name.substring(0, 47) : metadata.name).replace('.', '-') + '-targetallocator'}}
@@ -41,6 +43,7 @@
   message: &rolling "'its Deployment has not rolled out'"
 - apiVersion: opentelemetry.io/v1alpha1
   kind: OpAMPBridge
+  owned: true
   related: >-
     {'workload': {'apiVersion': 'apps/v1', 'kind': 'Deployment',
     'name': (size(metadata.name) > 50 ? metadata.name.substring(0, 50) : metadata.name).replace('.', '-') + '-opamp-bridge'}}

@@ -4,6 +4,7 @@
 # Only the last part of the image is compared, as a policy may change the registry or add a digest.
 - apiVersion: redis.redis.opstreelabs.in/v1beta2
   kind: Redis
+  owned: true
   related: &servers >-
     {'servers': {'apiVersion': 'apps/v1', 'kind': 'StatefulSet', 'name': metadata.name + (kind == 'RedisSentinel' ? '-sentinel' : '')},
     ?'sentinels': self.?spec.?sentinel.?size.orValue(0) > 0 ?
@@ -22,6 +23,7 @@
 # The state is also Failed while a pod restarts, which the operator mends. v1beta1 has no status.
 - apiVersion: redis.redis.opstreelabs.in/v1beta2
   kind: RedisCluster
+  owned: true
   related: >-
     {'leader': {'apiVersion': 'apps/v1', 'kind': 'StatefulSet', 'name': metadata.name + '-leader'},
     ?'follower': self.?spec.?redisFollower.?replicas.orValue(1) > 0 ?

@@ -20,6 +20,7 @@
 
 # Ready does not wait for a kind's daemons, so the first of them is read. An external gateway has none.
 - apiVersion: ceph.rook.io/v1
+  owned: true
   related: >-
     {?'daemon': {'CephObjectStore': 'rgw-' + metadata.name + '-a', 'CephFilesystem': 'mds-' + metadata.name + '-a',
     'CephNFS': 'nfs-' + metadata.name + '-a', 'CephRBDMirror': 'rbd-mirror-a', 'CephFilesystemMirror': 'fs-mirror'}[?kind]
@@ -36,6 +37,7 @@
 # These report ReconcileFailed while what they belong to is still starting.
 - apiVersion: ceph.rook.io/v1
   kind: CephObjectStoreUser
+  owned: true
   related: &store >-
     {?'parent': self.?spec.?store.or(self.?spec.?objectStoreName).optMap(name,
     {'apiVersion': 'ceph.rook.io/v1', 'kind': 'CephObjectStore', 'name': name,
@@ -48,6 +50,7 @@
 - {apiVersion: ceph.rook.io/v1, kind: CephBucketTopic, related: *store, failed: *refused, failedWhileStale: *refused, current: *ready}
 - apiVersion: ceph.rook.io/v1
   kind: CephBucketNotification
+  owned: true
   related: >-
     {?'parent': self.?spec.?topic.optMap(name, {'apiVersion': 'ceph.rook.io/v1', 'kind': 'CephBucketTopic', 'name': name})}
   failed: *refused

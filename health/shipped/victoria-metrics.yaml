@@ -4,6 +4,7 @@
 # for most servers, so the workload decides. Configuration gets a status only from the servers that select it, with
 # a condition for each, and counts as operational if just one of them accepts it.
 - apiVersion: operator.victoriametrics.com/v1beta1
+  owned: true
   related: >-
     !(kind in ['VMAgent', 'VMAlert', 'VMAlertmanager', 'VMAuth', 'VMSingle']) ||
     self.?status.?updateStatus.or(self.?status.?singleStatus).hasValue() ? {} :

@@ -3,6 +3,7 @@
 # Running outlasts the pods, so the workloads are read too. Revisions are not compared, as a lazy upgrade leaves old pods.
 - apiVersion: acid.zalan.do/v1
   kind: postgresql
+  owned: true
   related: >-
     cel.bind(pooler, {'apiVersion': 'apps/v1', 'kind': 'Deployment', 'name': metadata.name + '-pooler'},
     cel.bind(replicaPooler, {'apiVersion': 'apps/v1', 'kind': 'Deployment', 'name': metadata.name + '-pooler-repl'},

@@ -223,3 +223,6 @@
     kind: ArtifactGenerator
     metadata: {name: a, generation: 2, annotations: {source.extensions.fluxcd.io/reconcile: disabled}}
     status: {conditions: [{type: Ready, status: 'True', observedGeneration: 2}]}
+- name: an OCI repository with the default status of its CRD
+  state: Available
+  object: {apiVersion: source.toolkit.fluxcd.io/v1, kind: HelmRepository, metadata: {name: a, generation: 2}, spec: {type: oci}, status: {observedGeneration: -1}}

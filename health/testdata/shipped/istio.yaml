@@ -73,3 +73,9 @@
     kind: AuthorizationPolicy
     metadata: {name: a, generation: 2}
     status: {conditions: [{type: WaypointAccepted, status: 'False', observedGeneration: '1'}, {type: ZtunnelAccepted, status: 'True', observedGeneration: '2'}]}
+- name: findings about an earlier spec
+  state: NotYet
+  object: {apiVersion: networking.istio.io/v1, kind: VirtualService, metadata: {name: a, generation: 2}, status: {observedGeneration: '1', validationMessages: [{level: ERROR}]}}
+- name: a generation left behind with the last finding
+  state: Available
+  object: {apiVersion: networking.istio.io/v1, kind: VirtualService, metadata: {name: a, generation: 2}, status: {observedGeneration: '1'}}

@@ -359,3 +359,9 @@
 - name: no status
   state: Available
   object: {apiVersion: cdi.kubevirt.io/v1beta1, kind: VolumeCloneSource, metadata: {name: a, generation: 2}}
+- name: running, with a change that its instance does not have
+  state: Available
+  object: {apiVersion: kubevirt.io/v1, kind: VirtualMachine, metadata: {name: a, generation: 2}, spec: {runStrategy: Always}, status: {observedGeneration: 1, desiredGeneration: 2, ready: true, printableStatus: Running, conditions: [{type: Ready, status: 'True'}]}}
+- name: a change that the controller has not seen
+  state: NotYet
+  object: {apiVersion: kubevirt.io/v1, kind: VirtualMachine, metadata: {name: a, generation: 2}, spec: {runStrategy: Always}, status: {observedGeneration: 1, desiredGeneration: 1, ready: true, printableStatus: Running, conditions: [{type: Ready, status: 'True'}]}}

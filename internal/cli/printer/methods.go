@@ -64,9 +64,12 @@ func writeRule(out *strings.Builder, r *health.Rule) {
 	if r.Kind != "" {
 		fmt.Fprintf(out, "  kind: %s\n", sanitize.Line(r.Kind))
 	}
+	if r.Owned {
+		out.WriteString("  owned: true\n")
+	}
 	for _, part := range []struct{ name, text string }{
-		{"related", r.Related}, {"suspended", r.Suspended}, {"failedWhileStale", r.FailedWhileStale}, {"inProgress", r.InProgress},
-		{"final", r.Final}, {"failed", r.Failed}, {"current", r.Current}, {"message", r.Message},
+		{"related", r.Related}, {"suspended", r.Suspended}, {"stale", r.Stale},
+		{"failedWhileStale", r.FailedWhileStale}, {"inProgress", r.InProgress}, {"final", r.Final}, {"failed", r.Failed}, {"current", r.Current}, {"message", r.Message},
 	} {
 		if text := strings.TrimSpace(part.text); text != "" {
 			style, lines := blockScalar(text)

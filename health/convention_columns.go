@@ -1,0 +1,164 @@
+package health
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/client-go/util/jsonpath"
+)
+
+// A column is a printer column that shows the object's state. Its path is empty if only the server knows it.
+type column struct {
+	name, path string
+	value      any
+}
+
+var (
+	// conditionPath matches a path that picks a condition by its type.
+	conditionPath = regexp.MustCompile(`^(.*\[\?\(@\.type\s*==\s*['"](.+)['"]\)\])\.\w+$`)
+	// describedPath is how the server describes a column that has no description of its own.
+	describedPath = regexp.MustCompile(`\(in JSONPath format\): (.+)$`)
+)
+
+// crdVersion returns what a CRD, which may be nil, defines for the object's version.
+func crdVersion(crd, obj *unstructured.Unstructured) map[string]any {
+	if crd == nil {
+		return nil
+	}
+	for _, version := range members(field(crd.Object, "spec", "versions")) {
+		if version["name"] == obj.GroupVersionKind().Version {
+			return version
+		}
+	}
+	return nil
+}
+
+// columns returns those of the CRD, or else of the Table, that show the state.
+func (s customObject) columns(env Env) (all []column) {
+	for _, defined := range members(crdVersion(env.CRD, s.Unstructured)["additionalPrinterColumns"]) {
+		c := column{}
+		c.name, _ = defined["name"].(string)
+		c.path, _ = defined["jsonPath"].(string)
+		all = append(all, c)
+	}
+	if env.CRD == nil && env.Table != nil && len(env.Table.Rows) == 1 {
+		all = tableColumns(env.Table)
+	}
+	return slices.DeleteFunc(all, func(c column) bool {
+		name := splitWords(c.name)
+		return !s.aboutWholeObject(name) || !isStateField(name) && classOf(name.last()) != wordReady && name.last() != "succeeded"
+	})
+}
+
+func tableColumns(table *metav1.Table) (all []column) {
+	cells := table.Rows[0].Cells
+	for i, defined := range table.ColumnDefinitions[:min(len(cells), len(table.ColumnDefinitions))] {
+		c := column{name: defined.Name, value: cells[i]}
+		if match := describedPath.FindStringSubmatch(defined.Description); match != nil {
+			c.path = match[1]
+		}
+		all = append(all, c)
+	}
+	return all
+}
+
+// columnSignals returns what the columns say, and whether one that is named Ready or the like says yes.
+func (s customObject) columnSignals(env Env) (signals []signal, declaredReady bool) {
+	var empty []signal
+	for _, c := range s.columns(env) {
+		if !c.resolve(s.Unstructured) {
+			continue
+		}
+		found := s.columnSignal(c)
+		found.overall, found.decidedBy = true, CRD
+		if isEmpty(c.value) && !s.scaledToZero() {
+			found.severity, found.reason, found.message = severityProgressing, NoStatus, fmt.Sprintf("its column %s has no value yet", c.name)
+			empty = append(empty, found)
+			continue
+		}
+		signals = append(signals, found)
+		declaredReady = declaredReady || found.severity == severityHealthy && splitWords(c.name).last() == "ready"
+	}
+	// Beside Ready, a column such as Status may be only for what is wrong.
+	if declaredReady {
+		return signals, true
+	}
+	return append(signals, empty...), false
+}
+
+// resolve sets the column's value from its path. It reports false if that leads to no state.
+func (c *column) resolve(obj *unstructured.Unstructured) bool {
+	if c.path == "" {
+		return true
+	}
+	// Whichever field of a condition is shown, its status is the state. The absence of one such as Degraded is normal.
+	if match := conditionPath.FindStringSubmatch(c.path); match != nil {
+		c.path = match[1] + ".status"
+		if name := splitWords(match[2]); name.affirms(wordInProgress, wordMissing, wordDegraded, wordFailed, wordPaused) || name.negates(wordReady) {
+			return false
+		}
+	}
+	parsed := jsonpath.New(c.name).AllowMissingKeys(true)
+	if !strings.HasPrefix(c.path, ".status") || splitWords(c.path).last() == "message" || parsed.Parse("{"+c.path+"}") != nil {
+		return false
+	}
+	c.value = nil
+	if results, _ := parsed.FindResults(obj.Object); len(results) > 0 && len(results[0]) > 0 { // An index past a list's end is no value either.
+		c.value = results[0][0].Interface()
+	}
+	return true
+}
+
+func (s customObject) columnSignal(c column) signal {
+	name := splitWords(c.name)
+	what := cmp.Or(strings.TrimPrefix(c.path, ".status."), "its column "+c.name)
+	_, isBool := parseBool(c.value)
+	count, isCount := integer(c.value)
+	switch match := conditionPath.FindStringSubmatch(c.path); {
+	case match != nil:
+		return s.conditionColumnSignal(match[2], c.value)
+	case isBool && strings.Contains(c.path, "["):
+		return signal{} // It is the status of whichever condition is first or last.
+	case isBool:
+		name = phrase{"ready"}
+	case isCount:
+		return signal{severity: severityIf(count == 0 && !isStateField(name) && !s.scaledToZero(), severityProgressing), reason: NotReady, message: what + " is 0"}
+	}
+	return s.fieldSignal(what, name, c.value, s.status)
+}
+
+// conditionColumnSignal reads a condition that must be True. The column itself would show the first of a log, and not say if it is stale.
+func (s customObject) conditionColumnSignal(conditionType string, shown any) signal {
+	c := condition{conditionType: conditionType, status: fmt.Sprint(shown)}
+	for _, listed := range latestConditions(conditionsIn(s.Unstructured, s.status["conditions"])) {
+		if listed.conditionType == conditionType {
+			c = listed
+		}
+	}
+	out := signal{severity: severityHealthy, reason: Ready, message: conditionType + " is True", since: c.since, stale: c.stale, current: c.current}
+	if !c.isTrue() {
+		out.severity, out.reason, out.message = unmetSeverity(c, splitWords(c.reason)), Reason(c.reason).Or(NotReady), c.String()
+	}
+	return out
+}
+
+func (s customObject) scaledToZero() bool {
+	replicas, ok := integer(field(s.Object, "spec", "replicas"))
+	return ok && replicas == 0
+}
+
+// unwrittenField returns a field that the CRD's schema declares, that controllers write on their first look, and that the status lacks.
+func (s customObject) unwrittenField(env Env) string {
+	declared, _ := field(crdVersion(env.CRD, s.Unstructured), "schema", "openAPIV3Schema", "properties", "status", "properties").(map[string]any)
+	for _, key := range []string{"observedGeneration", "conditions"} {
+		if declared[key] != nil && s.status[key] == nil {
+			return key
+		}
+	}
+	return ""
+}
