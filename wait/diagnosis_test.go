@@ -191,7 +191,7 @@ func TestCustomObjectIsTracedToItsPods(t *testing.T) {
 	// On a busy machine the search can outlast its own limit, and then warns of that.
 	lookInTime := func(document string) (r wait.Report) {
 		tc.Eventually(t, func() error {
-			r = f.look(wait.Options{}, f.targets(document)...).Ends(wait.ExitNotYet, want{State: health.NotYet, Reason: health.NoStatus})
+			r = f.look(wait.Options{}, f.targets(document)...).Ends(wait.ExitNotYet, want{State: health.NotYet})
 			if v := r.Items[0].Verdict; len(v.Warnings) > 0 || !strings.Contains(fmt.Sprint(v.Causes), "panic: no licence") {
 				return fmt.Errorf("the search is incomplete: %v", v)
 			}

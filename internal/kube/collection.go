@@ -16,6 +16,8 @@ type Collection struct {
 	Namespace string
 	// MetadataOnly keeps specs, statuses and a Secret's data off the wire.
 	MetadataOnly bool
+	// AsTable asks a cache for the objects' Rows, which it cannot watch.
+	AsTable bool
 	// ManagedFields asks a cache to keep the objects' managedFields in full, and kubectl's record of its last apply.
 	ManagedFields bool
 }

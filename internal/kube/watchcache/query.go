@@ -29,6 +29,8 @@ type Query struct {
 	Within *Query
 	// AddsOnly enqueues the reader only when an object starts to match.
 	AddsOnly bool
+	// Unwatched lists once, and again only after a failure or a refresh.
+	Unwatched bool
 }
 
 // Answer is what is known about a Query. Its objects, and their slice, must not be modified.

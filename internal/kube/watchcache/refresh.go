@@ -11,15 +11,28 @@ import (
 // stalled looks like one with no events, so only this makes a copy certain.
 func (c *Cache[R]) Refresh(since time.Time) {
 	for _, s := range c.stores {
-		if !s.requestedAt.IsZero() && s.requestedAt.Before(since) && s.refreshedFor.Before(since) {
-			s.refreshedFor = since
-			s.source.refresh.Send()
-		}
+		s.refresh(since)
 	}
 	for _, k := range c.kinds {
 		if !k.answeredSince(since) {
 			c.tracker.Recheck(k.kind, since)
 		}
+	}
+}
+
+// RefreshQuery is Refresh for one query that has been read. The answer enqueues its readers, even if nothing has changed.
+func (c *Cache[R]) RefreshQuery(q Query, since time.Time) {
+	active := c.queries[q]
+	if s := active.store; s != nil && s.requestedAt.Before(since) {
+		s.awaiting = append(s.awaiting, active)
+		s.refresh(since)
+	}
+}
+
+func (s *store[R]) refresh(since time.Time) {
+	if !s.requestedAt.IsZero() && s.requestedAt.Before(since) && s.refreshedFor.Before(since) {
+		s.refreshedFor = since
+		s.source.refresh.Send()
 	}
 }
 

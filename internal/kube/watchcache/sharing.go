@@ -16,7 +16,7 @@ func narrowestKey(q Query) storeKey {
 	if q.Within != nil {
 		return narrowestKey(*q.Within)
 	}
-	key := storeKey{Collection: q.Collection, name: q.Name, Filter: kube.Filter{Labels: q.Selector}}
+	key := storeKey{Collection: q.Collection, name: q.Name, unwatched: q.Unwatched, Filter: kube.Filter{Labels: q.Selector}}
 	switch {
 	case q.ByPodTemplate:
 		key.Labels = ""
@@ -34,7 +34,7 @@ func (c *Cache[R]) existingStore(q Query) *store[R] {
 		return s
 	}
 	for _, col := range []kube.Collection{q.Collection, allNamespaces(q.Collection)} {
-		if s := c.stores[storeKey{Collection: col}]; s != nil && !c.forbidden[col] {
+		if s := c.stores[storeKey{Collection: col, unwatched: q.Unwatched}]; s != nil && !c.forbidden[col] {
 			return s
 		}
 	}
@@ -54,8 +54,9 @@ func (c *Cache[R]) assignStores() {
 		if s == nil {
 			key := narrowestKey(q.Query)
 			scope := c.scopeOf(key.Collection)
-			if max(c.filtered[scope]+waiting[scope], q.peers) > ShareAbove && !c.forbidden[scope] {
-				key = storeKey{Collection: scope}
+			// Only watches are scarce, and rows, each of which costs a request for every change.
+			if max(c.filtered[scope]+waiting[scope], q.peers) > ShareAbove && !c.forbidden[scope] && (!q.Unwatched || q.AsTable) {
+				key = storeKey{Collection: scope, unwatched: q.Unwatched}
 			}
 			s = c.startStore(key, scope)
 		}
@@ -85,7 +86,7 @@ func allNamespaces(col kube.Collection) kube.Collection {
 func (c *Cache[R]) startStore(key storeKey, scope kube.Collection) *store[R] {
 	ctx, cancel := context.WithCancel(c.ctx)
 	s := &store[R]{
-		source: &source{key: key, conn: c.conn, watch: c.watch, updates: c.updates, refresh: listwatch.NewSignal()},
+		source: &source{key: key, conn: c.conn, watch: c.watch && !key.unwatched, updates: c.updates, refresh: listwatch.NewSignal()},
 		stop:   cancel, scope: scope, queries: map[object.IndexKey]map[*query[R]]struct{}{},
 	}
 	c.stores[key] = s

@@ -76,6 +76,10 @@ func (s *source) list(ctx context.Context, _ string) (string, error) {
 
 // listOrGet falls back to a get for a named object that may not be listed.
 func (s *source) listOrGet(ctx context.Context) ([]*unstructured.Unstructured, string, error) {
+	if s.key.AsTable {
+		rows, err := s.conn.Rows(ctx, s.key.Collection, s.key.name)
+		return rows, "", err
+	}
 	if time.Since(s.listForbiddenAt) > forbiddenFor {
 		objects, version, err := s.conn.List(ctx, s.key.Collection, s.key.Filter)
 		if s.key.name == "" || !apierrors.IsForbidden(err) && !apierrors.IsMethodNotSupported(err) {

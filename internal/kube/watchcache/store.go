@@ -17,7 +17,8 @@ type storeKey struct {
 	kube.Collection
 	kube.Filter
 	// name is set if the filter selects one object, which a get can read too.
-	name string
+	name      string
+	unwatched bool
 }
 
 // A store is the copy that one source keeps current.
@@ -34,13 +35,17 @@ type store[R comparable] struct {
 	// requestedAt is when the last list that has been answered was sent.
 	requestedAt time.Time
 	// refreshedFor is the argument of the last Refresh that asked for a list.
-	refreshedFor    time.Time
+	refreshedFor time.Time
+	// awaiting are the queries whose readers the next list enqueues.
+	awaiting        []*query[R]
 	resourceVersion string
 	err             error
 	permanent       bool
 }
 
-func (s *store[R]) isShared() bool { return s.source.key == storeKey{Collection: s.scope} }
+func (s *store[R]) isShared() bool {
+	return s.source.key == storeKey{Collection: s.scope, unwatched: s.source.key.unwatched}
+}
 
 // attach files the query under its least used key, so that a label which all
 // queries share does not make every change affect all of them.
@@ -100,6 +105,10 @@ func (c *Cache[R]) applyList(s *store[R], u Update) {
 			c.notify(&q.subscribers)
 		}
 	}
+	for _, q := range s.awaiting {
+		c.notify(&q.subscribers)
+	}
+	s.awaiting = nil
 	if u.err == nil {
 		s.resourceVersion = u.resourceVersion
 		changed = c.replace(s, u.objects) || changed

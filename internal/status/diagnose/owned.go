@@ -62,6 +62,10 @@ func (d *diagnosis) addOwned() {
 	slices.SortStableFunc(findings, func(a, b finding) int {
 		return cmp.Or(b.rank-a.rank, strings.Compare(a.obj.GetName(), b.obj.GetName()))
 	})
+	// The verdict may have the causes of one workload already.
+	if len(findings) > 0 && d.verdict.DecidedBy == health.OwnedObjects {
+		d.verdict.Causes = nil
+	}
 	for _, f := range findings {
 		before := len(d.verdict.Causes)
 		for _, cause := range f.causes {
@@ -78,9 +82,10 @@ func judgeIn(related health.Related, obj *unstructured.Unstructured, env health.
 }
 
 // unhealthy is false for a custom object with no status, as many that only own pods never get one.
+// So it is for one that only its workloads hold back, as those are found themselves.
 func unhealthy(obj *unstructured.Unstructured, v health.Verdict) bool {
 	return (v.State == health.NotYet || v.State == health.Failed) && obj.GetDeletionTimestamp() == nil &&
-		(v.DecidedBy == health.BuiltIn || v.Reason != health.NoStatus)
+		v.DecidedBy != health.OwnedObjects && (v.DecidedBy == health.BuiltIn || v.Reason != health.NoStatus)
 }
 
 func (d *diagnosis) finding(obj *unstructured.Unstructured, v health.Verdict) finding {

@@ -114,8 +114,8 @@ func (s *backendSettler) check(from reader, settle *settler, b *backends, namesp
 			Kind: corev1.SchemeGroupVersion.WithKind("Pod"), Namespace: service.Namespace, Selector: labels.SelectorFromSet(service.Spec.Selector),
 		})
 		switch {
-		case source.failedPods.Err != nil:
-			return relatedErrorResult("the pods of Service "+service.Name, source.failedPods), false
+		case source.failed.Err != nil:
+			return relatedErrorResult("the pods of Service "+service.Name, source.failed.Answer), false
 		case errors.Is(err, health.ErrPending):
 			r, ok = pendingResult(), false // The other Services' pods are requested meanwhile.
 		case err != nil:

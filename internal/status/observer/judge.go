@@ -20,6 +20,10 @@ type judge struct {
 	// everyNamespace means that the object is one of all of its kind in the cluster.
 	everyNamespace bool
 
+	// version is the object's last resource version, which was first seen at changedAt.
+	version   string
+	changedAt time.Time
+
 	history  health.History
 	grace    graceState
 	settle   settler
@@ -39,24 +43,31 @@ func (j *judge) result(obj *unstructured.Unstructured, resource apis.Resource) R
 	if judgedByRoute(obj, j.o.opts.Rules) {
 		return j.routeResult(obj)
 	}
-	source := &related{reader: j.reader}
 	env := j.o.env()
+	if obj.GetResourceVersion() != j.version {
+		j.version, j.changedAt = obj.GetResourceVersion(), env.Now
+	}
+	source, kind := &related{reader: j.reader, changedAt: j.changedAt}, resource.GroupVersionKind().GroupKind()
+	defined := env.Rules.Method(kind).DecidedBy != health.Convention || source.readDefinition(&env, obj, resource)
 	env.Related, env.NoStatusSubresource = source, !resource.HasStatus
 	if j.o.opts.Mode != Snapshot {
 		env.History = &j.history
 	}
 	v := j.settle.judge(obj, env, j.o.timeUp)
 	v = j.withGrace(v, graceInput{now: env.Now})
+	source.relistPods(&v, env.Now)
+	passes := v.State == health.Available || v.State == health.Untrackable || v.Reason == health.Settling
 	switch {
 	case source.failedLease.Err != nil:
 		return relatedErrorResult("its agent's Lease", source.failedLease)
-	case source.failedPods.Err != nil && (v.State == health.Available || v.Reason == health.Settling):
-		return relatedErrorResult("its pods", source.failedPods)
-	case v.Reason == health.PodsNotRead:
+	case source.failed.Err != nil && passes:
+		return relatedErrorResult(source.failed.what, source.failed.Answer)
+	case source.failedNamed.Err != nil && v.Reason == health.RelatedNotRead:
+		return relatedErrorResult(source.failedNamed.what+", which its rule needs", source.failedNamed.Answer)
+	case v.Reason == health.PodsNotRead, v.Reason == health.RelatedNotRead, !defined && passes:
 		return pendingResult()
 	}
 
-	kind := resource.GroupVersionKind().GroupKind()
 	if j.o.opts.Prober != nil && route.Covers(kind) && (kind.Kind == "Ingress" || kind.Kind == "HTTPRoute") {
 		v.Warnings = append(v.Warnings, "not probed, as a rule of yours judges its kind")
 	}

@@ -2,10 +2,13 @@ package observer
 
 import (
 	"errors"
+	"slices"
+	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/client-go/kubernetes/scheme"
 
 	"github.com/upyet/upyet/apis"
 	"github.com/upyet/upyet/health"
@@ -27,33 +30,70 @@ func (r reader) discover(kind apis.Kind) discovery.Answer { return r.o.cache.Kin
 
 func (r reader) enqueue() { r.o.cache.Enqueue(r.entry) }
 
-// related is a health.Related that remembers the failures that make a verdict Unknown.
-// A 403 is not one: it would leave that user with no verdict at all, so health only warns.
+// related is a health.Related for one judging, which remembers the failures that make a verdict Unknown.
+// A 403 for pods or workloads is not one: it would leave that user with no verdict at all, so health only warns.
 type related struct {
 	reader
+	// changedAt is when this version of the judged object was first seen.
+	changedAt time.Time
 	// failedLease is a failed read of a Work's Lease, without which its status may be a dead agent's.
 	failedLease watchcache.Answer
-	// failedPods is a failed read of pods, other than a 404 from a control plane that has none.
-	failedPods watchcache.Answer
+	// failed is a read without which the object may not pass. failedNamed is any failed read of a named object, which a rule may need.
+	failed, failedNamed failedRead
+	// podList is the query for the pods that a custom object may control, which was last sent at podsListedAt.
+	podList      watchcache.Query
+	podsListedAt time.Time
+}
+
+type failedRead struct {
+	what string
+	watchcache.Answer
 }
 
 func (r *related) Find(q health.Query) ([]*unstructured.Unstructured, error) {
-	answer := r.read(watchcache.Query{
-		Collection: kube.Collection{Resource: kube.GuessResource(q.Kind), Kind: q.Kind.Kind, Namespace: q.Namespace},
-		Name:       q.Name, Owner: q.Owner, Selector: kube.Labels(q.Selector),
-	})
+	answer := r.answer(q)
 	switch {
 	case answer.Err == nil && answer.RequestedAt.IsZero():
 		return nil, health.ErrPending
 	case answer.Err == nil:
 		return answer.Objects, nil
-	case apierrors.IsForbidden(answer.Err):
-	case q.Kind.Kind == "Lease":
+	case q.Kind.Kind == "Lease" && !apierrors.IsForbidden(answer.Err):
 		r.failedLease = answer
-	case q.Kind.Kind == "Pod" && !apierrors.IsNotFound(answer.Err):
-		r.failedPods = answer
+	case q.Name != "":
+		r.failedNamed = failedRead{q.Kind.Kind + "/" + q.Name, answer}
+	case apierrors.IsNotFound(answer.Err) && q.Owner != "" && q.Selector == nil && q.Kind.Kind != "Event":
+		return nil, nil // A custom object controls no workloads on a control plane that has none.
+	case q.Kind.Kind == "Pod" && isOutage(answer.Err):
+		r.failed = failedRead{"its pods", answer}
+	case q.Kind.Group == "apps" && q.Kind.Kind != "ReplicaSet" && isOutage(answer.Err):
+		r.failed = failedRead{"the " + q.Kind.Kind + "s that it may control", answer}
 	}
 	return nil, errors.New(kube.Describe(answer.Err))
+}
+
+func (r *related) answer(q health.Query) watchcache.Answer {
+	query := watchcache.Query{
+		Collection: kube.Collection{Resource: kube.GuessResource(q.Kind), Kind: q.Kind.Kind, Namespace: q.Namespace, MetadataOnly: q.Kind.Kind == "Secret"},
+		Name:       q.Name, Owner: q.Owner, Selector: kube.Labels(q.Selector),
+	}
+	if q.Kind.Kind == "Pod" && q.Owner != "" && q.Selector == nil {
+		return r.readOwnedPods(query)
+	}
+	if scheme.Scheme.Recognizes(q.Kind) {
+		return r.read(query)
+	}
+	served := r.discover(apis.Kind{Group: q.Kind.Group, Kind: q.Kind.Kind})
+	if served.State != apis.Present {
+		return watchcache.Answer{RequestedAt: served.Asked, Err: served.Err, Permanent: served.Hopeless}
+	}
+	query.Resource = served.Resource.GroupVersionResource()
+	if slices.Contains(served.Versions, q.Kind.Version) {
+		query.Resource.Version = q.Kind.Version
+	}
+	if !served.Resource.Namespaced {
+		query.Namespace = ""
+	}
+	return r.read(query)
 }
 
 // CachedTyped is an optional interface of health.Related.

@@ -26,7 +26,7 @@ type settler struct {
 // reset takes in a new Object from the caller.
 func (s *settler) reset(t Object, settle time.Duration, now time.Time) {
 	s.written = nil
-	if settle > 0 && t.Applied != nil && t.Applied.NewGeneration && !namesGeneration(t.Since.Object["status"]) {
+	if settle > 0 && t.Applied != nil && t.Applied.NewGeneration && !namesGeneration(t.Since.Object["status"]) && health.Judge(t.Since, health.Env{}).Reason != health.StaleStatus {
 		s.written, s.statusDue = t.Since, now.Add(settle)
 	}
 }
@@ -35,7 +35,7 @@ func (s *settler) reset(t Object, settle time.Duration, now time.Time) {
 // The verdict is then Available, and keeps the reason Settling.
 func (s *settler) judge(obj *unstructured.Unstructured, env health.Env, timeUp bool) health.Verdict {
 	v := diagnose.Judge(obj, env)
-	settling := v.Reason == health.Settling && v.DecidedBy == health.BuiltIn
+	settling := v.Reason == health.Settling && (v.DecidedBy == health.BuiltIn || v.DecidedBy == health.OwnedObjects)
 	if settling {
 		s.waited = !timeUp
 	}

@@ -92,6 +92,8 @@ type CRD struct {
 	Status        bool
 	// Schema accepts anything if it is empty.
 	Schema string
+	// Column, if set, is the JSONPath of a printer column named State.
+	Column string
 }
 
 // NewCRD returns a CRD for the kind, in a unique group.
@@ -116,6 +118,9 @@ func (d CRD) String() string {
 			name, !hidden, i == 0, cmp.Or(d.Schema, "{type: object, x-kubernetes-preserve-unknown-fields: true}"))}
 		if d.Status {
 			fields = append(fields, "subresources: {status: {}}")
+		}
+		if d.Column != "" {
+			fields = append(fields, fmt.Sprintf("additionalPrinterColumns: [{name: State, type: string, description: its state, jsonPath: %q}]", d.Column))
 		}
 		versions = append(versions, flow(fields...))
 	}
