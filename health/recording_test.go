@@ -27,6 +27,8 @@ type recordedEvent struct {
 	Object *unstructured.Unstructured
 	// Start marks the beginning of the run.
 	Start bool
+	// Step names the change that follows, where a recording has several.
+	Step string
 }
 
 var nodeTimestamp = regexp.MustCompile(`"(startTime|startedAt|finishedAt|lastTransitionTime|lastTimestamp)":"(20[^"]*)"`)
