@@ -1,6 +1,7 @@
 package health
 
 import (
+	"fmt"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -87,11 +88,26 @@ func byOwnStatus(obj *unstructured.Unstructured, env Env) Verdict {
 	case custom.runsOnce && custom.hasStarted():
 		v = notYet(Running, "it is meant to finish, and has not said that it has")
 	default:
-		v = verdict(Untrackable, NoSignal, "its status has no signal that upyet understands").
+		v = verdict(Untrackable, NoSignal, "%s", detail("its status has no signal that upyet understands", custom.unrecognizedState(env))).
 			warn("it exists, but upyet cannot tell whether it works; give its kind a rule with --rules")
 	}
 	v.DecidedBy = s.decidedBy
 	return v
+}
+
+// unrecognizedState names a value that a rule could go by, or returns "".
+func (s customObject) unrecognizedState(env Env) string {
+	for _, key := range []string{"phase", "state", "status"} {
+		if text, _ := s.status[key].(string); text != "" {
+			return key + " is " + text
+		}
+	}
+	for _, c := range s.columns(env) {
+		if s.showsState(c) && c.resolve(s.Unstructured) && !isEmpty(c.value) {
+			return fmt.Sprintf("its column %s is %v", c.name, c.value)
+		}
+	}
+	return ""
 }
 
 // generationIsBehind reads the other spellings of observedGeneration, such as lastReconciledGeneration.

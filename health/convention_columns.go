@@ -1,10 +1,8 @@
 package health
 
 import (
-	"cmp"
 	"fmt"
 	"regexp"
-	"slices"
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -38,7 +36,7 @@ func crdVersion(crd, obj *unstructured.Unstructured) map[string]any {
 	return nil
 }
 
-// columns returns those of the CRD, or else of the Table, that show the state.
+// columns returns those of the CRD, or else of the Table.
 func (s customObject) columns(env Env) (all []column) {
 	for _, defined := range members(crdVersion(env.CRD, s.Unstructured)["additionalPrinterColumns"]) {
 		c := column{}
@@ -47,12 +45,44 @@ func (s customObject) columns(env Env) (all []column) {
 		all = append(all, c)
 	}
 	if env.CRD == nil && env.Table != nil && len(env.Table.Rows) == 1 {
-		all = tableColumns(env.Table)
+		return tableColumns(env.Table)
 	}
-	return slices.DeleteFunc(all, func(c column) bool {
-		name := splitWords(c.name)
-		return !s.aboutWholeObject(name) || !isStateField(name) && classOf(name.last()) != wordReady && name.last() != "succeeded"
-	})
+	return all
+}
+
+func (s customObject) showsState(c column) bool {
+	name := splitWords(c.name)
+	return s.aboutWholeObject(name) && (isStateField(name) || classOf(name.last()) == wordReady || name.last() == "succeeded")
+}
+
+// wantedInColumns returns the count in a column such as Desired, or 0.
+func (s customObject) wantedInColumns(all []column) int64 {
+	for _, name := range []string{"desired", "replicas", "size"} {
+		for _, c := range all {
+			if !strings.EqualFold(c.name, name) {
+				continue
+			}
+			if c.path != "" {
+				c.value, _ = valueAt(c.path, s.Unstructured)
+			}
+			if want, ok := integer(c.value); ok {
+				return want
+			}
+		}
+	}
+	return 0
+}
+
+// valueAt reports false if the path is not valid.
+func valueAt(path string, obj *unstructured.Unstructured) (any, bool) {
+	parsed := jsonpath.New(path).AllowMissingKeys(true)
+	if parsed.Parse("{"+path+"}") != nil {
+		return nil, false
+	}
+	if results, _ := parsed.FindResults(obj.Object); len(results) > 0 && len(results[0]) > 0 { // An index past a list's end is no value either.
+		return results[0][0].Interface(), true
+	}
+	return nil, true
 }
 
 func tableColumns(table *metav1.Table) (all []column) {
@@ -70,19 +100,23 @@ func tableColumns(table *metav1.Table) (all []column) {
 // columnSignals returns what the columns say, and whether one that is named Ready or the like says yes.
 func (s customObject) columnSignals(env Env) (signals []signal, declaredReady bool) {
 	var empty []signal
-	for _, c := range s.columns(env) {
-		if !c.resolve(s.Unstructured) {
+	all := s.columns(env)
+	for _, c := range all {
+		if !s.showsState(c) || !c.resolve(s.Unstructured) {
 			continue
 		}
 		found := s.columnSignal(c)
+		if count, isCount := integer(c.value); isCount && !isStateField(splitWords(c.name)) {
+			found = s.countColumnSignal(c.name, count, s.wantedInColumns(all))
+		}
 		found.overall, found.decidedBy = true, CRD
-		if isEmpty(c.value) && !s.scaledToZero() {
+		if isEmpty(c.value) && !hasNoReplicas(s.Unstructured) {
 			found.severity, found.reason, found.message = severityProgressing, NoStatus, fmt.Sprintf("its column %s has no value yet", c.name)
 			empty = append(empty, found)
 			continue
 		}
 		signals = append(signals, found)
-		declaredReady = declaredReady || found.severity == severityHealthy && splitWords(c.name).last() == "ready"
+		declaredReady = declaredReady || found.severity == severityHealthy && found.reason == Ready && splitWords(c.name).last() == "ready"
 	}
 	// Beside Ready, a column such as Status may be only for what is wrong.
 	if declaredReady {
@@ -103,22 +137,23 @@ func (c *column) resolve(obj *unstructured.Unstructured) bool {
 			return false
 		}
 	}
-	parsed := jsonpath.New(c.name).AllowMissingKeys(true)
-	if !strings.HasPrefix(c.path, ".status") || splitWords(c.path).last() == "message" || parsed.Parse("{"+c.path+"}") != nil {
+	if !strings.HasPrefix(c.path, ".status") || splitWords(c.path).last() == "message" {
 		return false
 	}
-	c.value = nil
-	if results, _ := parsed.FindResults(obj.Object); len(results) > 0 && len(results[0]) > 0 { // An index past a list's end is no value either.
-		c.value = results[0][0].Interface()
+	// The type of whichever condition is last is the state only if that holds.
+	if item, isType := strings.CutSuffix(c.path, "].type"); isType {
+		if status, _ := valueAt(item+"].status", obj); status != nil && !strings.EqualFold(fmt.Sprint(status), "true") {
+			return false
+		}
 	}
-	return true
+	value, valid := valueAt(c.path, obj)
+	c.value = value
+	return valid
 }
 
 func (s customObject) columnSignal(c column) signal {
 	name := splitWords(c.name)
-	what := cmp.Or(strings.TrimPrefix(c.path, ".status."), "its column "+c.name)
 	_, isBool := parseBool(c.value)
-	count, isCount := integer(c.value)
 	switch match := conditionPath.FindStringSubmatch(c.path); {
 	case match != nil:
 		return s.conditionColumnSignal(match[2], c.value)
@@ -126,10 +161,18 @@ func (s customObject) columnSignal(c column) signal {
 		return signal{} // It is the status of whichever condition is first or last.
 	case isBool:
 		name = phrase{"ready"}
-	case isCount:
-		return signal{severity: severityIf(count == 0 && !isStateField(name) && !s.scaledToZero(), severityProgressing), reason: NotReady, message: what + " is 0"}
 	}
-	return s.fieldSignal(what, name, c.value, s.status)
+	return s.fieldSignal("its column "+c.name, name, c.value, s.status)
+}
+
+func (s customObject) countColumnSignal(name string, have, want int64) signal {
+	switch {
+	case want > 0 && have >= want:
+		return signal{severity: severityIf(!s.runsOnce, severityHealthy), reason: RolledOut, message: fmt.Sprintf("its column %s is %d of %d", name, have, want)}
+	case want > 0:
+		return signal{severity: severityProgressing, reason: RollingOut, message: fmt.Sprintf("its column %s is %d of %d", name, have, want)}
+	}
+	return signal{severity: severityIf(have == 0 && !hasNoReplicas(s.Unstructured), severityProgressing), reason: NotReady, message: "its column " + name + " is 0"}
 }
 
 // conditionColumnSignal reads a condition that must be True. The column itself would show the first of a log, and not say if it is stale.
@@ -145,11 +188,6 @@ func (s customObject) conditionColumnSignal(conditionType string, shown any) sig
 		out.severity, out.reason, out.message = unmetSeverity(c, splitWords(c.reason)), Reason(c.reason).Or(NotReady), c.String()
 	}
 	return out
-}
-
-func (s customObject) scaledToZero() bool {
-	replicas, ok := integer(field(s.Object, "spec", "replicas"))
-	return ok && replicas == 0
 }
 
 // unwrittenField returns a field that the CRD's schema declares, that controllers write on their first look, and that the status lacks.

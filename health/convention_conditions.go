@@ -107,6 +107,8 @@ func (s customObject) conditionSeverity(c condition, name phrase, declaredReady 
 		return severityNone
 	case name.affirms(wordPaused):
 		return severityIf(holds, severityPaused)
+	case !holds && splitWords(c.status).affirms(wordInProgress, wordDegraded, wordFailed):
+		return severityProgressing // Its status is a phase.
 	case name.reportsFailure() && !holds && !c.isFalse():
 		return severityIf(splitText(c.message).reportsFailure(), severityProgressing)
 	case name.reportsFailure():
@@ -155,6 +157,8 @@ func (s customObject) explainedSeverity(c condition, name phrase) (found severit
 		return severityProgressing, false
 	case unknownType && (reason.complains() || reason.affirms(wordInProgress) || message.complains()):
 		return severityProgressing, true
+	case name.reportsFailure() && message.reportsFailure():
+		return severityProgressing, !reason.reportsFailure() // Some controllers write False for "not well", whatever the type.
 	case name.isFirstStep():
 		return severityProgressing, true
 	case !s.runsOnce && (c.isTrue() || !unknownType && c.isFalse()) && (reason.reportsSuccess() || len(message) > 1 && message.reportsSuccess() && message.affirms(wordReady, wordSucceeded)):

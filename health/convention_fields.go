@@ -117,8 +117,8 @@ func (s customObject) fieldSignal(path string, name phrase, value any, siblings 
 	} else if isText && (isStateField(name) || classOf(name.last()) == wordReady || isPlainState(text) && !namesSomethingElse(name)) {
 		out.severity = s.textSeverity(text)
 	}
-	if out.severity == severityNone {
-		return out
+	if reason, _ := siblings["reason"].(string); out.severity == severityNone || strings.Contains(path, "[]") && splitWords(reason).reportsDisabled() {
+		return signal{} // A member that is off by design says nothing either.
 	}
 	out.message, out.beyondReady = fmt.Sprintf("%s is %v", path, value), name.has("health")
 	switch out.severity {

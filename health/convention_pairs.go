@@ -3,6 +3,7 @@ package health
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -99,6 +100,9 @@ func size(value any) (int64, bool) {
 	return integer(value)
 }
 
+// unusedCapacity matches a count of what is available in the sense of unused.
+var unusedCapacity = regexp.MustCompile(`(?i)^(available)?(ips?|addresses|bytes|capacity|storage|space|memory|[cg]pus?|slots|ports)(available)?$`)
+
 func (s customObject) compareCounts(prefix, name string, have int64, wanted []string, fields map[string]any, noun string) signal {
 	var want int64
 	var found bool
@@ -111,6 +115,9 @@ func (s customObject) compareCounts(prefix, name string, have int64, wanted []st
 		want, found = s.wantedInSpec(noun)
 	}
 	if _, isCounted := fields[name].([]any); !found || want == 0 || isCounted && !splitWords(name).affirms(wordReady) || splitWords(name).has("generation", "revision", "version") {
+		return signal{}
+	}
+	if unusedCapacity.MatchString(name) {
 		return signal{}
 	}
 	out := signal{severity: severityProgressing, reason: RollingOut, message: fmt.Sprintf("%s%s is %d of %d", prefix, name, have, want)}
@@ -145,7 +152,7 @@ func (s customObject) wantedInSpec(noun string) (int64, bool) {
 func compareVersions(prefix, name string, wanted []string, fields map[string]any) signal {
 	have, _ := fields[name].(string)
 	for _, key := range wanted {
-		if want, _ := fields[key].(string); have != "" && want != "" && want != have && splitWords(name).has("version", "revision", "hash", "image") {
+		if want, _ := fields[key].(string); have != "" && want != "" && strings.TrimPrefix(want, "v") != strings.TrimPrefix(have, "v") && splitWords(name).has("version", "revision", "hash", "image") {
 			return signal{severity: severityProgressing, reason: RollingOut, message: fmt.Sprintf("%s%s is %s, and %s is %s", prefix, name, have, key, want)}
 		}
 	}

@@ -1,7 +1,6 @@
 package health
 
 import (
-	"maps"
 	"slices"
 )
 
@@ -22,7 +21,7 @@ func (s customObject) partSignals(path string, name phrase, value any, siblings 
 		return signals
 	case name.aboutOtherTime(), depth > maxDepth, phrase{name.last()}.has("spec", "config", "configuration", "template", "labels", "annotations", "selector", "parameters"):
 		return nil
-	case isCollection(value) && isHistoryList(name):
+	case isCollection(value) && isHistoryList(name) && (!s.runsOnce || !isStateField(name)):
 		return nil
 	case isCollection(value):
 		return s.memberSignals(path, name, value, depth)
@@ -70,6 +69,9 @@ func (s customObject) commentSignal(path, text string) signal {
 }
 
 func (s customObject) objectSignals(prefix string, fields map[string]any, depth int) []signal {
+	if enabled, stated := parseBool(fields["enabled"]); stated && !enabled {
+		return nil
+	}
 	signals := append(s.pairSignals(prefix, fields), undecided(fields["conditions"]))
 	for key, value := range fields {
 		if key != "conditions" {
@@ -91,21 +93,25 @@ func (s customObject) objectSignals(prefix string, fields map[string]any, depth 
 // memberSignals reads a list, or a map whose keys are names.
 func (s customObject) memberSignals(path string, name phrase, collection any, depth int) (signals []signal) {
 	all, below := members(collection), depth
+	paths := slices.Repeat([]string{path + "[]"}, len(all))
 	if byName, isMap := collection.(map[string]any); isMap {
-		byName = maps.Clone(byName)
-		maps.DeleteFunc(byName, func(key string, _ any) bool { return splitWords(key).aboutOtherTime() })
-		all, below = members(byName), depth+1
+		all, paths, below = nil, nil, depth+1
+		for key, value := range byName {
+			if member, _ := value.(map[string]any); !splitWords(key).aboutOtherTime() {
+				all, paths = append(all, member), append(paths, path+"."+key)
+			}
+		}
 	}
 	if isLog(all) {
 		return nil
 	}
-	for _, member := range all {
-		for _, found := range s.objectSignals(path+"[].", member, below) {
+	for i, member := range all {
+		for _, found := range s.objectSignals(paths[i]+".", member, below) {
 			found.nested, found.beyondReady = found.nested && depth > 1 || !name.has("statuses", "states") && !isStateField(name), false
 			signals = append(signals, found)
 		}
 		// Only a member's own state field counts against a Ready condition.
-		for _, found := range s.signalsIn(path+"[]", nil, member, nil) {
+		for _, found := range s.signalsIn(paths[i], nil, member, nil) {
 			found.nested, found.beyondReady = true, depth == 1
 			signals = append(signals, found)
 		}

@@ -201,7 +201,7 @@ func TestOtherFieldsByConvention(t *testing.T) {
 		"status: {conditions: [], url: a}":                                                       {NotYet, NoStatus, "no condition"},
 		"status: {lastReconciledGeneration: 1, phase: Running}":                                  {NotYet, StaleStatus, ""},
 		"status: {templateGeneration: 1, phase: Running}":                                        {Available, Ready, ""},
-		"status: {zones: {east: {db: {state: Failed}}}}":                                         {Failed, "Failed", "zones[].db.state"},
+		"status: {zones: {east: {db: {state: Failed}}}}":                                         {Failed, "Failed", "zones.east.db.state"},
 		"status: {a: {b: {c: {d: {e: {f: {g: {h: {state: Failed}}}}}}}}}":                        {Untrackable, NoSignal, ""},
 		"status: {hostHealth: {a.example.com: Unhealthy}}":                                       {Failed, "Unhealthy", "a.example.com"},
 		"status: {state: attached, robustness: degraded}":                                        {NotYet, ReportedFailure, "robustness"},
@@ -214,7 +214,14 @@ func TestOtherFieldsByConvention(t *testing.T) {
 		"spec: {job: {state: suspended}}, status: {phase: Running}":                              {Suspended, Paused, "spec.job.state"},
 		"spec: {backup: {suspend: true}}, status: {phase: Running}":                              {Available, Ready, ""},
 
-		"status: {replicas: 0, readyReplicas: 0}":         {Untrackable, NoSignal, ""},
+		"status: {replicas: 0, readyReplicas: 0}":                                             {Untrackable, NoSignal, ""},
+		"status: {phase: Running, conditions: [{type: Update, status: InProgress}]}":          {NotYet, NotReady, "Update is InProgress"},
+		"status: {conditions: [{type: SyncFailed, status: 'False', message: access denied}]}": {NotYet, NotReady, "access denied"},
+		"status: {ways: [{status: Success}, {status: Error, reason: Disabled}]}":              {Available, Ready, ""},
+		"status: {phase: Ready, availableIPs: 10, totalIPs: 254}":                             {Available, Ready, ""},
+		"status: {phase: Running, currentVersion: v1.2.0, targetVersion: 1.2.0}":              {Available, Ready, ""},
+		"status: {phase: Running, backup: {enabled: false, ready: false}}":                    {Available, Ready, ""},
+		"status: {phase: Kaputt}":                         {Untrackable, NoSignal, "phase is Kaputt"},
 		"status: {active: true}":                          {Available, Ready, "active is true"},
 		"status: {active: true, problems: [no output]}":   {Failed, ReportedFailure, "no output"},
 		"status: {rulesGenerated: false}":                 {NotYet, NotReady, "rulesGenerated is false"},
@@ -240,7 +247,7 @@ func TestRunningIsNotEnoughForAKindThatIsMeantToFinish(t *testing.T) {
 		{"TrainingJob", conditions("Created=True", "Running=True"), NotYet},
 		{"TrainingJob", conditions("Created=True", "Running=False", "Succeeded=True"), Available},
 		{"BackupSession", "phase: Running", NotYet},
-		{"TrainingJob", "active: 2", NotYet},
+		{"TrainingJob", "jobsStatus: [{name: a, active: 2}]", NotYet},
 		{"Cache", "phase: Running, completionTime: null", NotYet},
 	} {
 		if got := Judge(object("example.com/v1 "+c.kind, "status: {"+c.status+"}"), later); got.State != c.want {

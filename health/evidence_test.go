@@ -39,6 +39,9 @@ func TestTheCRDSaysWhereToLook(t *testing.T) {
 		{typed("Ready", "Ready", "status"), "", conditions("Ready=True@1"), NotYet, Convention},
 		{typed("Ready", "Frobbed", "status"), "", conditions("Frobbed=True@1"), NotYet, Convention},
 		{typed("Status", "Degraded", "reason"), "", "phase: Running", Available, Convention},
+		{column("Phase", ".status.conditions[-1:].type"), "", conditions("Ready=True", "Failed=False"), Available, Convention},
+		{column("Ready", ".status.lit") + "," + column("Desired", ".status.all"), "", "lit: 1, all: 3", NotYet, CRD},
+		{column("Ready", ".status.lit") + "," + column("Desired", ".status.all"), "", "lit: 3, all: 3", Available, CRD},
 		{"", "conditions: {}", "url: a", NotYet, CRD},
 		{"", "observedGeneration: {}", "url: a", NotYet, CRD},
 		{"", "conditions: {}", "phase: Running", Available, Convention},
@@ -85,6 +88,7 @@ func TestWhatACustomObjectControlsCounts(t *testing.T) {
 		{"phase: Pending", cluster{overdue}, Failed, OwnedObjects},
 		{"url: a", cluster{up}, Available, OwnedObjects},
 		{"", cluster{up}, Available, OwnedObjects},
+		{"", cluster{owned("apps/v1 Deployment", "spec: {replicas: 0}, status: {observedGeneration: 2}")}, NotYet, Convention},
 		{"url: a", cluster{}, Untrackable, Convention},
 		{"url: a", unreadable{errors.New("forbidden")}, Untrackable, Convention},
 		{"phase: Running", unreadable{ErrPending}, NotYet, Convention},
@@ -92,6 +96,29 @@ func TestWhatACustomObjectControlsCounts(t *testing.T) {
 		if got := Judge(cache(c.status), Env{Now: later.Now, Related: c.related}); got.State != c.state || got.DecidedBy != c.by {
 			t.Errorf("%s with %v: got %+v", c.status, c.related, got)
 		}
+	}
+
+	want{NotYet, NoStatus, "can be read: forbidden"}.check(t, Judge(cache(""), Env{Related: unreadable{errors.New("forbidden")}}))
+
+	for name, c := range map[string]struct {
+		status        string
+		before, after cluster
+		settles       bool
+	}{
+		"a broken workload goes away": {"phase: Running", cluster{down}, nil, true},
+		"a working one goes away":     {"phase: Running", cluster{up}, nil, false},
+		"a workload comes up":         {"phase: Running", cluster{down}, cluster{up}, false},
+		"the only evidence comes up":  {"", nil, cluster{up}, true},
+		"the only evidence was up":    {"", cluster{up}, cluster{up}, false},
+	} {
+		env := Env{Now: start, History: new(History), Settle: Settle{Duration: time.Second}, Related: c.before}
+		Judge(cache(c.status), env)
+		env.Related = c.after
+		if v := Judge(cache(c.status), env); (v.Reason == Settling) != c.settles {
+			t.Errorf("%s: got %+v", name, v)
+		}
+		env.Now = start.Add(time.Second)
+		want{Available, Ready, ""}.check(t, Judge(cache(c.status), env))
 	}
 
 	// Its operator may be about to repair a workload that had failed before.
@@ -114,12 +141,18 @@ func TestRuleWithRelatedObjects(t *testing.T) {
 	}{
 		{"ConfigMap", holding("ConfigMap", "open"), want{Available, Ready, ""}},
 		{"ConfigMap", holding("ConfigMap", "lost"), want{Failed, ReportedFailure, "final"}},
-		{"ConfigMap", cluster{}, want{NotYet, MissingField, "related.it.data"}},
+		{"ConfigMap", cluster{}, want{NotYet, MissingField, "there is no ConfigMap named app"}},
 		{"ConfigMap", nil, want{Available, Ready, ""}},
 		{"ConfigMap", unreadable{errors.New("forbidden")}, want{Unknown, RelatedNotRead, "ConfigMap/app"}},
 		{"Secret", holding("Secret", "open"), want{NotYet, MissingField, ""}},
 		{"''", cluster{}, want{Unknown, RuleError, "a reference needs"}},
 	} {
 		c.check(t, Judge(cache("kind: "+c.kind), Env{Now: start, History: new(History), Rules: rules, Related: c.related}))
+	}
+	for related, w := range map[string]want{
+		"{'it': {'apiVersion': 'v1', 'kind': 'Pod', 'name': 'a', 'namspace': 'b'}}": {Unknown, RuleError, `no key "namspace"`},
+		"": {NotYet, MissingField, `no related object "it"`},
+	} {
+		w.check(t, Judge(cache(""), Env{Rules: rulesOf(t, Rule{APIVersion: "example.com/v1", Related: related, Current: "related.it.spec.on"}), Related: cluster{}}))
 	}
 }

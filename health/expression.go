@@ -29,11 +29,11 @@ const (
 
 var errTooCostly = fmt.Errorf("is over the cost limit of %d; avoid a loop inside a loop", costLimit)
 
-// celEnv returns the CEL environment that Flux offers its rules, plus lists and cel.bind.
+// celEnv returns the CEL environment that Flux offers its rules, plus lists, cel.bind and two-variable comprehensions.
 var celEnv = sync.OnceValues(func() (*cel.Env, error) {
 	return cel.NewEnv(
 		cel.OptionalTypes(), cel.CrossTypeNumericComparisons(true), cel.DefaultUTCTimeZone(true),
-		ext.Strings(), ext.Sets(), ext.Encoders(), ext.Lists(), ext.Bindings(),
+		ext.Strings(), ext.Sets(), ext.Encoders(), ext.Lists(), ext.Bindings(), ext.TwoVarComprehensions(),
 		cel.ASTValidators(cel.ValidateRegexLiterals(), cel.ValidateDurationLiterals(), cel.ValidateTimestampLiterals()),
 		cel.ParserExpressionSizeLimit(maxExpression),
 	)
@@ -116,6 +116,8 @@ func (sizeCost) CallCost(function, overload string, args []ref.Val, _ ref.Val) *
 type variables struct {
 	object  *unstructured.Unstructured
 	related map[string]any
+	// absent has what was looked for, for each related object that does not exist.
+	absent map[string]Query
 }
 
 func (v variables) Parent() interpreter.Activation { return nil }

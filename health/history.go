@@ -21,6 +21,9 @@ type History struct {
 	failure failure
 	// owned has the workloads that the current call of Judge has found a custom object to control, and previousOwned those of the call before.
 	owned, previousOwned map[types.UID]*ownedHistory
+	// ownedUnsettled means that a settle time begins once they are all available, and ownedSince is when the last did.
+	ownedUnsettled bool
+	ownedSince     time.Time
 	// infos are the pods that the current call of Judge has read, and previousInfos those of the
 	// call before. Only a typedCache gets them, and no pod is held once a call does without it.
 	infos, previousInfos map[*unstructured.Unstructured]*podInfo
@@ -31,6 +34,7 @@ type ownedHistory struct {
 	// firstSeen is when it was first judged for this generation of its owner.
 	firstSeen  time.Time
 	generation int64
+	available  bool
 }
 
 type podKey struct {

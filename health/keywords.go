@@ -38,7 +38,7 @@ func classOf(word string) wordClass {
 	case "running", "active", "deployed", "installed", "provisioned", "applied", "configured", "established", "bound", "valid",
 		"accepted", "admitted", "connected", "serving", "stable", "enabled", "issued", "published", "attached", "compliant",
 		"enforced", "reachable", "runnable", "live", "alive", "normal", "good", "inuse", "promoted", "activated", "loaded",
-		"steady", "updated", "exists", "working", "operating", "propagated", "effective", "injected", "mounted", "signed":
+		"steady", "updated", "exists", "working", "operating", "propagated", "effective", "injected", "mounted", "signed", "realized":
 		return wordApplied
 	case "created", "initialized", "initialised", "launched", "registered", "scheduled", "started", "resolved", "validated",
 		"verified", "approved", "bootstrapped", "generated", "allocated", "assigned", "joined", "found", "satisfied", "fulfilled", "met":
@@ -62,7 +62,7 @@ func classOf(word string) wordClass {
 		"exception", "bad", "malformed", "corrupted", "incompatible", "unable", "cannot", "fails", "fault", "crash", "dead",
 		"abandoned", "violated", "mismatch", "panic":
 		return wordFailed
-	case "paused", "suspended", "stopped", "halted", "hibernated", "hibernating", "hibernation", "shutdown", "onhold", "poweroff", "poweredoff", "sleeping":
+	case "paused", "suspended", "stopped", "halted", "hibernated", "hibernating", "hibernation", "shutdown", "onhold", "poweroff", "poweredoff", "sleeping", "cordoned":
 		return wordPaused
 	}
 	return wordOther

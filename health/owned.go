@@ -32,27 +32,69 @@ func withOwned(v Verdict, silent bool, obj *unstructured.Unstructured, env Env) 
 		owned[i] = judgeOwned(workload, obj.GetGeneration(), env)
 		v.Recheck = earliest(v.Recheck, owned[i].Recheck)
 	}
-	if len(owned) > 0 {
-		worst := slices.MaxFunc(owned, func(a, b ownedVerdict) int { return a.rank() - b.rank() })
-		switch {
-		case worst.State == Failed, worst.State != Available && (silent || v.State != NotYet):
-			return v.heldBackBy(worst, obj)
-		case silent && err == nil && !runsOnce(splitWords(obj.GetKind())):
-			all := available(Ready, "its status has no signal, and %s is available", worst.name())
-			if len(owned) > 1 {
-				all.Message = fmt.Sprintf("its status has no signal, and the %d workloads that it controls are available", len(owned))
-			}
-			all.DecidedBy, all.Recheck, all.Warnings = OwnedObjects, v.Recheck, worst.Warnings
-			return all
-		}
-	}
-	switch {
-	case err == nil, v.State == NotYet:
-		return v
+	switch v = v.correctedBy(owned, silent, err == nil, obj); {
+	case v.DecidedBy == OwnedObjects, v.State == NotYet && !silent, err == nil:
 	case errors.Is(err, ErrPending):
 		return notYet(PodsNotRead, "%s; what it controls has not been read yet", v.Message)
+	case v.State == NotYet:
+		v.Message = OneLine("it has no status, and not all of the workloads that it may control can be read: " + err.Error())
+	default:
+		v = v.warn("the workloads that it may control cannot be read, so a broken one goes unnoticed: %v", err)
 	}
-	return v.warn("the workloads that it may control cannot be read, so a broken one goes unnoticed: %v", err)
+	return settleOwned(v, silent, env)
+}
+
+// correctedBy takes the verdicts on the workloads. complete means that there are no others.
+func (v Verdict) correctedBy(owned []ownedVerdict, silent, complete bool, obj *unstructured.Unstructured) Verdict {
+	if len(owned) == 0 {
+		return v
+	}
+	worst := slices.MaxFunc(owned, func(a, b ownedVerdict) int { return a.rank() - b.rank() })
+	runs := slices.ContainsFunc(owned, func(o ownedVerdict) bool { return !hasNoReplicas(o.obj) }) || hasNoReplicas(obj)
+	switch {
+	case worst.State == Failed, worst.State != Available && (silent || v.State != NotYet):
+		return v.heldBackBy(worst, obj)
+	case !silent || !complete || !runs || runsOnce(splitWords(obj.GetKind())):
+		return v
+	}
+	all := available(Ready, "its status has no signal, and %s is available", worst.name())
+	if len(owned) > 1 {
+		all.Message = fmt.Sprintf("its status has no signal, and the %d workloads that it controls are available", len(owned))
+	}
+	all.DecidedBy, all.Recheck, all.Warnings = OwnedObjects, v.Recheck, worst.Warnings
+	return all
+}
+
+// settleOwned gives an operator the settle time to replace a workload that went away while it was not available. One that
+// reports nothing also gets it to make the next workload, as many wait for a database before they start the rest.
+func settleOwned(v Verdict, silent bool, env Env) Verdict {
+	h := env.History
+	if h == nil {
+		return v
+	}
+	for uid, record := range h.previousOwned {
+		h.ownedUnsettled = h.ownedUnsettled || h.owned[uid] == nil && !record.available
+	}
+	switch {
+	case v.State != Available && v.State != Untrackable:
+		// A pod's own settle time is enough.
+		h.ownedUnsettled = (h.ownedUnsettled || silent) && v.Reason != Settling
+		return v
+	case h.ownedUnsettled:
+		h.ownedUnsettled, h.ownedSince = false, env.Now
+	}
+	end := h.ownedSince.Add(env.Settle.Duration)
+	if !env.Now.Before(end) {
+		return v
+	}
+	held := notYet(Settling, "what it controls has just changed, and must stay available for %s", env.Settle.Duration)
+	held.DecidedBy, held.Recheck = OwnedObjects, earliest(v.Recheck, end)
+	return held
+}
+
+func hasNoReplicas(obj *unstructured.Unstructured) bool {
+	replicas, ok := integer(field(obj.Object, "spec", "replicas"))
+	return ok && replicas == 0
 }
 
 // findOwned returns as many as it can. Pods that are meant to finish do not count, as the operator may expect one to fail.
@@ -84,10 +126,11 @@ func judgeOwned(workload *unstructured.Unstructured, generation int64, env Env) 
 		env.History = &record.History
 	}
 	v := judgeWith(workload, env)
-	if record == nil || v.State != Failed {
+	if record == nil {
 		return ownedVerdict{v, workload}
 	}
-	if end := record.firstSeen.Add(env.Grace); env.Now.Before(end) {
+	record.available = v.State == Available
+	if end := record.firstSeen.Add(env.Grace); v.State == Failed && env.Now.Before(end) {
 		v.State, v.Recheck = NotYet, end
 	}
 	return ownedVerdict{v, workload}

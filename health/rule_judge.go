@@ -50,7 +50,7 @@ func compile(rule Rule, by Decider) (*compiledRule, error) {
 func (c *compiledRule) judge(obj *unstructured.Unstructured, env Env) Verdict {
 	vars, err := c.variablesFor(obj, env)
 	if err != nil {
-		return c.evaluationError(c.related, err, obj, env)
+		return c.evaluationError(c.related, err, variables{object: obj}, env)
 	}
 	return c.judgeStatus(vars, env)
 }
@@ -70,7 +70,7 @@ func (c *compiledRule) judgeStatus(vars variables, env Env) Verdict {
 	}
 	isStale, err := c.holds(c.stale, statusIsStale(obj), vars)
 	if err != nil {
-		return c.evaluationError(c.stale, err, obj, env)
+		return c.evaluationError(c.stale, err, vars, env)
 	}
 	if isStale {
 		if v, decided := c.try(c.failedWhileStale, Failed, vars, env); decided && v.Reason != MissingField {
@@ -96,7 +96,7 @@ func (c *compiledRule) try(e *expression, state State, vars variables, env Env) 
 	holds, err := c.holds(e, false, vars)
 	switch {
 	case err != nil:
-		return c.evaluationError(e, err, obj, env), true
+		return c.evaluationError(e, err, vars, env), true
 	case !holds:
 		return Verdict{}, false
 	case (state == Available || state == Failed) && e.usesStaleConditions(obj):
@@ -144,7 +144,8 @@ func (c *compiledRule) explain(state State, holding *expression, vars variables,
 	return v
 }
 
-func (c *compiledRule) evaluationError(e *expression, err error, obj *unstructured.Unstructured, env Env) Verdict {
+func (c *compiledRule) evaluationError(e *expression, err error, vars variables, env Env) Verdict {
+	obj := vars.object
 	var missing missingFieldError
 	where := fmt.Sprintf("the %s expression of the rule", e.name)
 	if c.source != "" {
@@ -156,7 +157,7 @@ func (c *compiledRule) evaluationError(e *expression, err error, obj *unstructur
 	case errors.As(err, &missing) && c.by == ShippedRule && isEmpty(obj.Object["status"]):
 		return noStatus()
 	case errors.As(err, &missing):
-		return notYet(MissingField, "the rule reads %s, which is not there yet", missing.path)
+		return notYet(MissingField, "%s", vars.explainMissing(missing.path))
 	case errors.Is(err, errTooCostly):
 		return verdict(Unknown, RuleTooCostly, "%s %v", where, err)
 	case isSecret(obj):

@@ -93,3 +93,22 @@ func TestRuleWatchesItsRelatedObject(t *testing.T) {
 	f.proxied().Set(tc.Status(http.StatusForbidden).When(func(r tc.Request) bool { return strings.Contains(r.Path, "/stores") }))
 	f.wait(opts, cache).Ends(wait.ExitUnknown, want{State: health.Unknown, Reason: "Forbidden", Says: "Store/a"})
 }
+
+func TestClusterScopedObjectIsHeldBackByItsPod(t *testing.T) {
+	f := newFixture(t)
+	d := tc.NewCRD("Platform")
+	d.ClusterScoped = true
+	f.Install(t, d)
+	platform := d.Object("main")
+	f.Apply(t, "", platform)
+	f.apply(f.ownedBy("", platform, `{apiVersion: v1, kind: Pod, metadata: {name: unlabelled}, spec: {containers: [{name: app, image: unpullable}]}}`))
+	f.wait(wait.Options{Grace: -1}, platform).Ends(wait.ExitFailed, want{State: health.Failed, Says: "Pod/unlabelled"})
+}
+
+func TestRuleNeedNotKnowThatAKindHasNoNamespace(t *testing.T) {
+	f := newFixture(t)
+	d, cache := f.customObject()
+	f.wait(wait.Options{Rules: f.rules(health.Rule{
+		APIVersion: d.Group + "/v1", Related: "{'it': {'apiVersion': 'v1', 'kind': 'Namespace', 'name': 'default'}}", Current: "related.it.status.phase == 'Active'",
+	})}, cache).Ends(wait.ExitOK)
+}

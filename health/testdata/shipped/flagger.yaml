@@ -44,3 +44,30 @@
   related:
   - {apiVersion: apps/v1, kind: DaemonSet, metadata: {name: a}, spec: {template: {metadata: {labels: {app: a}}, spec: {volumes: [{name: v, configMap: {name: other}}]}}}}
   - *primary
+- name: a value that gains the suffix of Flagger's names
+  state: NotYet
+  object: *promoted
+  related:
+  - {apiVersion: apps/v1, kind: DaemonSet, metadata: {name: a}, spec: {template: {metadata: {labels: {}}, spec: {containers: [{env: [{name: DB, value: pg-primary}]}]}}}}
+  - {apiVersion: apps/v1, kind: DaemonSet, metadata: {name: a-primary}, spec: {template: {metadata: {labels: {}}, spec: {containers: [{env: [{name: DB, value: pg}]}]}}}}
+- name: a changed ConfigMap that Flagger has not seen
+  state: NotYet
+  object: {apiVersion: flagger.app/v1beta1, kind: Canary, metadata: {name: a}, spec: {targetRef: {kind: Deployment, name: a}}, status: {phase: Succeeded, trackedConfigs: {configmap/settings: x}}}
+  related: &changed
+  - &target {apiVersion: apps/v1, kind: Deployment, metadata: {name: a}, spec: &same {template: {metadata: {labels: {}}, spec: {}}}}
+  - &copy {apiVersion: apps/v1, kind: Deployment, metadata: {name: a-primary}, spec: *same}
+  - &settings {apiVersion: v1, kind: ConfigMap, metadata: {name: settings-primary}, data: {mode: old}}
+  - {apiVersion: v1, kind: ConfigMap, metadata: {name: settings}, data: {mode: new}}
+- name: a changed ConfigMap that has failed
+  state: Failed
+  object: &failed
+    apiVersion: flagger.app/v1beta1
+    kind: Canary
+    metadata: {name: a}
+    spec: {targetRef: {kind: Deployment, name: a}}
+    status: {phase: Failed, lastAppliedSpec: x, lastPromotedSpec: x, trackedConfigs: {configmap/settings: x}}
+  related: *changed
+- name: back to the promoted ConfigMap
+  state: Available
+  object: *failed
+  related: [*target, *copy, *settings, {apiVersion: v1, kind: ConfigMap, metadata: {name: settings}, data: {mode: old}}]

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/upyet/upyet/apply"
+	"github.com/upyet/upyet/health"
 	"github.com/upyet/upyet/internal/sanitize"
 	"github.com/upyet/upyet/wait"
 )
@@ -34,7 +35,7 @@ func (t Text) progressLine(item wait.Item) string {
 // causeSuffix returns an item's primary cause in parentheses, or "" if its message already names that cause.
 func causeSuffix(item wait.Item) string {
 	cause, ok := primaryCause(item)
-	if !ok || strings.Contains(item.Message, cause.Name+" "+cause.Message) {
+	if !ok || strings.Contains(item.Message, cause.Name+" "+cause.Message) || item.DecidedBy == health.OwnedObjects && strings.HasSuffix(item.Message, cause.Message) {
 		return ""
 	}
 	return fmt.Sprintf(" (%s: %s)", causeName(cause), cause.Message)

@@ -116,7 +116,7 @@ func TestKeysOfAManifestsItems(t *testing.T) {
 func TestKindsOfManager(t *testing.T) {
 	for manager, want := range map[string][3]bool{
 		"kubectl-edit": {true, false, true}, "helm": {true, false, false}, "kustomize-controller": {true, false, false},
-		"kube-controller-manager": {false, true, false}, "cert-manager-cainjector": {false, true, false},
+		"kube-controller-manager": {false, true, false}, "cert-manager-cainjector": {false, true, false}, "flagger": {false, true, false},
 		"Mozilla": {false, false, true}, "ocean": {},
 	} {
 		if got := [3]bool{managed.IsTool(manager), managed.IsController(manager), managed.IsManual(manager)}; got != want {

@@ -6,7 +6,7 @@ import "regexp"
 var (
 	toolName = regexp.MustCompile(`(?i)^(?:kubectl|oc$|k9s|helm|upyet|argocd|kustomize|flux|kapp|kpt|werf|nelm|skaffold|tanka|timoni|tilt|devspace|` +
 		`terraform|hashicorp|pulumi|ansible|openapi-generator|spinnaker|octopus|fleet-?agent|work-api-agent|configsync)`)
-	controllerName = regexp.MustCompile(`(?i)controller|operator|^manager$|(?:cert|trust)-manager|injector|webhook|admission|scaler|scheduler|reloader|istio|pilot-discovery|keda|\bhpa\b|^kube(?:let|-)|^k3s`)
+	controllerName = regexp.MustCompile(`(?i)controller|operator|^manager$|(?:cert|trust)-manager|injector|webhook|admission|scaler|scheduler|reloader|istio|pilot-discovery|keda|flagger|\bhpa\b|^kube(?:let|-)|^k3s`)
 	// A dashboard's requests have the browser's name, and Lens's that of its HTTP library.
 	manualName = regexp.MustCompile(`(?i)^(?:kubectl|oc$|k9s|mozilla|node-fetch|dashboard|headlamp|curl)`)
 )

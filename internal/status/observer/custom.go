@@ -46,6 +46,7 @@ func (r *related) readDefinition(env *health.Env, obj *unstructured.Unstructured
 		return true
 	}
 
+	r.forbiddenCRD = apierrors.IsForbidden(answer.Err)
 	q.Collection, q.Name = kube.Collection{Resource: resource.GroupVersionResource(), Kind: resource.Kind, Namespace: obj.GetNamespace(), AsTable: true}, obj.GetName()
 	answer = r.read(q)
 	if isOutage(answer.Err) {
@@ -88,7 +89,7 @@ func (r *related) readOwnedPods(q watchcache.Query) watchcache.Answer {
 	}
 	all := watchcache.Answer{RequestedAt: listed.RequestedAt}
 	for _, pod := range listed.Objects {
-		q.Name = pod.GetName()
+		q.Namespace, q.Name = pod.GetNamespace(), pod.GetName()
 		answer := r.read(q)
 		if answer.Err != nil || answer.RequestedAt.IsZero() {
 			all.RequestedAt, all.Err = answer.RequestedAt, answer.Err

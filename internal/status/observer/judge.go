@@ -68,6 +68,9 @@ func (j *judge) result(obj *unstructured.Unstructured, resource apis.Resource) R
 		return pendingResult()
 	}
 
+	if v.State == health.Untrackable && source.forbiddenCRD {
+		v.Warnings = append(v.Warnings, "its CRD may not be read, so a status field that is not written yet goes unnoticed")
+	}
 	if j.o.opts.Prober != nil && route.Covers(kind) && (kind.Kind == "Ingress" || kind.Kind == "HTTPRoute") {
 		v.Warnings = append(v.Warnings, "not probed, as a rule of yours judges its kind")
 	}

@@ -40,6 +40,8 @@ type related struct {
 	failedLease watchcache.Answer
 	// failed is a read without which the object may not pass. failedNamed is any failed read of a named object, which a rule may need.
 	failed, failedNamed failedRead
+	// forbiddenCRD means that the Table has had to stand in for the CRD.
+	forbiddenCRD bool
 	// podList is the query for the pods that a custom object may control, which was last sent at podsListedAt.
 	podList      watchcache.Query
 	podsListedAt time.Time
@@ -79,7 +81,8 @@ func (r *related) answer(q health.Query) watchcache.Answer {
 	if q.Kind.Kind == "Pod" && q.Owner != "" && q.Selector == nil {
 		return r.readOwnedPods(query)
 	}
-	if scheme.Scheme.Recognizes(q.Kind) {
+	// Only discovery knows whether a kind that a rule names has namespaces.
+	if scheme.Scheme.Recognizes(q.Kind) && (q.Name == "" || q.Namespace == "" || q.Kind.Group == "apps" || q.Kind.Kind == "Lease") {
 		return r.read(query)
 	}
 	served := r.discover(apis.Kind{Group: q.Kind.Group, Kind: q.Kind.Kind})
