@@ -153,12 +153,12 @@ func (s customObject) explainedSeverity(c condition, name phrase) (found severit
 		return severityNone, false
 	case unknownType && reason.reportsFailure():
 		return severityFailed, false
-	case unknownType && !c.isTrue() && (reason.affirms(wordMissing, wordInProgress) || message.reportsFailure()):
+	case unknownType && !c.isTrue() && (reason.affirms(wordMissing, wordInProgress) || message.reportsFailure() && !reason.reportsCompletion()):
 		return severityProgressing, false
 	case unknownType && (reason.complains() || reason.affirms(wordInProgress) || message.complains()):
 		return severityProgressing, true
 	case name.reportsFailure() && message.reportsFailure():
-		return severityProgressing, !reason.reportsFailure() // Some controllers write False for "not well", whatever the type.
+		return severityProgressing, !reason.has("failed") // Some controllers write False for "not well", whatever the type.
 	case name.isFirstStep():
 		return severityProgressing, true
 	case !s.runsOnce && (c.isTrue() || !unknownType && c.isFalse()) && (reason.reportsSuccess() || len(message) > 1 && message.reportsSuccess() && message.affirms(wordReady, wordSucceeded)):

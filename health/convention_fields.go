@@ -26,8 +26,8 @@ func (s customObject) fieldSignals(declaredReady bool, others []signal) []signal
 			text, _ := value.(string)
 			unrecognized := isStateField(name) && text != "" && !splitWords(text).affirms(wordMilestone)
 			found.overall, hasOverall = !found.weak, hasOverall || found.isFirm() || unrecognized
-			if found.severity == severityNone && splitWords(text).isFirstStep() {
-				found = signal{severity: severityProgressing, weak: true, reason: Reason(text).Or(NotReady), message: key + " is " + text}
+			if found.severity == severityNone && isStateField(name) {
+				found = s.stateHint(key, value)
 			}
 			// A controller reconciles for as long as the object exists.
 			if s.status["ready"] != true || !strings.EqualFold(text, "reconciling") {
@@ -54,6 +54,23 @@ func (s customObject) fieldSignals(declaredReady bool, others []signal) []signal
 		}
 	}
 	return slices.DeleteFunc(append(overall, parts...), func(s signal) bool { return s.severity == severityNone })
+}
+
+// stateHint reads a state field that holds no state of its own: nothing yet, a first step, or a boolean.
+func (s customObject) stateHint(key string, value any) signal {
+	text, isText := value.(string)
+	out := signal{severity: severityProgressing, weak: true, reason: NotReady, message: fmt.Sprintf("%s is %v", key, value)}
+	switch is, isFlag := parseBool(value); {
+	case isText && text == "":
+		out.reason, out.message = NoStatus, key+" has no value yet"
+	case splitWords(text).isFirstStep():
+		out.reason = Reason(text).Or(NotReady)
+	case !isFlag || s.status["type"] != nil: // With a type, it is a condition's.
+		return signal{}
+	case is:
+		out.severity, out.reason = severityHealthy, Ready
+	}
+	return out
 }
 
 func isStateField(name phrase) bool {

@@ -3,6 +3,7 @@ package health
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -63,6 +64,10 @@ func (s customObject) pairSignals(prefix string, fields map[string]any) (signals
 	if len(soleWanted) > 1 {
 		soleWanted = nil
 	}
+	var inSpec map[string]int64
+	if prefix == "" {
+		inSpec = s.wantedInSpec()
+	}
 	for k, names := range named {
 		wanted := slices.Concat(sorted(named[key{roleWanted, k.noun}]), sorted(named[key{roleTotal, k.noun}]))
 		if k.noun == "" || k.noun == "replica" {
@@ -81,7 +86,7 @@ func (s customObject) pairSignals(prefix string, fields map[string]any) (signals
 				// A count of zero is often left out.
 				signals = append(signals, signal{severity: severityProgressing, weak: true, reason: RollingOut, message: fmt.Sprintf("%s is %d, and none is reported ready", name, have)})
 			case k.role == roleReady && isCount:
-				signals = append(signals, s.compareCounts(prefix, name, have, wanted, fields, k.noun))
+				signals = append(signals, s.compareCounts(prefix, name, have, wanted, fields, inSpec, k.noun))
 			case k.role == roleReady, k.role == roleCurrent:
 				signals = append(signals, compareVersions(prefix, name, sorted(named[key{roleWanted, k.noun}]), fields))
 			}
@@ -101,9 +106,9 @@ func size(value any) (int64, bool) {
 }
 
 // unusedCapacity matches a count of what is available in the sense of unused.
-var unusedCapacity = regexp.MustCompile(`(?i)^(available)?(ips?|addresses|bytes|capacity|storage|space|memory|[cg]pus?|slots|ports)(available)?$`)
+var unusedCapacity = regexp.MustCompile(`(?i)^(available)?(ips?|addresses|bytes|capacity|storage|space|memory|[cg]pus?|[a-z]*slots|ports)(available)?$`)
 
-func (s customObject) compareCounts(prefix, name string, have int64, wanted []string, fields map[string]any, noun string) signal {
+func (s customObject) compareCounts(prefix, name string, have int64, wanted []string, fields map[string]any, inSpec map[string]int64, noun string) signal {
 	var want int64
 	var found bool
 	for _, key := range wanted {
@@ -111,8 +116,8 @@ func (s customObject) compareCounts(prefix, name string, have int64, wanted []st
 			want, found = size(fields[key])
 		}
 	}
-	if prefix == "" && !found {
-		want, found = s.wantedInSpec(noun)
+	if !found {
+		want, found = inSpec[noun]
 	}
 	if _, isCounted := fields[name].([]any); !found || want == 0 || isCounted && !splitWords(name).affirms(wordReady) || splitWords(name).has("generation", "revision", "version") {
 		return signal{}
@@ -127,25 +132,26 @@ func (s customObject) compareCounts(prefix, name string, have int64, wanted []st
 	return out
 }
 
-// wantedInSpec returns the count in the spec that is named like the noun, or else its size.
-func (s customObject) wantedInSpec(noun string) (int64, bool) {
+// wantedInSpec returns the spec's counts by their nouns. Its size stands in for those that it lacks.
+func (s customObject) wantedInSpec() map[string]int64 {
 	spec, _ := s.Object["spec"].(map[string]any)
-	var names []string
-	for name := range spec {
-		if role, its := roleOf(splitWords(name)); role <= roleWanted && its == noun {
-			names = append(names, name)
+	counts := map[string]int64{}
+	add := func(noun, name string) {
+		_, known := counts[noun]
+		if want, isCount := integer(spec[name]); isCount && !known {
+			counts[noun] = want
 		}
 	}
-	names = sorted(names)
-	if slices.Contains([]string{"", "replica", "member", "node", "instance", "pod"}, noun) {
-		names = append(names, "replicas", "size")
-	}
-	for _, name := range names {
-		if want, ok := integer(spec[name]); ok {
-			return want, true
+	for _, name := range slices.Sorted(maps.Keys(spec)) {
+		if role, noun := roleOf(splitWords(name)); role <= roleWanted {
+			add(noun, name)
 		}
 	}
-	return 0, false
+	for _, noun := range []string{"", "replica", "member", "node", "instance", "pod"} {
+		add(noun, "replicas")
+		add(noun, "size")
+	}
+	return counts
 }
 
 // compareVersions finds an update that is under way, as between currentRevision and updateRevision.

@@ -38,7 +38,7 @@ func classOf(word string) wordClass {
 	case "running", "active", "deployed", "installed", "provisioned", "applied", "configured", "established", "bound", "valid",
 		"accepted", "admitted", "connected", "serving", "stable", "enabled", "issued", "published", "attached", "compliant",
 		"enforced", "reachable", "runnable", "live", "alive", "normal", "good", "inuse", "promoted", "activated", "loaded",
-		"steady", "updated", "exists", "working", "operating", "propagated", "effective", "injected", "mounted", "signed", "realized":
+		"steady", "updated", "exists", "working", "operating", "propagated", "effective", "injected", "mounted", "signed", "realized", "inservice":
 		return wordApplied
 	case "created", "initialized", "initialised", "launched", "registered", "scheduled", "started", "resolved", "validated",
 		"verified", "approved", "bootstrapped", "generated", "allocated", "assigned", "joined", "found", "satisfied", "fulfilled", "met":
@@ -49,7 +49,7 @@ func classOf(word string) wordClass {
 		"reconfiguring", "applying", "syncing", "synchronizing", "rolling", "promoting", "expanding", "rebalancing", "unpacking", "deleting",
 		"terminating", "stopping", "draining", "disrupting", "remediating", "retrying", "pausing", "resuming", "queued":
 		return wordInProgress
-	case "missing", "unknown", "offline", "down", "outofsync", "outofdate", "outdated", "stale", "blocked", "unschedulable",
+	case "missing", "unknown", "offline", "outofservice", "down", "outofsync", "outofdate", "outdated", "stale", "blocked", "unschedulable",
 		"yellow", "red", "recoverable", "insufficient", "backoff", "expired", "fallback", "terminated", "deleted",
 		"evicted", "killed", "removed", "behind", "lagging", "throttled", "inconclusive", "orphaned", "exhausted":
 		return wordMissing

@@ -43,7 +43,7 @@ func (p phrase) add(word string) phrase {
 	p = append(p, word)
 	for n := min(len(p), 3); n > 1; n-- {
 		switch joined := strings.Join(p[len(p)-n:], ""); joined {
-		case "uptodate", "outofdate", "outofsync", "insync", "inprogress", "inuse", "timedout", "backoff", "crashloop",
+		case "uptodate", "outofdate", "outofsync", "insync", "inprogress", "inuse", "inservice", "outofservice", "timedout", "backoff", "crashloop",
 			"rolledback", "rolledout", "shutdown", "readytouse", "atlatest", "onhold", "poweroff", "poweredoff":
 			return append(p[:len(p)-n], joined)
 		}
@@ -136,7 +136,8 @@ func (p phrase) reportsSuccess() bool {
 // complains reports whether a reason or a message says that something is wrong or lacking.
 func (p phrase) complains() bool {
 	return p.reportsFailure() || p.affirms(wordMissing) || p.negates(wordReady, wordSucceeded, wordApplied, wordMilestone) ||
-		p.has("couldn", "didn", "doesn", "isn", "aren", "won", "must", "but", "until", "waiting") || p.has("could", "can", "did", "does") && p.has("not", "t")
+		p.has("couldn", "didn", "doesn", "isn", "aren", "won", "must", "but", "until", "waiting") || p.has("could", "can", "did", "does") && p.has("not", "t") ||
+		p.has("enough") && p.has("no", "not")
 }
 
 // reportsDisabled reports whether a reason says that a condition is not meant to be true.
