@@ -1,11 +1,10 @@
 // Package corpus scores health classifiers on labelled Kubernetes objects.
-// The objects are not part of this repository, and it never fetches them.
+// Argo CD's objects are not part of this repository, and it never fetches them.
 package corpus
 
 import (
 	"bufio"
 	"cmp"
-	"crypto/sha256"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -55,10 +54,19 @@ type Case struct {
 	Object *unstructured.Unstructured `json:"object"`
 }
 
-// HeldOut splits the vendors in two, by a hash of the last two labels of their group.
-func (c Case) HeldOut() bool {
-	labels := strings.Split(c.Group, ".")
-	return sha256.Sum256([]byte(strings.Join(labels[max(len(labels)-2, 0):], ".")))[0]%2 == 1
+// vendor returns the last two labels of the API group.
+func (c Case) vendor() string {
+	labels := strings.Split(c.Object.GroupVersionKind().Group, ".")
+	return strings.Join(labels[max(len(labels)-2, 0):], ".")
+}
+
+// OwnFile returns the path of the project's own cases: those that the conventions were tuned on, or those that were held out.
+func OwnFile(heldOut bool) string {
+	root, _ := cluster.Root()
+	if heldOut {
+		return filepath.Join(root, "bench", "corpus", "testdata", "held-out.jsonl")
+	}
+	return filepath.Join(root, "bench", "corpus", "testdata", "tuning.jsonl")
 }
 
 // Read returns the cases of a file, except those labelled Unknown or Missing.

@@ -66,22 +66,37 @@ type Score struct {
 	Agreement Share
 	// FalseReady and Recognised are the shares judged available, of the unhealthy and of the Healthy cases.
 	FalseReady, Recognised Share
-	Untrackable            Share
-	Misses                 []Miss
+	// Passing is the share of the unhealthy cases that exit 0: those judged available or untrackable.
+	Passing Share
+	Misses  []Miss
+
+	passingByVendor map[string]Share
+}
+
+// MeanPassing returns the mean of Passing over the vendors, in percent, so that one with many cases weighs no more than another.
+func (s Score) MeanPassing() (mean float64) {
+	for _, share := range s.passingByVendor {
+		mean += share.Percent() / float64(len(s.passingByVendor))
+	}
+	return mean
 }
 
 // Measure runs a classifier on every case.
 func Measure(cases []Case, classify Classifier) (s Score) {
+	s.passingByVendor = map[string]Share{}
 	for _, c := range cases {
 		answer, healthy := classify(c.Object), c.Label == Healthy
 		s.Agreement.add(answer.Available == healthy)
-		s.Untrackable.add(answer.Untrackable)
 		if healthy {
 			s.Recognised.add(answer.Available)
 		} else {
 			s.FalseReady.add(answer.Available)
+			passes, ofVendor := answer.Available || answer.Untrackable, s.passingByVendor[c.vendor()]
+			s.Passing.add(passes)
+			ofVendor.add(passes)
+			s.passingByVendor[c.vendor()] = ofVendor
 		}
-		if answer.Available != healthy {
+		if answer.Available != healthy || answer.Untrackable {
 			s.Misses = append(s.Misses, Miss{c, answer})
 		}
 	}

@@ -15,7 +15,7 @@ import (
 
 func read(t *testing.T, file string) []corpus.Case {
 	t.Helper()
-	cases, err := corpus.Read(filepath.Join(corpus.Dir(), file))
+	cases, err := corpus.Read(file)
 	if errors.Is(err, fs.ErrNotExist) {
 		t.Skipf("the corpus is outside data, and is not in %s; set %s", corpus.Dir(), corpus.Variable)
 	} else if err != nil {
@@ -25,27 +25,29 @@ func read(t *testing.T, file string) []corpus.Case {
 }
 
 func TestFloors(t *testing.T) {
+	builtIn, custom, conventions := filepath.Join(corpus.Dir(), corpus.BuiltInFile), filepath.Join(corpus.Dir(), corpus.CustomFile), &health.Rules{NoShipped: true}
 	for name, floor := range map[string]struct {
-		file                              string
-		rules                             *health.Rules
-		agreement, falseReady, recognised float64
+		file                            string
+		rules                           *health.Rules
+		passing, falseReady, recognised float64
 	}{
-		"built-in kinds":    {corpus.BuiltInFile, nil, 90, 100, 92}, // Its false-ready cases have a test of their own.
-		"custom kinds":      {corpus.CustomFile, nil, 93, 2, 85},
-		"conventions alone": {corpus.CustomFile, &health.Rules{NoShipped: true}, 87, 6, 72},
+		"built-in kinds":    {builtIn, nil, 6, 6, 92},
+		"custom kinds":      {custom, nil, 4, 2, 90},
+		"conventions alone": {custom, conventions, 9, 6, 85},
+		"the tuning cases":  {corpus.OwnFile(false), conventions, 4, 2, 90},
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := corpus.Measure(read(t, floor.file), corpus.Upyet(floor.rules))
-			if s.Agreement.Percent() < floor.agreement || s.FalseReady.Percent() > floor.falseReady || s.Recognised.Percent() < floor.recognised {
-				t.Errorf("agreement %s, false-ready %s, healthy recognised %s; the floors are %v%%, %v%% and %v%%",
-					s.Agreement, s.FalseReady, s.Recognised, floor.agreement, floor.falseReady, floor.recognised)
+			if s.Passing.Percent() > floor.passing || s.FalseReady.Percent() > floor.falseReady || s.Recognised.Percent() < floor.recognised {
+				t.Errorf("passing %s, false-ready %s, healthy recognised %s; the bounds are %v%%, %v%% and %v%%",
+					s.Passing, s.FalseReady, s.Recognised, floor.passing, floor.falseReady, floor.recognised)
 			}
 		})
 	}
 }
 
 func TestEachFalseReadyBuiltInCaseIsInTheDocs(t *testing.T) {
-	cases := read(t, corpus.BuiltInFile)
+	cases := read(t, filepath.Join(corpus.Dir(), corpus.BuiltInFile))
 	page, err := os.ReadFile("../../docs/project/benchmarks.md")
 	if err != nil {
 		t.Fatal(err)
@@ -59,8 +61,11 @@ func TestEachFalseReadyBuiltInCaseIsInTheDocs(t *testing.T) {
 
 func TestScoring(t *testing.T) {
 	var lines strings.Builder
-	for _, c := range [][2]string{{"Healthy", "Running"}, {"Healthy", "Purple"}, {"Degraded", "Running"}, {"Degraded", "Failed"}, {"Progressing", "Pending"}, {"Unknown", "Running"}} {
-		lines.WriteString(`{"label": "` + c[0] + `", "object": {"apiVersion": "example.com/v1", "kind": "Cache", "status": {"phase": "` + c[1] + `"}}}` + "\n")
+	for _, c := range [][3]string{
+		{"Healthy", "Running", "a.example.com"}, {"Healthy", "Purple", "example.net"}, {"Degraded", "Running", "a.example.com"},
+		{"Degraded", "Failed", "b.example.com"}, {"Progressing", "Purple", "example.org"}, {"Unknown", "Running", "example.org"},
+	} {
+		lines.WriteString(`{"label": "` + c[0] + `", "object": {"apiVersion": "` + c[2] + `/v1", "kind": "Cache", "status": {"phase": "` + c[1] + `"}}}` + "\n")
 	}
 	file := filepath.Join(t.TempDir(), "cases.jsonl")
 	if err := os.WriteFile(file, []byte(lines.String()), 0o600); err != nil {
@@ -71,7 +76,10 @@ func TestScoring(t *testing.T) {
 		t.Fatal(err)
 	}
 	s := corpus.Measure(cases, corpus.Upyet(nil))
-	if got, want := fmt.Sprint([]corpus.Share{s.Agreement, s.FalseReady, s.Recognised, s.Untrackable}), "[60.0% (3/5) 33.3% (1/3) 50.0% (1/2) 20.0% (1/5)]"; got != want {
+	if got, want := fmt.Sprint([]corpus.Share{s.Agreement, s.FalseReady, s.Recognised, s.Passing}), "[60.0% (3/5) 33.3% (1/3) 50.0% (1/2) 66.7% (2/3)]"; got != want {
 		t.Errorf("got %v, want %v", got, want)
+	}
+	if got := s.MeanPassing(); got != 75 {
+		t.Errorf("the mean of one vendor's 50%% and another's 100%% is %v", got)
 	}
 }

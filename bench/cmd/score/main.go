@@ -7,7 +7,6 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"text/tabwriter"
 
@@ -26,22 +25,20 @@ func main() {
 }
 
 func run(out io.Writer, dir string, listMisses bool) error {
-	builtIn, err := corpus.Read(filepath.Join(dir, corpus.BuiltInFile))
-	if err != nil {
-		return err
+	var sets [4][]corpus.Case
+	for i, path := range []string{filepath.Join(dir, corpus.BuiltInFile), filepath.Join(dir, corpus.CustomFile), corpus.OwnFile(false), corpus.OwnFile(true)} {
+		cases, err := corpus.Read(path)
+		if err != nil {
+			return err
+		}
+		sets[i] = cases
 	}
-	custom, err := corpus.Read(filepath.Join(dir, corpus.CustomFile))
-	if err != nil {
-		return err
-	}
-	half := func(heldOut bool) []corpus.Case {
-		return slices.DeleteFunc(slices.Clone(custom), func(c corpus.Case) bool { return c.HeldOut() != heldOut })
-	}
+	builtIn, custom, tuning, heldOut := sets[0], sets[1], sets[2], sets[3]
 	upyet, conventions := corpus.Upyet(nil), corpus.Upyet(&health.Rules{NoShipped: true})
 
 	var misses strings.Builder
 	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
-	_, _ = fmt.Fprintln(table, "CASES\tJUDGE\tAGREEMENT\tFALSE-READY\tHEALTHY RECOGNISED\tUNTRACKABLE")
+	_, _ = fmt.Fprintln(table, "CASES\tJUDGE\tUNHEALTHY, EXIT 0\tMEAN OVER VENDORS\tUNHEALTHY, AVAILABLE\tHEALTHY, AVAILABLE\tAGREEMENT")
 	for _, row := range []struct {
 		set, judge string
 		cases      []corpus.Case
@@ -53,11 +50,13 @@ func run(out io.Writer, dir string, listMisses bool) error {
 		{corpus.CustomFile, "upyet", custom, upyet, true},
 		{corpus.CustomFile, "upyet, shipped rules off", custom, conventions, true},
 		{corpus.CustomFile, "kstatus", custom, corpus.Kstatus, false},
-		{"  first half of vendors", "upyet, shipped rules off", half(false), conventions, false},
-		{"  second half", "upyet, shipped rules off", half(true), conventions, false},
+		{"tuning", "upyet, shipped rules off", tuning, conventions, true},
+		{"tuning", "kstatus", tuning, corpus.Kstatus, false},
+		{"held out", "upyet, shipped rules off", heldOut, conventions, false},
+		{"held out", "kstatus", heldOut, corpus.Kstatus, false},
 	} {
 		s := corpus.Measure(row.cases, row.classify)
-		_, _ = fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t%s\n", row.set, row.judge, s.Agreement, s.FalseReady, s.Recognised, s.Untrackable)
+		_, _ = fmt.Fprintf(table, "%s\t%s\t%s\t%.1f%%\t%s\t%s\t%s\n", row.set, row.judge, s.Passing, s.MeanPassing(), s.FalseReady, s.Recognised, s.Agreement)
 		if listMisses && row.listed {
 			fmt.Fprintf(&misses, "\n%s, %s:\n", row.set, row.judge)
 			for _, m := range s.Misses {
@@ -68,6 +67,6 @@ func run(out io.Writer, dir string, listMisses bool) error {
 	if err := table.Flush(); err != nil {
 		return err
 	}
-	_, err = io.WriteString(out, misses.String())
+	_, err := io.WriteString(out, misses.String())
 	return err
 }
