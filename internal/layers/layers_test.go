@@ -43,6 +43,9 @@ type restriction struct {
 	direct bool
 }
 
+// jsonPath is what the API server evaluates printer columns with. It lives in client-go, but has no client in it.
+var jsonPath = []string{"k8s.io/client-go/util/jsonpath", "k8s.io/client-go/third_party/forked/golang/template"}
+
 var restrictions = []restriction{
 	{reason: "judging does no I/O", from: []string{"health", "route", "internal/object"}, to: []string{"k8s.io/client-go"}},
 	{reason: "judging does no I/O", from: []string{"health", "route", "internal/object"}, to: []string{"net/http"}, direct: true},
@@ -134,7 +137,7 @@ func violations(pkg listed) (found []string) {
 		if r.direct {
 			deps = pkg.Imports
 		}
-		if i := slices.IndexFunc(deps, func(dep string) bool { return isUnder(dep, r.to...) }); i >= 0 {
+		if i := slices.IndexFunc(deps, func(dep string) bool { return isUnder(dep, r.to...) && !slices.Contains(jsonPath, dep) }); i >= 0 {
 			found = append(found, fmt.Sprintf("%s links %s, but %s", path, deps[i], r.reason))
 		}
 	}
