@@ -10,7 +10,7 @@ import (
 	"k8s.io/client-go/util/jsonpath"
 )
 
-// A column is a printer column that shows the object's state. Its path is empty if only the server knows it.
+// A column is a printer column. Its path is empty if only the server knows it.
 type column struct {
 	name, path string
 	value      any
@@ -105,10 +105,7 @@ func (s customObject) columnSignals(env Env) (signals []signal, declaredReady bo
 		if !s.showsState(c) || !c.resolve(s.Unstructured) {
 			continue
 		}
-		found := s.columnSignal(c)
-		if count, isCount := integer(c.value); isCount && !isStateField(splitWords(c.name)) {
-			found = s.countColumnSignal(c.name, count, s.wantedInColumns(all))
-		}
+		found := s.columnSignal(c, all)
 		found.overall, found.decidedBy = true, CRD
 		if isEmpty(c.value) && !hasNoReplicas(s.Unstructured) {
 			found.severity, found.reason, found.message = severityProgressing, NoStatus, fmt.Sprintf("its column %s has no value yet", c.name)
@@ -151,10 +148,16 @@ func (c *column) resolve(obj *unstructured.Unstructured) bool {
 	return valid
 }
 
-func (s customObject) columnSignal(c column) signal {
-	name := splitWords(c.name)
+func (s customObject) columnSignal(c column, all []column) signal {
+	name, what := splitWords(c.name), "its column "+c.name
 	_, isBool := parseBool(c.value)
+	count, isCount := integer(c.value)
 	switch match := conditionPath.FindStringSubmatch(c.path); {
+	case isCount && !isStateField(name):
+		if want := s.wantedInColumns(all); want > 0 {
+			return progressSignal(what, count, want, !s.runsOnce)
+		}
+		return signal{severity: severityIf(count == 0 && !hasNoReplicas(s.Unstructured), severityProgressing), reason: NotReady, message: what + " is 0"}
 	case match != nil:
 		return s.conditionColumnSignal(match[2], c.value)
 	case isBool && strings.Contains(c.path, "["):
@@ -162,17 +165,7 @@ func (s customObject) columnSignal(c column) signal {
 	case isBool:
 		name = phrase{"ready"}
 	}
-	return s.fieldSignal("its column "+c.name, name, c.value, s.status)
-}
-
-func (s customObject) countColumnSignal(name string, have, want int64) signal {
-	switch {
-	case want > 0 && have >= want:
-		return signal{severity: severityIf(!s.runsOnce, severityHealthy), reason: RolledOut, message: fmt.Sprintf("its column %s is %d of %d", name, have, want)}
-	case want > 0:
-		return signal{severity: severityProgressing, reason: RollingOut, message: fmt.Sprintf("its column %s is %d of %d", name, have, want)}
-	}
-	return signal{severity: severityIf(have == 0 && !hasNoReplicas(s.Unstructured), severityProgressing), reason: NotReady, message: "its column " + name + " is 0"}
+	return s.fieldSignal(what, name, c.value, s.status)
 }
 
 // conditionColumnSignal reads a condition that must be True. The column itself would show the first of a log, and not say if it is stale.

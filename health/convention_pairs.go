@@ -51,7 +51,7 @@ func (s customObject) pairSignals(prefix string, fields map[string]any) (signals
 		noun string
 	}
 	named := map[key][]string{}
-	for name := range fields {
+	for _, name := range slices.Sorted(maps.Keys(fields)) {
 		role, noun := roleOf(splitWords(name))
 		named[key{role, noun}] = append(named[key{role, noun}], name)
 	}
@@ -68,34 +68,44 @@ func (s customObject) pairSignals(prefix string, fields map[string]any) (signals
 	if prefix == "" {
 		inSpec = s.wantedInSpec()
 	}
-	for k, names := range named {
-		wanted := slices.Concat(sorted(named[key{roleWanted, k.noun}]), sorted(named[key{roleTotal, k.noun}]))
-		if k.noun == "" || k.noun == "replica" {
-			wanted = slices.Concat(wanted, []string{"replicas", "size", "desired", "total"}, soleWanted)
+	wantedOf := func(noun string) int64 {
+		names := slices.Concat(named[key{roleWanted, noun}], named[key{roleTotal, noun}])
+		if noun == "" || noun == "replica" {
+			names = slices.Concat(names, []string{"replicas", "size", "desired", "total"}, soleWanted)
 		}
 		for _, name := range names {
+			if want, isCount := size(fields[name]); isCount {
+				return want
+			}
+		}
+		return inSpec[noun]
+	}
+	for k, names := range named {
+		for _, name := range names {
+			words := splitWords(name)
 			have, isCount := size(fields[name])
+			waiting := func(reason Reason, weak bool) signal {
+				return signal{severity: severityProgressing, weak: weak, reason: reason, message: fmt.Sprintf("%s%s is %d", prefix, name, have)}
+			}
 			switch {
-			case isCount && have < 100 && splitWords(name).has("percent", "percentage") && splitWords(name).has("complete", "completed", "done", "progress"):
-				signals = append(signals, signal{severity: severityProgressing, reason: RollingOut, message: fmt.Sprintf("%s%s is %d", prefix, name, have)})
+			case isCount && have < 100 && words.has("percent", "percentage") && words.has("complete", "completed", "done", "progress"):
+				signals = append(signals, waiting(RollingOut, false))
 			case k.role == roleUnready && have > 0:
-				signals = append(signals, signal{severity: severityProgressing, weak: splitWords(name).has("failed", "pending"), reason: NotReady, message: fmt.Sprintf("%s%s is %d", prefix, name, have)})
+				signals = append(signals, waiting(NotReady, words.has("failed", "pending")))
 			case s.runsOnce && name == "active" && have > 0:
-				signals = append(signals, signal{severity: severityProgressing, weak: true, reason: Running, message: fmt.Sprintf("%s%s is %d", prefix, name, have)})
+				signals = append(signals, waiting(Running, true))
 			case k.role == roleWanted && have > 0 && prefix == "" && named[key{roleReady, k.noun}] == nil && named[key{roleReady, ""}] == nil && named[key{roleCurrent, k.noun}] == nil:
 				// A count of zero is often left out.
 				signals = append(signals, signal{severity: severityProgressing, weak: true, reason: RollingOut, message: fmt.Sprintf("%s is %d, and none is reported ready", name, have)})
 			case k.role == roleReady && isCount:
-				signals = append(signals, s.compareCounts(prefix, name, have, wanted, fields, inSpec, k.noun))
+				signals = append(signals, s.compareCounts(prefix, name, fields[name], wantedOf(k.noun)))
 			case k.role == roleReady, k.role == roleCurrent:
-				signals = append(signals, compareVersions(prefix, name, sorted(named[key{roleWanted, k.noun}]), fields))
+				signals = append(signals, compareVersions(prefix, name, named[key{roleWanted, k.noun}], fields))
 			}
 		}
 	}
 	return signals
 }
-
-func sorted(names []string) []string { return slices.Sorted(slices.Values(names)) }
 
 // size reads a count, or the length of a list of names.
 func size(value any) (int64, bool) {
@@ -108,26 +118,21 @@ func size(value any) (int64, bool) {
 // unusedCapacity matches a count of what is available in the sense of unused.
 var unusedCapacity = regexp.MustCompile(`(?i)^(available)?(ips?|addresses|bytes|capacity|storage|space|memory|[cg]pus?|[a-z]*slots|ports)(available)?$`)
 
-func (s customObject) compareCounts(prefix, name string, have int64, wanted []string, fields map[string]any, inSpec map[string]int64, noun string) signal {
-	var want int64
-	var found bool
-	for _, key := range wanted {
-		if !found {
-			want, found = size(fields[key])
-		}
-	}
-	if !found {
-		want, found = inSpec[noun]
-	}
-	if _, isCounted := fields[name].([]any); !found || want == 0 || isCounted && !splitWords(name).affirms(wordReady) || splitWords(name).has("generation", "revision", "version") {
+func (s customObject) compareCounts(prefix, name string, value any, want int64) signal {
+	words := splitWords(name)
+	_, isList := value.([]any)
+	if want == 0 || isList && !words.affirms(wordReady) || words.has("generation", "revision", "version") || unusedCapacity.MatchString(name) {
 		return signal{}
 	}
-	if unusedCapacity.MatchString(name) {
-		return signal{}
-	}
-	out := signal{severity: severityProgressing, reason: RollingOut, message: fmt.Sprintf("%s%s is %d of %d", prefix, name, have, want)}
+	have, _ := size(value)
+	return progressSignal(prefix+name, have, want, words.affirms(wordReady, wordSucceeded) || !s.runsOnce && !words.has("updated"))
+}
+
+// progressSignal is that of a count beside the one that is wanted. suffices means that reaching it shows that the object works.
+func progressSignal(what string, have, want int64, suffices bool) signal {
+	out := signal{severity: severityProgressing, reason: RollingOut, message: fmt.Sprintf("%s is %d of %d", what, have, want)}
 	if have >= want {
-		out.severity, out.reason = severityIf(splitWords(name).affirms(wordReady, wordSucceeded) || !s.runsOnce && !splitWords(name).has("updated"), severityHealthy), RolledOut
+		out.severity, out.reason = severityIf(suffices, severityHealthy), RolledOut
 	}
 	return out
 }
