@@ -11,6 +11,7 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/utils/ptr"
@@ -120,22 +121,55 @@ func currentReplicaSet(d *appsv1.Deployment, env Env) (*appsv1.ReplicaSet, error
 	query := ownedPodsQuery(&d.ObjectMeta, d.Spec.Selector)
 	query.Kind = appsv1.SchemeGroupVersion.WithKind("ReplicaSet")
 	sets, err := find[appsv1.ReplicaSet](env, query)
+	if apierrors.IsForbidden(err) {
+		return currentReplicaSetByName(d, env, err)
+	}
 	if err != nil {
 		return nil, err
 	}
+	return pickCurrent(d, sets), nil
+}
+
+// currentReplicaSetByName gets the ReplicaSets that the Deployment's pods name, for a role that
+// allows get and not list. It cannot find one that has no pods, and then returns listErr.
+func currentReplicaSetByName(d *appsv1.Deployment, env Env, listErr error) (*appsv1.ReplicaSet, error) {
+	pods, err := env.find(selectedPodsQuery(d))
+	pending := errors.Is(err, ErrPending)
+	names := map[string]bool{}
+	for _, p := range pods {
+		if owner := metav1.GetControllerOfNoCopy(p); owner != nil && owner.Kind == "ReplicaSet" {
+			names[owner.Name] = true
+		}
+	}
+	var sets []*appsv1.ReplicaSet
+	for _, name := range slices.Sorted(maps.Keys(names)) {
+		found, err := find[appsv1.ReplicaSet](env, Query{Kind: appsv1.SchemeGroupVersion.WithKind("ReplicaSet"), Namespace: d.Namespace, Name: name})
+		pending = pending || errors.Is(err, ErrPending)
+		sets = append(sets, slices.DeleteFunc(found, func(rs *appsv1.ReplicaSet) bool { return !metav1.IsControlledBy(rs, d) })...)
+	}
+	if pending {
+		return nil, ErrPending
+	}
+	if current := pickCurrent(d, sets); current != nil {
+		return current, nil
+	}
+	return nil, listErr
+}
+
+func pickCurrent(d *appsv1.Deployment, sets []*appsv1.ReplicaSet) *appsv1.ReplicaSet {
 	var byRevision *appsv1.ReplicaSet
 	for _, rs := range sets {
 		template := rs.Spec.Template
 		template.Labels = maps.Clone(template.Labels)
 		delete(template.Labels, appsv1.DefaultDeploymentUniqueLabelKey)
 		if equality.Semantic.DeepEqual(template, d.Spec.Template) {
-			return rs, nil
+			return rs
 		}
 		if revision := d.Annotations[revisionAnnotation]; revision != "" && rs.Annotations[revisionAnnotation] == revision && d.Status.UpdatedReplicas > 0 {
 			byRevision = rs
 		}
 	}
-	return byRevision, nil
+	return byRevision
 }
 
 func deploymentCondition(d *appsv1.Deployment, conditionType appsv1.DeploymentConditionType) appsv1.DeploymentCondition {

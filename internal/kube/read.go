@@ -2,6 +2,7 @@ package kube
 
 import (
 	"context"
+	"io"
 	"math"
 	"net/http"
 	"strconv"
@@ -55,6 +56,11 @@ func Document[T any](ctx context.Context, c *Conn, path, accept string) (T, erro
 	return fetch[T](ctx, c, req)
 }
 
+// Ready returns nil if the API server's /readyz passes.
+func (c *Conn) Ready(ctx context.Context) error {
+	return c.stream(ctx, c.client.Get().MaxRetries(0).AbsPath("/readyz"), 0, func(io.Reader) error { return nil })
+}
+
 // Get reads one object.
 func (c *Conn) Get(ctx context.Context, col Collection, name string) (*unstructured.Unstructured, error) {
 	fields, err := fetch[map[string]any](ctx, c, c.read(col, Filter{}, "PartialObjectMetadata").Name(name))
@@ -106,6 +112,12 @@ func (c *Conn) List(ctx context.Context, col Collection, f Filter) (objects []*u
 func (c *Conn) ListSome(ctx context.Context, col Collection, f Filter, limit int) (objects []*unstructured.Unstructured, more bool, err error) {
 	objects, listMeta, err := listAs(ctx, c, col, f, limit, col.unstructured)
 	return objects, listMeta.Continue != "", err
+}
+
+// ListAs is like List, but decodes each item as Wire, and keeps only what convert makes of it.
+func ListAs[Wire, T any](ctx context.Context, c *Conn, col Collection, f Filter, convert func(Wire) T) ([]T, error) {
+	objects, _, err := listAs(ctx, c, col, f, math.MaxInt, convert)
+	return objects, err
 }
 
 // listAs decodes each item as Wire, and converts that to T. It returns the last page's metadata.

@@ -20,6 +20,7 @@ import (
 
 	"github.com/upyet/upyet/internal/deploy/ssa"
 	"github.com/upyet/upyet/internal/kube"
+	"github.com/upyet/upyet/internal/object/managed"
 )
 
 const (
@@ -46,6 +47,12 @@ type Options struct {
 	IgnoreClusterLocal bool
 	// IgnoreLiveOnly ignores the fields that only the live object has.
 	IgnoreLiveOnly bool
+	// IgnoreFinalizers ignores the object's finalizers.
+	IgnoreFinalizers bool
+	// IgnoreKey, if set, selects labels and annotations of the object to ignore.
+	IgnoreKey func(key string) bool
+	// OwnManager, if set, selects the caller's field managers. DryRun then also returns what SetByOthers does.
+	OwnManager func(name string) bool
 }
 
 // DryRun returns what a forced apply of body by the field manager would change
@@ -57,6 +64,8 @@ func DryRun(ctx context.Context, conn *kube.Conn, col kube.Collection, manager s
 	}
 	result, err := ssa.Write(ctx, conn, col, body, ssa.Options{Manager: manager, DryRun: true, Force: true, Live: live})
 	switch {
+	case err == nil && opts.OwnManager != nil:
+		return Between(opts.withoutOthersFields(result.Object), live, opts)
 	case err == nil:
 		return Between(result.Object, live, opts)
 	case ssa.Explain(err).Class == ssa.Immutable:
@@ -64,6 +73,19 @@ func DryRun(ctx context.Context, conn *kube.Conn, col kube.Collection, manager s
 		return Between(body, live, opts)
 	}
 	return nil, err
+}
+
+// SetByOthers returns the fields of an object that only other managers than opts.OwnManager have set.
+// The defaults that the server has given to an apply are nobody's, and so are not among them.
+func SetByOthers(live *unstructured.Unstructured, opts Options) ([]Difference, error) {
+	return Between(opts.withoutOthersFields(live), live, opts)
+}
+
+func (o Options) withoutOthersFields(obj *unstructured.Unstructured) *unstructured.Unstructured {
+	own, others := managed.Split(managed.Entries(obj), func(e managed.Entry) bool { return o.OwnManager(e.Manager) })
+	rest := withoutBulk(obj).DeepCopy()
+	managed.RemoveOthers(rest.Object, own, others)
+	return rest
 }
 
 // Between returns the first fields that differ, sorted by path. live is nil if the object does not exist.
@@ -121,6 +143,13 @@ func (o Options) content(obj *unstructured.Unstructured) map[string]any {
 		ssa.DropClusterLocal(obj)
 	}
 	unstructured.RemoveNestedField(obj.Object, "metadata", "labels", corev1.LabelMetadataName) // The server adds it.
+	if o.IgnoreFinalizers {
+		obj.SetFinalizers(nil)
+	}
+	if o.IgnoreKey != nil {
+		obj.SetLabels(o.withoutIgnoredKeys(obj.GetLabels()))
+		obj.SetAnnotations(o.withoutIgnoredKeys(obj.GetAnnotations()))
+	}
 	if len(obj.GetLabels()) == 0 {
 		obj.SetLabels(nil)
 	}
@@ -128,6 +157,11 @@ func (o Options) content(obj *unstructured.Unstructured) map[string]any {
 		obj.SetAnnotations(nil)
 	}
 	return obj.Object
+}
+
+func (o Options) withoutIgnoredKeys(pairs map[string]string) map[string]string {
+	maps.DeleteFunc(pairs, func(key, _ string) bool { return o.IgnoreKey(key) })
+	return pairs
 }
 
 // withoutBulk spares ssa.Body from copying the status and the managed fields, which are most of a live object.

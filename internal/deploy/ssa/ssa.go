@@ -32,6 +32,8 @@ type Options struct {
 
 	// Live is the whole object as the caller last read it, or nil if there was none.
 	Live *unstructured.Unstructured
+	// Predecessor, if set, is a field manager whose fields in Live all become Manager's before the apply.
+	Predecessor string
 	// TakeOver, if set, changes the field ownership of Live before the apply.
 	TakeOver TakeOver
 	// Precondition ties the write to Live.

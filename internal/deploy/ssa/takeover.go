@@ -34,6 +34,9 @@ func (w *writer) ownership() []metav1.ManagedFieldsEntry {
 	if slices.ContainsFunc(entries, ownUpdate) {
 		entries = mergeUpdates(entries, sets.New(w.Manager), w.Manager)
 	}
+	if w.Predecessor != "" && manages(w.Predecessor, entries) {
+		entries = inherit(entries, sets.New(w.Predecessor), IsSecret(w.Live), w.Manager)
+	}
 	if w.TakeOver != nil {
 		entries = w.TakeOver.managedFields(entries, IsSecret(w.Live), w.Manager)
 	}
@@ -110,6 +113,11 @@ func (k InheritFromKubectl) managedFields(entries []metav1.ManagedFieldsEntry, s
 	if len(predecessors) == 0 {
 		return entries
 	}
+	return inherit(entries, predecessors, secret, manager)
+}
+
+// inherit moves all fields of the predecessors to the apply of manager.
+func inherit(entries []metav1.ManagedFieldsEntry, predecessors sets.Set[string], secret bool, manager string) []metav1.ManagedFieldsEntry {
 	for i, e := range entries {
 		if predecessors.Has(e.Manager) && e.Subresource == "" {
 			entries[i].Operation = metav1.ManagedFieldsOperationUpdate // csaupgrade moves only updates.

@@ -11,6 +11,7 @@ package watchcache
 import (
 	"context"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/upyet/upyet/internal/kube"
@@ -26,6 +27,10 @@ type Cache[R comparable] struct {
 	// ClusterWide counts a kind's filtered watches in all namespaces together, and
 	// past ShareAbove shares one of the whole cluster. Set it before the first Read.
 	ClusterWide bool
+	// PacePolls slows the polls of what may not be watched, the more of those there are. Set it before the first Read.
+	PacePolls bool
+	// polling counts the sources that PacePolls applies to.
+	polling atomic.Int64
 
 	ctx     context.Context
 	cancel  context.CancelFunc

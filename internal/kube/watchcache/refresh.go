@@ -29,6 +29,13 @@ func (c *Cache[R]) RefreshQuery(q Query, since time.Time) {
 	}
 }
 
+// PollNow is RefreshQuery if PacePolls has slowed the query's polls. A watch needs no such help.
+func (c *Cache[R]) PollNow(q Query, since time.Time) {
+	if s := c.queries[q].store; s != nil && s.source.pace.polling.Load() {
+		c.RefreshQuery(q, since)
+	}
+}
+
 func (s *store[R]) refresh(since time.Time) {
 	if !s.requestedAt.IsZero() && s.requestedAt.Before(since) && s.refreshedFor.Before(since) {
 		s.refreshedFor = since

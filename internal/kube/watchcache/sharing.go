@@ -89,6 +89,9 @@ func (c *Cache[R]) startStore(key storeKey, scope kube.Collection) *store[R] {
 		source: &source{key: key, conn: c.conn, watch: c.watch && !key.unwatched, updates: c.updates, refresh: listwatch.NewSignal()},
 		stop:   cancel, scope: scope, queries: map[object.IndexKey]map[*query[R]]struct{}{},
 	}
+	if c.PacePolls {
+		s.source.pace.all = &c.polling
+	}
 	c.stores[key] = s
 	if !s.isShared() {
 		c.filtered[scope]++

@@ -14,9 +14,6 @@ import (
 	"github.com/upyet/upyet/internal/kube/listwatch"
 )
 
-// forbiddenFor is how long a verb that RBAC forbade is not tried again.
-const forbiddenFor = 30 * time.Second
-
 // errWatchForbidden stands for a watch that was not sent. The loop then polls, at the pace of its backoff.
 var errWatchForbidden = errors.New("watching is forbidden")
 
@@ -46,6 +43,7 @@ type source struct {
 	watch   bool
 	updates chan<- Update
 	refresh listwatch.Signal
+	pace    pollPace
 
 	// The rest belongs to run.
 	failures                          kube.FailureTimer
@@ -53,6 +51,7 @@ type source struct {
 }
 
 func (s *source) run(ctx context.Context) {
+	defer s.pace.setPolling(false)
 	loop := listwatch.Loop{
 		List: s.list,
 		Watch: func(watching context.Context, version string) (string, error) {
@@ -70,7 +69,11 @@ func (s *source) list(ctx context.Context, _ string) (string, error) {
 	u := Update{requestedAt: time.Now()}
 	u.objects, u.resourceVersion, u.err = s.listOrGet(ctx)
 	u.permanent = s.failures.Expired(u.err != nil && kube.Classify(u.err).IsPermanent())
+	s.pace.observe(u.objects)
 	s.send(ctx, u)
+	if apierrors.IsForbidden(u.err) && u.permanent {
+		return "", s.pace.delay(u.err)
+	}
 	return u.resourceVersion, u.err
 }
 
@@ -80,7 +83,7 @@ func (s *source) listOrGet(ctx context.Context) ([]*unstructured.Unstructured, s
 		rows, err := s.conn.Rows(ctx, s.key.Collection, s.key.name)
 		return rows, "", err
 	}
-	if time.Since(s.listForbiddenAt) > forbiddenFor {
+	if time.Since(s.listForbiddenAt) > s.pace.forbiddenFor() {
 		objects, version, err := s.conn.List(ctx, s.key.Collection, s.key.Filter)
 		if s.key.name == "" || !apierrors.IsForbidden(err) && !apierrors.IsMethodNotSupported(err) {
 			return objects, version, err
@@ -91,7 +94,7 @@ func (s *source) listOrGet(ctx context.Context) ([]*unstructured.Unstructured, s
 		s.listForbiddenAt = time.Time{}
 		return nil, "", err
 	}
-	if time.Since(s.listForbiddenAt) > forbiddenFor {
+	if time.Since(s.listForbiddenAt) > s.pace.forbiddenFor() {
 		s.listForbiddenAt, s.watchForbiddenAt = time.Now(), time.Now()
 	}
 	if obj == nil {
@@ -105,9 +108,10 @@ func (s *source) follow(ctx context.Context, version string, handle func(watch.E
 		<-ctx.Done()
 		return version, ctx.Err()
 	}
-	if time.Since(s.watchForbiddenAt) <= forbiddenFor {
-		return version, errWatchForbidden
+	if time.Since(s.watchForbiddenAt) <= s.pace.forbiddenFor() {
+		return version, s.pace.delay(errWatchForbidden)
 	}
+	s.pace.setPolling(false)
 	open := listwatch.Objects(s.conn, s.key.Collection, s.key.Filter)
 	reached, err := listwatch.Follow(ctx, open, version, listwatch.FollowOptions{RenewEarlyClose: true}, handle)
 	if kube.Classify(err).IsPermanent() {

@@ -67,6 +67,35 @@ func Remove(obj map[string]any, path fieldpath.Path) {
 	}
 }
 
+// RemoveOthers deletes from a JSON value the parts that others own, and that own has no share in. It returns the value, as a list may shrink.
+func RemoveOthers(value any, own, others Fields) any {
+	isTheirs := func(element fieldpath.PathElement) bool {
+		return others.Child(element).Any() && !own.Child(element).Any()
+	}
+	switch value := value.(type) {
+	case map[string]any:
+		for name, field := range value {
+			if isTheirs(Field(name)) {
+				delete(value, name)
+			} else if others.Field(name).Parts() {
+				value[name] = RemoveOthers(field, own.Field(name), others.Field(name))
+			}
+		}
+	case []any:
+		elements, kept := others.parts(), []any{}
+		for i, item := range value {
+			match := slices.IndexFunc(elements, func(element fieldpath.PathElement) bool { return selects(element, i, item) })
+			if match < 0 {
+				kept = append(kept, item)
+			} else if element := elements[match]; !isTheirs(element) {
+				kept = append(kept, RemoveOthers(item, own.Child(element), others.Child(element)))
+			}
+		}
+		return kept
+	}
+	return value
+}
+
 func child(parent any, element fieldpath.PathElement) (any, bool) {
 	if element.FieldName != nil {
 		fields, _ := parent.(map[string]any)
@@ -75,11 +104,16 @@ func child(parent any, element fieldpath.PathElement) (any, bool) {
 	}
 	items, _ := parent.([]any)
 	for i, item := range items {
-		if element.Index != nil && *element.Index == i || element.Index == nil && element.Equals(ListKeys{element}.Of(item)) {
+		if selects(element, i, item) {
 			return item, true
 		}
 	}
 	return nil, false
+}
+
+// selects reports whether the element is for the item at this index of a list.
+func selects(element fieldpath.PathElement, index int, item any) bool {
+	return element.Index != nil && *element.Index == index || element.Index == nil && element.Equals(ListKeys{element}.Of(item))
 }
 
 // Empty reports whether Go's omitempty would drop the value.

@@ -158,6 +158,7 @@ func (e *objectEntry) observe() Result {
 		return e.readFailed(answer)
 	case e.since != nil && e.mayPredateSince(answer):
 		obj = e.since
+		e.o.cache.PollNow(query, e.sinceAt)
 	case answer.RequestedAt.IsZero():
 		return pendingResult()
 	case len(answer.Objects) > 0:

@@ -122,7 +122,7 @@ func Start(ctx context.Context, conn *kube.Conn, client *apis.Client, opts Optio
 		tracker: discovery.Start(ctx, client), roots: map[int]root{}, unjudged: unjudgedPods{}, timeUp: !opts.Mode.watches(),
 	}
 	o.cache = watchcache.New[entry](ctx, conn, o.tracker, opts.Mode.watches())
-	o.cache.ClusterWide = opts.Mode == Continuous
+	o.cache.ClusterWide, o.cache.PacePolls = opts.Mode == Continuous, opts.Mode == Continuous
 	o.routes, o.probes, o.diagnoser = newRouteSource(&o.typed), newProbes(o), newDiagnoser(o, client)
 	return o
 }

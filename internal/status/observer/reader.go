@@ -1,7 +1,6 @@
 package observer
 
 import (
-	"errors"
 	"slices"
 	"time"
 
@@ -70,7 +69,7 @@ func (r *related) Find(q health.Query) ([]*unstructured.Unstructured, error) {
 	case q.Kind.Group == "apps" && q.Kind.Kind != "ReplicaSet" && isOutage(answer.Err):
 		r.failed = failedRead{"the " + q.Kind.Kind + "s that it may control", answer}
 	}
-	return nil, errors.New(kube.Describe(answer.Err))
+	return nil, kube.Described{Err: answer.Err}
 }
 
 func (r *related) answer(q health.Query) watchcache.Answer {

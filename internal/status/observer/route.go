@@ -20,7 +20,7 @@ func judgedByRoute(obj *unstructured.Unstructured, rules *health.Rules) bool {
 
 // routeResult returns the Result for a Service, an Ingress, a Gateway or a route.
 func (j *judge) routeResult(obj *unstructured.Unstructured) Result {
-	opts := routeOptions{everyNamespace: j.everyNamespace, checkPods: j.configured}
+	opts := routeOptions{everyNamespace: j.everyNamespace, checkPods: j.configured, podsIfForbidden: j.o.opts.Mode == Continuous}
 	if j.o.opts.Settle.Duration <= 0 || j.o.opts.Mode == Snapshot {
 		return j.finishRoute(obj, j.o.routes.judge(j.reader, obj, opts))
 	}

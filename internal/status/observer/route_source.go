@@ -3,7 +3,6 @@ package observer
 import (
 	"cmp"
 	"errors"
-	"slices"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -52,6 +51,8 @@ type routeOptions struct {
 	everyNamespace bool
 	// checkPods checks an Available Service against its pods too.
 	checkPods bool
+	// podsIfForbidden judges Services by their pods if EndpointSlices may not be read.
+	podsIfForbidden bool
 	// onRead, if set, is called with the object, and with each one that its verdict depends on.
 	onRead func(runtime.Object)
 }
@@ -80,30 +81,50 @@ func (s *routeSource) caching(find sourceFunc) route.Source { return cachingSour
 func (s *routeSource) judge(from reader, obj *unstructured.Unstructured, opts routeOptions) route.Result {
 	typed := s.typed.decode(obj)
 	opts.notify(typed)
+	slicesForbidden := false
 	r := route.Judge(typed, s.caching(func(q route.Query) ([]runtime.Object, error) {
 		objects, err := s.find(from, q, opts.everyNamespace)
 		opts.notify(objects...)
+		if failed, ok := errors.AsType[*readError](err); ok && q.Kind.Kind == sliceKind {
+			slicesForbidden = failed.reason == health.Reason(kube.Forbidden)
+		}
 		return objects, err
 	}))
-	if !opts.checkPods || r.Reason != route.HasEndpoints {
-		return r
+	switch {
+	case opts.podsIfForbidden && slicesForbidden:
+		byPods, podsErr := s.judgeByPods(from, typed, opts)
+		if podsErr == nil && byPods.Reason != route.NotFollowed {
+			byPods.Warnings = append(byPods.Warnings, "EndpointSlices may not be listed, so Services are judged by their pods")
+			return byPods
+		}
+		if errors.Is(podsErr, health.ErrPending) {
+			r.Err = podsErr
+		}
+	case opts.checkPods && r.Reason == route.HasEndpoints:
+		byPods, podsErr := s.judgeByPods(from, typed, opts)
+		if byPods.State == health.NotYet {
+			return byPods
+		}
+		if failed, ok := errors.AsType[*readError](podsErr); ok {
+			r.Warnings = append(r.Warnings, "its pods cannot be read, so its endpoints may be those from before the change: "+failed.message)
+		}
 	}
-	byPods := route.Judge(typed, s.caching(func(q route.Query) ([]runtime.Object, error) {
+	return r
+}
+
+// judgeByPods judges the object without EndpointSlices. The error is that of a read of pods.
+func (s *routeSource) judgeByPods(from reader, obj runtime.Object, opts routeOptions) (r route.Result, podsErr error) {
+	r = route.Judge(obj, s.caching(func(q route.Query) ([]runtime.Object, error) {
 		if q.Kind.Kind == sliceKind {
 			return nil, route.ErrLeftOut
 		}
 		objects, err := s.find(from, q, opts.everyNamespace)
-		var failed *readError
-		if errors.As(err, &failed) && q.Kind.Kind == "Pod" {
-			r.Warnings = append(r.Warnings, "its pods cannot be read, so its endpoints may be those from before the change: "+failed.message)
+		if q.Kind.Kind == "Pod" {
+			podsErr = cmp.Or(podsErr, err)
 		}
 		return objects, err
 	}))
-	r.Warnings = slices.Compact(r.Warnings)
-	if byPods.State == health.NotYet {
-		return byPods
-	}
-	return r
+	return r, podsErr
 }
 
 func (s *routeSource) find(from reader, q route.Query, everyNamespace bool) ([]runtime.Object, error) {
