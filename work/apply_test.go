@@ -98,14 +98,17 @@ func TestReportDiffWritesNothingAndFollowsTheMember(t *testing.T) {
 
 func TestUnsupportedOptionWritesNothing(t *testing.T) {
 	withAgent(t, func(s *fixture) {
-		s.putWork("whenToApply: IfNotDrifted", tc.ConfigMap("a"))
+		mirrored := func(manifest string) {
+			s.hub.Apply(s.t, s.hubNS, strings.Replace(tc.Work(s.work, "", tc.In(s.ns, manifest)), "workload:", "reportBackStrategy: {type: Mirror, destination: WorkAPI}, workload:", 1))
+		}
+		mirrored(tc.ConfigMap("a"))
 		s.awaitConditions(someNotApplied, notApplied)
-		s.awaitMessage("does not support applyStrategy.whenToApply: IfNotDrifted")
+		s.awaitMessage("does not support reportBackStrategy.type: Mirror")
 		s.expectNoRequest(s.toMember, isWrite)
 
 		// Nor does it prune, and a deletion still cleans up.
 		s.deploy("", tc.ConfigMap("a"))
-		s.putWork("whenToApply: IfNotDrifted", tc.ConfigMap("b"))
+		mirrored(tc.ConfigMap("b"))
 		s.awaitConditions(someNotApplied, notApplied)
 		s.expectConfigMaps("a")
 		s.deleteAndAwait()
@@ -132,7 +135,7 @@ func TestAJobThatDeletesItselfRunsOnce(t *testing.T) {
 		s, job := f.newFixture(t), tc.Job("once", "complete:1s", "ttlSecondsAfterFinished: 0")
 		first := s.start(work.Options{})
 		s.deploy("", job, tc.ConfigMap("a"))
-		awaitGone(t, s.member, s.ns, job)
+		s.member.AwaitGone(t, s.ns, job)
 		first.stop()
 
 		s.member.Delete(t, s.ns, tc.ConfigMap("a"))

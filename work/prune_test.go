@@ -28,7 +28,7 @@ func TestPruningGoesByUIDWhateverTheVersion(t *testing.T) {
 		s.start(work.Options{})
 		s.deploy("", inV2("moves"))
 		s.expectConfigMaps("replaced")
-		awaitGone(t, s.member, s.ns, inV2("goes"))
+		s.member.AwaitGone(t, s.ns, inV2("goes"))
 		if s.live(inV2("moves")).GetUID() != uid {
 			t.Error("a new version made a new object")
 		}
@@ -170,7 +170,7 @@ func TestANamespaceOrCRDOutlastsAnotherWorksObjects(t *testing.T) {
 		s.expectNoRequest(s.toMember, deletes)
 		tenant.deleteAndAwait()
 		s.awaitCleanUp()
-		awaitGone(s.t, s.member, "", namespace)
+		s.member.AwaitGone(s.t, "", namespace)
 	})
 }
 
@@ -200,7 +200,7 @@ func TestAnotherMembersAppliedWorkIsLeftAlone(t *testing.T) {
 		stranger.putWork("", tc.ConfigMap("b"))
 		stranger.awaitMessage("belongs to a Work in " + s.hubNS)
 		stranger.deleteWork()
-		awaitGone(t, s.hub, stranger.hubNS, tc.Work(s.work, ""))
+		s.hub.AwaitGone(t, stranger.hubNS, tc.Work(s.work, ""))
 		s.expectNoRequest(stranger.toMember, isWrite)
 	})
 }

@@ -91,7 +91,7 @@ func TestEachKindGetsItsConditionOnTwoMembers(t *testing.T) {
 			if strings.HasPrefix(obj.GetKind(), "Cluster") || obj.GetKind() == "CustomResourceDefinition" {
 				namespace = ""
 			}
-			awaitGone(t, first.member, namespace, m)
+			first.member.AwaitGone(t, namespace, m)
 		}
 		second.live(rows[2].manifest)
 	})

@@ -113,6 +113,8 @@ type fixture struct {
 	toHub, toMember       *tc.Proxy
 	name, hubNS, ns, work string
 	kubeFleet             bool
+	// hubUser and memberUser are who the agent is. Each is an admin if it is empty.
+	hubUser, memberUser string
 }
 
 func (f *fleet) newFixture(t *testing.T) *fixture { return f.newFixtureOn(t, f.hub(t), f.first(t)) }
@@ -123,6 +125,7 @@ func (f *fleet) newFixtureOn(t *testing.T, hub, member *tc.Cluster) *fixture {
 		name: tc.Unique(), ns: member.Namespace(t), work: tc.Unique(), kubeFleet: f.kubeFleet,
 	}
 	s.hubNS = "fleet-member-" + s.name
+	s.hubUser = "system:serviceaccount:" + s.hubNS + ":upyet-agent"
 	access, err := install.Manifests(install.Hub, install.Options{Member: s.name, NoCRD: true})
 	tc.Must(t, err)
 	hub.ApplyStream(t, access)
@@ -136,10 +139,9 @@ func (s *fixture) secondWork() *fixture {
 	return &other
 }
 
-// agentConfig has just the rights that upyet agent manifests hub grants.
-func (s *fixture) agentConfig() *rest.Config {
-	cfg := s.toHub.Config()
-	cfg.Impersonate.UserName = "system:serviceaccount:" + s.hubNS + ":upyet-agent"
+func as(user string, p *tc.Proxy) *rest.Config {
+	cfg := p.Config()
+	cfg.Impersonate.UserName = user
 	return cfg
 }
 
@@ -183,7 +185,7 @@ func (s *fixture) start(opts work.Options) agent {
 	ctx, cancel := context.WithCancel(s.t.Context())
 	var running sync.WaitGroup
 	running.Go(func() {
-		if err := work.Run(ctx, s.agentConfig(), s.toMember.Config(), s.name, opts); err != nil {
+		if err := work.Run(ctx, as(s.hubUser, s.toHub), as(s.memberUser, s.toMember), s.name, opts); err != nil {
 			s.t.Errorf("the agent ended with %v", err)
 		}
 	})
@@ -223,7 +225,7 @@ func (s *fixture) deleteAndAwait() {
 
 func (s *fixture) awaitCleanUp() {
 	s.t.Helper()
-	awaitGone(s.t, s.hub, s.hubNS, tc.Work(s.work, ""))
+	s.hub.AwaitGone(s.t, s.hubNS, tc.Work(s.work, ""))
 	if _, err := s.member.Get(s.t, "", s.appliedWork()); !apierrors.IsNotFound(err) {
 		s.t.Fatalf("the Work has gone before its AppliedWork: %v", err)
 	}
@@ -231,16 +233,6 @@ func (s *fixture) awaitCleanUp() {
 
 func (s *fixture) appliedWork() string {
 	return "{apiVersion: placement.kubernetes-fleet.io/v1beta1, kind: AppliedWork, metadata: {name: " + s.work + "}}"
-}
-
-func awaitGone(t *testing.T, c *tc.Cluster, namespace, document string) {
-	t.Helper()
-	tc.Eventually(t, func() error {
-		if obj, err := c.Get(t, namespace, document); !apierrors.IsNotFound(err) {
-			return cmp.Or(err, fmt.Errorf("it is still there: %v", obj))
-		}
-		return nil
-	})
 }
 
 // Conditions are written as TYPE=STATUS/REASON.

@@ -19,11 +19,7 @@ import (
 
 	"github.com/go-logr/logr"
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/rest"
-	toolscache "k8s.io/client-go/tools/cache"
-	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/healthz"
 	ctrllog "sigs.k8s.io/controller-runtime/pkg/log"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
@@ -35,10 +31,10 @@ import (
 	"github.com/upyet/upyet/health"
 	"github.com/upyet/upyet/internal/install"
 	"github.com/upyet/upyet/internal/kube"
-	"github.com/upyet/upyet/internal/kube/lease"
 	"github.com/upyet/upyet/wait"
 	"github.com/upyet/upyet/work/internal/agent"
 	"github.com/upyet/upyet/work/internal/api"
+	"github.com/upyet/upyet/work/internal/follow"
 	"github.com/upyet/upyet/work/internal/hub"
 	"github.com/upyet/upyet/work/internal/member"
 )
@@ -46,23 +42,20 @@ import (
 // DefaultLeaseDuration is how long a leader that has died keeps the others waiting, unless Options say otherwise.
 const DefaultLeaseDuration = 20 * time.Second
 
-// The Lease is a stored format: package health reads it too.
-const (
-	leaseName = "upyet-agent"
-	// behindAnnotation is on the Lease while a Work's status may be out of date, and says why.
-	behindAnnotation = "upyet.dev/behind"
-)
-
 // Options configure an agent.
 type Options struct {
 	// Rules and Grace are as for a wait.
 	Rules *health.Rules
 	Grace time.Duration
+	// Skip selects objects that are reported as not trackable, whatever their health.
+	Skip []wait.Pattern
 	// Identity tells replicas apart. One that restarts with the same leads again
 	// at once. The default is the host's name with a random suffix.
 	Identity string
 	// LeaseDuration is in whole seconds. The Lease is renewed five times as often.
 	LeaseDuration time.Duration
+	// LeaseNamespace is where the Lease is on a member of a KubeFleet. The default is kube-system.
+	LeaseNamespace string
 	// HealthAddress serves /healthz and /readyz, and MetricsAddress /metrics. Each is off if it is empty.
 	HealthAddress, MetricsAddress string
 	// Logger also becomes controller-runtime's, unless the program has set that.
@@ -73,7 +66,11 @@ type Options struct {
 var setLoggerOnce sync.Once
 
 // Run runs the agent of the named member until ctx ends. It serves the Works in
-// the hub's namespace fleet-member-NAME, while it holds the Lease there.
+// the hub's namespace fleet-member-NAME.
+//
+// If that namespace has an InternalMemberCluster, the agent takes the place of
+// KubeFleet's own: it elects a leader on the member, joins, sends heartbeats, and
+// leaves when it is told to. Otherwise it serves while it holds a Lease in that namespace.
 //
 // Either cluster may be down, or lack its CRD, at any time. An error means that
 // the arguments are unusable, or that an address cannot be listened on.
@@ -87,8 +84,8 @@ func Run(ctx context.Context, hubConfig, memberConfig *rest.Config, name string,
 	}
 	setLoggerOnce.Do(func() { ctrllog.SetLogger(opts.Logger) })
 	config := agent.Config{
-		Hub: hub.Hub{Namespace: namespace}, Log: opts.Logger, Metrics: agent.NewMetrics(name),
-		Judging: wait.Options{Rules: opts.Rules, Grace: opts.Grace, NoLogs: true}, // A log is not for the hub to read.
+		Hub: hub.Hub{Member: name, Namespace: namespace}, Log: opts.Logger, Metrics: agent.NewMetrics(name),
+		Judging: follow.Options{Options: wait.Options{Rules: opts.Rules, Grace: opts.Grace, Skip: opts.Skip, NoLogs: true}}, // A log is not for the hub to read.
 	}
 	config.Hub.Conn, err = kube.Connect(hubConfig)
 	if err != nil {
@@ -114,12 +111,7 @@ func Run(ctx context.Context, hubConfig, memberConfig *rest.Config, name string,
 }
 
 func newManager(config agent.Config, opts Options) (*gate.Manager, error) {
-	// The election is on the hub. So a leader that loses the hub stops changing the member, and one that
-	// loses the member stays to report that. The manager's own election would end the process in every hub outage.
-	election, err := lease.NewElection(config.Hub.Conn.Config(), types.NamespacedName{Namespace: config.Hub.Namespace, Name: leaseName}, lease.Options{
-		Duration: cmp.Or(opts.LeaseDuration, DefaultLeaseDuration), Identity: opts.Identity, Logger: opts.Logger,
-		Annotations: map[string]string{behindAnnotation: agent.Starting}, // A new leader does not vouch for an old status.
-	})
+	s, err := newServer(config, opts)
 	if err != nil {
 		return nil, err
 	}
@@ -127,11 +119,8 @@ func newManager(config agent.Config, opts Options) (*gate.Manager, error) {
 	if err != nil {
 		return nil, err
 	}
-	cfg := config.Hub.Conn.Config()
-	cfg.Timeout = 0 // It would end the informer's watch.
-	mgr, err := gate.NewManager(cfg, manager.Options{
+	mgr, err := gate.NewManager(config.Hub.Conn.Config(), manager.Options{
 		Logger: opts.Logger, HealthProbeBindAddress: opts.HealthAddress, Metrics: metricsserver.Options{BindAddress: cmp.Or(opts.MetricsAddress, "0")},
-		Cache: cache.Options{DefaultNamespaces: map[string]cache.Config{config.Hub.Namespace: {}}, DefaultTransform: cache.TransformStripManagedFields()},
 	})
 	if err != nil {
 		return nil, err
@@ -141,9 +130,7 @@ func newManager(config agent.Config, opts Options) (*gate.Manager, error) {
 	works := apis.All(apis.Kind{Group: api.Group, Kind: api.WorkKind, Versions: []string{api.Version}})
 	return mgr, errors.Join(
 		mgr.Require(works),
-		mgr.When("works", works, func(run manager.Manager) error {
-			return run.Add(manager.RunnableFunc(func(ctx context.Context) error { return serve(ctx, run.GetCache(), election, config) }))
-		}),
+		mgr.When("works", works, func(run manager.Manager) error { return run.Add(s) }),
 		mgr.AddReadyzCheck("member", servesAppliedWork(discovery)),
 	)
 }
@@ -155,43 +142,4 @@ func servesAppliedWork(discovery *apis.Client) healthz.Checker {
 		}
 		return nil
 	}
-}
-
-// serve runs for election only once it can list Works, as the Lease vouches for their status.
-func serve(ctx context.Context, works cache.Cache, election *lease.Election, config agent.Config) error {
-	kind := &unstructured.Unstructured{}
-	kind.SetGroupVersionKind(api.GroupVersion().WithKind(api.WorkKind))
-	informer, err := works.GetInformer(ctx, kind)
-	if err != nil {
-		return err
-	}
-	config.OnStale = func(ctx context.Context, why string) { election.SetAnnotation(ctx, behindAnnotation, why) }
-	return election.Run(ctx, func(term context.Context) error {
-		defer config.Log.Info("No longer leading; nothing on the member is changed meanwhile")
-		a, err := agent.New(config)
-		if err != nil {
-			return err
-		}
-		observe := func(obj any) {
-			if work, ok := obj.(*unstructured.Unstructured); ok {
-				a.Observe(work)
-			}
-		}
-		term, cancel := context.WithCancel(term)
-		defer cancel()
-		handler, err := informer.AddEventHandler(toolscache.ResourceEventHandlerFuncs{
-			AddFunc: observe, UpdateFunc: func(_, obj any) { observe(obj) },
-			DeleteFunc: func(obj any) {
-				if name, err := toolscache.DeletionHandlingObjectToName(obj); err == nil {
-					a.ObserveDeletion(name.Name)
-				}
-			},
-		})
-		if err != nil {
-			cancel()
-			return errors.Join(err, a.Run(term)) // That only releases its queues.
-		}
-		toolscache.WaitForCacheSync(term.Done(), handler.HasSynced)
-		return errors.Join(a.Run(term), informer.RemoveEventHandler(handler))
-	})
 }

@@ -48,11 +48,11 @@ spec:
                       enum: [Always, IfNoDiff, Never]
                     allowCoOwnership: {description: Lets an object have other owners too., type: boolean}
                     comparisonOption:
-                      description: Whether ReportDiff and IfNoDiff compare the manifest's fields, which is the default, or all.
+                      description: Whether ReportDiff, IfNoDiff and IfNotDrifted compare the manifest's fields, which is the default, or all.
                       type: string
                       enum: [PartialComparison, FullComparison]
                     whenToApply:
-                      description: The agent declines IfNotDrifted.
+                      description: IfNotDrifted reports a change on the member, and leaves it. The default is Always.
                       type: string
                       enum: [Always, IfNotDrifted]
                 reportBackStrategy:
@@ -86,12 +86,11 @@ spec:
                           observationTime: {type: string, format: date-time}
                           firstDiffedObservedTime: {type: string, format: date-time}
                           observedInMemberClusterGeneration: {type: integer, format: int64}
-                          observedDiffs:
-                            type: array
-                            items:
-                              type: object
-                              required: [path]
-                              properties:
-                                path: {type: string}
-                                valueInHub: {type: string}
-                                valueInMember: {type: string}
+                          observedDiffs: {{template "differences"}}
+                      driftDetails:
+                        type: object
+                        properties:
+                          observationTime: {type: string, format: date-time}
+                          firstDriftedObservedTime: {type: string, format: date-time}
+                          observedInMemberClusterGeneration: {type: integer, format: int64}
+                          observedDrifts: {{template "differences"}}

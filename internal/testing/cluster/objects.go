@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -204,6 +205,17 @@ func (c *Cluster) User(t testing.TB, namespace string, rules ...rbacv1.PolicyRul
 func Rule(verbs, resource string, names ...string) rbacv1.PolicyRule {
 	r := schema.ParseGroupResource(resource)
 	return rbacv1.PolicyRule{Verbs: strings.Fields(verbs), APIGroups: []string{r.Group}, Resources: []string{r.Resource}, ResourceNames: names}
+}
+
+// AwaitGone returns once the object that the manifest names does not exist.
+func (c *Cluster) AwaitGone(t testing.TB, namespace, document string) {
+	t.Helper()
+	Eventually(t, func() error {
+		if obj, err := c.Get(t, namespace, document); !apierrors.IsNotFound(err) {
+			return cmp.Or(err, fmt.Errorf("it is still there: %v", obj))
+		}
+		return nil
+	})
 }
 
 // AccountKubeconfig writes a kubeconfig with only the token of the service account name/name, and

@@ -17,6 +17,31 @@ func Kubectl(t testing.TB) string { t.Helper(); return program(t, "kubectl", Kub
 // Helm returns the path of Helm 4, or skips the test.
 func Helm(t testing.TB) string { t.Helper(); return program(t, "Helm 4", HelmVariable) }
 
+// The environment variables for KubeFleet, which is not part of this project.
+const (
+	KubeFleetHubVariable    = "UPYET_KUBEFLEET_HUB_AGENT"
+	KubeFleetMemberVariable = "UPYET_KUBEFLEET_MEMBER_AGENT"
+	KubeFleetSourceVariable = "UPYET_KUBEFLEET_SOURCE"
+)
+
+// KubeFleetHubAgent returns the path of KubeFleet's hubagent, or skips the test.
+func KubeFleetHubAgent(t testing.TB) string {
+	t.Helper()
+	return program(t, "KubeFleet's hubagent", KubeFleetHubVariable)
+}
+
+// KubeFleetMemberAgent returns the path of KubeFleet's memberagent, or skips the test.
+func KubeFleetMemberAgent(t testing.TB) string {
+	t.Helper()
+	return program(t, "KubeFleet's memberagent", KubeFleetMemberVariable)
+}
+
+// KubeFleetSource returns the path of the checkout that has their CRDs and charts, or skips the test.
+func KubeFleetSource(t testing.TB) string {
+	t.Helper()
+	return program(t, "a checkout of KubeFleet", KubeFleetSourceVariable)
+}
+
 func program(t testing.TB, name, variable string) string {
 	t.Helper()
 	path := os.Getenv(variable)

@@ -18,7 +18,6 @@ import (
 	"github.com/upyet/upyet/apis"
 	"github.com/upyet/upyet/internal/kube"
 	"github.com/upyet/upyet/internal/object"
-	"github.com/upyet/upyet/wait"
 	"github.com/upyet/upyet/work/internal/api"
 	"github.com/upyet/upyet/work/internal/follow"
 	"github.com/upyet/upyet/work/internal/hub"
@@ -32,14 +31,14 @@ const reconcileWorkers, reportWorkers = 16, 8
 type Config struct {
 	Hub     hub.Hub
 	Member  *kube.Conn
-	Judging wait.Options
+	Judging follow.Options
 	Log     logr.Logger
 	Metrics *Metrics
 	// OnStale is called with why a status on the hub may be out of date, or with "" once none is. It may block.
 	OnStale func(ctx context.Context, why string)
 }
 
-// Agent lasts for one term as the leader.
+// Agent lasts for one term as the leader, and at most until the member leaves the fleet.
 type Agent struct {
 	Config
 	cluster             *member.Cluster
@@ -68,6 +67,7 @@ func New(c Config) (*Agent, error) {
 	a := &Agent{Config: c, reconciles: newQueue(), reports: newQueue(), stale: newStaleWorks(), works: map[string]*workState{}}
 	a.cluster = &member.Cluster{
 		Conn: c.Member, Hub: c.Hub, Kinds: follow.NewKinds(client, a.reconciles.Add), Objects: follow.NewObjects(c.Judging, a.reports.Add, a.reconciles.Add),
+		OnMove: a.reconciles.Add,
 		OnChange: func(work string, action member.Action, ref object.Ref) {
 			c.Metrics.changes.WithLabelValues(string(action)).Inc()
 			c.Log.Info("Changed an object", "work", work, "object", ref.String(), "action", action)
@@ -76,7 +76,7 @@ func New(c Config) (*Agent, error) {
 	return a, nil
 }
 
-// Run works until ctx ends, and waits for its goroutines to exit. Pass the existing Works to Observe first.
+// Run works until ctx ends, and waits for its goroutines to exit.
 func (a *Agent) Run(ctx context.Context) error {
 	a.Metrics.leader.Store(a)
 	defer a.Metrics.leader.Store(nil)
@@ -88,6 +88,14 @@ func (a *Agent) Run(ctx context.Context) error {
 		a.reports.ShutDown()
 		running.Wait()
 	}()
+	listed := make(chan struct{})
+	running.Go(func() { a.watchWorks(ctx, sync.OnceFunc(func() { close(listed) })) })
+	select {
+	case <-listed:
+	case <-ctx.Done():
+		return nil
+	}
+	running.Go(func() { a.warnIfPolling(ctx) })
 	running.Go(func() { a.cluster.Kinds.Run(ctx) })
 	running.Go(func() { a.stale.publish(ctx, a.OnStale) })
 	for range reconcileWorkers {
@@ -98,17 +106,6 @@ func (a *Agent) Run(ctx context.Context) error {
 	}
 	return a.cluster.Objects.Run(ctx, a.Member.Config())
 }
-
-// Observe passes on a version of a Work, which the Agent keeps and does not change.
-func (a *Agent) Observe(obj *unstructured.Unstructured) {
-	if a.store(obj) {
-		a.reconciles.Add(obj.GetName())
-	}
-	a.reports.Add(obj.GetName())
-}
-
-// ObserveDeletion passes on a hint that a Work has gone. The Agent believes only the hub's own answer.
-func (a *Agent) ObserveDeletion(name string) { a.reconciles.Add(name) }
 
 // store keeps the newest version of a Work, and reports whether that needs a reconcile.
 func (a *Agent) store(obj *unstructured.Unstructured) bool {
@@ -153,6 +150,10 @@ func (a *Agent) reconcile(ctx context.Context, name string) {
 	var result *member.Result
 	current, err := a.Hub.Get(ctx, name)
 	if err == nil {
+		// The hub says Leave before it removes a finalizer or deletes a Work for that, so this read must come second.
+		err = a.Hub.CheckJoined(ctx)
+	}
+	if err == nil {
 		a.store(current.Object)
 		result, err = a.cluster.Reconcile(ctx, current, previous)
 	}
@@ -184,7 +185,7 @@ func (a *Agent) reconcile(ctx context.Context, name string) {
 }
 
 func (a *Agent) logHubError(name string, err error) {
-	if !apierrors.IsConflict(err) {
+	if !apierrors.IsConflict(err) && !errors.Is(err, hub.ErrNotJoined) {
 		a.Metrics.hubErrors.Inc()
 		a.Log.Error(err, "A request to the hub failed, and is tried again", "work", name)
 	}

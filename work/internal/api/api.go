@@ -1,4 +1,4 @@
-// Package api holds the part of KubeFleet's Work API that the agent uses. It does no I/O.
+// Package api holds the part of KubeFleet's APIs that the agent uses. It does no I/O.
 package api
 
 import (
@@ -16,6 +16,8 @@ const (
 	WorkKind        = "Work"
 	AppliedWorkKind = "AppliedWork"
 	Finalizer       = "kubernetes-fleet.io/work-cleanup"
+	// PlacementLabel is on each Work that KubeFleet's hub has made.
+	PlacementLabel = "kubernetes-fleet.io/parent-CRP"
 )
 
 // GroupVersion returns the group and version of both kinds.
@@ -41,6 +43,7 @@ const (
 	DecodingErred       Reason = "DecodingErred"
 	Duplicated          Reason = "Duplicated"
 	FoundGenerateName   Reason = "FoundGenerateName"
+	FoundDrifts         Reason = "FoundDrifts"
 	NotTakenOver        Reason = "NotTakenOver"
 	FailedToTakeOver    Reason = "FailedToTakeOver"
 	ManifestApplyFailed Reason = "ManifestApplyFailed"
@@ -50,6 +53,8 @@ const (
 	NotAvailableYet Reason = "ManifestNotAvailableYet"
 	// NotJudged is what KubeFleet calls Failed: it is the check that failed, not the object.
 	NotJudged Reason = "Failed"
+	// ObjectFailed stands in for an object's own reason Failed, which would read as NotJudged.
+	ObjectFailed Reason = "ObjectFailed"
 
 	NoDiffFound        Reason = "NoDiffFound"
 	FoundDiff          Reason = "FoundDiff"
@@ -79,6 +84,7 @@ type ManifestStatus struct {
 	Identifier Identifier         `json:"identifier"`
 	Conditions []metav1.Condition `json:"conditions"`
 	Diff       *DiffDetails       `json:"diffDetails,omitempty"`
+	Drift      *DriftDetails      `json:"driftDetails,omitempty"`
 }
 
 // Identifier names a manifest, as far as it could be read.
@@ -108,6 +114,14 @@ type DiffDetails struct {
 	FirstObserved metav1.Time  `json:"firstDiffedObservedTime"`
 	Generation    *int64       `json:"observedInMemberClusterGeneration,omitempty"`
 	Differences   []Difference `json:"observedDiffs,omitempty"`
+}
+
+// DriftDetails say how an object on the member has changed since its manifest was applied. They convert to and from DiffDetails.
+type DriftDetails struct {
+	Observed      metav1.Time  `json:"observationTime"`
+	FirstObserved metav1.Time  `json:"firstDriftedObservedTime"`
+	Generation    *int64       `json:"observedInMemberClusterGeneration,omitempty"`
+	Differences   []Difference `json:"observedDrifts,omitempty"`
 }
 
 // Difference is one field. A value is empty on the side that lacks the field.

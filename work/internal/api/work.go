@@ -55,9 +55,10 @@ const (
 	PartialComparison Comparison = "PartialComparison"
 	FullComparison    Comparison = "FullComparison"
 
-	Always   When = "Always"
-	IfNoDiff When = "IfNoDiff"
-	Never    When = "Never"
+	Always       When = "Always"
+	IfNoDiff     When = "IfNoDiff"
+	IfNotDrifted When = "IfNotDrifted"
+	Never        When = "Never"
 )
 
 // Forces reports whether other managers' fields are overwritten, as a client-side apply always does.
@@ -96,7 +97,7 @@ func ReadWork(obj *unstructured.Unstructured) *Work {
 		unsupported("reportBackStrategy.type", s.ReportBack.Type, "Disabled"),
 	)
 	if s.Strategy.Type != ReportDiff {
-		options = append(options, unsupported("applyStrategy.whenToApply", s.Strategy.WhenToApply, Always)...)
+		options = append(options, unsupported("applyStrategy.whenToApply", s.Strategy.WhenToApply, Always, IfNotDrifted)...)
 	}
 	for _, field := range unknown {
 		options = append(options, "the "+field.Error())

@@ -13,14 +13,15 @@ func TestWhatTheAgentCannotDoIsNamed(t *testing.T) {
 		"": "",
 		"applyStrategy: {type: ClientSideApply, whenToApply: Always, whenToTakeOver: Always, comparisonOption: PartialComparison}": "",
 		"applyStrategy: {type: ReportDiff, whenToApply: IfNotDrifted}":                                                             "",
+		"applyStrategy: {whenToApply: IfNotDrifted}":                                                                               "",
 		"reportBackStrategy: {type: Disabled}":                                                                                     "",
 
-		"applyStrategy: {whenToApply: IfNotDrifted}": "applyStrategy.whenToApply: IfNotDrifted",
-		"applyStrategy: {type: Replace}":             "applyStrategy.type: Replace",
-		"applyStrategy: {whenToTakeOver: never}":     "applyStrategy.whenToTakeOver: never",
-		"applyStrategy: {whenToDelete: Never}":       "applyStrategy.whenToDelete",
-		"reportBackStrategy: {type: Mirror}":         "reportBackStrategy.type: Mirror",
-		"workload: {manifests: all}":                 "cannot be read",
+		"applyStrategy: {whenToApply: Never}":    "applyStrategy.whenToApply: Never",
+		"applyStrategy: {type: Replace}":         "applyStrategy.type: Replace",
+		"applyStrategy: {whenToTakeOver: never}": "applyStrategy.whenToTakeOver: never",
+		"applyStrategy: {whenToDelete: Never}":   "applyStrategy.whenToDelete",
+		"reportBackStrategy: {type: Mirror}":     "reportBackStrategy.type: Mirror",
+		"workload: {manifests: all}":             "cannot be read",
 	} {
 		got := api.ReadWork(tc.Parse(t, "{apiVersion: a/v1, kind: Work, metadata: {name: a}, spec: {"+spec+"}}")).Unsupported
 		if (got == "") != (want == "") || !strings.Contains(got, want) {

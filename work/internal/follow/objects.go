@@ -24,7 +24,7 @@ type Fingerprint [sha256.Size]byte
 
 // Objects follows the objects of all Works, with one set of watches.
 type Objects struct {
-	opts wait.Options
+	opts Options
 	// onVerdict and onEdit get a Work's name. They must not block.
 	onVerdict, onEdit func(work string)
 	subjects          chan wait.Subject
@@ -41,6 +41,8 @@ type Watch struct {
 	// subject has no Since, which would keep the object in memory.
 	subject wait.Subject
 	view    View
+	// forbidden is set while the verdict is Unknown only because something else than the object may not be read.
+	forbidden *forbiddenRead
 }
 
 // View is the latest that is known of an object.
@@ -58,13 +60,13 @@ func (v View) Unreadable() bool { return v.Observed && v.Verdict.State == health
 
 // NewObjects returns Objects that call onVerdict when a View's verdict or generation has
 // changed, and onEdit when its fingerprint has.
-func NewObjects(opts wait.Options, onVerdict, onEdit func(work string)) *Objects {
+func NewObjects(opts Options, onVerdict, onEdit func(work string)) *Objects {
 	return &Objects{opts: opts, onVerdict: onVerdict, onEdit: onEdit, subjects: make(chan wait.Subject, 256), watches: map[int]*Watch{}}
 }
 
 // Run follows the objects until ctx ends.
 func (o *Objects) Run(ctx context.Context, cfg *rest.Config) error {
-	return wait.Monitor(ctx, cfg, o.subjects, o.observe, o.opts)
+	return wait.Monitor(ctx, cfg, o.subjects, o.observe, o.opts.Options)
 }
 
 // Watch starts following a subject, whose Index it sets.
@@ -102,7 +104,7 @@ func (w *Watch) View() View {
 	}
 	w.objects.mu.Lock()
 	defer w.objects.mu.Unlock()
-	return w.view
+	return w.forbidden.apply(w.view)
 }
 
 // Judges reports whether the watch produces verdicts, and not just changes.
@@ -115,24 +117,26 @@ func (o *Objects) observe(s wait.Sighting) {
 	if w == nil {
 		return
 	}
-	old := w.View()
+	old := w.view // Only this goroutine writes it.
 	view := old
-	view.Observed, view.Verdict = true, s.Item.Verdict
+	view.Observed, view.Verdict = true, o.verdictOf(w, s)
 	if s.Object != nil {
 		view.Generation = s.Object.GetGeneration()
 	}
 	if s.Object != nil || !view.Unreadable() {
 		view.Fingerprint = o.Fingerprint(w.subject.Resource, s.Object)
 	}
+	forbidden := o.forbiddenReadOf(w, view.Verdict, s.Object)
+	changed := !reflect.DeepEqual(forbidden, w.forbidden)
 	o.mu.Lock()
-	w.view = view
+	w.view, w.forbidden = view, forbidden
 	o.mu.Unlock()
 
 	if view.Fingerprint != old.Fingerprint {
 		o.onEdit(w.work)
 	}
 	old.Fingerprint = view.Fingerprint
-	if (w.Judges() || view.Unreadable() || old.Unreadable()) && !reflect.DeepEqual(view, old) {
+	if (w.Judges() || view.Unreadable() || old.Unreadable()) && (changed || !reflect.DeepEqual(view, old)) {
 		o.onVerdict(w.work)
 	}
 }

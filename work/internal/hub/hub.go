@@ -1,5 +1,5 @@
-// Package hub reads and writes one member's Works on the hub. It keeps no
-// cache, and never takes a failed request for a deleted Work.
+// Package hub reads and writes one member's Works and InternalMemberCluster on
+// the hub. It keeps no cache, and never takes a failed request for a deleted Work.
 package hub
 
 import (
@@ -21,8 +21,10 @@ var ErrNotFound = errors.New("the Work does not exist")
 
 // Hub is a member's namespace on the hub.
 type Hub struct {
-	Conn      *kube.Conn
-	Namespace string
+	Conn              *kube.Conn
+	Member, Namespace string
+	// KubeFleet means that the hub has had an InternalMemberCluster for the member, which then says whether Works count.
+	KubeFleet bool
 }
 
 func (h Hub) works() kube.Collection {
@@ -38,6 +40,30 @@ func (h Hub) Get(ctx context.Context, name string) (*api.Work, error) {
 	return api.ReadWork(obj), nil
 }
 
+// List reads all Works as they are now.
+func (h Hub) List(ctx context.Context) ([]*api.Work, error) {
+	objects, _, err := h.Conn.List(ctx, h.works(), kube.Filter{})
+	works := make([]*api.Work, len(objects))
+	for i, obj := range objects {
+		works[i] = api.ReadWork(obj)
+	}
+	return works, listError(err)
+}
+
+// CheckAccess returns an error unless the Works can be listed.
+func (h Hub) CheckAccess(ctx context.Context) error {
+	col := h.works()
+	col.MetadataOnly = true
+	return listError(h.Conn.ListOne(ctx, col))
+}
+
+func listError(err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("list the Works on the hub: %w", kube.Described{Err: err})
+}
+
 // AddFinalizer adds the finalizer, unless the Work has changed since it was read.
 func (h Hub) AddFinalizer(ctx context.Context, w *api.Work) error {
 	if slices.Contains(w.Finalizers, api.Finalizer) {
@@ -48,6 +74,9 @@ func (h Hub) AddFinalizer(ctx context.Context, w *api.Work) error {
 
 // RemoveFinalizer removes the finalizer, unless the Work has changed since it was read.
 func (h Hub) RemoveFinalizer(ctx context.Context, w *api.Work) error {
+	if !slices.Contains(w.Finalizers, api.Finalizer) {
+		return nil
+	}
 	return h.setFinalizers(ctx, w, slices.DeleteFunc(slices.Clone(w.Finalizers), func(f string) bool { return f == api.Finalizer }))
 }
 

@@ -110,7 +110,16 @@ func (s *appliedWorkStore) ofOtherMember() bool {
 	return s.stored != nil && s.stored.Spec.WorkNamespace != s.cluster.Hub.Namespace
 }
 
-func (s *appliedWorkStore) ownerReference() metav1.OwnerReference {
+// ownerReference keeps the one that the object, which may be nil, has. KubeFleet's agent sets
+// blockOwnerDeletion, and a change to that would be a conflict.
+func (s *appliedWorkStore) ownerReference(live *unstructured.Unstructured) metav1.OwnerReference {
+	if live != nil {
+		for _, ref := range live.GetOwnerReferences() {
+			if ref.UID == s.stored.UID {
+				return ref
+			}
+		}
+	}
 	return metav1.OwnerReference{APIVersion: api.GroupVersion().String(), Kind: api.AppliedWorkKind, Name: s.name, UID: s.stored.UID}
 }
 

@@ -16,6 +16,7 @@ const (
 	unsupportedOption health.Reason = "UnsupportedOption"
 	alreadyExists     health.Reason = "AlreadyExists"
 	ownedByOthers     health.Reason = "OwnedByOthers"
+	drifted           health.Reason = "Drifted"
 )
 
 const firstRetry = 100 * time.Millisecond

@@ -17,6 +17,8 @@ import (
 
 const (
 	managerPrefix = "upyet-work-"
+	// kubeFleetManager is the field manager of KubeFleet's own agent. A Work inherits its fields.
+	kubeFleetManager = "work-api-agent"
 	// maxManager is the longest name that the server accepts for a field manager.
 	maxManager = 128
 )

@@ -2,7 +2,6 @@ package member
 
 import (
 	"context"
-	"errors"
 	"slices"
 	"time"
 
@@ -11,8 +10,8 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/upyet/upyet/health"
-	"github.com/upyet/upyet/internal/deploy/diff"
 	"github.com/upyet/upyet/work/internal/api"
+	"github.com/upyet/upyet/work/internal/follow"
 )
 
 // maxClockSkew allows for the difference between the member's clock and the agent's.
@@ -51,17 +50,21 @@ func (r *reconciler) inspect(ctx context.Context, t *task) {
 func (r *reconciler) checkOwnership(ctx context.Context, t *task, live *unstructured.Unstructured) *applyError {
 	strategy := r.work.Strategy
 	ours := r.owns(live) || r.inventory[t.ID.Ref()].UID == live.GetUID()
-	if !ours && strategy.WhenToTakeOver == api.Never {
-		return failed(api.NotTakenOver, alreadyExists, "the object exists, and whenToTakeOver is Never; delete it on the member, or allow the take-over")
-	}
 	others, failure := r.otherOwners(ctx, t, live)
 	if failure != nil {
 		return failure
 	}
+	takesOver := !ours && !others.moved
+	if takesOver && strategy.WhenToTakeOver == api.Never && len(others.works) == 0 {
+		return failed(api.NotTakenOver, alreadyExists, "the object exists, and whenToTakeOver is Never; delete it on the member, or allow the take-over")
+	}
+	if takesOver && strategy.WhenToTakeOver == api.Never {
+		return failed(api.NotTakenOver, ownedByOthers, "the Work "+others.works[0].Name+" owns the object, and whenToTakeOver is Never").withRetry(retryFast)
+	}
 	if failure := others.checkCoOwnership(strategy, ours); failure != nil {
 		return failure
 	}
-	if !ours && strategy.WhenToTakeOver == api.IfNoDiff {
+	if takesOver && strategy.WhenToTakeOver == api.IfNoDiff {
 		differences, failure := r.compare(ctx, t, live, r.work.Strategy.Comparison)
 		if failure != nil {
 			failure.Reason = api.FailedToTakeOver
@@ -74,50 +77,19 @@ func (r *reconciler) checkOwnership(ctx context.Context, t *task, live *unstruct
 		}
 	}
 	// Whoever changes or removes a field takes it out of the Work's field set, so while that is unchanged nothing has drifted.
-	if ours && t.uid == live.GetUID() && t.ownedFields == r.digestOwnedFields(live) && len(others.stale) == 0 {
-		t.markApplied()
+	unchanged := ours && t.uid == live.GetUID() && t.ownedFields == r.digestOwnedFields(live)
+	if ours {
+		if failure := r.checkDrift(ctx, t, live, unchanged); failure != nil {
+			return failure
+		}
+	}
+	if unchanged && len(others.stale) == 0 {
+		r.markAppliedWithDrift(t, live)
 	} else {
 		others.ours = ours
 		t.pending = &pendingWrite{live, others}
 	}
 	return nil
-}
-
-func (r *reconciler) reportDiff(ctx context.Context, t *task, live *unstructured.Unstructured) {
-	differences, failure := r.compare(ctx, t, live, r.work.Strategy.Comparison)
-	switch {
-	case failure != nil:
-		t.fail(failure)
-	case live == nil:
-		t.succeed(api.FoundDiff, "does not exist on the member", differences)
-	case len(differences) > 0:
-		t.succeed(api.FoundDiff, "differs on the member, first in "+differences[0].Path, differences)
-	default:
-		t.succeed(api.NoDiffFound, "is the same on the member", nil)
-	}
-}
-
-// compare returns the fields in which the live object, which may be nil, differs from the manifest.
-func (r *reconciler) compare(ctx context.Context, t *task, live *unstructured.Unstructured, comparison api.Comparison) ([]api.Difference, *applyError) {
-	var found []diff.Difference
-	var err error
-	opts := diff.Options{IgnoreClusterLocal: true}
-	if comparison == api.FullComparison {
-		found, err = diff.Between(t.body(), live, opts)
-	} else {
-		found, err = diff.DryRun(ctx, r.Conn, t.collection(), r.manager, t.body(), live, opts)
-	}
-	if errors.Is(err, diff.ErrIncomparable) {
-		return nil, failed(api.ManifestApplyFailed, health.MalformedObject, err.Error())
-	}
-	if err != nil {
-		return nil, classifyWrite(err)
-	}
-	var differences []api.Difference
-	for _, d := range found {
-		differences = append(differences, api.Difference{Path: d.Path, Hub: d.Desired, Member: d.Live})
-	}
-	return differences, nil
 }
 
 // expiredAfterFinishing reports whether the missing object is a Job that its ttlSecondsAfterFinished
@@ -127,7 +99,7 @@ func (r *reconciler) expiredAfterFinishing(t *task) bool {
 	switch {
 	case !hasTTL || t.ID.GroupKind().String() != "Job.batch":
 		return false
-	case t.Verdict.State == health.Available:
+	case t.expired():
 		return true
 	case time.Now().Add(maxClockSkew).Before(t.created.Add(time.Duration(ttl) * time.Second)):
 		return false // Its TTL cannot have expired, so someone has deleted it.
@@ -144,6 +116,9 @@ func (r *reconciler) expiredAfterFinishing(t *task) bool {
 	}
 	t.markApplied()
 	t.Verdict = health.Verdict{State: health.Available, Reason: health.Completed, Message: "completed, and was deleted by its ttlSecondsAfterFinished"}
+	if r.Objects.Skips(t.resource, t.ID.Name) {
+		t.Verdict = follow.Skipped()
+	}
 	return true
 }
 

@@ -43,8 +43,11 @@ type Cluster struct {
 	Objects *follow.Objects
 	// OnChange is called after each change to an object.
 	OnChange func(work string, action Action, ref object.Ref)
+	// OnMove is called with a Work that may now take an object over, as another has dropped it. It must not block.
+	OnMove func(work string)
 
-	index appliedWorkIndex
+	index  appliedWorkIndex
+	wanted wantedIndex
 }
 
 // Reconcile acts on a Work that has just been read, and does only what has become
@@ -52,7 +55,8 @@ type Cluster struct {
 // to the hub, and the previous Result then stays valid.
 func (c *Cluster) Reconcile(ctx context.Context, w *api.Work, previous *Result) (*Result, error) {
 	r := &reconciler{Cluster: c, work: w, manager: fieldManager(w.Name), result: &Result{
-		UID: w.UID, summary: status.Work{Generation: w.Generation, Size: w.Size}, pruneBackoff: kube.Backoff{First: firstRetry, Longest: longestPruneRetry},
+		UID: w.UID, summary: status.Work{Generation: w.Generation, Size: w.Size, CauseAsReason: c.Hub.KubeFleet},
+		pruneBackoff: kube.Backoff{First: firstRetry, Longest: longestPruneRetry},
 	}}
 	if previous != nil && previous.UID == w.UID {
 		r.previous, r.result.appliedWorkUID = *previous, previous.appliedWorkUID

@@ -24,6 +24,8 @@ type owners struct {
 	works []*api.Work
 	// foreign are not Works of this member. stale are AppliedWorks whose Work is gone, or has dropped the object.
 	foreign, stale []metav1.OwnerReference
+	// moved means that a Work which is still on the hub has dropped the object.
+	moved bool
 }
 
 func isAppliedWork(ref metav1.OwnerReference) bool {
@@ -58,7 +60,7 @@ func (r *reconciler) otherOwners(ctx context.Context, t *task, obj *unstructured
 		}
 		switch w, err := r.Hub.Get(ctx, ref.Name); {
 		case errors.Is(err, hub.ErrNotFound), err == nil && t.droppedBy(w):
-			o.stale = append(o.stale, ref)
+			o.stale, o.moved = append(o.stale, ref), o.moved || err == nil
 		case err != nil:
 			return o, unknown(err).wrap("read its owner, the Work " + ref.Name + " on the hub")
 		default:

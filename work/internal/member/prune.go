@@ -48,7 +48,14 @@ func (r *reconciler) prune(ctx context.Context) {
 	for _, e := range selection.Candidates {
 		r.useKind(e.APIKind())
 	}
-	pruner := prune.Pruner{Conn: r.Conn, Tracker: r.Kinds.Tracker, Store: r.store, Owner: workOwner{r}, Concurrency: concurrency, OnChange: r.onPruned}
+	due := r.pruneDue(selection.Candidates)
+	if time.Now().Before(due) {
+		selection.Candidates, r.result.pruneDelayed = nil, true
+		r.result.requeue(due)
+	}
+	pruner := prune.Pruner{
+		Conn: r.Conn, Tracker: r.Kinds.Tracker, Store: r.store, Owner: workOwner{r}, Concurrency: concurrency, OnChange: r.onPruned, Keep: r.keepMoved(due),
+	}
 	remaining, err := pruner.Prune(ctx, r.inventory, selection)
 	switch {
 	case err != nil:
@@ -78,11 +85,18 @@ func (r *reconciler) retryPrune(why string) {
 	r.result.requeue(time.Now().Add(r.result.pruneBackoff.Next(nil)))
 }
 
-// finalize removes all that a deleted Work has on the member, and then its finalizer.
+// finalize removes all that a deleted Work has on the member, and then its finalizer. If the member is leaving the fleet, its objects stay.
 func (r *reconciler) finalize(ctx context.Context) error {
 	r.result.summary.Deleting = true
 	if !slices.Contains(r.work.Finalizers, api.Finalizer) {
 		return nil
+	}
+	switch left, err := r.Hub.DeletedByLeave(ctx, r.work); {
+	case err != nil:
+		r.retryPrune(err.Error())
+		return nil
+	case left:
+		return r.Hub.RemoveFinalizer(ctx, r.work)
 	}
 	r.useKind(AppliedWorkKind())
 	store := r.newStore(r.work.Name)
@@ -94,15 +108,17 @@ func (r *reconciler) finalize(ctx context.Context) error {
 	case store.stored != nil && !store.ofOtherMember():
 		r.store, r.inventory = store, inv
 		r.prune(ctx)
-		if r.result.summary.NotPruned == "" {
+		if r.pruned() {
 			r.deleteAppliedWork(ctx)
 		}
 	}
-	if r.result.summary.NotPruned != "" {
+	if !r.pruned() {
 		return nil
 	}
 	return r.Hub.RemoveFinalizer(ctx, r.work)
 }
+
+func (r *reconciler) pruned() bool { return r.result.summary.NotPruned == "" && !r.result.pruneDelayed }
 
 func (r *reconciler) deleteAppliedWork(ctx context.Context) {
 	err := r.Conn.Delete(ctx, appliedWorks(), r.work.Name, prune.IfUnchanged(r.store.stored))

@@ -8,8 +8,8 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/sets"
 
-	"github.com/upyet/upyet/health"
 	"github.com/upyet/upyet/internal/kube"
+	"github.com/upyet/upyet/internal/object"
 	"github.com/upyet/upyet/work/internal/api"
 	"github.com/upyet/upyet/work/internal/follow"
 	"github.com/upyet/upyet/work/internal/status"
@@ -26,11 +26,16 @@ type Result struct {
 	manifests      []manifestState
 	appliedWorkUID types.UID
 	pruneBackoff   kube.Backoff
+	// droppedAt has when each object that is to be pruned was first found to have left the Work.
+	droppedAt map[object.Ref]time.Time
+	// pruneDelayed means that one of them has left too recently.
+	pruneDelayed bool
 }
 
-// Status returns the Work's status, by the latest verdicts. It returns false while one is still to come, and for a nil Result.
+// Status returns the Work's status, by the latest verdicts. It returns false while one is still to come,
+// during the delay before pruning, and for a nil Result.
 func (r *Result) Status() (status.Work, bool) {
-	if r == nil || r.summary.Deleting && r.summary.NotPruned == "" {
+	if r == nil || r.pruneDelayed || r.summary.Deleting && r.summary.NotPruned == "" {
 		return status.Work{}, false
 	}
 	w := r.summary
@@ -39,7 +44,7 @@ func (r *Result) Status() (status.Work, bool) {
 		switch view := state.watch.View(); {
 		case w.DiffOnly && m.Succeeded() && view.Unreadable():
 			m.Outcome = status.Outcome{Why: view.Verdict}
-		case m.Reason == api.IsApplied && m.Verdict.State != health.Available:
+		case m.Reason == api.IsApplied && !state.expired():
 			if !view.Observed {
 				return status.Work{}, false
 			}

@@ -22,7 +22,7 @@ type digest [sha256.Size]byte
 
 // manifestState is what is kept of a manifest from one Reconcile to the next.
 type manifestState struct {
-	// Its Verdict is set only for a Job that has completed and gone.
+	// Its Verdict is set only for a Job that has expired.
 	status.Manifest
 	// digest is of the manifest and the Work's strategy.
 	digest digest
@@ -50,18 +50,22 @@ type manifestState struct {
 	nextRepair time.Time
 }
 
+// expired reports whether the manifest is a Job that has finished, and that its TTL has deleted.
+func (m *manifestState) expired() bool { return m.Verdict.State != health.Unknown }
+
 // edited reports whether the object has changed since it was last read or written.
 func (m *manifestState) edited() bool {
 	return m.watch != nil && m.watch.View().Fingerprint != m.fingerprint
 }
 
 func (m *manifestState) isDue(now time.Time) bool {
-	return m.Reason == "" || m.waitsFor != nil || !m.retryAt.IsZero() && !now.Before(m.retryAt) || m.edited() && !now.Before(m.nextRepair)
+	return m.Reason == "" || m.waitsFor != nil || m.Why.Reason == ownedByOthers ||
+		!m.retryAt.IsZero() && !now.Before(m.retryAt) || m.edited() && !now.Before(m.nextRepair)
 }
 
 // available reports whether the objects that depend on this one may be written.
 func (m *manifestState) available() bool {
-	return m.Reason == api.IsApplied && (m.Verdict.State == health.Available || wait.Options{}.Done(m.watch.View().Verdict.State))
+	return m.Reason == api.IsApplied && (m.expired() || wait.Options{}.Done(m.watch.View().Verdict.State))
 }
 
 // A task is a manifest during one Reconcile.

@@ -26,7 +26,8 @@ const (
 // write carries out the task's pending write. n is its node in the plan.
 func (r *reconciler) write(ctx context.Context, t *task, n *plan.Node) {
 	body := t.body()
-	body.SetOwnerReferences([]metav1.OwnerReference{r.store.ownerReference()})
+	body.SetOwnerReferences([]metav1.OwnerReference{r.store.ownerReference(t.pending.live)})
+	r.annotateHash(t, body)
 	result, err := ssa.Write(ctx, r.Conn, t.collection(), body, r.writeOptions(t))
 	obj := result.Object
 	if stale := t.pending.owners.stale; err == nil && len(stale) > 0 {
@@ -46,22 +47,22 @@ func (r *reconciler) write(ctx context.Context, t *task, n *plan.Node) {
 		t.recordRepair(time.Now())
 	}
 	t.uid, t.created, t.ownedFields = obj.GetUID(), obj.GetCreationTimestamp().Time, r.digestOwnedFields(obj)
-	t.markApplied()
+	r.markAppliedWithDrift(t, obj)
 	r.ensureWatch(ctx, t, obj, change)
 }
 
 // writeOptions let the write succeed only on what inspect has read: on nothing,
-// on an object that is this Work's alone, or on that version of anybody else's.
+// on an object that is this Work's alone and may be overwritten, or on that version of any other.
 func (r *reconciler) writeOptions(t *task) ssa.Options {
 	forces, owners := r.work.Strategy.Forces(), t.pending.owners
 	opts := ssa.Options{
-		Manager: r.manager, Live: t.pending.live, Precondition: ssa.SameVersion, Force: forces && len(owners.works) == 0,
+		Manager: r.manager, Predecessor: kubeFleetManager, Live: t.pending.live, Precondition: ssa.SameVersion, Force: forces && len(owners.works) == 0,
 		MayForce: func(c ssa.Conflict) bool {
 			// A Work that has dropped the object, or wants the same value now, does not have to agree.
 			return owners.conflictingWork(c, t) == "" && (forces || strings.HasPrefix(c.Manager, managerPrefix))
 		},
 	}
-	if owners.ours && len(owners.works) == 0 {
+	if owners.ours && len(owners.works) == 0 && r.work.Strategy.WhenToApply != api.IfNotDrifted {
 		opts.Precondition = ssa.SameUID
 	}
 	if owners.ours && len(owners.foreign) == 0 && forces {

@@ -21,7 +21,7 @@ func fit(s api.Status, specSize int) api.Status {
 		return s
 	}
 	for i := range s.Manifests {
-		s.Manifests[i].Diff = nil
+		s.Manifests[i].Diff, s.Manifests[i].Drift = nil, nil
 	}
 	if size(s.Manifests) <= room {
 		return s

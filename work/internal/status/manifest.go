@@ -3,6 +3,7 @@ package status
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -15,9 +16,9 @@ import (
 // maxCauses is how many of a verdict's causes a message names.
 const maxCauses = 3
 
-func (m Manifest) conditions(diffOnly bool) []metav1.Condition {
+func (m Manifest) conditions(w Work) []metav1.Condition {
 	kind, failure := api.Applied, cmp.Or(m.Reason, api.ManifestApplyFailed)
-	if diffOnly {
+	if w.DiffOnly {
 		kind, failure = api.DiffReported, api.FailedToReportDiff
 	}
 	var all []metav1.Condition
@@ -27,29 +28,47 @@ func (m Manifest) conditions(diffOnly bool) []metav1.Condition {
 	case m.Why.State == health.Unknown:
 		all = append(all, condition(kind, metav1.ConditionUnknown, failure, encodeVerdict(m.Why)))
 	default:
-		return append(all, condition(kind, metav1.ConditionFalse, failure, encodeVerdict(m.Why)))
+		return append(all, condition(kind, metav1.ConditionFalse, w.reasonFor(m.Why, failure), encodeVerdict(m.Why)))
 	}
 	switch {
-	case diffOnly:
+	case w.DiffOnly:
 		return all
 	case !m.Succeeded():
-		return append(all, availability(m.Why))
+		return append(all, w.availability(m.Why))
 	}
-	return append(all, availability(m.Verdict))
+	return append(all, w.availability(m.Verdict))
 }
 
-func availability(v health.Verdict) metav1.Condition {
+func (w Work) availability(v health.Verdict) metav1.Condition {
 	switch {
 	case v.State == health.Available:
 		return condition(api.Available, metav1.ConditionTrue, api.IsAvailable, explain(v))
 	case v.State == health.Untrackable:
 		return condition(api.Available, metav1.ConditionTrue, api.NotTrackable, explain(v))
 	case v.State != health.Unknown:
-		return condition(api.Available, metav1.ConditionFalse, api.NotAvailableYet, encodeVerdict(v))
+		return condition(api.Available, metav1.ConditionFalse, w.reasonFor(v, api.NotAvailableYet), encodeVerdict(v))
 	case v.Reason == health.RuleError, v.Reason == health.RuleTooCostly, v.Reason == health.MalformedObject:
 		return condition(api.Available, metav1.ConditionFalse, api.NotJudged, encodeVerdict(v))
 	}
 	return condition(api.Available, metav1.ConditionUnknown, api.Reason(v.Reason.Or(wait.NotAsked)), encodeVerdict(v))
+}
+
+// reasonFor returns the reason of a False condition. With CauseAsReason, one that covers many causes
+// becomes that of a Failed verdict, such as CrashLoopBackOff, or a state and its cause, such as NotYetUnschedulable.
+func (w Work) reasonFor(v health.Verdict, general api.Reason) api.Reason {
+	if !w.CauseAsReason || !slices.Contains([]api.Reason{api.NotAvailableYet, api.ManifestApplyFailed, api.FailedToReportDiff}, general) {
+		return general
+	}
+	cause := v.Reason.Or(health.NotReady)
+	switch {
+	case v.State == health.Failed && api.Reason(cause) == api.NotJudged:
+		return api.ObjectFailed
+	case v.State == health.Failed:
+		return api.Reason(cause)
+	case len(v.Causes) > 0:
+		cause = v.Causes[0].Reason.Or(cause)
+	}
+	return api.Reason(v.State.String() + string(cause))
 }
 
 // encodeVerdict puts the state and the reason in the message, as the API has no

@@ -5,7 +5,6 @@ package status
 import (
 	"cmp"
 	"fmt"
-	"reflect"
 	"slices"
 	"time"
 
@@ -21,6 +20,9 @@ type Work struct {
 	Generation int64
 	// DiffOnly marks a Work of the type ReportDiff, and Deleting one that is being finalized.
 	DiffOnly, Deleting bool
+	// CauseAsReason gives a manifest's False condition a reason that changes with its cause. KubeFleet's
+	// hub copies the condition to the placement, and does so again only when the reason changes.
+	CauseAsReason bool
 	// Unsupported and NotPruned, if set, say why nothing was applied, and why pruning is not done.
 	Unsupported, NotPruned string
 	Manifests              []Manifest
@@ -44,8 +46,9 @@ type Outcome struct {
 	Reason api.Reason
 	// Why is Unknown if it is not known whether the manifest is applied, NotYet
 	// if that may come by itself, and Failed otherwise. A success has only a message.
-	Why         health.Verdict
-	Differences []api.Difference
+	Why health.Verdict
+	// Differences are from an object that the Work has not applied, and Drifts from one that it has.
+	Differences, Drifts []api.Difference
 }
 
 // Succeeded reports whether the manifest was applied, or compared.
@@ -67,7 +70,8 @@ func Build(w Work, before api.Status, now time.Time) api.Status {
 			old = before.Manifests[n] // Duplicates differ only by their ordinal.
 		}
 		s.Manifests = append(s.Manifests, api.ManifestStatus{
-			Identifier: m.ID, Conditions: withTimes(m.conditions(w.DiffOnly), m.Generation, old.Conditions, timestamp), Diff: m.details(old.Diff, timestamp),
+			Identifier: m.ID, Conditions: withTimes(m.conditions(w), m.Generation, old.Conditions, timestamp),
+			Diff: m.diffDetails(old.Diff, timestamp), Drift: m.driftDetails(old.Drift, timestamp),
 		})
 	}
 	s.Conditions = withTimes(w.conditions(s.Manifests), w.Generation, before.Conditions, timestamp)
@@ -93,23 +97,6 @@ func withTimes(conditions []metav1.Condition, generation int64, before []metav1.
 
 func condition(kind api.ConditionType, status metav1.ConditionStatus, reason api.Reason, message string) metav1.Condition {
 	return metav1.Condition{Type: string(kind), Status: status, Reason: string(reason), Message: health.OneLine(message)}
-}
-
-func (m Manifest) details(old *api.DiffDetails, now metav1.Time) *api.DiffDetails {
-	if len(m.Differences) == 0 {
-		return nil
-	}
-	d := &api.DiffDetails{Observed: now, FirstObserved: now, Differences: m.Differences}
-	if m.Generation > 0 {
-		d.Generation = &m.Generation
-	}
-	if old != nil {
-		d.FirstObserved = old.FirstObserved
-		if slices.Equal(d.Differences, old.Differences) && reflect.DeepEqual(d.Generation, old.Generation) {
-			d.Observed = old.Observed
-		}
-	}
-	return d
 }
 
 func (w Work) conditions(manifests []api.ManifestStatus) (all []metav1.Condition) {
