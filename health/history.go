@@ -24,6 +24,8 @@ type History struct {
 	// ownedUnsettled means that a settle time begins once they are all available, and ownedSince is when the last did.
 	ownedUnsettled bool
 	ownedSince     time.Time
+	// placementSeen is when a placement was first judged.
+	placementSeen time.Time
 	// infos are the pods that the current call of Judge has read, and previousInfos those of the
 	// call before. Only a typedCache gets them, and no pod is held once a call does without it.
 	infos, previousInfos map[*unstructured.Unstructured]*podInfo

@@ -10,6 +10,11 @@ import (
 const (
 	gatewayAPI   = "gateway.networking.k8s.io"
 	routeSummary = "every parent admits and accepts it, and all of every rule's weight reaches a ready backend"
+
+	placementGroup   = "placement.kubernetes-fleet.io"
+	clusterGroup     = "cluster.kubernetes-fleet.io"
+	placementSummary = "its snapshot has the hub's objects as they are, and every member has that available"
+	memberSummary    = "its agent has joined, reports it healthy, and still sends heartbeats"
 )
 
 // builtIn holds the methods for Kubernetes' own kinds. It never changes. Of a
@@ -47,7 +52,11 @@ var builtIn = sync.OnceValue(func() methods {
 		{"apiregistration.k8s.io", "APIService", apiService, "its Available condition is True"},
 		{"", "Namespace", typed(namespace), "it is Active"},
 		{"", "Node", node, "its Ready condition is True"},
-		{"placement.kubernetes-fleet.io", "Work", work, "its member's agent reports it Applied and Available, and still renews its Lease"},
+		{placementGroup, "Work", work, "its member's agent reports it Applied and Available, and still sends heartbeats"},
+		{placementGroup, "ClusterResourcePlacement", placement, placementSummary},
+		{placementGroup, "ResourcePlacement", placement, placementSummary},
+		{clusterGroup, "MemberCluster", memberCluster, memberSummary},
+		{clusterGroup, "InternalMemberCluster", internalMemberCluster, memberSummary},
 	} {
 		all.add(Method{Group: b.group, Kind: b.kind, DecidedBy: BuiltIn, Summary: "available when " + b.summary, judge: b.judge})
 	}

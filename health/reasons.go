@@ -75,4 +75,6 @@ const (
 	OnlyCompared Reason = "OnlyCompared"
 	AgentSilent  Reason = "AgentSilent"
 	AgentBehind  Reason = "AgentBehind"
+	NotJoined    Reason = "NotJoined"
+	NoMembers    Reason = "NoMembers"
 )

@@ -2,25 +2,13 @@ package health
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"regexp"
 	"slices"
 	"strings"
 	"time"
 
-	coordinationv1 "k8s.io/api/coordination/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/utils/ptr"
-)
-
-const (
-	// agentLease is the heartbeat of upyet agent, in the Work's namespace.
-	agentLease = "upyet-agent"
-	// agentBehindAnnotation is on that Lease while a status may be out of date, and says why.
-	agentBehindAnnotation = "upyet.dev/behind"
-	// allowedClockSkew allows for the difference between the agent's clock and ours.
-	allowedClockSkew = 30 * time.Second
 )
 
 // work reads what a member's agent, upyet's or KubeFleet's, has reported to the hub.
@@ -29,7 +17,7 @@ func work(obj *unstructured.Unstructured, env Env) Verdict {
 	if c := conditionOf(obj, "Pruned"); c.isFalse() && !c.stale {
 		v = v.warn("%s", detail("its old objects are not all gone", c.message))
 	}
-	return checkAgentLease(v, obj, env)
+	return withHeartbeat(v, obj.GetNamespace(), env)
 }
 
 func reportedWork(obj *unstructured.Unstructured, env Env) Verdict {
@@ -70,6 +58,11 @@ type manifestVerdict struct {
 
 func unavailableWork(obj *unstructured.Unstructured, summary condition, conditionTypes []string, env Env) Verdict {
 	manifests := slices.DeleteFunc(manifestsOf(obj, conditionTypes), func(m manifestVerdict) bool { return m.state == Untrackable })
+	return byWorstManifest(manifests, summary, obj, env)
+}
+
+// byWorstManifest returns the verdict for a summary that is not True. The manifests are worst first, and there may be none.
+func byWorstManifest(manifests []manifestVerdict, summary condition, obj *unstructured.Unstructured, env Env) Verdict {
 	worst := readManifest(summary)
 	v := verdict(worst.state, worst.Reason, "%s", summary)
 	if len(manifests) > 0 {
@@ -100,17 +93,24 @@ func manifestsOf(obj *unstructured.Unstructured, conditionTypes []string) (found
 			// Their observedGeneration is that of the object on the member, and says nothing here.
 			if c := conditionIn(obj, conditions, conditionType); c.listed() && (!c.isTrue() || c.reason == "NotTrackable") {
 				m := readManifest(c)
-				m.Kind, m.Name = "Manifest", manifestName(fields)
+				m.Kind, m.Name = "Manifest", manifestName(fields["identifier"])
 				found = append(found, m)
 				break
 			}
 		}
 	}
-	order := []State{Failed, Unknown, NotYet, Suspended, Untrackable}
-	slices.SortStableFunc(found, func(a, b manifestVerdict) int {
-		return cmp.Or(slices.Index(order, a.state)-slices.Index(order, b.state), compareBools(b.final, a.final))
-	})
+	slices.SortStableFunc(found, worstManifestFirst)
 	return found
+}
+
+func worstManifestFirst(a, b manifestVerdict) int {
+	return cmp.Or(worstFirst(a.state, b.state), compareBools(b.final, a.final))
+}
+
+// worstFirst orders the states of the parts of a Work or a placement.
+func worstFirst(a, b State) int {
+	order := []State{Failed, Unknown, NotYet, Suspended, Untrackable, Available}
+	return slices.Index(order, a) - slices.Index(order, b)
 }
 
 // verdictPrefix matches the state and reason that upyet agent puts before a message. It is a stored format.
@@ -143,13 +143,14 @@ func readManifest(c condition) manifestVerdict {
 	return m
 }
 
-func manifestName(fields map[string]any) string {
+func manifestName(identifier any) string {
+	fields, _ := identifier.(map[string]any)
 	text := func(key string) string {
-		s, _ := field(fields, "identifier", key).(string)
+		s, _ := fields[key].(string)
 		return s
 	}
 	if text("kind") == "" || text("name") == "" {
-		ordinal, _ := integer(field(fields, "identifier", "ordinal"))
+		ordinal, _ := integer(fields["ordinal"])
 		return fmt.Sprint(ordinal)
 	}
 	return OneLine(text("kind") + " " + strings.TrimPrefix(text("namespace")+"/"+text("name"), "/"))
@@ -160,33 +161,4 @@ func causesOf(manifests []manifestVerdict) (causes []Cause) {
 		causes = mergeCause(causes, m.Cause)
 	}
 	return causes
-}
-
-// checkAgentLease makes a verdict Unknown if the agent has stopped or is behind, as its last report
-// stays on the hub. With no Lease, as under KubeFleet's agent, the verdict is unchanged.
-func checkAgentLease(v Verdict, obj *unstructured.Unstructured, env Env) Verdict {
-	leases, err := find[coordinationv1.Lease](env, Query{Kind: coordinationv1.SchemeGroupVersion.WithKind("Lease"), Namespace: obj.GetNamespace(), Name: agentLease})
-	switch {
-	case errors.Is(err, ErrPending), errors.Is(err, errNoRelated):
-		return v
-	case err != nil:
-		return v.warn("its agent's Lease cannot be read, so this may be the last report of an agent that has stopped: %v", err)
-	case len(leases) == 0 || env.Now.IsZero():
-		return v
-	}
-	spec, end := leases[0].Spec, time.Time{}
-	if spec.RenewTime != nil && ptr.Deref(spec.HolderIdentity, "") != "" {
-		end = spec.RenewTime.Add(time.Duration(ptr.Deref(spec.LeaseDurationSeconds, 0))*time.Second + allowedClockSkew)
-	}
-	switch whyBehind := leases[0].Annotations[agentBehindAnnotation]; {
-	case !env.Now.Before(end):
-		v = verdict(Unknown, AgentSilent, "no agent renews the Lease %s, so the status may be out of date; start one, or delete the Lease if it was replaced", agentLease)
-		v.Recheck = env.Now.Add(time.Hour) // An agent may come back, and then the Lease changes.
-	case whyBehind != "":
-		v = verdict(Unknown, AgentBehind, "%s", detail("its agent says that the status may be out of date", whyBehind))
-		v.Recheck = end
-	case v.State != Unknown: // On an Unknown verdict, a Recheck would mean that the error may pass.
-		v.Recheck = earliest(v.Recheck, end)
-	}
-	return v
 }

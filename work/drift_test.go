@@ -100,6 +100,19 @@ func TestFullComparisonReportsWhatOthersAddAndNoDefault(t *testing.T) {
 	})
 }
 
+// KubeFleet's hub empties the selector that its own API server has given a Job.
+func TestAJobFromAHubIsNoDriftAfterARestart(t *testing.T) {
+	onFleets(t, func(t *testing.T, f *fleet) {
+		s, job := f.newFixture(t), tc.Job("migrate", "complete", "manualSelector: false", "selector: {matchLabels: {}}")
+		const strategy = "type: ServerSideApply, " + ifNotDrifted
+		first := s.start(work.Options{})
+		s.deploy(strategy, job)
+		first.stop()
+		s.start(work.Options{})
+		s.deploy(strategy, job, tc.ConfigMap("a"))
+	})
+}
+
 func TestWorksThatShareAnObjectDoNotFightOverItsHash(t *testing.T) {
 	withAgent(t, func(s *fixture) {
 		const shared = ifNotDrifted + ", allowCoOwnership: true"

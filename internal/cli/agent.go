@@ -8,6 +8,9 @@ import (
 
 	"github.com/go-logr/logr"
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/rest"
 
 	"github.com/upyet/upyet/health"
 	"github.com/upyet/upyet/internal/install"
@@ -20,6 +23,12 @@ type agentFlags struct {
 	hub    clusterFlags
 	rules  ruleFlags
 	opts   work.Options
+}
+
+func (f *agentFlags) bindJudging(flags *pflag.FlagSet) {
+	f.rules.bind(flags)
+	flags.DurationVar(&f.opts.Grace, "grace", health.DefaultGrace, "How long a pod or a custom object may fail before it is reported as Failed")
+	flags.Var((*patterns)(&f.opts.Skip), "skip", "Objects to report as not trackable, whatever their health; repeats")
 }
 
 func (a *app) agentCommand() *cobra.Command {
@@ -37,10 +46,10 @@ func (a *app) agentCommand() *cobra.Command {
 	flags.StringVar(&f.member, "member", "", "This cluster's `NAME`; its Works are in the hub's namespace fleet-member-NAME")
 	flags.StringVar(&f.hub.kubeconfig, "hub-kubeconfig", "", "The kubeconfig `FILE` of the hub; the other connection flags are for this cluster")
 	flags.StringVar(&f.hub.overrides.CurrentContext, "hub-context", "", "The context in that file, if not its current one")
-	f.rules.bind(flags)
-	flags.DurationVar(&f.opts.Grace, "grace", health.DefaultGrace, "How long a pod or a custom object may fail before it is reported as Failed")
+	f.bindJudging(flags)
 	flags.StringVar(&f.opts.Identity, "identity", "", "This replica's name in the election (default the host's, with a random suffix)")
 	flags.DurationVar(&f.opts.LeaseDuration, "lease-duration", work.DefaultLeaseDuration, "How long a leader that has died keeps the others waiting")
+	flags.StringVar(&f.opts.LeaseNamespace, "lease-namespace", metav1.NamespaceSystem, "The `NAMESPACE` of the Lease on this cluster, if the hub is a KubeFleet")
 	flags.StringVar(&f.opts.HealthAddress, "health-address", "", "Serve /healthz and /readyz at this `HOST:PORT`")
 	flags.StringVar(&f.opts.MetricsAddress, "metrics-address", "", "Serve /metrics at this `HOST:PORT`")
 	cmd.AddCommand(a.agentManifestsCommand())
@@ -48,17 +57,25 @@ func (a *app) agentCommand() *cobra.Command {
 }
 
 func (a *app) agent(ctx context.Context, f agentFlags) error {
-	switch {
-	case f.member == "" || f.hub.kubeconfig == "":
+	if f.member == "" || f.hub.kubeconfig == "" {
 		return errors.New("name the hub with --hub-kubeconfig, and this cluster with --member")
-	case f.opts.Grace < 0:
-		return errors.New("--grace cannot be negative")
-	case f.opts.Grace == 0:
-		f.opts.Grace = -1
 	}
 	hub, err := f.hub.loadFile()
 	if err != nil {
 		return fmt.Errorf("--hub-kubeconfig: %w", err)
+	}
+	return a.runAgent(ctx, hub, f)
+}
+
+func (a *app) agentLog() logr.Logger { return logr.FromSlogHandler(slog.NewTextHandler(a.Err, nil)) }
+
+// runAgent runs the agent until it is interrupted.
+func (a *app) runAgent(ctx context.Context, hub *rest.Config, f agentFlags) error {
+	switch {
+	case f.opts.Grace < 0:
+		return errors.New("--grace cannot be negative")
+	case f.opts.Grace == 0:
+		f.opts.Grace = -1
 	}
 	member, err := readKubeconfig(ctx, a, a.cluster.load)
 	if err != nil {
@@ -69,7 +86,7 @@ func (a *app) agent(ctx context.Context, f agentFlags) error {
 	if err != nil {
 		return err
 	}
-	f.opts.Logger = logr.FromSlogHandler(slog.NewTextHandler(a.Err, nil))
+	f.opts.Logger = a.agentLog()
 	if err := work.Run(ctx, hub, member.Config, f.member, f.opts); err != nil {
 		return err
 	}

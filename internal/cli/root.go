@@ -50,9 +50,15 @@ func Run(ctx context.Context, argv []string, streams Streams) wait.ExitCode {
 	defer a.closeStreams(ctx)
 	log.SetOutput(a.Err) // net/http logs in the middle of a request.
 	root := a.rootCommand()
-	root.SetArgs(configurePlugin(root, argv))
+	args := configurePlugin(root, argv)
+	root.SetArgs(args)
 
-	err := root.ExecuteContext(ctx)
+	var err error
+	if isMemberChart(root, args) {
+		err = a.memberChart(ctx, args)
+	} else {
+		err = root.ExecuteContext(ctx)
+	}
 	switch {
 	case err != nil && ctx.Err() != nil:
 		a.code = wait.ExitInterrupted
