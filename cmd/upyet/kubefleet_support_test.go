@@ -34,6 +34,7 @@ func startRealHub(t *testing.T, flags ...string) realHub {
 	tc.Helm(t)
 	t.Parallel()
 	hub := tc.Start(t, tc.Options{NoNode: true})
+	hub.Apply(t, "", tc.Namespace("fleet-system"))
 	crds, err := filepath.Glob(filepath.Join(source, "config", "crd", "bases", "*.io_*.yaml"))
 	tc.Must(t, err)
 	for _, path := range crds {
