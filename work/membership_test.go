@@ -244,6 +244,29 @@ func TestLeavingDeletesNothingAndARejoinAdopts(t *testing.T) {
 	}
 }
 
+// KubeFleet's hub does this with the binding from before the leave.
+func TestAWorkThatIsReplacedAfterARejoinKeepsItsObjects(t *testing.T) {
+	t.Parallel()
+	s := newFleetMember(t)
+	s.membership.Join(t)
+	s.start(work.Options{})
+	s.deploy("", tc.ConfigMap("a"))
+	s.membership.Leave(t)
+	s.awaitJoined(metav1.ConditionFalse)
+	s.membership.DeleteNamespace(t)
+	s.membership.Join(t)
+	s.deploy("", tc.ConfigMap("a"))
+
+	s.deleteWork()
+	s.hub.AwaitGone(t, s.hubNS, tc.Work(s.work, ""))
+	s.deploy("", tc.ConfigMap("a"))
+	s.expectNoRequest(s.toMember, deletes)
+
+	s.deleteWork()
+	s.member.AwaitGone(t, "", s.appliedWork())
+	s.expectConfigMaps()
+}
+
 func TestADeletedWorkOfAMemberIsCleanedUp(t *testing.T) {
 	t.Parallel()
 	s := newFleetMember(t)

@@ -95,6 +95,7 @@ func (w *writer) write(ctx context.Context) (kube.WriteResult, error) {
 		w.sent = true
 		return w.apply(ctx)
 	}
+	keepGeneratedSelector(w.body, w.Live)
 	entries := w.ownership()
 	takesOver := !reflect.DeepEqual(entries, w.Live.GetManagedFields())
 	if takesOver && !w.DryRun {

@@ -149,6 +149,9 @@ func (a *Agent) reconcile(ctx context.Context, name string) {
 
 	var result *member.Result
 	current, err := a.Hub.Get(ctx, name)
+	if deferred := previous.DeferredWork(); deferred != nil && errors.Is(err, hub.ErrNotFound) {
+		current, err = deferred, nil
+	}
 	if err == nil {
 		// The hub says Leave before it removes a finalizer or deletes a Work for that, so this read must come second.
 		err = a.Hub.CheckJoined(ctx)

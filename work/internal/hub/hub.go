@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
@@ -25,6 +26,8 @@ type Hub struct {
 	Member, Namespace string
 	// KubeFleet means that the hub has had an InternalMemberCluster for the member, which then says whether Works count.
 	KubeFleet bool
+	// JoinedAt is when that was created, by the hub's clock.
+	JoinedAt time.Time
 }
 
 func (h Hub) works() kube.Collection {

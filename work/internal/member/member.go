@@ -59,7 +59,7 @@ func (c *Cluster) Reconcile(ctx context.Context, w *api.Work, previous *Result) 
 		pruneBackoff: kube.Backoff{First: firstRetry, Longest: longestPruneRetry},
 	}}
 	if previous != nil && previous.UID == w.UID {
-		r.previous, r.result.appliedWorkUID = *previous, previous.appliedWorkUID
+		r.previous, r.result.appliedWorkUID, r.result.deferred = *previous, previous.appliedWorkUID, previous.deferred
 		if previous.summary.Generation == w.Generation {
 			r.result.pruneBackoff = previous.pruneBackoff
 		}

@@ -88,7 +88,7 @@ func (r *reconciler) retryPrune(why string) {
 // finalize removes all that a deleted Work has on the member, and then its finalizer. If the member is leaving the fleet, its objects stay.
 func (r *reconciler) finalize(ctx context.Context) error {
 	r.result.summary.Deleting = true
-	if !slices.Contains(r.work.Finalizers, api.Finalizer) {
+	if !slices.Contains(r.work.Finalizers, api.Finalizer) && r.result.deferred == nil {
 		return nil
 	}
 	switch left, err := r.Hub.DeletedByLeave(ctx, r.work); {
@@ -106,6 +106,9 @@ func (r *reconciler) finalize(ctx context.Context) error {
 	case err != nil:
 		r.retryPrune("read the AppliedWork: " + kube.Describe(err))
 	case store.stored != nil && !store.ofOtherMember():
+		if deferred, err := r.deferCleanUp(ctx, store.stored); deferred {
+			return err
+		}
 		r.store, r.inventory = store, inv
 		r.prune(ctx)
 		if r.pruned() {

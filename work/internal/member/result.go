@@ -30,6 +30,7 @@ type Result struct {
 	droppedAt map[object.Ref]time.Time
 	// pruneDelayed means that one of them has left too recently.
 	pruneDelayed bool
+	deferred     *deferredCleanUp
 }
 
 // Status returns the Work's status, by the latest verdicts. It returns false while one is still to come,

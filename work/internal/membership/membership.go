@@ -92,7 +92,7 @@ func (m *member) reconcile(ctx context.Context) error {
 	}
 	m.cluster.Store(cluster)
 	if cluster.Joins() {
-		if err := m.startServing(ctx); err != nil {
+		if err := m.startServing(ctx, cluster); err != nil {
 			return err
 		}
 		return m.sendHeartbeat(ctx, cluster, m.checkHealth(ctx), m.joined.staleReason())

@@ -6,6 +6,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"k8s.io/apimachinery/pkg/types"
+
 	"github.com/upyet/upyet/internal/kube"
 	"github.com/upyet/upyet/work/internal/agent"
 	"github.com/upyet/upyet/work/internal/api"
@@ -16,6 +18,8 @@ const shortestCollection = 10 * time.Second
 
 // serving is what runs between a join and a leave.
 type serving struct {
+	// uid is the InternalMemberCluster's.
+	uid     types.UID
 	stop    context.CancelFunc
 	running sync.WaitGroup
 	// stale is why a Work's status may be out of date. properties is nil until they have been collected.
@@ -26,11 +30,13 @@ type serving struct {
 func (s *serving) staleReason() string { return *s.stale.Load() }
 
 // startServing starts the agent for the Works, and the collection of properties, unless they are running.
-func (m *member) startServing(ctx context.Context) error {
-	if m.joined != nil {
+func (m *member) startServing(ctx context.Context, cluster *api.InternalMemberCluster) error {
+	if m.joined != nil && m.joined.uid == cluster.UID {
 		return nil
 	}
-	s, config := &serving{}, m.Config
+	m.stopServing() // The member may have left and joined again unnoticed.
+	s, config := &serving{uid: cluster.UID}, m.Config
+	config.Hub.JoinedAt = cluster.CreationTimestamp.Time
 	s.stale.Store(new(agent.Starting))
 	config.OnStale = func(_ context.Context, why string) {
 		if *s.stale.Swap(&why) != why {
