@@ -54,6 +54,8 @@ func works() []string {
 		strings.Replace(tc.Work(longName, "", configMap("of-long-name")), "app: "+longName, "", 1),
 		tc.Work("caches", "", cache("warming", "state: warming"), cache("paused", "state: paused"),
 			cache("corrupt", "state: corrupt"), cache("mistyped", "state: warm", "shards: many")),
+		tc.Work("hashed", "whenToApply: IfNotDrifted", configMap("hashed", "of: hub")),
+		tc.Work("hashed-to-share", "whenToApply: IfNotDrifted, allowCoOwnership: true", configMap("hashed-to-share")),
 		tc.Work("refused", "whenToTakeOver: Never", configMap("bystander")),
 		tc.Work("compared", "type: ReportDiff", configMap("bystander", "of: hub")),
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/google/go-cmp/cmp"
 	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
 	"sigs.k8s.io/structured-merge-diff/v6/value"
 
@@ -122,5 +123,16 @@ func TestKindsOfManager(t *testing.T) {
 		if got := [3]bool{managed.IsTool(manager), managed.IsController(manager), managed.IsManual(manager)}; got != want {
 			t.Errorf("%s: IsTool, IsController and IsManual are %v, want %v", manager, got, want)
 		}
+	}
+}
+
+func TestRemoveOthersKeepsWhatIsSharedOrNobodys(t *testing.T) {
+	obj := parse(t, "map: {ours: 1, shared: 1, theirs: 1, default: 1}, whole: {a: 1}, items: [{name: theirs, default: 1}, {name: ours, theirs: 1}, {name: nobodys}]")
+	own := owned(t, `"f:map": {"f:ours": {}, "f:shared": {}}, "f:items": {'k:{"name":"ours"}': {".": {}, "f:name": {}}}`)
+	others := owned(t, `"f:map": {".": {}, "f:shared": {}, "f:theirs": {}}, "f:whole": {"f:a": {}},
+		"f:items": {'k:{"name":"ours"}': {"f:theirs": {}}, 'k:{"name":"theirs"}': {".": {}, "f:name": {}}}`)
+	managed.RemoveOthers(obj, own, others)
+	if diff := cmp.Diff(parse(t, "map: {ours: 1, shared: 1, default: 1}, items: [{name: ours}, {name: nobodys}]"), obj); diff != "" {
+		t.Errorf("-want +got\n%s", diff)
 	}
 }
