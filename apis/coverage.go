@@ -15,7 +15,7 @@ import (
 type coverage int
 
 const (
-	// unwatched: CRDs cannot be watched, an aggregated API may change its kinds at any time, or a version could not be read.
+	// unwatched: CRDs or APIBindings cannot be watched, an aggregated API may change its kinds at any time, or a version could not be read.
 	unwatched coverage = iota
 	// lagging: discovery has yet to catch up with a change, and no event will mark that.
 	lagging
@@ -32,18 +32,23 @@ type definition struct {
 	served     []string
 }
 
-// coverage compares the answers with the group's CRDs. Waiting a fixed time
-// after an event instead would miss a kind for good if discovery took longer.
+// coverage compares the answers with the group's CRDs and APIBindings. Waiting a fixed
+// time after an event instead would miss a kind for good if discovery took longer.
 func (t *Tracker) coverage(ctx context.Context, g *group, answers []Answer, listed listing) coverage {
 	t.mu.Lock()
 	watching, generations, mayLagUntil := t.hints.watching, maps.Clone(t.hints.crds[g.name]), g.mayLagUntil
-	aggregated := t.hints.isAggregated(g.name)
+	polled, bindings := t.hints.mayMissKinds() || t.hints.isAggregated(g.name), t.hints.bindings.inGroup(g.name)
 	t.mu.Unlock()
-	if !watching[crdHints] || aggregated || listed.err != nil {
+	if polled || listed.err != nil {
 		return unwatched
 	}
 	if time.Now().Before(mayLagUntil) {
 		return lagging
+	}
+	for plural, b := range bindings {
+		if b.mayLag(plural, listed.resources) {
+			return lagging
+		}
 	}
 
 	var declared []Resource
@@ -60,13 +65,14 @@ func (t *Tracker) coverage(ctx context.Context, g *group, answers []Answer, list
 
 	result := watched
 	for _, a := range answers {
-		if r, ok := findResource(declared, a.Kind.Kind); ok {
+		b, hadBinding := bindings[a.Resource.Plural]
+		if r, ok := findResource(declared, a.Kind.Kind); ok && !b.bound { // kcp serves a binding before a CRD.
 			if !g.definitions[r.Plural].matches(a.Result) {
 				return lagging
 			}
 			continue
 		}
-		if _, hadDefinition := generations[a.Resource.Plural]; hadDefinition {
+		if _, hadDefinition := generations[a.Resource.Plural]; (hadDefinition || hadBinding) && !b.bound {
 			return lagging
 		}
 		if !watching[apiServiceHints] {
@@ -76,8 +82,8 @@ func (t *Tracker) coverage(ctx context.Context, g *group, answers []Answer, list
 	return result
 }
 
-// presentWithoutCRD reports whether a kind is Present and has no CRD. It is built in, or its
-// CRD went just before the watch began; a later read tells which. A CRD's group has a dot.
+// presentWithoutCRD reports whether a kind is Present and has no CRD. It is built in or bound, or its
+// CRD or APIBinding went just before the watch began; a later read tells which. A CRD's group has a dot.
 func (g *group) presentWithoutCRD(a Answer) bool {
 	return a.State == Present && strings.Contains(g.name, ".") && g.definitions[a.Resource.Plural].generation == ""
 }

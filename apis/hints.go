@@ -20,24 +20,35 @@ type hintSource int
 const (
 	crdHints hintSource = iota
 	apiServiceHints
+	apiBindingHints
 )
 
+// collection returns what to watch. For APIBindings, discovery has to supply the resource.
 func (s hintSource) collection() kube.Collection {
-	resource := schema.GroupVersionResource{Group: "apiextensions.k8s.io", Version: "v1", Resource: "customresourcedefinitions"}
-	if s == apiServiceHints {
-		resource.Group, resource.Resource = "apiregistration.k8s.io", "apiservices"
+	switch s {
+	case crdHints:
+		return kube.Collection{Resource: schema.GroupVersionResource{Group: "apiextensions.k8s.io", Version: "v1", Resource: "customresourcedefinitions"}, MetadataOnly: true}
+	case apiServiceHints:
+		return kube.Collection{Resource: schema.GroupVersionResource{Group: "apiregistration.k8s.io", Version: "v1", Resource: "apiservices"}, MetadataOnly: true}
+	default:
+		return kube.Collection{Kind: "APIBinding"}
 	}
-	return kube.Collection{Resource: resource, MetadataOnly: true}
 }
 
 // hints is what the watches have seen. It says when to read discovery, never what the answer is.
 type hints struct {
 	wanted   bool
-	watching [apiServiceHints + 1]bool
+	watching [apiBindingHints + 1]bool
 	// crds holds the generation of each CRD, by group and plural.
 	crds map[string]map[string]crdGeneration
 	// apiServices holds the group of each APIService that is not the server's own, by name.
 	apiServices map[string]string
+	bindings    bindings
+}
+
+// mayMissKinds reports whether a kind can come or go with no event, other than by an APIService.
+func (h *hints) mayMissKinds() bool {
+	return !h.watching[crdHints] || h.bindings.served != Absent && !h.watching[apiBindingHints]
 }
 
 func (h *hints) isAggregated(group string) bool {
@@ -66,7 +77,8 @@ func generationOf(obj *unstructured.Unstructured) crdGeneration {
 func (t *Tracker) hintsListed(source hintSource, objects []*unstructured.Unstructured) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if source == crdHints {
+	switch source {
+	case crdHints:
 		for group, generations := range t.hints.crds {
 			for plural := range generations {
 				t.recordCRD(group, plural, "")
@@ -76,11 +88,13 @@ func (t *Tracker) hintsListed(source hintSource, objects []*unstructured.Unstruc
 			plural, group, _ := strings.Cut(obj.GetName(), ".")
 			t.recordCRD(group, plural, generationOf(obj))
 		}
-	} else {
+	case apiServiceHints:
 		t.hints.apiServices = map[string]string{}
 		for _, obj := range objects {
 			t.hints.recordAPIService(obj, true)
 		}
+	case apiBindingHints:
+		t.recordBindings(objects)
 	}
 	t.setWatching(source, true)
 }
@@ -102,6 +116,14 @@ func (t *Tracker) setWatching(source hintSource, watching bool) {
 func (t *Tracker) hintChanged(source hintSource, event watch.EventType, obj *unstructured.Unstructured) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
+	if source == apiBindingHints {
+		var schemas boundSchemas
+		if event != watch.Deleted {
+			schemas = schemasOf(obj)
+		}
+		t.recordBinding(obj.GetName(), schemas)
+		return
+	}
 	// A CRD is named PLURAL.GROUP, and an APIService VERSION.GROUP.
 	plural, name, _ := strings.Cut(obj.GetName(), ".")
 	g := t.groups[name]

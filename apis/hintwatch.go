@@ -14,37 +14,53 @@ import (
 
 // A hintWatcher lists and watches one hintSource for a Tracker.
 type hintWatcher struct {
-	tracker *Tracker
-	source  hintSource
+	tracker    *Tracker
+	source     hintSource
+	collection kube.Collection
 
 	listBackoff, forbiddenBackoff kube.Backoff
 	// everAllowed means that a watch has been allowed, and everForbidden that a list or a watch has not.
 	everAllowed, everForbidden bool
 }
 
-// watchHints follows a source until ctx ends.
+// watchHints follows a source until ctx ends, or until the cluster turns out to have no APIBindings.
 func (t *Tracker) watchHints(ctx context.Context, source hintSource) {
-	w := &hintWatcher{tracker: t, source: source, forbiddenBackoff: kube.Backoff{First: 2 * kube.StartupGrace, Longest: slowPoll}}
+	w := &hintWatcher{tracker: t, source: source, collection: source.collection(), forbiddenBackoff: kube.Backoff{First: 2 * kube.StartupGrace, Longest: slowPoll}}
 	// A list of every CRD is no small request, so a watch that keeps being cut backs off further than others.
 	loop := listwatch.Loop{List: w.list, Watch: w.watch, Backoff: kube.Backoff{Longest: 30 * time.Second}, ResetAfter: 5 * time.Second}
 	loop.Run(ctx)
 }
 
 func (w *hintWatcher) list(ctx context.Context, _ string) (string, error) {
-	objects, version, err := w.tracker.client.conn.List(ctx, w.source.collection(), kube.Filter{})
-	switch {
-	case err == nil:
-		w.listBackoff.Reset()
-		w.tracker.hintsListed(w.source, objects)
-		return version, nil
-	case isForbiddenOrNotServed(err):
-		return "", w.retryForbidden(err)
+	if w.collection.Resource.Empty() {
+		r := w.tracker.discoverBindings(ctx)
+		switch r.State {
+		case Unknown:
+			return "", w.retryList(r.Err)
+		case Absent:
+			return "", listwatch.ErrStop
+		case Present:
+			w.collection.Resource = r.Resource.GroupVersionResource()
+		}
 	}
-	return "", listwatch.RetryAfter(w.listBackoff.Next(err))
+	objects, version, err := w.tracker.client.conn.List(ctx, w.collection, kube.Filter{})
+	if err != nil {
+		return "", w.retryList(err)
+	}
+	w.listBackoff.Reset()
+	w.tracker.hintsListed(w.source, objects)
+	return version, nil
+}
+
+func (w *hintWatcher) retryList(err error) error {
+	if isForbiddenOrNotServed(err) {
+		return w.retryForbidden(err)
+	}
+	return listwatch.RetryAfter(w.listBackoff.Next(err))
 }
 
 func (w *hintWatcher) watch(ctx context.Context, version string) (string, error) {
-	open := listwatch.Objects(w.tracker.client.conn, w.source.collection(), kube.Filter{})
+	open := listwatch.Objects(w.tracker.client.conn, w.collection, kube.Filter{})
 	reached, err := listwatch.Follow(ctx, open, version, listwatch.FollowOptions{LongLived: true}, func(event watch.EventType, obj *unstructured.Unstructured) {
 		if event != watch.Bookmark {
 			w.tracker.hintChanged(w.source, event, obj)

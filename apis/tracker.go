@@ -25,7 +25,8 @@ type Answer struct {
 
 // TrackOptions configure a Tracker's Run.
 type TrackOptions struct {
-	// Poll is the longest time between two reads where CRDs cannot be watched. The default is 5s.
+	// Poll is the longest time between two reads where CRDs, or kcp's APIBindings, cannot be
+	// watched. The default is 5s.
 	Poll time.Duration
 	// OnChange gets each kind's first answer, and every later one with another
 	// state, reason, resource or list of versions. Answers from one read come
@@ -33,8 +34,8 @@ type TrackOptions struct {
 	OnChange func([]Answer)
 }
 
-// Tracker keeps answers current. Discovery alone decides them; a watch of CRDs
-// and APIServices, where RBAC allows it, says when to ask. Without that it polls.
+// Tracker keeps answers current. Discovery alone decides them; a watch of CRDs,
+// APIServices and kcp's APIBindings, where RBAC allows it, says when to ask. Without that it polls.
 // Its methods do no I/O, are safe for concurrent use, and work before Run.
 type Tracker struct {
 	client *Client
@@ -68,7 +69,10 @@ func (k *trackedKind) active() bool {
 
 // NewTracker returns a Tracker that tracks nothing yet.
 func NewTracker(client *Client) *Tracker {
-	return &Tracker{client: client, wake: listwatch.NewSignal(), groups: map[string]*group{}, answered: make(chan struct{})}
+	return &Tracker{
+		client: client, wake: listwatch.NewSignal(), groups: map[string]*group{},
+		answered: make(chan struct{}), hints: hints{bindings: newBindings()},
+	}
 }
 
 // Run keeps the answers current until ctx ends, and returns with its goroutines gone. Call it once.
@@ -79,6 +83,7 @@ func (t *Tracker) Run(ctx context.Context, opts TrackOptions) {
 	startWatches := sync.OnceFunc(func() {
 		running.Go(func() { t.watchHints(ctx, crdHints) })
 		running.Go(func() { t.watchHints(ctx, apiServiceHints) })
+		running.Go(func() { t.watchHints(ctx, apiBindingHints) })
 	})
 	for {
 		t.mu.Lock()

@@ -63,7 +63,7 @@ type Manager struct {
 	delegate
 
 	// Poll is the longest interval between two discovery requests for an optional
-	// kind, where RBAC forbids watching CRDs. The default is 5s.
+	// kind, where RBAC forbids watching CRDs or, on kcp, APIBindings. The default is 5s.
 	Poll time.Duration
 	// EventSubject is the involved object of Events. The default is this pod, from
 	// POD_NAME, POD_NAMESPACE and POD_UID, or else from the host name and the

@@ -85,6 +85,10 @@ func (c *Cluster) connect() error {
 	if err != nil {
 		return err
 	}
+	return c.newClients()
+}
+
+func (c *Cluster) newClients() (err error) {
 	c.config.QPS, c.config.WarningHandlerWithContext = -1, rest.NoWarnings{}
 	c.Client, err = kubernetes.NewForConfig(c.config)
 	if err != nil {

@@ -184,21 +184,26 @@ func (c *Cluster) User(t testing.TB, namespace string, rules ...rbacv1.PolicyRul
 		ObjectMeta: name, RoleRef: rbacv1.RoleRef{Kind: "Role", Name: name.Name}, Subjects: []rbacv1.Subject{{Kind: rbacv1.UserKind, Name: name.Name}},
 	}, metav1.CreateOptions{})
 	Must(t, err)
+	c.awaitRule(t, name.Name, namespace, rules[0])
+	return cfg
+}
 
-	first := &authorizationv1.ResourceAttributes{Namespace: namespace, Verb: rules[0].Verbs[0], Group: rules[0].APIGroups[0], Resource: rules[0].Resources[0]}
-	if len(rules[0].ResourceNames) > 0 {
-		first.Name = rules[0].ResourceNames[0]
+// awaitRule returns once the user may do the first thing that the rule allows.
+func (c *Cluster) awaitRule(t testing.TB, user, namespace string, rule rbacv1.PolicyRule) {
+	t.Helper()
+	attributes := &authorizationv1.ResourceAttributes{Namespace: namespace, Verb: rule.Verbs[0], Group: rule.APIGroups[0], Resource: rule.Resources[0]}
+	if len(rule.ResourceNames) > 0 {
+		attributes.Name = rule.ResourceNames[0]
 	}
 	Eventually(t, func() error {
 		review, err := c.Client.AuthorizationV1().SubjectAccessReviews().Create(t.Context(), &authorizationv1.SubjectAccessReview{
-			Spec: authorizationv1.SubjectAccessReviewSpec{User: name.Name, ResourceAttributes: first},
+			Spec: authorizationv1.SubjectAccessReviewSpec{User: user, ResourceAttributes: attributes},
 		}, metav1.CreateOptions{})
 		if err == nil && !review.Status.Allowed {
-			err = fmt.Errorf("the role of %s is not in effect", name.Name)
+			err = fmt.Errorf("the role of %s is not in effect", user)
 		}
 		return err
 	})
-	return cfg
 }
 
 // Rule allows the space-separated verbs on a resource such as deployments.apps.

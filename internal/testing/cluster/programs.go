@@ -9,6 +9,7 @@ import (
 const (
 	KubectlVariable = "UPYET_KUBECTL"
 	HelmVariable    = "UPYET_HELM"
+	KCPVariable     = "UPYET_KCP"
 )
 
 // Kubectl returns the path of kubectl, or skips the test.
