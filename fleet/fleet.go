@@ -37,6 +37,10 @@ const (
 	APIVersionAnnotation = metawatch.APIVersionAnnotation
 )
 
+// ClusterIDAnnotation is added to the objects of a kcp workspace. It holds the ID of its logical
+// cluster, which is what kcp itself puts in ClusterAnnotation.
+const ClusterIDAnnotation = metawatch.ClusterIDAnnotation
+
 // Unusable is the reason for a member to which no request can be sent, such as a broken context.
 const Unusable = discovery.Unusable
 

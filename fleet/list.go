@@ -29,6 +29,9 @@ type Object struct {
 // Cluster returns the name of the object's member.
 func (o Object) Cluster() string { return o.Annotations[ClusterAnnotation] }
 
+// ClusterID returns the ID of the object's logical cluster in kcp. It is empty for any other member.
+func (o Object) ClusterID() string { return o.Annotations[ClusterIDAnnotation] }
+
 // Listing is the result of a List.
 type Listing struct {
 	// Objects are in the order of the members, then by kind, namespace and name.

@@ -166,7 +166,7 @@ func TestObjectHoldsNoCopyOfASecretAndCannotClaimAnotherCluster(t *testing.T) {
 	c.Apply(t, namespace, `{apiVersion: v1, kind: Secret, stringData: {password: hunter2}, metadata: {name: db, annotations: {
 		kubectl.kubernetes.io/last-applied-configuration: '{"stringData":{"password":"hunter2"}}',
 		kapp.k14s.io/original: '{"stringData":{"password":"hunter2"}}', objectset.rio.cattle.io/applied: hunter2,
-		openshift.io/token-secret.value: hunter2, kcp.io/cluster: other, owner: shop}}}`)
+		openshift.io/token-secret.value: hunter2, kcp.io/cluster: other, upyet.dev/cluster-id: other, owner: shop}}}`)
 	q := query(t, "secrets")
 	q.Namespace = namespace
 	listing, err := fleet.List(t.Context(), []fleet.Member{{Name: "a", Config: c.Config()}}, q, fleet.Options{})

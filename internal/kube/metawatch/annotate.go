@@ -1,6 +1,7 @@
 package metawatch
 
 import (
+	"regexp"
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -14,17 +15,27 @@ const (
 	APIVersionAnnotation = "kcp.io/original-api-version"
 )
 
+// ClusterIDAnnotation holds what kcp itself has in ClusterAnnotation, on the objects of a workspace.
+const ClusterIDAnnotation = "upyet.dev/cluster-id"
+
+// workspaceURL matches the address of a workspace. Anywhere else, kcp.io/cluster is only an object's own claim.
+var workspaceURL = regexp.MustCompile(`/clusters/[^/]+/*$`)
+
 // annotate records where an object is from, whatever it claims itself, and
 // removes the annotations that may hold a Secret's data.
-func annotate(obj *metav1.PartialObjectMetadata, cluster string, r apis.Resource) {
+func (c *Cluster) annotate(obj *metav1.PartialObjectMetadata, r apis.Resource) {
 	secret := r.Group == "" && r.Plural == "secrets"
-	annotations := make(map[string]string, len(obj.Annotations)+2)
+	annotations := make(map[string]string, len(obj.Annotations)+3)
 	for key, value := range obj.Annotations {
 		if !strings.Contains(key, "last-applied") && (!secret || !isSecretCopy(key, value)) {
 			annotations[key] = value
 		}
 	}
-	annotations[ClusterAnnotation], annotations[APIVersionAnnotation] = cluster, r.GroupVersionKind().GroupVersion().String()
+	delete(annotations, ClusterIDAnnotation)
+	if id := annotations[ClusterAnnotation]; id != "" && c.isWorkspace {
+		annotations[ClusterIDAnnotation] = id
+	}
+	annotations[ClusterAnnotation], annotations[APIVersionAnnotation] = c.name, r.GroupVersionKind().GroupVersion().String()
 	obj.Annotations = annotations
 }
 

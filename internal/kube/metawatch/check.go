@@ -112,7 +112,7 @@ func (w *Watcher) followAndCheck(ctx context.Context, version string) (reached s
 }
 
 func (w *Watcher) apply(e event) {
-	annotate(e.object, w.cluster.name, w.served.Resource)
+	w.cluster.annotate(e.object, w.served.Resource)
 	if e.eventType == watch.Deleted {
 		w.objects.remove(e.object, w.emit)
 	} else {

@@ -17,8 +17,9 @@ import (
 // Cluster makes the Watchers of one cluster, which share their discovery
 // requests and their watches of CRDs. It is safe for concurrent use.
 type Cluster struct {
-	name string
-	conn *kube.Conn
+	name        string
+	conn        *kube.Conn
+	isWorkspace bool
 
 	mu sync.Mutex
 	// trackers are keyed by namespace. A tracker confirms that a kind has gone
@@ -35,7 +36,7 @@ type sharedTracker struct {
 
 // NewCluster returns a Cluster whose objects are annotated with name. It sends no request.
 func NewCluster(name string, conn *kube.Conn) *Cluster {
-	return &Cluster{name: name, conn: conn, trackers: map[string]*sharedTracker{}}
+	return &Cluster{name: name, conn: conn, isWorkspace: workspaceURL.MatchString(conn.Config().Host), trackers: map[string]*sharedTracker{}}
 }
 
 // NewWatcher returns a Watcher that sends no request before Run.

@@ -113,7 +113,7 @@ func (w *Watcher) list(ctx context.Context, resumeFrom string) (string, error) {
 		return "", errors.Join(w.report(ctx, Status{Result: discovery.Failure(err), RequestedAt: answer.Asked}), err)
 	}
 	for _, obj := range listed {
-		annotate(obj, w.cluster.name, w.served.Resource)
+		w.cluster.annotate(obj, w.served.Resource)
 	}
 	w.objects.replace(listed, w.emit)
 	return version, w.report(ctx, Status{Result: answer.Result, RequestedAt: answer.Asked})

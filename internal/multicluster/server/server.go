@@ -81,7 +81,7 @@ type Server struct {
 type member struct {
 	fleet.Member
 	slug string
-	// conn is nil if the member is unusable, and connErr is then the reason.
+	// conn and cluster are nil if the member is unusable, and connErr is then the reason.
 	conn           *kube.Conn
 	connErr        error
 	cluster        *metawatch.Cluster
@@ -106,7 +106,9 @@ func Listen(members []fleet.Member, opts Options) (*Server, error) {
 	for _, fm := range members {
 		m := &member{Member: fm, slug: slug(fm.Name)}
 		m.conn, m.connErr = discovery.Connect(m.Config, m.Err)
-		m.cluster = metawatch.NewCluster(m.Name, m.conn)
+		if m.conn != nil {
+			m.cluster = metawatch.NewCluster(m.Name, m.conn)
+		}
 		s.members = append(s.members, m)
 		s.byPath[m.Name] = m
 	}
