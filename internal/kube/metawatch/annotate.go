@@ -1,7 +1,6 @@
 package metawatch
 
 import (
-	"regexp"
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -18,9 +17,6 @@ const (
 // ClusterIDAnnotation holds what kcp itself has in ClusterAnnotation, on the objects of a workspace.
 const ClusterIDAnnotation = "upyet.dev/cluster-id"
 
-// workspaceURL matches the address of a workspace. Anywhere else, kcp.io/cluster is only an object's own claim.
-var workspaceURL = regexp.MustCompile(`/clusters/[^/]+/*$`)
-
 // annotate records where an object is from, whatever it claims itself, and
 // removes the annotations that may hold a Secret's data.
 func (c *Cluster) annotate(obj *metav1.PartialObjectMetadata, r apis.Resource) {
@@ -32,7 +28,7 @@ func (c *Cluster) annotate(obj *metav1.PartialObjectMetadata, r apis.Resource) {
 		}
 	}
 	delete(annotations, ClusterIDAnnotation)
-	if id := annotations[ClusterAnnotation]; id != "" && c.isWorkspace {
+	if id := annotations[ClusterAnnotation]; id != "" && c.isWorkspace { // Only kcp sets it itself.
 		annotations[ClusterIDAnnotation] = id
 	}
 	annotations[ClusterAnnotation], annotations[APIVersionAnnotation] = c.name, r.GroupVersionKind().GroupVersion().String()

@@ -17,7 +17,7 @@ import (
 // maxLag is how long a watch that is behind a list may send nothing.
 const maxLag = 500 * time.Millisecond
 
-// errCheckFailed ends a watch that a list has not confirmed.
+// errCheckFailed ends a watch that a list has not confirmed, or that discovery has outdated.
 var errCheckFailed = errors.New("the watch is behind")
 
 type event struct {
@@ -62,6 +62,15 @@ func (w *Watcher) followAndCheck(ctx context.Context, version string) (reached s
 		ended <- err
 	})
 
+	outdated := make(chan struct{})
+	if w.mayBeBound() {
+		running.Go(func() {
+			if w.awaitVersionChange(ctx, col.Resource.Version) {
+				close(outdated)
+			}
+		})
+	}
+
 	// refresh is nil while a check is under way, and c is set once that has its list.
 	refresh, lastEvent := w.refresh, version
 	var c *check
@@ -100,6 +109,8 @@ func (w *Watcher) followAndCheck(ctx context.Context, version string) (reached s
 			}
 			c.pending = w.objects.diff(c.objects)
 		case <-stalled:
+			return "", errCheckFailed
+		case <-outdated:
 			return "", errCheckFailed
 		case err := <-ended:
 			if refresh == nil {

@@ -36,7 +36,7 @@ type sharedTracker struct {
 
 // NewCluster returns a Cluster whose objects are annotated with name. It sends no request.
 func NewCluster(name string, conn *kube.Conn) *Cluster {
-	return &Cluster{name: name, conn: conn, isWorkspace: workspaceURL.MatchString(conn.Config().Host), trackers: map[string]*sharedTracker{}}
+	return &Cluster{name: name, conn: conn, isWorkspace: isWorkspace(conn.Config().Host), trackers: map[string]*sharedTracker{}}
 }
 
 // NewWatcher returns a Watcher that sends no request before Run.

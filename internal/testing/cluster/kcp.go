@@ -27,8 +27,8 @@ type Workspace struct {
 	Refusal int
 }
 
-// MockID returns the ID that the KCP mock gives to the logical cluster at a path.
-func MockID(path string) string {
+// mockID returns the ID that the KCP mock gives to the logical cluster at a path.
+func mockID(path string) string {
 	if path == "root" {
 		return path
 	}
@@ -37,13 +37,14 @@ func MockID(path string) string {
 
 // KCP mocks kcp's API. It lists the workspaces, which are keyed by path, and forwards other requests
 // under /clusters/PATH and /clusters/ID to the one real server, so all workspaces have the same objects.
+// An unknown path gets 403, as from kcp's front proxy; a lone shard answers 404.
 //
 // As in kcp, each object has its logical cluster's ID in kcp.io/cluster, there are no APIServices,
 // discovery has an empty document for a version that is not served, and a bound kind shows no CRD.
 func KCP(workspaces map[string]Workspace) Fault {
 	paths := map[string]string{}
 	for path := range workspaces {
-		paths[path], paths[MockID(path)] = path, path
+		paths[path], paths[mockID(path)] = path, path
 	}
 	return func(w http.ResponseWriter, r *http.Request, server http.Handler) {
 		under, ok := strings.CutPrefix(r.URL.Path, "/clusters/")
@@ -67,7 +68,7 @@ func KCP(workspaces map[string]Workspace) Fault {
 			if rest == "apis/apiextensions.k8s.io/v1/customresourcedefinitions" {
 				hideBound(r)
 			}
-			server.ServeHTTP(&annotating{ResponseWriter: w, id: MockID(path)}, r)
+			server.ServeHTTP(&annotating{ResponseWriter: w, id: mockID(path)}, r)
 		}
 	}
 }
@@ -80,7 +81,7 @@ func workspaceList(workspaces map[string]Workspace, parent string) []byte {
 		if name, ok := strings.CutPrefix(path, parent+":"); ok && !strings.Contains(name, ":") {
 			items = append(items, object{
 				"apiVersion": apiVersion, "kind": "Workspace", "metadata": object{"name": name},
-				"spec":   object{"cluster": MockID(path), "URL": "https://127.0.0.1:0/clusters/" + path},
+				"spec":   object{"cluster": mockID(path), "URL": "https://127.0.0.1:0/clusters/" + path},
 				"status": object{"phase": cmp.Or(workspace.Phase, "Ready")},
 			})
 		}

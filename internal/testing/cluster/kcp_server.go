@@ -103,6 +103,7 @@ func (s *KCPServer) workspace(t testing.TB, path, id string) *KCPWorkspace {
 func (s *KCPServer) Workspace(t testing.TB, parent *KCPWorkspace, name string) *KCPWorkspace {
 	t.Helper()
 	document := object("tenancy.kcp.io/v1alpha1", "Workspace", name)
+	parent.awaitKind(t, "tenancy.kcp.io/v1alpha1", "Workspace") // A workspace is Ready before it serves what it binds.
 	parent.Apply(t, "", document)
 	var id string
 	Eventually(t, func() error {

@@ -3,13 +3,19 @@ package cluster
 import (
 	"errors"
 	"fmt"
+	"net/http"
+	"path"
 	"strings"
+	"sync"
 	"testing"
+	"time"
 
 	rbacv1 "k8s.io/api/rbac/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/rest"
+
+	"github.com/upyet/upyet/internal/kube"
 )
 
 // A KCPWorkspace is a workspace of a real kcp or of the mock. Its Cluster has no process of its own to stop.
@@ -49,12 +55,12 @@ func OnKCP(t *testing.T, test func(*testing.T, *KCPWorkspace)) {
 // a sandbox of its own, which every other test would take for kcp.
 func MockWorkspace(t testing.TB, versions ...string) *KCPWorkspace {
 	t.Helper()
-	const path = "root:team"
+	const team = "root:team"
 	c, bindings := Start(t, Options{NoControllers: true, NoNode: true}), CRD{Group: "apis.kcp.io", Kind: "APIBinding", Versions: versions, ClusterScoped: true}
 	c.Install(t, bindings)
-	p := c.Proxy(t)
-	p.Set(KCP(map[string]Workspace{"root": {}, path: {}}))
-	return newKCPWorkspace(t, p.Config(), path, MockID(path), mockBinder{bindings})
+	p, kcp, m := c.Proxy(t), KCP(map[string]Workspace{"root": {}, team: {}}), &mockBinder{bindings: bindings}
+	p.Set(func(w http.ResponseWriter, r *http.Request, server http.Handler) { kcp(w, r, m.holdWatches(server)) })
+	return newKCPWorkspace(t, p.Config(), team, mockID(team), m)
 }
 
 func (d CRD) name() string { return d.Plural() + "." + d.Group }
@@ -101,18 +107,38 @@ func (w *KCPWorkspace) Tenant(t testing.TB, rules ...rbacv1.PolicyRule) *rest.Co
 }
 
 // A mockBinder does the work of kcp's controller. As there, the APIBinding changes before discovery does.
-type mockBinder struct{ bindings CRD }
+type mockBinder struct {
+	bindings CRD
+	// bound has the name of each kind that is bound as a key.
+	bound sync.Map
+}
 
-func (m mockBinder) bind(t testing.TB, w *KCPWorkspace, d CRD) {
+// holdWatches keeps the watch of a bound kind open until its timeout, as kcp does whatever becomes of the binding.
+func (m *mockBinder) holdWatches(server http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		group, _, _ := strings.Cut(strings.TrimPrefix(r.URL.Path, "/apis/"), "/")
+		_, bound := m.bound.Load(path.Base(r.URL.Path) + "." + group)
+		timeout, _ := time.ParseDuration(r.URL.Query().Get("timeoutSeconds") + "s")
+		deadline := time.Now().Add(timeout)
+		server.ServeHTTP(w, r)
+		if bound && requestOf(r).Watch() {
+			kube.Sleep(r.Context(), time.Until(deadline), nil)
+		}
+	})
+}
+
+func (m *mockBinder) bind(t testing.TB, w *KCPWorkspace, d CRD) {
 	t.Helper()
+	m.bound.Store(d.name(), true)
 	binding := m.bindings.Object(d.name())
 	w.Apply(t, "", binding)
 	w.Patch(t, "", binding, fmt.Sprintf("status: {phase: Bound, boundResources: [{group: %s, resource: %s, schema: {UID: %s}}]}", d.Group, d.Plural(), Unique()))
 	w.Apply(t, "", strings.Replace(d.String(), "metadata: {", "metadata: {labels: {"+boundLabel+": ''}, ", 1))
 }
 
-func (m mockBinder) unbind(t testing.TB, w *KCPWorkspace, d CRD) {
+func (m *mockBinder) unbind(t testing.TB, w *KCPWorkspace, d CRD) {
 	t.Helper()
 	w.Delete(t, "", m.bindings.Object(d.name()))
 	w.Uninstall(t, d)
+	m.bound.Delete(d.name())
 }

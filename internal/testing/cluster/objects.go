@@ -197,7 +197,7 @@ func (c *Cluster) awaitRule(t testing.TB, user, namespace string, rule rbacv1.Po
 	}
 	Eventually(t, func() error {
 		review, err := c.Client.AuthorizationV1().SubjectAccessReviews().Create(t.Context(), &authorizationv1.SubjectAccessReview{
-			Spec: authorizationv1.SubjectAccessReviewSpec{User: user, ResourceAttributes: attributes},
+			Spec: authorizationv1.SubjectAccessReviewSpec{User: user, Groups: []string{"system:authenticated"}, ResourceAttributes: attributes},
 		}, metav1.CreateOptions{})
 		if err == nil && !review.Status.Allowed {
 			err = fmt.Errorf("the role of %s is not in effect", user)
