@@ -53,8 +53,15 @@ type comparison struct {
 	stop      func()
 }
 
-// start runs a stock manager, and a gate with and without the right to watch CRDs, each behind a proxy.
-func start(b *testing.B, c *tc.Cluster, kinds int) *comparison {
+// A userFunc returns the configuration of a user for whom a gate has to poll.
+type userFunc func(namespace string) *rest.Config
+
+func withoutCRDs(b *testing.B, c *tc.Cluster) userFunc {
+	return func(namespace string) *rest.Config { return c.User(b, namespace, tc.Rule("list watch create", "*.*")) }
+}
+
+// start runs the named operators, each behind a proxy: a stock manager, a watching gate or a polling one.
+func start(b *testing.B, c *tc.Cluster, kinds int, polling userFunc, names ...string) *comparison {
 	ctrl.SetLogger(logr.Discard())
 	klog.SetLogger(logr.Discard())
 	r := &comparison{b: b, cluster: c, namespace: c.Namespace(b)}
@@ -62,14 +69,13 @@ func start(b *testing.B, c *tc.Cluster, kinds int) *comparison {
 	for range kinds {
 		r.kinds = append(r.kinds, tc.NewCRD("Gadget"))
 	}
-	everything := tc.Rule("list watch create", "*.*")
 	ctx, cancel := context.WithCancel(b.Context())
 	var running sync.WaitGroup
-	for _, name := range []string{"stock", "watching", "polling"} {
+	for _, name := range names {
 		op := &operator{name: name, proxy: c.Proxy(b), first: map[string]time.Time{}}
 		cfg := op.proxy.Config()
 		if name == "polling" {
-			cfg = op.proxy.Through(c.User(b, r.namespace, everything))
+			cfg = op.proxy.Through(polling(r.namespace))
 		}
 		mgr := r.manager(op, cfg)
 		running.Go(func() { _ = mgr.Start(ctx) })
@@ -127,11 +133,11 @@ func (c *operator) firstReconcile(b *testing.B, d tc.CRD) (first time.Time) {
 	return first
 }
 
-// install applies the CRD. It returns when the last discovery request that missed the kind was
-// sent, so that no delay is understated.
-func (r *comparison) install(d tc.CRD) time.Time {
+// install applies the CRD or APIBinding that brings the kind. It returns when the last discovery
+// request that missed the kind was sent, so that no delay is understated.
+func (r *comparison) install(d tc.CRD, document string) time.Time {
 	missed := time.Now()
-	r.cluster.Apply(r.b, "", d.String())
+	r.cluster.Apply(r.b, "", document)
 	for {
 		sent := time.Now()
 		if list, err := r.cluster.Client.Discovery().ServerResourcesForGroupVersion(d.Group + "/v1"); err == nil && len(list.APIResources) > 0 {
@@ -147,19 +153,45 @@ func (r *comparison) install(d tc.CRD) time.Time {
 // BenchmarkFirstReconcile measures from "discovery lists the kind" to the first reconcile.
 func BenchmarkFirstReconcile(b *testing.B) {
 	c := tc.Start(b, tc.Options{NoControllers: true, NoNode: true})
-	delays := map[string][]time.Duration{}
+	firstReconciles(b, c, withoutCRDs(b, c), tc.CRD.String, "stock", "watching", "polling")
+}
+
+// BenchmarkAPIBinding measures the same on a real kcp. The gate that polls may watch CRDs, but not APIBindings.
+// kcp takes seconds to bind a new schema, so a stock manager would give up before the last kind arrives.
+func BenchmarkAPIBinding(b *testing.B) {
+	kcp := tc.StartKCP(b)
+	w := kcp.Workspace(b, kcp.Root, "team")
+	withoutBindings := func(namespace string) *rest.Config {
+		user := w.Tenant(b, tc.Rule("list watch", "customresourcedefinitions.apiextensions.k8s.io"))
+		w.Apply(b, namespace, fmt.Sprintf(`{apiVersion: rbac.authorization.k8s.io/v1, kind: RoleBinding, metadata: {name: polling},
+			roleRef: {kind: ClusterRole, name: cluster-admin}, subjects: [{kind: User, name: %s}]}`, user.Impersonate.UserName))
+		return user
+	}
+	firstReconciles(b, w.Cluster, withoutBindings, func(d tc.CRD) string { return kcp.Export(b, d) }, "watching", "polling")
+}
+
+// firstReconciles reports the operators' delays. prepare returns the object that brings a kind.
+func firstReconciles(b *testing.B, c *tc.Cluster, polling userFunc, prepare func(tc.CRD) string, names ...string) {
+	delays, sinceApply := map[string][]time.Duration{}, map[string]time.Duration{}
 	for b.Loop() {
-		r := start(b, c, arrivals)
+		r := start(b, c, arrivals, polling, names...)
+		documents := make([]string, arrivals)
+		for i, d := range r.kinds {
+			documents[i] = prepare(d)
+		}
 		// One period lets the polling gate slow down to its steady interval.
 		next := time.Now().Add(retryPeriod + retryPeriod/arrivals/2)
-		listed := make([]time.Time, arrivals)
+		applied, listed := make([]time.Time, arrivals), make([]time.Time, arrivals)
 		for i, d := range r.kinds {
 			kube.Sleep(b.Context(), time.Until(next), nil)
-			listed[i], next = r.install(d), next.Add(retryPeriod/arrivals)
+			applied[i] = time.Now()
+			listed[i], next = r.install(d, documents[i]), next.Add(retryPeriod/arrivals)
 		}
 		for _, op := range r.operators {
 			for i, d := range r.kinds {
-				delays[op.name] = append(delays[op.name], op.firstReconcile(b, d).Sub(listed[i]))
+				first := op.firstReconcile(b, d)
+				delays[op.name] = append(delays[op.name], first.Sub(listed[i]))
+				sinceApply[op.name] = max(sinceApply[op.name], first.Sub(applied[i]))
 			}
 		}
 		r.stop()
@@ -169,7 +201,8 @@ func BenchmarkFirstReconcile(b *testing.B) {
 	for name, all := range delays {
 		b.ReportMetric(mean(all), name+"-mean-ms")
 		b.ReportMetric(float64(slices.Max(all).Milliseconds()), name+"-worst-ms")
-		if name != "stock" {
+		b.ReportMetric(float64(sinceApply[name].Milliseconds()), name+"-worst-since-apply-ms")
+		if name != "stock" && delays["stock"] != nil {
 			b.ReportMetric(mean(delays["stock"])/mean(all), name+"-times-sooner")
 		}
 	}
@@ -187,8 +220,8 @@ func BenchmarkIdle(b *testing.B) {
 	c := tc.Start(b, tc.Options{NoControllers: true, NoNode: true})
 	requests := map[string]int{}
 	for b.Loop() {
-		r := start(b, c, 2)
-		r.install(r.kinds[0])
+		r := start(b, c, 2, withoutCRDs(b, c), "stock", "watching", "polling")
+		r.install(r.kinds[0], r.kinds[0].String())
 		kube.Sleep(b.Context(), 2*retryPeriod, nil)
 		for _, op := range r.operators {
 			op.firstReconcile(b, r.kinds[0])
