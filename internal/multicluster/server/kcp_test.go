@@ -46,9 +46,9 @@ func (p *wildcardPair) normalize(obj *metav1.PartialObjectMetadata, client metad
 	return key, obj.ObjectMeta
 }
 
-func (p *wildcardPair) list(client metadata.Getter, namespace string, opts metav1.ListOptions) (comparableObjects, metav1.ListMeta) {
+func (p *wildcardPair) list(client metadata.Getter, opts metav1.ListOptions) (comparableObjects, metav1.ListMeta) {
 	p.t.Helper()
-	list, err := client.Namespace(namespace).List(p.t.Context(), opts)
+	list, err := client.List(p.t.Context(), opts)
 	tc.Must(p.t, err)
 	objects := comparableObjects{}
 	for i := range list.Items {
@@ -152,8 +152,8 @@ func (p *wildcardPair) compareLists() {
 		{metav1.ListOptions{FieldSelector: "metadata.name=one"}, 6},
 		{metav1.ListOptions{FieldSelector: "metadata.namespace!=default"}, 3},
 	} {
-		fromKCP, _ := p.list(p.kcp, "", c.opts)
-		served, _ := p.list(p.served, "", c.opts)
+		fromKCP, _ := p.list(p.kcp, c.opts)
+		served, _ := p.list(p.served, c.opts)
 		same(p.t, fmt.Sprintf("a list with %+v", c.opts), fromKCP, served)
 		if len(served) != c.want {
 			p.t.Errorf("%d objects with %+v, want %d", len(served), c.opts, c.want)
@@ -181,9 +181,9 @@ func (p *wildcardPair) comparePages() {
 		Sizes     []int
 		Remaining []*int64
 	}
-	before, _ := p.list(p.kcp, "", metav1.ListOptions{})
+	before, _ := p.list(p.kcp, metav1.ListOptions{})
 	start := func(client metadata.Getter) (rest func() pages) {
-		page, first := p.list(client, "", metav1.ListOptions{Limit: 4})
+		page, first := p.list(client, metav1.ListOptions{Limit: 4})
 		return func() pages {
 			all := pages{Objects: comparableObjects{}}
 			for meta := first; ; {
@@ -195,7 +195,7 @@ func (p *wildcardPair) comparePages() {
 				if meta.Continue == "" {
 					return all
 				}
-				page, meta = p.list(client, "", metav1.ListOptions{Limit: 4, Continue: meta.Continue})
+				page, meta = p.list(client, metav1.ListOptions{Limit: 4, Continue: meta.Continue})
 			}
 		}
 	}
@@ -204,7 +204,7 @@ func (p *wildcardPair) comparePages() {
 		w.Apply(p.t, "shop", d.Object("late"))
 		w.Delete(p.t, "shop", d.Object("one"))
 	})
-	p.list(p.served, "", metav1.ListOptions{}) // The Server has now seen the changes.
+	p.list(p.served, metav1.ListOptions{}) // The Server has now seen the changes.
 	served := restOfServed()
 	same(p.t, "pages", restOfKCP(), served)
 	same(p.t, "the objects of all pages", before, served.Objects)
@@ -212,8 +212,8 @@ func (p *wildcardPair) comparePages() {
 
 // compareChanges starts its watches after the changes, so that both servers have to replay them.
 func (p *wildcardPair) compareChanges() {
-	_, kcpList := p.list(p.kcp, "", metav1.ListOptions{})
-	_, servedList := p.list(p.served, "", metav1.ListOptions{})
+	_, kcpList := p.list(p.kcp, metav1.ListOptions{})
+	_, servedList := p.list(p.served, metav1.ListOptions{})
 	p.each(func(w *tc.KCPWorkspace, d tc.CRD) {
 		object := d.Object("new")
 		w.Apply(p.t, "default", object)
