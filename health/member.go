@@ -1,6 +1,10 @@
 package health
 
-import "k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+import (
+	"cmp"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+)
 
 // memberCluster judges a member of a KubeFleet. The hub sums up all its agents in Joined, and copies the rest from the InternalMemberCluster.
 func memberCluster(obj *unstructured.Unstructured, env Env) Verdict {
@@ -17,7 +21,7 @@ func memberCluster(obj *unstructured.Unstructured, env Env) Verdict {
 
 func internalMemberCluster(obj *unstructured.Unstructured, env Env) Verdict {
 	agent := memberAgentOf(obj)
-	v := available(Ready, "its agent has joined, and reports it healthy")
+	v := available(Ready, "%s, and reports it healthy", cmp.Or(agent.joined.message, "its agent has joined"))
 	switch {
 	case !agent.joined.listed():
 		return notYet(NotJoined, "no agent has joined; start one on the member, with the identity that the MemberCluster names")

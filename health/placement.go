@@ -31,16 +31,44 @@ func placement(obj *unstructured.Unstructured, env Env) Verdict {
 		return v
 	}
 	snapshot, isCurrent := checkSnapshot(obj, env)
-	switch {
+	switch passes, unmatched := v.State == Available || v.State == Untrackable, unmatchedSelector(obj); {
 	case !isCurrent:
 		return snapshot
-	case env.Now.Before(settled) && (v.State == Available || v.State == Untrackable):
-		v.State, v.Reason, v.Message, v.Recheck = NotYet, Settling, v.Message+"; the hub has "+placementSettle.String()+" to notice a change", settled
+	case passes && unmatched != "":
+		return notYet(NothingSelected, "it selects %s, which the hub does not have", unmatched)
+	case passes && env.Now.Before(settled):
+		v.State, v.Reason, v.Message, v.Recheck = NotYet, StaleStatus, v.Message+"; the hub has "+placementSettle.String()+" to notice a change", settled
 	case env.Now.Before(settled) && v.State == Failed:
 		v.State, v.Recheck = NotYet, settled
 	}
 	v.Warnings = append(v.Warnings, snapshot.Warnings...)
 	return v
+}
+
+// unmatchedSelector describes a resource selector that names an object which is not selected, or any one if nothing is.
+func unmatchedSelector(obj *unstructured.Unstructured) string {
+	selectors, _ := field(obj.Object, "spec", "resourceSelectors").([]any)
+	selected, _ := field(obj.Object, "status", "selectedResources").([]any)
+	names := map[string]bool{}
+	kindAndName := func(item any) (kind, name string) {
+		fields, _ := item.(map[string]any)
+		kind, _ = fields["kind"].(string)
+		name, _ = fields["name"].(string)
+		return kind, name
+	}
+	for _, item := range selected {
+		kind, name := kindAndName(item)
+		names[kind+" "+name] = true
+	}
+	for _, selector := range selectors {
+		switch kind, name := kindAndName(selector); {
+		case name != "" && !names[kind+" "+name]:
+			return "the " + kind + " " + name
+		case len(selected) == 0:
+			return "a " + kind + " with certain labels"
+		}
+	}
+	return ""
 }
 
 // placementSettledAt is zero unless this is a wait with a settle time.
@@ -52,7 +80,7 @@ func placementSettledAt(env Env) time.Time {
 	return env.History.placementSeen.Add(placementSettle)
 }
 
-// judgeMembers sums up the verdicts on the members. Each one that is not Available becomes a cause, with its manifests below it.
+// judgeMembers sums up the verdicts on the members. Each one that is not Available becomes a cause, with its manifests.
 func judgeMembers(obj *unstructured.Unstructured, scheduled condition, env Env) Verdict {
 	members, warnings := membersOf(obj, env)
 	switch {
@@ -109,11 +137,24 @@ func memberCauses(members []placedMember) (causes []Cause) {
 			causes[last].More++
 		default:
 			lastWith[m.Reason] = len(causes)
-			causes = append(causes, Cause{Kind: "MemberCluster", Name: OneLine(m.name), Reason: m.Reason, Message: m.Message})
-			for _, manifest := range m.Causes {
-				manifest.Depth = 1
-				causes = append(causes, manifest)
-			}
+			causes = append(causes, m.causes()...)
+		}
+	}
+	return causes
+}
+
+// causes has the worst manifest in the member's own line, as a progress line shows only the first cause.
+func (m placedMember) causes() []Cause {
+	causes := []Cause{{Kind: "MemberCluster", Name: OneLine(m.name), Reason: m.Reason, Message: m.Message}}
+	for i, manifest := range m.Causes {
+		switch {
+		case i > 0:
+			manifest.Depth = 1
+			causes = append(causes, manifest)
+		case manifest.More > 0:
+			causes[0].Message = OneLine(fmt.Sprintf("%s (and %d more): %s", manifest.Name, manifest.More, manifest.Message))
+		default:
+			causes[0].Message = OneLine(manifest.Name + ": " + manifest.Message)
 		}
 	}
 	return causes

@@ -139,6 +139,10 @@ var (
 func TestPlacementShowsEachMembersCause(t *testing.T) {
 	unmet := reported("ClusterResourcePlacementScheduled", "False", "PolicyUnfulfilled", 2)
 	blockedUS := onMember("us", "RolloutStarted", "False", "RolloutNotStartedYet")
+	selecting := func(selectors, selected string) *unstructured.Unstructured {
+		fields := object("v1 Any", "selectors: ["+selectors+"], selected: ["+selected+"]").Object
+		return with(with(placementOf(scheduled, availableEU), fields["selectors"], "spec", "resourceSelectors"), fields["selected"], "status", "selectedResources")
+	}
 	withWork := func(manifest string) cluster { return append(cluster{placedWork("eu", manifest)}, currentHub...) }
 	for name, c := range map[string]struct {
 		placement *unstructured.Unstructured
@@ -146,19 +150,22 @@ func TestPlacementShowsEachMembersCause(t *testing.T) {
 		age       time.Duration
 		want      want
 	}{
-		"no status":             {placementOf(""), currentHub, 0, want{NotYet, NoStatus, ""}},
-		"an earlier generation": {placementOf(reported("ClusterResourcePlacementScheduled", "True", "Scheduled", 1), availableEU), currentHub, 0, want{NotYet, StaleStatus, ""}},
-		"bad selectors":         {placementOf(reported("ClusterResourcePlacementScheduled", "False", "InvalidResourceSelectors", 2)), currentHub, time.Hour, want{Failed, "InvalidResourceSelectors", ""}},
-		"an empty fleet":        {placementOf(scheduled), currentHub, 0, want{NotYet, NoMembers, ""}},
-		"no members on purpose": {with(placementOf(scheduled), "PickFixed", "spec", "policy", "placementType"), currentHub, 0, want{Available, Ready, ""}},
-		"too few members":       {placementOf(unmet, availableEU, "{conditions: []}"), currentHub, 0, want{NotYet, "PolicyUnfulfilled", "1 of 1 members"}},
-		"available":             {placementOf(scheduled, availableEU), currentHub, 0, want{Available, Ready, "1 of 1 members"}},
-		"not trackable":         {placementOf(scheduled, onMember("eu", "Available", "True", "NotAllWorkAreAvailabilityTrackable")), currentHub, 0, want{Untrackable, NotTrackable, "eu"}},
-		"a member's turn":       {placementOf(scheduled, availableEU, blockedUS), currentHub, 0, want{NotYet, "RolloutNotStartedYet", "MemberCluster  us"}},
-		"a crash":               {placementOf(scheduled, blockedUS, failedEU), currentHub, 0, want{Failed, CrashLoopBackOff, "Deployment web  CrashLoopBackOff exit code 1 1"}},
-		"a bad override":        {placementOf(scheduled, onMember("eu", "Overridden", "False", "OverriddenFailed")), currentHub, time.Hour, want{Failed, "OverriddenFailed", ""}},
-		"a silent member":       {placementOf(scheduled, availableEU), currentHub, time.Minute, want{Unknown, AgentSilent, "eu"}},
-		"a member that's gone":  {placementOf(scheduled, onMember("gone", "Available", "True", "Available")), currentHub, 0, want{Unknown, AgentSilent, "no longer in the fleet"}},
+		"no status":                 {placementOf(""), currentHub, 0, want{NotYet, NoStatus, ""}},
+		"an earlier generation":     {placementOf(reported("ClusterResourcePlacementScheduled", "True", "Scheduled", 1), availableEU), currentHub, 0, want{NotYet, StaleStatus, ""}},
+		"bad selectors":             {placementOf(reported("ClusterResourcePlacementScheduled", "False", "InvalidResourceSelectors", 2)), currentHub, time.Hour, want{Failed, "InvalidResourceSelectors", ""}},
+		"an empty fleet":            {placementOf(scheduled), currentHub, 0, want{NotYet, NoMembers, ""}},
+		"no members on purpose":     {with(placementOf(scheduled), "PickFixed", "spec", "policy", "placementType"), currentHub, 0, want{Available, Ready, ""}},
+		"too few members":           {placementOf(unmet, availableEU, "{conditions: []}"), currentHub, 0, want{NotYet, "PolicyUnfulfilled", "1 of 1 members"}},
+		"available":                 {placementOf(scheduled, availableEU), currentHub, 0, want{Available, Ready, "1 of 1 members"}},
+		"a name with a typo":        {selecting("{kind: Namespace, name: shop}, {kind: Namespace, name: shopp}", "{kind: Namespace, name: shop}"), currentHub, 0, want{NotYet, NothingSelected, "Namespace shopp"}},
+		"labels that match nothing": {selecting("{kind: Namespace, labelSelector: {}}", ""), currentHub, 0, want{NotYet, NothingSelected, "a Namespace"}},
+		"selectors that match":      {selecting("{kind: Namespace, name: shop}, {kind: ClusterRole}", "{kind: Namespace, name: shop}"), currentHub, 0, want{Available, Ready, ""}},
+		"not trackable":             {placementOf(scheduled, onMember("eu", "Available", "True", "NotAllWorkAreAvailabilityTrackable")), currentHub, 0, want{Untrackable, NotTrackable, "eu"}},
+		"a member's turn":           {placementOf(scheduled, availableEU, blockedUS), currentHub, 0, want{NotYet, "RolloutNotStartedYet", "MemberCluster  us"}},
+		"a crash":                   {placementOf(scheduled, blockedUS, failedEU), currentHub, 0, want{Failed, CrashLoopBackOff, "eu  CrashLoopBackOff Deployment web: exit code 1"}},
+		"a bad override":            {placementOf(scheduled, onMember("eu", "Overridden", "False", "OverriddenFailed")), currentHub, time.Hour, want{Failed, "OverriddenFailed", ""}},
+		"a silent member":           {placementOf(scheduled, availableEU), currentHub, time.Minute, want{Unknown, AgentSilent, "eu"}},
+		"a member that's gone":      {placementOf(scheduled, onMember("gone", "Available", "True", "Available")), currentHub, 0, want{Unknown, AgentSilent, "no longer in the fleet"}},
 
 		"a crash that the hub has not seen": {placementOf(scheduled, availableEU), withWork(crashing), 0, want{Failed, CrashLoopBackOff, ""}},
 		"a fix that the hub has not seen":   {placementOf(scheduled, failedEU), withWork(reported("Available", "True", "Available", 1)), 0, want{NotYet, StaleStatus, ""}},
@@ -218,7 +225,7 @@ func TestPlacementNeitherPassesNorFailsOnTheSnapshotBefore(t *testing.T) {
 func TestAWaitGivesTheHubTimeToNoticeAChange(t *testing.T) {
 	env := Env{Now: start, Related: currentHub, History: &History{}, Settle: Settle{Duration: DefaultSettle}}
 	v := Judge(placementOf(scheduled, availableEU), env)
-	want{NotYet, Settling, "3s to notice a change"}.check(t, v)
+	want{NotYet, StaleStatus, "3s to notice a change"}.check(t, v)
 	env.Now = v.Recheck
 	want{Available, Ready, ""}.check(t, Judge(placementOf(scheduled, availableEU), env))
 }

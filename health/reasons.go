@@ -69,12 +69,13 @@ const (
 	ScalingDisabled      Reason = "ScalingDisabled"
 )
 
-// Reasons for a Work. One that is not available has the reason of its worst manifest.
+// Reasons for KubeFleet's kinds. A Work or a placement that is not available has the reason of its worst manifest.
 const (
-	NotTrackable Reason = "NotTrackable"
-	OnlyCompared Reason = "OnlyCompared"
-	AgentSilent  Reason = "AgentSilent"
-	AgentBehind  Reason = "AgentBehind"
-	NotJoined    Reason = "NotJoined"
-	NoMembers    Reason = "NoMembers"
+	NotTrackable    Reason = "NotTrackable"
+	OnlyCompared    Reason = "OnlyCompared"
+	AgentSilent     Reason = "AgentSilent"
+	AgentBehind     Reason = "AgentBehind"
+	NotJoined       Reason = "NotJoined"
+	NoMembers       Reason = "NoMembers"
+	NothingSelected Reason = "NothingSelected"
 )

@@ -10,6 +10,7 @@ import (
 	"k8s.io/client-go/rest"
 
 	"github.com/upyet/upyet/apis"
+	"github.com/upyet/upyet/health"
 	"github.com/upyet/upyet/internal/status/observer"
 )
 
@@ -25,6 +26,8 @@ type Subject struct {
 	Action Action
 	// Unjudged asks only for changes. The object is Untrackable while it exists.
 	Unjudged bool
+	// Settle is how long the object's own pods must have been ready. The default is no time.
+	Settle health.Settle
 }
 
 // Sighting is an update about a Subject: another verdict, or another version of the object.
@@ -90,7 +93,7 @@ func (m *monitor) subscribe(s Subject) {
 	}
 	target := observer.Object{
 		Kind: observer.KindOf(s.Resource.GroupVersionKind()), Resource: s.Resource, Namespace: s.Namespace, Name: s.Name,
-		Since: s.Since, Configured: s.Action == Configured,
+		Since: s.Since, Configured: s.Action == Configured, Settle: s.Settle,
 	}
 	if s.Unjudged {
 		target.Goal = observer.Exists

@@ -50,7 +50,7 @@ func TestIfNotDriftedLeavesADriftUntilTheManifestChanges(t *testing.T) {
 		s.awaitConditions(someNotApplied, foundDrifts, foundDrifts, well)
 		s.awaitDrifts(0, api.Difference{Path: "/data/k", Hub: "hub", Member: "member"})
 		s.awaitDrifts(1, api.Difference{Path: "/data/k", Hub: "(redacted)", Member: "(redacted)"})
-		s.waitOnHub(wait.Until).Ends(wait.ExitFailed, events.Want{State: health.Failed, Reason: "Drifted", Says: "/data/k was changed on the member"})
+		s.waitOnHub(wait.Until).Ends(wait.ExitFailed, events.Want{State: health.Failed, Reason: "Drifted", Says: "/data/k has drifted on the member"})
 
 		// A new agent knows which manifests were applied.
 		first.stop()
@@ -120,6 +120,9 @@ func TestWorksThatShareAnObjectDoNotFightOverItsHash(t *testing.T) {
 		s.deploy(shared, tc.ConfigMap("a", "first: v"))
 		second.deploy(shared, tc.ConfigMap("a", "second: v"))
 		s.toMember.Quiet(s.t, time.Second, isWrite)
+		if hashes := s.live(tc.ConfigMap("a")).GetAnnotations(); len(hashes) != 2 {
+			s.t.Errorf("got %v", hashes)
+		}
 		s.member.Patch(s.t, s.ns, tc.ConfigMap("a"), "{data: {second: changed}}")
 		second.awaitConditions(someNotApplied, foundDrifts)
 		s.awaitConditions(allWell, well)

@@ -179,6 +179,7 @@ func TestLeavingDeletesNothingAndARejoinAdopts(t *testing.T) {
 		"with the Work deleted just before": {leave: func(s fleetMember, _ agent) {
 			s.deleteWork()
 			s.toMember.More(s.t, 1, func(r tc.Request) bool { return strings.HasSuffix(r.Path, "/appliedworks/"+s.work) })
+			s.toMember.Quiet(s.t, 500*time.Millisecond, deletes)
 			s.membership.Leave(s.t)
 			s.awaitJoined(metav1.ConditionFalse)
 		}},
@@ -282,6 +283,18 @@ func TestADeletedWorkOfAMemberIsCleanedUp(t *testing.T) {
 	s.expectConfigMaps()
 }
 
+func TestAMemberLetsAPodWithNoProbeSettle(t *testing.T) {
+	t.Parallel()
+	s := newFleetMember(t)
+	s.membership.Join(t)
+	running := s.start(work.Options{})
+	s.putWork("", tc.Unprobed(tc.Deployment("web", "crash:2s")))
+	s.awaitMessage("CrashLoopBackOff")
+	if strings.Contains(running.String(), "Available=True") {
+		t.Error("it was available before its first crash")
+	}
+}
+
 func TestUnderTheChartsRoleNothingHangsAndCausesAreNamed(t *testing.T) {
 	t.Parallel()
 	s := newFleetMember(t)
@@ -290,7 +303,9 @@ func TestUnderTheChartsRoleNothingHangsAndCausesAreNamed(t *testing.T) {
 	s.membership.Join(t)
 	jobs, err := wait.ParsePattern("jobs")
 	tc.Must(t, err)
-	running := s.start(work.Options{Grace: time.Second, Skip: []wait.Pattern{jobs}})
+	typo, err := wait.ParsePattern("jbos")
+	tc.Must(t, err)
+	running := s.start(work.Options{Grace: time.Second, Skip: []wait.Pattern{jobs, typo}})
 
 	service := tc.Service("web", "selector: {app: web}, ports: [{port: 80}]")
 	s.putWork("", tc.Deployment("web", "crash"), service, tc.Deployment("typo", "ready", "replicas: -1"))
@@ -302,8 +317,10 @@ func TestUnderTheChartsRoleNothingHangsAndCausesAreNamed(t *testing.T) {
 	for _, text := range []string{"judged by their pods", "only its own status is judged", "--skip names it"} {
 		s.awaitMessage(text)
 	}
-	if count := strings.Count(running.String(), "polled with get"); count != 1 {
-		t.Errorf("it warned %d times", count)
+	for text, want := range map[string]int{"polled with get": 1, "skip=jbos": 1, "skip=jobs": 0} {
+		if got := strings.Count(running.String(), text); got != want {
+			t.Errorf("the log has %q %d times", text, got)
+		}
 	}
 
 	s.member.Delete(t, s.ns, tc.ConfigMap("a"))

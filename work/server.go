@@ -14,6 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/upyet/upyet/apis"
+	"github.com/upyet/upyet/health"
 	"github.com/upyet/upyet/internal/kube"
 	"github.com/upyet/upyet/internal/kube/lease"
 	"github.com/upyet/upyet/work/internal/agent"
@@ -75,6 +76,8 @@ func (s *server) Start(ctx context.Context) error {
 	}
 	config := s.config
 	config.Hub.KubeFleet, config.Judging.UntrackableIfForbidden = true, true
+	// The hub takes a rollout to the next member on the first Available, which a container with no probe would get before it crashes.
+	config.Judging.Settle = health.Settle{Duration: health.DefaultSettle}
 	config.Log.Info("The hub is a KubeFleet, so the leader is elected on the member", "member", config.Hub.Member)
 	return s.onMember.Run(ctx, func(term context.Context) error {
 		defer s.logEndOfTerm()

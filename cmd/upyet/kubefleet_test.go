@@ -39,9 +39,10 @@ func TestRealKubeFleetRolloutStopsAtABadImage(t *testing.T) {
 		{requiredDuringSchedulingIgnoredDuringExecution: {clusterSelectorTerms: [{propertySelector: {matchExpressions: [
 		{name: kubernetes-fleet.io/node-count, operator: Ge, values: ["1"]}]}}]}}}}`))
 	tc.Must(t, mentions(hub.wait(t, ns, wait.ExitOK), "2 of 2 members"))
+	hub.wait(t, ns, wait.ExitOK, "--timeout=0")
 
 	// The placement stays Available for as long as the hub collects changes.
-	hub.Apply(t, ns, tc.Deployment("web", "crash"))
+	hub.Apply(t, ns, tc.Unprobed(tc.Deployment("web", "crash:3s")))
 	tc.Must(t, mentions(hub.wait(t, ns, wait.ExitFailed), "CrashLoopBackOff", members[0].Name, members[1].Name, "Pod web-", "RolloutNotStartedYet"))
 	hub.awaitStatus(t, ns, "failedPlacements", "reason:CrashLoopBackOff")
 	var images []string
@@ -50,7 +51,7 @@ func TestRealKubeFleetRolloutStopsAtABadImage(t *testing.T) {
 		tc.Must(t, err)
 		images = append(images, web.Spec.Template.Spec.Containers[0].Image)
 	}
-	if slices.Sort(images); !slices.Equal(images, []string{"crash", "ready"}) {
+	if slices.Sort(images); !slices.Equal(images, []string{"crash:3s", "ready"}) {
 		t.Errorf("the members run %q", images)
 	}
 
@@ -62,6 +63,9 @@ func TestRealKubeFleetRolloutStopsAtABadImage(t *testing.T) {
 	tc.Must(t, mentions(hub.wait(t, ns, wait.ExitFailed), "ImagePullBackOff"))
 	hub.Delete(t, ns, tc.Deployment("added", ""))
 	hub.wait(t, ns, wait.ExitOK)
+
+	hub.Apply(t, "", placement("typo"))
+	tc.Eventually(t, func() error { return mentions(hub.wait(t, "typo", wait.ExitNotYet, "--timeout=0"), "NothingSelected") })
 
 	tc.Must(t, hub.agent.Signal(syscall.SIGSTOP))
 	hub.Apply(t, ns, tc.Deployment("web", "crash"))

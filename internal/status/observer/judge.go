@@ -17,6 +17,8 @@ type judge struct {
 	reader
 	// configured is Object.Configured.
 	configured bool
+	// settleTime is Object.Settle.
+	settleTime health.Settle
 	// everyNamespace means that the object is one of all of its kind in the cluster.
 	everyNamespace bool
 
@@ -32,7 +34,7 @@ type judge struct {
 
 // reset takes in a new Object from the caller.
 func (j *judge) reset(t Object, now time.Time) {
-	j.configured, j.grace.overdueAt = t.Configured, time.Time{}
+	j.configured, j.settleTime, j.grace.overdueAt = t.Configured, t.Settle, time.Time{}
 	j.settle.reset(t, j.o.opts.Settle.Duration, now)
 	if t.Applied != nil && t.Applied.AnyChanged && health.Judge(t.Since, health.Env{}).Reason == health.ProgressDeadlineExceeded {
 		j.grace.overdueAt = now
@@ -44,6 +46,7 @@ func (j *judge) result(obj *unstructured.Unstructured, resource apis.Resource) R
 		return j.routeResult(obj)
 	}
 	env := j.o.env()
+	env.Settle = cmp.Or(j.settleTime, env.Settle)
 	if obj.GetResourceVersion() != j.version {
 		j.version, j.changedAt = obj.GetResourceVersion(), env.Now
 	}

@@ -43,6 +43,8 @@ type Object struct {
 	Applied *Applied
 	// Manifest, if set, is content that the object must have. Until it does, the object is Outdated.
 	Manifest *unstructured.Unstructured
+	// Settle, if set, replaces the Observer's settle time for the object's own pods.
+	Settle health.Settle
 	// Peers is how many objects of this kind and namespace the caller expects to observe, if it knows.
 	Peers int
 }

@@ -42,6 +42,7 @@ type Config struct {
 type Agent struct {
 	Config
 	cluster             *member.Cluster
+	discovery           *apis.Client
 	reconciles, reports queue
 	stale               *staleWorks
 
@@ -64,7 +65,7 @@ func New(c Config) (*Agent, error) {
 	if err != nil {
 		return nil, err
 	}
-	a := &Agent{Config: c, reconciles: newQueue(), reports: newQueue(), stale: newStaleWorks(), works: map[string]*workState{}}
+	a := &Agent{Config: c, discovery: client, reconciles: newQueue(), reports: newQueue(), stale: newStaleWorks(), works: map[string]*workState{}}
 	a.cluster = &member.Cluster{
 		Conn: c.Member, Hub: c.Hub, Kinds: follow.NewKinds(client, a.reconciles.Add), Objects: follow.NewObjects(c.Judging, a.reports.Add, a.reconciles.Add),
 		OnMove: a.reconciles.Add,
@@ -96,6 +97,7 @@ func (a *Agent) Run(ctx context.Context) error {
 		return nil
 	}
 	running.Go(func() { a.warnIfPolling(ctx) })
+	running.Go(func() { a.warnOfUnknownSkips(ctx) })
 	running.Go(func() { a.cluster.Kinds.Run(ctx) })
 	running.Go(func() { a.stale.publish(ctx, a.OnStale) })
 	for range reconcileWorkers {

@@ -35,3 +35,13 @@ func (a *Agent) warnIfPolling(ctx context.Context) {
 			"grant list and watch for faster and fuller verdicts", "refused", kube.Describe(err))
 	}
 }
+
+// warnOfUnknownSkips names each type in --skip that the member does not serve. That is no error, as its CRD may still come.
+func (a *Agent) warnOfUnknownSkips(ctx context.Context) {
+	for _, pattern := range a.Judging.Skip {
+		found, err := a.discovery.Find(ctx, pattern.Type)
+		if err == nil && found[0].Err == nil && len(found[0].Resources) == 0 {
+			a.Log.Info("Warning: the member serves no such type, so nothing is skipped for it yet", "skip", pattern.String())
+		}
+	}
+}

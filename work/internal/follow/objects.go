@@ -74,7 +74,7 @@ func (o *Objects) Watch(ctx context.Context, work string, s wait.Subject) *Watch
 	w := &Watch{objects: o, work: work, view: View{Fingerprint: o.Fingerprint(s.Resource, s.Since)}}
 	o.mu.Lock()
 	o.lastIndex++
-	s.Index = o.lastIndex
+	s.Index, s.Settle = o.lastIndex, o.opts.Settle
 	w.subject, o.watches[s.Index] = s, w
 	w.subject.Since = nil
 	o.mu.Unlock()

@@ -12,7 +12,7 @@ import (
 	"github.com/upyet/upyet/wait"
 )
 
-// Options say how objects are judged. Those that Skip selects are Untrackable.
+// Options say how objects are judged. Settle applies, and those that Skip selects are Untrackable.
 type Options struct {
 	wait.Options
 	// UntrackableIfForbidden judges an object by itself if what it depends on may not be

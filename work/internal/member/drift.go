@@ -82,7 +82,7 @@ func (r *reconciler) checkDrift(ctx context.Context, t *task, live *unstructured
 		drifts, failure = differencesOf(diff.DryRun(ctx, r.Conn, t.collection(), r.manager, t.body(), live, r.driftOptions()))
 	}
 	if len(drifts) > 0 {
-		failure = failed(api.FoundDrifts, drifted, drifts[0].Path+" was changed on the member, and whenToApply is IfNotDrifted; undo what driftDetails lists, or change the manifest")
+		failure = failed(api.FoundDrifts, drifted, drifts[0].Path+" has drifted on the member, and whenToApply is IfNotDrifted; undo what driftDetails lists, or change the manifest")
 		failure.Drifts = drifts
 	}
 	return failure
