@@ -54,10 +54,15 @@ func TestIfNotDriftedLeavesADriftUntilTheManifestChanges(t *testing.T) {
 
 		// A new agent knows which manifests were applied.
 		first.stop()
+		s.member.Patch(t, "", s.appliedWork(), "{status: {appliedResources: null}}", "status") // KubeFleet's agent records no object that has drifted.
 		s.start(work.Options{})
 		s.putWork(ifNotDrifted, append(manifests, tc.ConfigMap("b"))...)
 		s.awaitConditions(someNotApplied, foundDrifts, foundDrifts, well, well)
 		s.expectConfigMaps("a[extra:theirs k:member]", "b")
+
+		if record, err := s.member.Get(t, "", s.appliedWork()); err != nil || !strings.Contains(fmt.Sprint(record), string(s.live(manifests[0]).GetUID())) {
+			t.Errorf("a drifted object could not be pruned: %v, %v", record, err)
+		}
 
 		s.member.Patch(t, s.ns, manifests[1], "{stringData: {k: hunter2}}")
 		s.member.Delete(t, s.ns, tc.ConfigMap("b"))

@@ -111,6 +111,27 @@ func TestAMemberJoinsAndItsHeartbeatVouchesForTheStatus(t *testing.T) {
 	s.waitOnHub(wait.Look).Ends(wait.ExitUnknown, events.Want{State: health.Unknown, Reason: health.AgentSilent})
 }
 
+func TestAMemberOutlastsAnOutageOfEitherCluster(t *testing.T) {
+	t.Parallel()
+	s := newFleetMember(t)
+	s.membership.Join(t)
+	running := s.start(work.Options{LeaseDuration: 5 * time.Second})
+	s.deploy("", tc.ConfigMap("a"))
+
+	s.toMember.Refuse()
+	s.membership.AwaitAgent(t, "Healthy", metav1.ConditionFalse)
+	tc.Await(t, "the term to end", func() bool { return strings.Contains(running.String(), "No longer leading") })
+	s.toMember.Heal()
+	s.waitOnHub(wait.Until).Ends(wait.ExitOK)
+
+	s.toHub.Refuse()
+	s.putWork("", tc.ConfigMap("a"), tc.ConfigMap("b"))
+	tc.Await(t, "a heartbeat to fail", func() bool { return strings.Contains(running.String(), "read the InternalMemberCluster on the hub") })
+	s.toHub.Heal()
+	s.awaitConditions(allWell, well, well)
+	s.expectNoRequest(s.toMember, deletes)
+}
+
 func TestAnAgentWithALeaseOnTheHubJoinsOnceItIsAskedTo(t *testing.T) {
 	t.Parallel()
 	s := newFleetMember(t)

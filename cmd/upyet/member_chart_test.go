@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -64,7 +65,7 @@ func newMemberPod(t *testing.T, kubeconfig string, args, env []string) memberPod
 		p.probes[i], p.metrics[i] = tc.FreeAddress(t).String(), tc.FreeAddress(t).String()
 		args = append(args, prefix+"health-probe-bind-address="+p.probes[i], prefix+"metrics-bind-address="+p.metrics[i])
 	}
-	p.args, p.env = args, append(env, "CONFIG_PATH="+p.tokenFile, "KUBECONFIG="+kubeconfig)
+	p.args, p.env = args, slices.Concat(env, []string{"CONFIG_PATH=" + p.tokenFile, "KUBECONFIG=" + kubeconfig})
 	return p
 }
 

@@ -83,7 +83,7 @@ func (r *reconciler) checkDrift(ctx context.Context, t *task, live *unstructured
 	}
 	if len(drifts) > 0 {
 		failure = failed(api.FoundDrifts, drifted, drifts[0].Path+" has drifted on the member, and whenToApply is IfNotDrifted; undo what driftDetails lists, or change the manifest")
-		failure.Drifts = drifts
+		failure.Drifts, t.driftedUID = drifts, live.GetUID()
 	}
 	return failure
 }

@@ -39,6 +39,9 @@ func (r *reconciler) prune(ctx context.Context) {
 			r.inventory.Put(newEntry(t.ID, t.uid))
 			desired.UIDs.Insert(t.uid)
 		}
+		if t.driftedUID != "" { // KubeFleet's agent does not record such an object.
+			r.inventory.Put(newEntry(t.ID, t.driftedUID))
+		}
 	}
 	selection := prune.Select(r.inventory, desired)
 	if withheld := selection.Withheld; len(withheld) > 0 {

@@ -75,6 +75,8 @@ type task struct {
 	source *unstructured.Unstructured
 	kind   apis.Kind
 	due    bool
+	// driftedUID is that of the Work's own object, if it was found to have drifted.
+	driftedUID types.UID
 	// pending is set if the object is to be written.
 	pending        *pendingWrite
 	startedWatches []*follow.Watch
