@@ -326,7 +326,7 @@ func TestUnderTheChartsRoleNothingHangsAndCausesAreNamed(t *testing.T) {
 	tc.Must(t, err)
 	typo, err := wait.ParsePattern("jbos")
 	tc.Must(t, err)
-	running := s.start(work.Options{Grace: time.Second, Skip: []wait.Pattern{jobs, typo}})
+	running := s.start(work.Options{Grace: time.Second, Skip: &[]wait.Pattern{jobs, typo}})
 
 	service := tc.Service("web", "selector: {app: web}, ports: [{port: 80}]")
 	s.putWork("", tc.Deployment("web", "crash"), service, tc.Deployment("typo", "ready", "replicas: -1"))

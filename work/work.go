@@ -20,6 +20,7 @@ import (
 	"github.com/go-logr/logr"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/client-go/rest"
+	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/healthz"
 	ctrllog "sigs.k8s.io/controller-runtime/pkg/log"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
@@ -48,7 +49,8 @@ type Options struct {
 	Rules *health.Rules
 	Grace time.Duration
 	// Skip selects objects that are reported as not trackable, whatever their health.
-	Skip []wait.Pattern
+	// It is a pointer so that Options can be compared.
+	Skip *[]wait.Pattern
 	// Identity tells replicas apart. One that restarts with the same leads again
 	// at once. The default is the host's name with a random suffix.
 	Identity string
@@ -85,7 +87,7 @@ func Run(ctx context.Context, hubConfig, memberConfig *rest.Config, name string,
 	setLoggerOnce.Do(func() { ctrllog.SetLogger(opts.Logger) })
 	config := agent.Config{
 		Hub: hub.Hub{Member: name, Namespace: namespace}, Log: opts.Logger, Metrics: agent.NewMetrics(name),
-		Judging: follow.Options{Options: wait.Options{Rules: opts.Rules, Grace: opts.Grace, Skip: opts.Skip, NoLogs: true}}, // A log is not for the hub to read.
+		Judging: follow.Options{Options: wait.Options{Rules: opts.Rules, Grace: opts.Grace, Skip: ptr.Deref(opts.Skip, nil), NoLogs: true}}, // A log is not for the hub to read.
 	}
 	config.Hub.Conn, err = kube.Connect(hubConfig)
 	if err != nil {

@@ -28,7 +28,8 @@ type agentFlags struct {
 func (f *agentFlags) bindJudging(flags *pflag.FlagSet) {
 	f.rules.bind(flags)
 	flags.DurationVar(&f.opts.Grace, "grace", health.DefaultGrace, "How long a pod or a custom object may fail before it is reported as Failed")
-	flags.Var((*patterns)(&f.opts.Skip), "skip", "Objects to report as not trackable, whatever their health; repeats")
+	f.opts.Skip = new([]wait.Pattern)
+	flags.Var((*patterns)(f.opts.Skip), "skip", "Objects to report as not trackable, whatever their health; repeats")
 }
 
 func (a *app) agentCommand() *cobra.Command {
