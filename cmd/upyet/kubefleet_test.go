@@ -39,7 +39,7 @@ func TestRealKubeFleetRolloutStopsAtABadImage(t *testing.T) {
 		{requiredDuringSchedulingIgnoredDuringExecution: {clusterSelectorTerms: [{propertySelector: {matchExpressions: [
 		{name: kubernetes-fleet.io/node-count, operator: Ge, values: ["1"]}]}}]}}}}`))
 	tc.Must(t, mentions(hub.wait(t, ns, wait.ExitOK), "2 of 2 members"))
-	hub.wait(t, ns, wait.ExitOK, "--timeout=0")
+	tc.Must(t, mentions(hub.wait(t, ns, wait.ExitOK, "--timeout=0"), "before the hub had had time"))
 
 	// The placement stays Available for as long as the hub collects changes.
 	hub.Apply(t, ns, tc.Unprobed(tc.Deployment("web", "crash:3s")))

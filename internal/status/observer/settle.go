@@ -39,9 +39,16 @@ func (s *settler) judge(obj *unstructured.Unstructured, env health.Env, timeUp b
 	if settling {
 		s.waited = !timeUp
 	}
+	noSettle := env
+	noSettle.Settle.Duration = -1
+	// Of the built-in kinds, only a placement has a status that is stale for a time.
+	if timeUp && v.DecidedBy == health.BuiltIn && v.Reason == health.StaleStatus && !v.Recheck.IsZero() {
+		v = diagnose.Judge(obj, noSettle)
+		if v.State == health.Available {
+			v.Warnings = append(v.Warnings, "the run ended before the hub had had time to notice a new object or an override")
+		}
+	}
 	if settling && timeUp {
-		noSettle := env
-		noSettle.Settle.Duration = -1
 		v = health.Judge(obj, noSettle)
 		if v.State != health.Available {
 			return v
