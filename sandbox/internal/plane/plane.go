@@ -55,7 +55,7 @@ func Start(ctx context.Context, opts Options) (*Plane, error) {
 
 func (p *Plane) start(ctx context.Context) error {
 	var err error
-	if p.ports, err = freePorts(); err != nil {
+	if p.ports, err = reservePorts(firstPort, portCount); err != nil {
 		return err
 	}
 	if err := p.writeCredentials(); err != nil {
@@ -115,6 +115,7 @@ func (p *Plane) Close() {
 	for _, c := range []Component{Controllers, APIServer, Etcd} {
 		p.stop(c)
 	}
+	p.ports.release()
 	RemoveDir(p.dir)
 }
 

@@ -2,6 +2,7 @@ package plane
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"net"
@@ -10,27 +11,55 @@ import (
 
 const loopback = "127.0.0.1"
 
-type ports struct{ api, etcd, etcdPeer int }
+// Ports come from below the ephemeral range, so that no outgoing connection
+// takes the API server's port while it is stopped.
+const firstPort, portCount = 15000, 15000
 
-// freePorts picks from below the ephemeral range, so that no outgoing
-// connection takes the API server's port while it is stopped.
-func freePorts() (ports, error) {
-	var found []int
+// ports are reserved against other sandboxes until they are released.
+type ports struct {
+	api, etcd, etcdPeer int
+	reservations        []net.PacketConn
+}
+
+// reservePorts picks free ports at random from the count that begin at first.
+func reservePorts(first, count int) (ports, error) {
+	var p ports
 	var last error
-	for range 100 {
-		port := 15000 + rand.IntN(15000)
-		l, err := net.Listen("tcp", address(port))
+	wanted := []*int{&p.api, &p.etcd, &p.etcdPeer}
+	for _, offset := range rand.Perm(count)[:min(count, 100)] {
+		reservation, err := reserve(first + offset)
 		if err != nil {
 			last = err
 			continue
 		}
-		defer func() { _ = l.Close() }() // Held until all are found, so that they differ.
-		found = append(found, port)
-		if len(found) == 3 {
-			return ports{api: found[0], etcd: found[1], etcdPeer: found[2]}, nil
+		*wanted[len(p.reservations)] = first + offset
+		if p.reservations = append(p.reservations, reservation); len(p.reservations) == len(wanted) {
+			return p, nil
 		}
 	}
+	p.release()
 	return ports{}, fmt.Errorf("find free ports: %w", last)
+}
+
+// reserve holds the UDP port of the same number as a free TCP port. The TCP port looks free to
+// another sandbox until its component has started, and whenever that is stopped.
+func reserve(port int) (net.PacketConn, error) {
+	reservation, err := net.ListenPacket("udp", address(port))
+	if err != nil {
+		return nil, err
+	}
+	listener, err := net.Listen("tcp", address(port))
+	if err != nil {
+		return nil, errors.Join(err, reservation.Close())
+	}
+	_ = listener.Close()
+	return reservation, nil
+}
+
+func (p ports) release() {
+	for _, reservation := range p.reservations {
+		_ = reservation.Close()
+	}
 }
 
 func dial(ctx context.Context, port int) error {
