@@ -30,6 +30,7 @@ func TestMain(m *testing.M) {
 }
 
 // TestScripts runs testdata/*.txtar. Each has a namespace $NS of its own.
+// Scripts share one cluster and run in any order, so no script may define a kind that another expects to be absent.
 func TestScripts(t *testing.T) {
 	root, err := tc.Root()
 	tc.Must(t, err)
