@@ -66,7 +66,13 @@ const (
 	VersionNotServed Reason = "VersionNotServed"
 )
 
-// The reasons of an Unknown result, which name the failed request.
+// Deleting is the reason why a served kind cannot be used while its CRD is being deleted.
+const Deleting Reason = "Deleting"
+
+// NotAsked is the reason of an Unknown result for which no request has ended yet.
+const NotAsked Reason = "NotAsked"
+
+// The reasons of an Unknown result that name the failed request.
 const (
 	Unreachable     = Reason(kube.Unreachable)
 	Unauthorized    = Reason(kube.Unauthorized)
@@ -121,6 +127,13 @@ type Resource struct {
 	HasStatus bool
 	// Listable is false for a kind that can only be sent, such as a TokenReview.
 	Listable bool
+	// Terminating means that its CRD is being deleted, so that no object can be created.
+	Terminating bool
+}
+
+// isTerminating reports whether the verbs are those that the server leaves to a CRD that is being deleted.
+func isTerminating(verbs []string) bool {
+	return slices.Equal(slices.Sorted(slices.Values(verbs)), []string{"delete", "deletecollection", "get", "list", "watch"})
 }
 
 // GroupVersionResource returns the name of the resource in URLs.

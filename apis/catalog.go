@@ -164,7 +164,7 @@ func aggregatedListings(doc discoveryv2.APIGroupDiscoveryList) []listing {
 				l.resources = append(l.resources, Resource{
 					Group: group.Name, Version: version.Version, Kind: r.ResponseKind.Kind,
 					Plural: r.Resource, Singular: r.SingularResource, ShortNames: r.ShortNames, Categories: r.Categories,
-					Namespaced: r.Scope == discoveryv2.ScopeNamespace, Listable: slices.Contains(r.Verbs, "list"),
+					Namespaced: r.Scope == discoveryv2.ScopeNamespace, Listable: slices.Contains(r.Verbs, "list"), Terminating: isTerminating(r.Verbs),
 					HasStatus: slices.ContainsFunc(r.Subresources, func(s discoveryv2.APISubresourceDiscovery) bool {
 						return s.Subresource == "status"
 					}),

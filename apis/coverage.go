@@ -110,13 +110,14 @@ func (t *Tracker) readDefinition(ctx context.Context, g *group, plural string, g
 	d := crd.Read(objects[0])
 	g.definitions[plural] = definition{generation: generation, served: d.Served, resource: Resource{
 		Kind: d.Kind, Plural: plural, Singular: d.Singular, ShortNames: d.ShortNames, Namespaced: d.Namespaced,
+		Terminating: objects[0].GetDeletionTimestamp() != nil,
 	}}
 	return true
 }
 
 // matches reports whether discovery serves the kind as the CRD declares it.
 func (d definition) matches(r Result) bool {
-	if r.State == Present && (r.Resource.Plural != d.resource.Plural || r.Resource.Namespaced != d.resource.Namespaced) {
+	if r.State == Present && (r.Resource.Plural != d.resource.Plural || r.Resource.Namespaced != d.resource.Namespaced || r.Resource.Terminating != d.resource.Terminating) {
 		return false
 	}
 	return slices.Equal(slices.Sorted(slices.Values(d.served)), slices.Sorted(slices.Values(r.Versions)))

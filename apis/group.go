@@ -149,6 +149,7 @@ func (k *trackedKind) update(r Result, requestedAt time.Time) (changed bool) {
 	} else if old.State != Absent {
 		k.absentSince = requestedAt
 	}
+	old.Resource.Terminating = r.Resource.Terminating // A caller must not take the start of a deletion for an arrival.
 	return old.Reason != r.Reason || !slices.Equal(old.Versions, r.Versions) || !reflect.DeepEqual(old.Resource, r.Resource)
 }
 

@@ -65,11 +65,11 @@ func (h *hints) recordAPIService(obj *unstructured.Unstructured, exists bool) bo
 	return managed != "true"
 }
 
-// A crdGeneration is a CRD's UID and generation, so it changes with the spec. It is empty for a CRD that was deleted.
+// A crdGeneration changes with a CRD's UID and spec, and when its deletion begins. It is empty for a CRD that is gone.
 type crdGeneration string
 
 func generationOf(obj *unstructured.Unstructured) crdGeneration {
-	return crdGeneration(fmt.Sprint(obj.GetUID(), "/", obj.GetGeneration()))
+	return crdGeneration(fmt.Sprint(obj.GetUID(), "/", obj.GetGeneration(), "/", obj.GetDeletionTimestamp() != nil))
 }
 
 // hintsListed replaces a source's hints with a list. Nothing is known of the time

@@ -122,6 +122,7 @@ func resourcesOf(gv schema.GroupVersion, listed []metav1.APIResource) []Resource
 				Group: gv.Group, Version: gv.Version, Kind: r.Kind,
 				Plural: r.Name, Singular: r.SingularName, ShortNames: r.ShortNames, Categories: r.Categories,
 				Namespaced: r.Namespaced, HasStatus: names[r.Name+"/status"], Listable: slices.Contains(r.Verbs, "list"),
+				Terminating: isTerminating(r.Verbs),
 			})
 		}
 	}

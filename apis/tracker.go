@@ -29,8 +29,9 @@ type TrackOptions struct {
 	// watched. The default is 5s.
 	Poll time.Duration
 	// OnChange gets each kind's first answer, and every later one with another
-	// state, reason, resource or list of versions. Answers from one read come
-	// together. Calls do not overlap, and must not block.
+	// state, reason, resource or list of versions; a change of Terminating alone
+	// shows only in Latest. Answers from one read come together. Calls do not
+	// overlap, and must not block.
 	OnChange func([]Answer)
 }
 

@@ -126,6 +126,14 @@ func Describe(err error) string {
 	return "cannot reach the API server: " + err.Error()
 }
 
+// DescribeAny is Describe for an error that may not come from a request.
+func DescribeAny(err error) string {
+	if Status(err).Code == 0 && !InTransit(err) {
+		return err.Error()
+	}
+	return Describe(err)
+}
+
 // Described wraps an error so that its message is that of Describe.
 type Described struct{ Err error }
 
