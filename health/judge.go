@@ -12,13 +12,25 @@ import (
 
 // Judge returns the verdict on an object, which it does not change. For a Service, an Ingress, a
 // Gateway or a route it checks only the object's own status; package route follows those to their
-// backends.
+// backends. An object that does not name its kind is Unknown.
 func Judge(obj *unstructured.Unstructured, env Env) Verdict {
 	if obj == nil {
 		return verdict(Unknown, MalformedObject, "there is no object to judge")
 	}
+	if lacksKind(obj) {
+		return verdict(Unknown, MalformedObject, "its apiVersion or kind is empty, as a typed client returns them; set both, or use package operand")
+	}
 	env.Grace = max(cmp.Or(env.Grace, DefaultGrace), 0)
 	return judgeWith(obj, env)
+}
+
+// lacksKind reports whether an object's group and kind are in doubt. Those of the core group need no apiVersion.
+func lacksKind(obj *unstructured.Unstructured) bool {
+	if obj.GetAPIVersion() != "" {
+		return obj.GetKind() == ""
+	}
+	var none *Rules
+	return obj.GetKind() == "" || none.Method(obj.GroupVersionKind().GroupKind()).DecidedBy != BuiltIn
 }
 
 // judgeWith is Judge for an Env whose Grace is the period itself.

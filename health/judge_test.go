@@ -1,7 +1,10 @@
 package health_test
 
 import (
+	"strings"
 	"testing"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	. "github.com/upyet/upyet/health"
 )
@@ -164,4 +167,31 @@ func TestBudgetThatWasNeverCountedIsNotMet(t *testing.T) {
 	unsent := object("policy/v1 PodDisruptionBudget", "spec: {minAvailable: 1}")
 	unsent.SetGeneration(0)
 	want{NotYet, NoStatus, ""}.check(t, Judge(unsent, Env{}))
+}
+
+func TestObjectThatDoesNotNameItsKindIsUnknown(t *testing.T) {
+	const failed = `status: {conditions: [{type: Failed, status: "True"}]}`
+	for kind, want := range map[string]State{" ": Unknown, "batch/v1 ": Unknown, " Job": Unknown, "batch/v1 Job": Failed, " ConfigMap": Available} {
+		if got := Judge(object(kind, failed), Env{}); got.State != want || (got.Reason == MalformedObject) != (want == Unknown) {
+			t.Errorf("%q: got %+v, want %s", kind, got, want)
+		}
+	}
+}
+
+// withoutKinds finds a Deployment as a typed client would return it.
+type withoutKinds struct{}
+
+func (withoutKinds) Find(q Query) ([]*unstructured.Unstructured, error) {
+	if q.Kind.Kind != "Deployment" {
+		return nil, nil
+	}
+	return []*unstructured.Unstructured{object(" ", `metadata: {name: web, uid: web, ownerReferences: [{uid: app, controller: true}]},
+		status: {observedGeneration: 2, replicas: 1, updatedReplicas: 1}`)}, nil
+}
+
+func TestOwnedWorkloadHasTheKindThatWasAskedFor(t *testing.T) {
+	got := Judge(object("example.com/v1 Shop", `status: {conditions: [{type: Ready, status: "True"}]}`), Env{Related: withoutKinds{}})
+	if got.State != NotYet || got.Reason != RollingOut || !strings.Contains(got.Message, "Deployment/web") {
+		t.Errorf("got %+v", got)
+	}
 }

@@ -3,6 +3,7 @@ package health
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 
 	appsv1 "k8s.io/api/apps/v1"
@@ -106,6 +107,10 @@ func findOwned(obj *unstructured.Unstructured, env Env) (owned []*unstructured.U
 			err = findErr
 		}
 		for _, workload := range found {
+			if lacksKind(workload) {
+				workload = &unstructured.Unstructured{Object: maps.Clone(workload.Object)}
+				workload.SetGroupVersionKind(kind)
+			}
 			counts := workload.GetDeletionTimestamp() == nil && metav1.IsControlledBy(workload, obj)
 			if counts && kind.Kind == "Pod" {
 				p, decodeErr := decode[corev1.Pod](workload, env)
