@@ -40,7 +40,7 @@ func TestAbsentKindIsNoMatchAndUnknownOneIsAnotherError(t *testing.T) {
 	expect := func(when string, noMatch bool) {
 		t.Helper()
 		for call, err := range o.calls(t.Context()) {
-			if meta.IsNoMatchError(err) != noMatch || errors.Is(err, gate.ErrUnknown) == noMatch || apierrors.IsNotFound(err) {
+			if meta.IsNoMatchError(err) != noMatch || errors.Is(err, gate.ErrUnknown) == noMatch || apierrors.IsNotFound(err) || (gate.IgnoreAbsent(err) == nil) != noMatch {
 				t.Errorf("%s, %s returns %v", when, call, err)
 			}
 		}

@@ -61,7 +61,8 @@ func ExampleManager_RestartWhen() {
 	}
 }
 
-// An always-on controller owns an optional kind, and runs again when that comes or goes.
+// An always-on controller owns an optional kind, and runs again when that
+// comes or goes, or when a right to it is granted.
 func ExampleManager_Requeue() {
 	mgr, err := gate.NewManager(ctrl.GetConfigOrDie(), ctrl.Options{}, serviceMonitor)
 	if err != nil {
@@ -69,20 +70,32 @@ func ExampleManager_Requeue() {
 	}
 	err = ctrl.NewControllerManagedBy(mgr).For(&corev1.Service{}).Owns(newServiceMonitor()).
 		WatchesRawSource(mgr.Requeue(serviceMonitor, &corev1.ServiceList{})).
-		Complete(reconcile.Func(func(_ context.Context, req ctrl.Request) (ctrl.Result, error) {
-			switch mgr.State(serviceMonitor) {
-			case apis.Present:
+		Complete(reconcile.Func(func(ctx context.Context, req ctrl.Request) (ctrl.Result, error) {
+			access := mgr.Access(ctx, serviceMonitor, req.Namespace, gate.Create, gate.Update)
+			if access.State == gate.Usable {
 				log.Println("keep the ServiceMonitor of", req)
-			case apis.Absent:
-				log.Println("say in the status of", req, "that it is not monitored")
-			case apis.Unknown:
-				log.Println("leave things as they are")
+			} else {
+				log.Println("say in the status of", req, "why it is not monitored:", access.Message)
 			}
 			return ctrl.Result{}, nil
 		}))
 	if err != nil {
 		log.Fatal(err)
 	}
+}
+
+// Setup code gets a definite answer, however long the API server is down.
+func ExampleManager_Await() {
+	ctx := ctrl.SetupSignalHandler()
+	mgr, err := gate.NewManager(ctrl.GetConfigOrDie(), ctrl.Options{})
+	if err != nil {
+		log.Fatal(err)
+	}
+	state, err := mgr.Await(ctx, serviceMonitor)
+	if err != nil {
+		log.Fatal(err)
+	}
+	log.Println("ServiceMonitors are served:", state == apis.Present)
 }
 
 // A server that cannot be reached does not make a kind absent.

@@ -88,6 +88,7 @@ func (f *feature) runOnce(ctx context.Context, m *Manager, statuses []kindstate.
 	if err := recoverPanic(func() error { return f.setup(r) }); err != nil {
 		r.fail(fmt.Errorf("set up: %w", err))
 	} else if r.start() {
+		m.watchesChanged.Send()
 		m.recorder.Started(f.name, f.need)
 	}
 	<-watcherDone

@@ -7,6 +7,9 @@
 // optional controller to [Manager.When]. A setup and the kinds that it needs
 // are called a feature, and each start of it is a run.
 //
+// A reconciler that always runs holds an [Interface], and asks [Manager.Access]
+// whether it can use a kind. Package gatetest has a fake for its tests.
+//
 // Only a definite answer from the API server starts or stops anything. An
 // outage or a denied request makes a kind's state Unknown, which is the zero
 // value, and never reads as an empty list.
@@ -40,7 +43,9 @@ import (
 	"github.com/upyet/upyet/gate/internal/livecache"
 	"github.com/upyet/upyet/gate/internal/liveclient"
 	"github.com/upyet/upyet/gate/internal/recorder"
+	"github.com/upyet/upyet/gate/internal/rights"
 	"github.com/upyet/upyet/internal/kube"
+	"github.com/upyet/upyet/internal/kube/listwatch"
 )
 
 var (
@@ -53,6 +58,16 @@ var (
 	ErrRestart = errors.New("restart to pick up a new API")
 )
 
+// IgnoreAbsent returns nil for the error of a read or a write whose kind is
+// Absent, and otherwise the error. So a list of an optional kind can count as
+// empty, while one that could not be read still fails.
+func IgnoreAbsent(err error) error {
+	if meta.IsNoMatchError(err) {
+		return nil
+	}
+	return err
+}
+
 // delegate is an alias that keeps the embedded manager's field unexported. If
 // it were started directly, no API would be tracked.
 type delegate = manager.Manager
@@ -63,7 +78,8 @@ type Manager struct {
 	delegate
 
 	// Poll is the longest interval between two discovery requests for an optional
-	// kind, where RBAC forbids watching CRDs or, on kcp, APIBindings. The default is 5s.
+	// kind, where RBAC forbids watching CRDs or, on kcp, APIBindings. It is also
+	// how often a missing right is reviewed. The default is 5s.
 	Poll time.Duration
 	// EventSubject is the involved object of Events. The default is this pod, from
 	// POD_NAME, POD_NAMESPACE and POD_UID, or else from the host name and the
@@ -72,6 +88,7 @@ type Manager struct {
 
 	conn           *kube.Conn
 	kinds          *kindstate.Store
+	rights         *rights.Reviews
 	cache          *livecache.Cache
 	alwaysOn       *livecache.Scope
 	reader         client.Reader
@@ -80,9 +97,17 @@ type Manager struct {
 	// startedAt is when the runnables were started.
 	startedAt atomic.Pointer[time.Time]
 
+	// watchesChanged has the required kinds checked after a feature has started.
+	watchesChanged listwatch.Signal
+	// askedEarly logs the first question that came before any answer could.
+	askedEarly sync.Once
+
 	mu       sync.Mutex
 	started  bool
 	registry registry
+	// added holds the runnables until Start has seen what they watch.
+	added     []manager.Runnable
+	inspected bool
 }
 
 // NewManager is like manager.New, for an operator that can run without the
@@ -91,7 +116,8 @@ type Manager struct {
 // optional too.
 //
 // A controller waits for any other kind without a timeout, unless the options
-// set a CacheSyncTimeout. The readiness check "gate" fails meanwhile.
+// set a CacheSyncTimeout. Meanwhile the readiness check "gate" fails, on a
+// standby too, and an error and an Event name the controller and the kind.
 func NewManager(cfg *rest.Config, opts manager.Options, optional ...apis.Kind) (*Manager, error) {
 	m, err := newManager(cfg, opts, optional)
 	if err != nil {
@@ -115,8 +141,9 @@ func newManager(cfg *rest.Config, opts manager.Options, optional []apis.Kind) (*
 	m := &Manager{
 		EventSubject: recorder.ThisPod(opts.LeaderElectionNamespace),
 		conn:         conn, kinds: kindstate.New(discovery), leaderElection: opts.LeaderElection,
-		registry: registry{optional: slices.Clone(optional)},
+		registry: registry{optional: slices.Clone(optional)}, watchesChanged: listwatch.NewSignal(),
 	}
+	m.rights = rights.New(conn, m.kinds.AccessChanged)
 	m.markOptional(optional)
 	m.delegate, err = manager.New(cfg, m.wrapOptions(opts))
 	if err != nil {
@@ -129,7 +156,7 @@ func newManager(cfg *rest.Config, opts manager.Options, optional []apis.Kind) (*
 	}
 	m.reader, err = liveclient.New(m.kinds, func() (client.Client, error) {
 		return client.New(cfg, client.Options{HTTPClient: m.GetHTTPClient(), Scheme: m.GetScheme(), Mapper: m.GetRESTMapper()})
-	})
+	}, m.rights.Invalidate)
 	if err != nil {
 		return nil, err
 	}
@@ -159,7 +186,7 @@ func (m *Manager) wrapOptions(opts manager.Options) manager.Options {
 		return m.cache, err
 	}
 	opts.NewClient = func(cfg *rest.Config, opts client.Options) (client.Client, error) {
-		return liveclient.New(m.kinds, func() (client.Client, error) { return newClient(cfg, opts) })
+		return liveclient.New(m.kinds, func() (client.Client, error) { return newClient(cfg, opts) }, m.rights.Invalidate)
 	}
 	if opts.Client.Cache != nil {
 		opts.Client.Cache = new(*opts.Client.Cache) // The manager writes its cache into this.

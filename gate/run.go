@@ -129,6 +129,7 @@ func (r *run) start() bool {
 	}
 	r.startTime = time.Now()
 	for _, runnable := range r.queued {
+		r.scope.Expect(runnable)
 		r.launch(runnable)
 	}
 	r.queued = nil

@@ -1,16 +1,16 @@
 package gate
 
 import (
+	"cmp"
 	"context"
 	"fmt"
-	"slices"
 	"sync"
 	"time"
 
-	"github.com/upyet/upyet/apis"
-	"github.com/upyet/upyet/gate/internal/kindstate"
 	"github.com/upyet/upyet/gate/internal/recorder"
 )
+
+const defaultPoll = 5 * time.Second
 
 // Start runs the operator until ctx ends, and returns with its own goroutines
 // gone. It returns ErrRestart, after a graceful stop, when RestartWhen calls for that.
@@ -27,7 +27,8 @@ func (m *Manager) Start(ctx context.Context) error {
 		running.Wait()
 		m.conn.Close()
 	}()
-	running.Go(func() { m.kinds.Run(background, m.Poll, m.onChange) })
+	running.Go(func() { m.kinds.Run(background, m.poll(), m.recordChanges(background, &running)) })
+	running.Go(func() { m.rights.Run(background, m.poll()) })
 	running.Go(func() { m.recorder.Send(background, m.EventSubject) })
 
 	var live, needsRestart []*feature
@@ -45,6 +46,8 @@ func (m *Manager) Start(ctx context.Context) error {
 	if err != nil || ctx.Err() != nil {
 		return err
 	}
+	m.expectWatches()
+	running.Go(func() { m.reportRequired(background) })
 
 	// Cancel without a cause, which the manager would treat as a failure.
 	ctx, stop := context.WithCancel(ctx)
@@ -72,18 +75,7 @@ func (m *Manager) Start(ctx context.Context) error {
 	return restart
 }
 
-// onChange records a change of a kind's status. It records no Event for a
-// required kind that is Present from the start, for a change of versions that
-// the operator does not use, or for a Go type whose declared kind is in the
-// same state.
-func (m *Manager) onChange(before, after kindstate.Status) {
-	routine := before.Revision == 0 && after.Latest.State == apis.Present && !m.kinds.Optional(after.Kind) ||
-		before.Latest.Reason == after.Latest.Reason && before.MappingRevision == after.MappingRevision
-	duplicate := !m.registry.declares(after.Kind) && slices.ContainsFunc(m.kinds.List(), func(other kindstate.Status) bool {
-		return kindstate.GroupKind(other.Kind) == kindstate.GroupKind(after.Kind) && other.Latest.State == after.Latest.State && m.registry.declares(other.Kind)
-	})
-	m.recorder.APIChanged(after.Kind, after.Latest, !routine && !duplicate)
-}
+func (m *Manager) poll() time.Duration { return cmp.Or(max(m.Poll, 0), defaultPoll) }
 
 // A supervisor runs the features that were added by When, on every replica. The
 // manager stops it first, so that they have ended before the lease is released.

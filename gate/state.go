@@ -4,99 +4,128 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"time"
+	"slices"
+	"strings"
+	"sync"
 
-	"k8s.io/apimachinery/pkg/api/meta"
-	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/client-go/util/workqueue"
 	"sigs.k8s.io/controller-runtime/pkg/client"
-	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+	"sigs.k8s.io/controller-runtime/pkg/log"
 	"sigs.k8s.io/controller-runtime/pkg/source"
 
 	"github.com/upyet/upyet/apis"
-	"github.com/upyet/upyet/internal/kube"
+	"github.com/upyet/upyet/gate/internal/requeue"
+)
+
+// Interface is the part of a Manager that a reconciler needs. Package gatetest
+// implements it for tests.
+type Interface interface {
+	Access(ctx context.Context, need apis.Need, namespace string, verbs ...Verb) Access
+	State(need apis.Need) apis.State
+	Result(kind apis.Kind) apis.Result
+	Requeue(need apis.Need, list client.ObjectList) source.Source
+}
+
+var _ Interface = (*Manager)(nil)
+
+var (
+	errNoManager  = errors.New("the gate.Manager was not made by gate.NewManager; in a test, use a gatetest.Fake")
+	errNotStarted = errors.New("the manager has not started; during setup call Await, and in a test use a gatetest.Fake")
 )
 
 // State returns the need's state from the latest discovery result, with no I/O.
-// It is Unknown before the first result, and during an outage.
+// It is Unknown before the first result, and during an outage. Present says
+// nothing about rights; Access does.
 func (m *Manager) State(need apis.Need) apis.State {
+	if !m.hasStarted() {
+		return need.State(func(kind apis.Kind) apis.State { return m.Result(kind).State })
+	}
 	state, _ := m.kinds.Follow(need)
 	return state
 }
 
-// Result is like State for one kind, and adds the reason and the best served version.
+// Result is like State for one kind, and adds the reason and the best served
+// version. Before the first result, the reason is NotAsked.
 func (m *Manager) Result(kind apis.Kind) apis.Result {
+	if m.isZero() {
+		log.Log.WithName("gate").Error(errNoManager, "Cannot tell whether an API is served", "api", kind.String())
+		return apis.Result{Reason: apis.NotAsked, Message: errNoManager.Error(), Err: errNoManager}
+	}
 	_, statuses := m.kinds.Follow(kind)
+	if statuses[0].Revision == 0 && !m.hasStarted() {
+		m.askedEarly.Do(func() {
+			m.GetLogger().WithName("gate").Error(errNotStarted, "Cannot tell whether an API is served", "api", kind.String())
+		})
+		return apis.Result{Reason: apis.NotAsked, Message: errNotStarted.Error(), Err: errNotStarted}
+	}
 	return statuses[0].Latest
 }
 
-// Requeue returns a source for WatchesRawSource. Whenever the Result of one of
-// the need's kinds changes, it enqueues every object of the list's type. It
-// reads them from the cache, so pass the list in the form that the controller
-// watches: typed, unstructured or metadata only.
+// Await blocks until the need is Present or Absent, through any outage. Unlike
+// State it works before Start, so it is the way to ask during setup; State and
+// Result then have its answer too. If ctx ends first, it returns Unknown and an
+// error that wraps ErrUnknown and ctx's error.
+//
+// What the caller decides from the answer does not follow later changes. When and RestartWhen do.
+func (m *Manager) Await(ctx context.Context, need apis.Need) (apis.State, error) {
+	switch {
+	case m.isZero():
+		return apis.Unknown, errNoManager
+	case need == nil:
+		return apis.Unknown, errors.New("await an API: the need is nil")
+	}
+	if err := checkKinds(need.Kinds()); err != nil {
+		return apis.Unknown, fmt.Errorf("await an API: %w", err)
+	}
+	var state apis.State
+	switch {
+	case len(need.Kinds()) == 0:
+		return m.State(need), nil
+	case m.hasStarted():
+		m.waitFor(ctx, func() bool {
+			state = m.State(need)
+			return state != apis.Unknown
+		})
+	default:
+		asking, cancel := context.WithCancel(ctx)
+		var recording sync.WaitGroup
+		state = m.kinds.AwaitKnown(asking, need, m.recordChanges(asking, &recording))
+		cancel()
+		recording.Wait()
+	}
+	if state != apis.Unknown {
+		return state, nil
+	}
+	var messages []string
+	for _, kind := range need.Kinds() {
+		if latest := m.kinds.Get(kind).Latest; latest.State == apis.Unknown {
+			messages = append(messages, latest.Message)
+		}
+	}
+	return state, fmt.Errorf("%w whether %s is served: %s: %w", ErrUnknown, need, strings.Join(slices.Compact(messages), "; "), ctx.Err())
+}
+
+// Requeue returns a source for WatchesRawSource. Whenever the Result or the
+// Access of one of the need's kinds changes, it enqueues every object of the
+// list's type. It reads them from the cache, so pass the list in the form that
+// the controller watches: typed, unstructured or metadata only.
 func (m *Manager) Requeue(need apis.Need, list client.ObjectList) source.Source {
-	return requeue{m, need, list}
+	if m.isZero() {
+		return source.Func(func(context.Context, requeue.Queue) error { return errNoManager })
+	}
+	return requeue.Source{Need: need, Changes: m.kinds, List: list, Read: m.cache.ListAllowed, Scheme: m.GetScheme(), Log: m.GetLogger().WithName("gate")}
 }
 
-type requeue struct {
-	manager *Manager
-	need    apis.Need
-	list    client.ObjectList
-}
+// isZero reports whether the manager is nil, or was not made by NewManager.
+func (m *Manager) isZero() bool { return m == nil || m.kinds == nil }
 
-func (r requeue) String() string { return fmt.Sprintf("changes of %s", r.need) }
-
-// Start reads the revision before any worker runs, so that no change after a
-// reconciler's call of State is missed.
-func (r requeue) Start(ctx context.Context, queue workqueue.TypedRateLimitingInterface[reconcile.Request]) error {
-	if r.need == nil || r.list == nil {
-		return errors.New("a Requeue takes a need and a list")
+// hasStarted reports whether Start has been called.
+func (m *Manager) hasStarted() bool {
+	if m.isZero() {
+		return false
 	}
-	if _, err := r.manager.GetClient().GroupVersionKindFor(r.list); err != nil {
-		return fmt.Errorf("requeue on %s: %w", r, err)
-	}
-	seen := r.revision()
-	go func() {
-		backoff := kube.Backoff{Longest: 10 * time.Second}
-		var failing kube.FailureTimer
-		for r.manager.waitFor(ctx, func() bool { return r.revision() != seen }) {
-			current := r.revision()
-			err := r.enqueue(ctx, queue)
-			failed := err != nil && !meta.IsNoMatchError(err)
-			if failing.Expired(failed) {
-				r.manager.GetLogger().WithName("gate").Error(err, "Cannot list what to requeue", "needs", r.need.String())
-			}
-			if failed {
-				kube.Sleep(ctx, backoff.Next(err), nil)
-				continue
-			}
-			seen = current
-			backoff.Reset()
-		}
-	}()
-	return nil
-}
-
-func (r requeue) revision() (sum int) {
-	_, statuses := r.manager.kinds.Follow(r.need)
-	for _, status := range statuses {
-		sum += status.Revision
-	}
-	return sum
-}
-
-func (r requeue) enqueue(ctx context.Context, queue workqueue.TypedRateLimitingInterface[reconcile.Request]) error {
-	list, _ := r.list.DeepCopyObject().(client.ObjectList)
-	if err := r.manager.cache.List(ctx, list, client.UnsafeDisableDeepCopy); err != nil {
-		return err
-	}
-	return meta.EachListItem(list, func(item runtime.Object) error {
-		obj, err := meta.Accessor(item)
-		if err == nil {
-			queue.Add(reconcile.Request{NamespacedName: client.ObjectKey{Namespace: obj.GetNamespace(), Name: obj.GetName()}})
-		}
-		return err
-	})
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.started
 }
 
 // waitFor blocks until the condition is true, and evaluates it whenever a

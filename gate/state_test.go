@@ -2,6 +2,8 @@ package gate_test
 
 import (
 	"context"
+	"errors"
+	"strings"
 	"sync"
 	"testing"
 
@@ -10,6 +12,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"github.com/upyet/upyet/apis"
+	"github.com/upyet/upyet/gate"
 	tc "github.com/upyet/upyet/internal/testing/cluster"
 )
 
@@ -51,4 +54,66 @@ func TestReconcilerIsRequeuedWhenAStateChanges(t *testing.T) {
 	o.proxy.Heal()
 	env.Uninstall(t, env.gadget)
 	saw(apis.Absent)
+}
+
+func TestAwaitAnswersBeforeStartAndOutlastsAnOutage(t *testing.T) {
+	env := newTestEnv(t)
+	env.Install(t, env.gadget)
+	o := env.operator()
+	if r := o.Result(kind(env.gadget)); r.State != apis.Unknown || r.Reason != apis.NotAsked || !strings.Contains(r.Message, "Await") {
+		t.Errorf("before Start, got %+v", r)
+	}
+	if o.State(kind(env.gadget)) != apis.Unknown || len(o.logLines("has not started")) != 1 {
+		t.Errorf("two early questions logged %q", o.logLines("has not started"))
+	}
+
+	o.proxy.Set(tc.Status(503))
+	ctx, cancel := context.WithCancel(t.Context())
+	var awaiting sync.WaitGroup
+	awaiting.Go(func() {
+		state, err := o.Await(ctx, kind(env.gadget))
+		if state != apis.Unknown || !errors.Is(err, gate.ErrUnknown) || !errors.Is(err, context.Canceled) || !strings.Contains(err.Error(), "503") {
+			t.Errorf("a canceled Await returned %s and %v", state, err)
+		}
+	})
+	tc.Await(t, "a failed request", func() bool { return o.Result(kind(env.gadget)).Reason == apis.ServerError })
+	cancel()
+	awaiting.Wait()
+
+	check := func(need apis.Need, want apis.State) {
+		if got, err := o.Await(t.Context(), need); got != want || err != nil || o.State(need) != want {
+			t.Errorf("%s: got %s and %v, and then the state %s; want %s", need, got, err, o.State(need), want)
+		}
+	}
+	awaiting.Go(func() { check(kind(env.gadget), apis.Present) })
+	o.proxy.More(t, 3, nil)
+	o.proxy.Heal()
+	awaiting.Wait()
+	check(apis.All(kind(env.gadget), kind(env.widget)), apis.Absent)
+
+	// The client does not keep Await's answer, and nor does the started manager.
+	env.Install(t, env.widget)
+	tc.Must(t, o.GetAPIReader().List(t.Context(), &objectList[widgetKind]{}))
+	c := o.gated(kind(env.widget), &widget{})
+	o.start()
+	c.awaitReconciles("app", 1)
+	check(kind(env.widget), apis.Present)
+	check(kind(tc.NewCRD("Other")), apis.Absent)
+}
+
+func TestManagerThatIsNilOrZeroSaysSo(t *testing.T) {
+	gadget := kind(tc.NewCRD("Gadget"))
+	for _, m := range []*gate.Manager{nil, {}} {
+		_, awaitErr := m.Await(t.Context(), gadget)
+		requeueErr := m.Requeue(gadget, &gadgets{}).Start(t.Context(), nil)
+		access := m.Access(t.Context(), gadget, "shop")
+		if m.State(gadget) != apis.Unknown || access.State != gate.Unknown || awaitErr == nil || requeueErr == nil {
+			t.Fatalf("got %+v, %v and %v", access, awaitErr, requeueErr)
+		}
+		for _, message := range []string{m.Result(gadget).Message, access.Message, awaitErr.Error(), requeueErr.Error()} {
+			if !strings.Contains(message, "gatetest.Fake") {
+				t.Errorf("%q does not name the fix", message)
+			}
+		}
+	}
 }

@@ -20,6 +20,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
+	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 	"k8s.io/client-go/rest"
 	"k8s.io/klog/v2"
 	ctrl "sigs.k8s.io/controller-runtime"
@@ -49,7 +50,28 @@ var (
 func TestMain(m *testing.M) {
 	ctrl.SetLogger(logr.Discard())
 	klog.SetLogger(logr.Discard())
+	utilruntime.ErrorHandlers = append(utilruntime.ErrorHandlers, recordWatchError)
 	goleak.VerifyTestMain(clusterCloser{m})
+}
+
+// watchErrors holds what reflectors have logged as "Failed to watch".
+var watchErrors struct {
+	sync.Mutex
+	messages []string
+}
+
+func recordWatchError(_ context.Context, err error, message string, _ ...any) {
+	watchErrors.Lock()
+	defer watchErrors.Unlock()
+	if message == "Failed to watch" {
+		watchErrors.messages = append(watchErrors.messages, err.Error())
+	}
+}
+
+func countWatchErrors(containing string) int {
+	watchErrors.Lock()
+	defer watchErrors.Unlock()
+	return len(slices.DeleteFunc(slices.Clone(watchErrors.messages), func(message string) bool { return !strings.Contains(message, containing) }))
 }
 
 // A clusterCloser stops the shared cluster before the leak check.
@@ -109,6 +131,11 @@ type option func(*rest.Config, *ctrl.Options)
 
 func impersonate(user *rest.Config) option {
 	return func(cfg *rest.Config, _ *ctrl.Options) { cfg.Impersonate = user.Impersonate }
+}
+
+func withLeaderElection(_ *rest.Config, opts *ctrl.Options) {
+	opts.LeaderElection, opts.LeaderElectionID, opts.LeaderElectionReleaseOnCancel = true, "lock", true
+	opts.LeaseDuration, opts.RenewDeadline, opts.RetryPeriod = new(tc.Limit), new(tc.Limit/2), new(500*time.Millisecond)
 }
 
 // operator returns an operator for which both kinds are optional, and which

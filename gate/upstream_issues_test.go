@@ -8,7 +8,6 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
-	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -260,10 +259,6 @@ func TestBrokenAggregatedAPIAffectsOnlyWhatNeedsIt(t *testing.T) {
 // crossplane#7728
 func TestStandbyRunsNoControllerAndLeaksNoHandler(t *testing.T) {
 	env := newTestEnv(t)
-	withLeaderElection := func(_ *rest.Config, opts *ctrl.Options) {
-		opts.LeaderElection, opts.LeaderElectionID, opts.LeaderElectionReleaseOnCancel = true, "lock", true
-		opts.LeaseDuration, opts.RenewDeadline, opts.RetryPeriod = new(tc.Limit), new(tc.Limit/2), new(500*time.Millisecond)
-	}
 	leader, standby := env.operator(withLeaderElection), env.operator(withLeaderElection)
 	onLeader, onStandby := leader.gated(kind(env.gadget), &gadget{}), standby.gated(kind(env.gadget), &gadget{})
 	tc.Must(t, standby.GetFieldIndexer().IndexField(t.Context(), &corev1.ConfigMap{}, "name", name))

@@ -3,6 +3,8 @@ package kindstate
 import (
 	"errors"
 	"fmt"
+	"reflect"
+	"slices"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -13,6 +15,10 @@ import (
 
 // ErrUnknown is wrapped by the error for a kind whose state or objects could not be read.
 var ErrUnknown = errors.New("could not tell")
+
+// RefusalGrace is how long a 401 or a 403 must last before it is reported. A
+// starting API server refuses every request until its RBAC has loaded.
+const RefusalGrace = 2 * kube.StartupGrace
 
 // Status is what is known about one kind at one moment.
 type Status struct {
@@ -33,6 +39,11 @@ type Status struct {
 type mappingKey struct {
 	version, plural string
 	namespaced      bool
+}
+
+// has reports whether the result says nothing new.
+func (s Status) has(r apis.Result) bool {
+	return s.Latest.Reason == r.Reason && slices.Equal(s.Latest.Versions, r.Versions) && reflect.DeepEqual(s.Latest.Resource, r.Resource)
 }
 
 // next returns the status after a new discovery result.
@@ -70,15 +81,7 @@ func (s Status) Err() error {
 
 // ReadError returns the error, wrapping ErrUnknown, for objects that could not be read.
 func ReadError(kind apis.Kind, cause error) error {
-	return unknownError(fmt.Sprintf("which %s objects there are", kind), Describe(cause), cause)
-}
-
-// Describe returns a message for an error, whether it came from a request or not.
-func Describe(err error) string {
-	if kube.Status(err).Code == 0 && !kube.InTransit(err) {
-		return err.Error()
-	}
-	return kube.Describe(err)
+	return unknownError(fmt.Sprintf("which %s objects there are", kind), kube.DescribeAny(cause), cause)
 }
 
 // unknownError wraps ErrUnknown and the cause. It does not wrap a 404 or a

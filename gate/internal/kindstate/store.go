@@ -21,12 +21,15 @@ type Store struct {
 	client  *apis.Client
 	tracker *apis.Tracker
 
-	mu           sync.RWMutex
-	running      bool
-	statuses     map[key]Status
-	optional     map[schema.GroupKind]bool
-	mappingsLost int
-	changed      chan struct{}
+	mu sync.RWMutex
+	// started stays true when Run has returned, and running does not.
+	started, running bool
+	statuses         map[key]Status
+	optional         map[schema.GroupKind]bool
+	// accessChanges counts the changes of what the operator may do with each kind.
+	accessChanges map[schema.GroupKind]int
+	mappingsLost  int
+	changed       chan struct{}
 }
 
 type key struct{ group, kind, versions string }
@@ -47,7 +50,8 @@ func GroupKind(kind apis.Kind) schema.GroupKind {
 func New(client *apis.Client) *Store {
 	return &Store{
 		client: client, tracker: apis.NewTracker(client),
-		statuses: map[key]Status{}, optional: map[schema.GroupKind]bool{}, changed: make(chan struct{}),
+		statuses: map[key]Status{}, optional: map[schema.GroupKind]bool{}, accessChanges: map[schema.GroupKind]int{},
+		changed: make(chan struct{}),
 	}
 }
 
@@ -66,33 +70,96 @@ func (s *Store) Optional(kind apis.Kind) bool {
 	return s.optional[GroupKind(kind)]
 }
 
-// Run keeps the statuses current until ctx ends. It calls onChange after they are updated.
-func (s *Store) Run(ctx context.Context, poll time.Duration, onChange func(before, after Status)) {
+// OnChange is called after a kind's status has changed.
+type OnChange func(before, after Status)
+
+// Run keeps the statuses current until ctx ends.
+func (s *Store) Run(ctx context.Context, poll time.Duration, onChange OnChange) {
 	s.setRunning(true)
 	defer s.setRunning(false)
-	s.tracker.Run(ctx, apis.TrackOptions{Poll: poll, OnChange: func(answers []apis.Answer) {
-		before, after := s.update(answers)
+	var running sync.WaitGroup
+	running.Go(func() { s.tracker.Run(ctx, apis.TrackOptions{Poll: poll, OnChange: s.updater(onChange, false)}) })
+	defer running.Wait()
+	for ctx.Err() == nil {
+		answered := s.tracker.Answered()
+		s.updateTerminating()
+		select {
+		case <-answered:
+		case <-ctx.Done():
+		}
+	}
+}
+
+// updateTerminating stores which CRDs are being deleted, as the tracker's OnChange does not tell.
+func (s *Store) updateTerminating() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for k, status := range s.statuses {
+		latest := s.tracker.Latest(status.Kind)[0]
+		if latest.State == apis.Present && status.Latest.State == apis.Present && latest.Resource.Terminating != status.Latest.Resource.Terminating {
+			result := status.Latest
+			result.Resource.Terminating = latest.Resource.Terminating
+			s.statuses[k] = status.next(result)
+			s.notify()
+		}
+	}
+}
+
+// AwaitKnown asks about the need's kinds until its state is definite, and stores
+// the results. It is for the time before Run, and returns Unknown if ctx ends first.
+func (s *Store) AwaitKnown(ctx context.Context, need apis.Need, onChange OnChange) apis.State {
+	for _, kind := range need.Kinds() {
+		s.Get(kind)
+	}
+	tracker := apis.NewTracker(s.client)
+	tracker.FollowUntilPresent(need.Kinds()...)
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	var state apis.State
+	update := s.updater(onChange, true)
+	tracker.Run(ctx, apis.TrackOptions{OnChange: func(answers []apis.Answer) {
+		update(answers)
+		if state == apis.Unknown {
+			state = tracker.State(need)
+		}
+		if state != apis.Unknown {
+			cancel()
+		}
+	}})
+	return state
+}
+
+func (s *Store) updater(onChange OnChange, beforeRun bool) func([]apis.Answer) {
+	return func(answers []apis.Answer) {
+		before, after := s.update(answers, beforeRun)
 		for i := range after {
 			onChange(before[i], after[i])
 		}
-	}})
+	}
 }
 
 func (s *Store) setRunning(running bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.running = running
+	s.started, s.running = true, running
 	for _, status := range s.statuses {
 		s.track(status.Kind)
 	}
 	s.notify()
 }
 
-func (s *Store) update(answers []apis.Answer) (before, after []Status) {
+// update stores answers. It drops those that were asked for before Run, once Run has its own.
+func (s *Store) update(answers []apis.Answer, beforeRun bool) (before, after []Status) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	if beforeRun && s.started {
+		return nil, nil
+	}
 	for _, a := range answers {
 		old := s.statuses[keyOf(a.Kind)]
+		if old.has(a.Result) {
+			continue // AwaitKnown has had this answer already.
+		}
 		status := old.next(a.Result)
 		if old.LastKnown.State == apis.Present && (status.LastKnown.State != apis.Present || status.MappingRevision != old.MappingRevision) {
 			s.mappingsLost++
@@ -113,7 +180,7 @@ func (s *Store) notify() {
 // is Present, as its informer will notice if it is removed.
 func (s *Store) track(kind apis.Kind) {
 	if _, ok := s.statuses[keyOf(kind)]; !ok {
-		s.statuses[keyOf(kind)] = Status{Kind: kind}
+		s.statuses[keyOf(kind)] = Status{Kind: kind, Latest: apis.Result{Reason: apis.NotAsked, Message: "not asked yet"}}
 	}
 	if s.optional[GroupKind(kind)] {
 		s.tracker.Follow(kind)
@@ -161,6 +228,33 @@ func (s *Store) Follow(need apis.Need) (apis.State, []Status) {
 	return need.State(func(kind apis.Kind) apis.State { return s.statuses[keyOf(kind)].Latest.State }), statuses
 }
 
+// Pending reports whether Run has yet to get the first result for one of the kinds.
+func (s *Store) Pending(kinds []apis.Kind) bool {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	stopped := s.started && !s.running
+	return !stopped && slices.ContainsFunc(kinds, func(kind apis.Kind) bool { return s.statuses[keyOf(kind)].Revision == 0 })
+}
+
+// AccessChanged records that what the operator may do with the kind has changed.
+func (s *Store) AccessChanged(kind schema.GroupKind) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.accessChanges[kind]++
+	s.notify()
+}
+
+// Revision counts the changes of the need's kinds, and of the access to them. It follows the kinds.
+func (s *Store) Revision(need apis.Need) (sum int) {
+	_, statuses := s.Follow(need)
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	for _, status := range statuses {
+		sum += status.Revision + s.accessChanges[GroupKind(status.Kind)]
+	}
+	return sum
+}
+
 // List returns the status of every kind in use, in no order.
 func (s *Store) List() []Status {
 	s.mu.RLock()
@@ -184,11 +278,11 @@ func (s *Store) Covers(kind apis.Kind) bool {
 func (s *Store) Await(ctx context.Context, kind apis.Kind) (Status, error) {
 	for {
 		s.mu.RLock()
-		changed, running := s.changed, s.running
+		changed, started, running := s.changed, s.started, s.running
 		s.mu.RUnlock()
 		status := s.Get(kind)
 		switch {
-		case status.Revision > 0:
+		case started && status.Revision > 0:
 			return status, nil
 		case !running:
 			return s.Check(ctx, kind), nil

@@ -80,7 +80,7 @@ func New(cfg *rest.Config, kinds *kindstate.Store, opts Options) (*Cache, error)
 		byObject: map[schema.GroupVersionKind]cache.ByObject{}, informers: map[key]*informer{},
 	}
 	c.Scope = c.NewScope("the client")
-	c.opts.HTTPClient = withoutRetries(opts.HTTPClient)
+	c.opts.HTTPClient = withTransport(opts.HTTPClient)
 	for obj, settings := range opts.ByObject {
 		gvk, err := apiutil.GVKForObject(obj, opts.Scheme)
 		if err != nil {

@@ -26,6 +26,9 @@ type handle struct {
 
 var _ cache.Informer = (*handle)(nil)
 
+// isWatch is false for a handle that only reads.
+func (h *handle) isWatch() bool { return h.waiting.Load() > 0 || h.watched.Load() }
+
 func (h *handle) AddEventHandler(handler toolscache.ResourceEventHandler) (toolscache.ResourceEventHandlerRegistration, error) {
 	return h.AddEventHandlerWithOptions(handler, toolscache.HandlerOptions{})
 }

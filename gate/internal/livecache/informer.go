@@ -14,6 +14,7 @@ import (
 
 	"github.com/upyet/upyet/apis"
 	"github.com/upyet/upyet/gate/internal/kindstate"
+	"github.com/upyet/upyet/internal/kube"
 )
 
 // rebuildDelay is the delay before an instance that failed to build is built again.
@@ -37,6 +38,8 @@ type informer struct {
 	changed chan struct{}
 	// reportedUnreadable is true if OnUnreadable was last called with an error.
 	reportedUnreadable bool
+	// obstacles describes the failures that the Store was last told of.
+	obstacles string
 }
 
 type index struct {
@@ -59,18 +62,25 @@ type snapshot struct {
 	used       bool
 	generation int
 	// reader is nil until the instance has synced.
-	reader  client.Reader
-	errs    readErrors
-	changed <-chan struct{}
+	reader client.Reader
+	errs   readErrors
+	// covers is false for a namespace that the instance does not cache.
+	covers bool
+	// partlySynced means that the namespaces which RBAC does not forbid have synced.
+	partlySynced bool
+	changed      <-chan struct{}
 }
 
-func (i *informer) snapshot() snapshot {
+// snapshot is about one namespace, or about all if that is empty.
+func (i *informer) snapshot(namespace string) snapshot {
 	i.mu.RLock()
 	defer i.mu.RUnlock()
 	snap := snapshot{used: len(i.registrations) > 0, changed: i.changed}
 	if inst := i.instance; inst != nil {
-		snap.generation, snap.errs = inst.generation, inst.readErrors()
-		if inst.synced {
+		serving := inst.serving(namespace)
+		snap.generation, snap.errs = inst.generation, inst.readErrors(serving)
+		snap.covers, snap.partlySynced = len(serving) > 0 || len(inst.listWatches) == 0, inst.partlySynced()
+		if inst.hasSynced(serving) {
 			snap.reader = inst.cache
 		}
 	}
@@ -79,7 +89,7 @@ func (i *informer) snapshot() snapshot {
 
 // pending returns why the informer is not ready, or "" if it is.
 func (i *informer) pending() string {
-	status, snap, optional := i.cache.kinds.Get(i.kind), i.snapshot(), i.cache.kinds.Optional(i.kind)
+	status, snap, optional := i.cache.kinds.Get(i.kind), i.snapshot(""), i.cache.kinds.Optional(i.kind)
 	switch {
 	case status.Revision == 0:
 		return "not asked yet"
@@ -87,10 +97,10 @@ func (i *informer) pending() string {
 		return ""
 	case status.Err() != nil:
 		return status.Latest.Message
-	case snap.generation == status.Generation && snap.reader != nil:
+	case snap.generation == status.Generation && (snap.reader != nil || snap.partlySynced):
 		return ""
 	case snap.errs.latest != nil:
-		return kindstate.Describe(snap.errs.latest)
+		return kube.DescribeAny(snap.errs.latest)
 	}
 	return "its cache is syncing"
 }
@@ -226,13 +236,18 @@ func (i *informer) reconcile(ctx context.Context) (changed <-chan struct{}, retr
 	}
 
 	var errs readErrors
+	partlySynced, obstacles := false, ""
 	if i.instance != nil {
-		errs = i.instance.readErrors()
+		errs, partlySynced, obstacles = i.instance.readErrors(i.instance.listWatches), i.instance.partlySynced(), i.instance.obstacles()
 		if !i.instance.usable() {
 			retry = time.After(rebuildDelay)
 		}
 	}
-	if i.cache.kinds.Optional(i.kind) && nothingToSync(status, status.Generation, errs) {
+	if obstacles != i.obstacles {
+		i.obstacles = obstacles
+		i.cache.kinds.AccessChanged(i.gvk.GroupKind())
+	}
+	if partlySynced || i.cache.kinds.Optional(i.kind) && nothingToSync(status, status.Generation, errs) {
 		for r := range i.registrations {
 			r.markSynced()
 		}

@@ -33,15 +33,17 @@ type instance struct {
 	handlers  map[*registration][]*instanceHandler
 
 	synced bool
-	// failures holds the last error of each delegate that has no watch open.
-	failures map[*listWatch]*failure
+	// listWatches has one for each delegate, unless the caller's NewCache does not use NewInformer.
+	listWatches []*listWatch
+	// logged holds the status codes that the reflectors have logged since they last all worked.
+	logged map[int32]bool
 }
 
 // startInstance builds and starts an instance. If that fails, the instance holds the error.
 func (i *informer) startInstance(ctx context.Context, status kindstate.Status) *instance {
 	inst := &instance{
 		informer: i, generation: status.Generation, previousDrained: i.drained, startedAt: time.Now(),
-		handlers: map[*registration][]*instanceHandler{}, failures: map[*listWatch]*failure{},
+		handlers: map[*registration][]*instanceHandler{}, logged: map[int32]bool{},
 	}
 	inst.ctx, inst.stop = context.WithCancel(ctx)
 	inst.err = inst.build(status)
@@ -63,6 +65,9 @@ func (i *informer) startInstance(ctx context.Context, status kindstate.Status) *
 		}
 	})
 	inst.afterSync(inst.checkers(), nil, func() { inst.synced = true })
+	for n, lw := range inst.listWatches {
+		inst.afterSync([]toolscache.DoneChecker{inst.delegates[n].HasSyncedChecker()}, nil, func() { lw.synced = true })
+	}
 	return inst
 }
 
@@ -106,13 +111,18 @@ func (inst *instance) options(status kindstate.Status) cache.Options {
 		opts.ByObject = map[client.Object]cache.ByObject{i.prototype: settings}
 	}
 
+	if opts.DefaultWatchErrorHandler == nil {
+		opts.DefaultWatchErrorHandler = inst.logWatchError
+	}
+
 	newInformer := opts.NewInformer
 	if newInformer == nil {
 		newInformer = toolscache.NewSharedIndexInformer
 	}
 	opts.NewInformer = func(lw toolscache.ListerWatcher, obj runtime.Object, resync time.Duration, indexers toolscache.Indexers) toolscache.SharedIndexInformer {
-		delegate := newInformer(newListWatch(inst, lw), obj, resync, indexers)
-		inst.delegates = append(inst.delegates, delegate)
+		wrapped := &listWatch{instance: inst, next: toolscache.ToListerWatcherWithContext(lw)}
+		delegate := newInformer(&toolscache.ListWatch{ListWithContextFunc: wrapped.list, WatchFuncWithContext: wrapped.watch}, obj, resync, indexers)
+		inst.delegates, inst.listWatches = append(inst.delegates, delegate), append(inst.listWatches, wrapped)
 		return stoppableInformer{delegate, inst.ctx.Done()}
 	}
 	return opts

@@ -24,27 +24,32 @@ const (
 	listTimeout = 70 * time.Second
 	// initialBackoff is about how long a new CRD's storage takes to start.
 	initialBackoff = 10 * time.Millisecond
+	// forbiddenRetryPeriod is how often a list that RBAC forbids is tried again.
+	forbiddenRetryPeriod = 5 * time.Second
 )
 
 // A listWatch wraps an informer's ListerWatcher, and reports each failure to
-// its instance. It also retries through an outage itself: the reflector would
-// back off for up to a minute, part of it in a sleep that a stop cannot
-// interrupt.
+// its instance. It also retries through an outage or a 403 itself: the
+// reflector would back off for up to a minute, part of it in a sleep that a
+// stop cannot interrupt.
 type listWatch struct {
 	instance *instance
 	next     toolscache.ListerWatcherWithContext
 	// listed is set by the first list.
 	listed atomic.Bool
-}
 
-func newListWatch(inst *instance, next toolscache.ListerWatcher) toolscache.ListerWatcher {
-	lw := &listWatch{instance: inst, next: toolscache.ToListerWatcherWithContext(next)}
-	return &toolscache.ListWatch{ListWithContextFunc: lw.list, WatchFuncWithContext: lw.watch}
+	// These are guarded by the informer's lock.
+
+	// namespace is empty for the whole cluster, and until the first request.
+	namespace string
+	synced    bool
+	// failure is nil unless the last request failed.
+	failure *failure
 }
 
 func (lw *listWatch) list(ctx context.Context, opts metav1.ListOptions) (list runtime.Object, err error) {
-	err = lw.retry(ctx, true, func() (err error) {
-		ctx, cancel := context.WithTimeout(ctx, listTimeout)
+	err = lw.retry(ctx, plainList, func() (err error) {
+		ctx, cancel := context.WithTimeout(lw.withSelf(ctx), listTimeout)
 		defer cancel()
 		list, err = lw.next.ListWithContext(ctx, opts)
 		return err
@@ -58,9 +63,12 @@ func (lw *listWatch) list(ctx context.Context, opts metav1.ListOptions) (list ru
 }
 
 func (lw *listWatch) watch(ctx context.Context, opts metav1.ListOptions) (w watch.Interface, err error) {
-	watchList := opts.SendInitialEvents != nil
-	err = lw.retry(ctx, watchList, func() error {
-		ctx, cancel := context.WithCancel(ctx)
+	watchList, kind := opts.SendInitialEvents != nil, plainWatch
+	if watchList {
+		kind = streamingList
+	}
+	err = lw.retry(ctx, kind, func() error {
+		ctx, cancel := context.WithCancel(lw.withSelf(ctx))
 		timer := time.AfterFunc(watchOpenTimeout, cancel)
 		opened, err := lw.next.WatchWithContext(ctx, opts)
 		timedOut := !timer.Stop()
@@ -109,15 +117,24 @@ func (w cancelingWatch) Stop() {
 	w.cancel()
 }
 
+type requestKind int
+
+const (
+	plainList requestKind = iota
+	streamingList
+	plainWatch
+)
+
 // retry repeats a request until it succeeds, or fails with an error that the
 // reflector has to handle.
-func (lw *listWatch) retry(ctx context.Context, isList bool, request func() error) error {
+func (lw *listWatch) retry(ctx context.Context, kind requestKind, request func() error) error {
 	backoff := kube.Backoff{First: initialBackoff}
 	startedAt := time.Now()
 	for {
 		err := request()
 		code := kube.Status(err).Code
-		if err == nil || !kube.InTransit(err) && code != http.StatusTooManyRequests && code != http.StatusBadGateway && code != http.StatusServiceUnavailable {
+		forbidden := code == http.StatusForbidden && kind != streamingList
+		if err == nil || !forbidden && !kube.InTransit(err) && code != http.StatusTooManyRequests && code != http.StatusBadGateway && code != http.StatusServiceUnavailable {
 			return err
 		}
 		// The first request for a new CRD's objects starts its storage, and gets a
@@ -125,8 +142,17 @@ func (lw *listWatch) retry(ctx context.Context, isList bool, request func() erro
 		if strings.Contains(err.Error(), "storage is (re)initializing") && time.Since(startedAt) < kube.StartupGrace {
 			err = nil
 		}
-		lw.report(ctx, err, isList)
-		if !kube.Sleep(ctx, backoff.Next(err), nil) {
+		lw.report(ctx, err, kind != plainWatch)
+		delay := backoff.Next(err)
+		// The reflector gets a lasting 403 once, for its error handler. It gets that
+		// of a watch each time, as its lists are then all that keeps the cache current.
+		if lasting, first := lw.instance.takeRefusal(lw); forbidden && lasting {
+			if first || kind == plainWatch {
+				return err
+			}
+			delay = forbiddenRetryPeriod
+		}
+		if !kube.Sleep(ctx, delay, nil) {
 			return ctx.Err()
 		}
 	}
@@ -142,27 +168,4 @@ func (lw *listWatch) report(ctx context.Context, err error, isList bool) {
 	if apierrors.IsNotFound(err) {
 		lw.invalidateKind()
 	}
-}
-
-// withoutRetries keeps the REST client from waiting out a Retry-After header
-// when the body is a Status. The Status holds the same delay, which retry then
-// handles.
-func withoutRetries(client *http.Client) *http.Client {
-	copied := *client
-	copied.Transport = retryAfterRemover{client.Transport}
-	return &copied
-}
-
-type retryAfterRemover struct{ next http.RoundTripper }
-
-func (r retryAfterRemover) RoundTrip(req *http.Request) (*http.Response, error) {
-	next := r.next
-	if next == nil {
-		next = http.DefaultTransport
-	}
-	resp, err := next.RoundTrip(req)
-	if err == nil && strings.HasPrefix(resp.Header.Get("Content-Type"), "application/") {
-		resp.Header.Del("Retry-After")
-	}
-	return resp, err
 }

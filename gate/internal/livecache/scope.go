@@ -24,6 +24,8 @@ import (
 // retries a failed GetInformer.
 const sourceRetryPeriod = 12 * time.Second
 
+var errStopped = errors.New("the cache has stopped")
+
 // Scope is one owner's view of the cache. An informer runs while any Scope uses
 // it, and Close removes the handlers that the owner added.
 type Scope struct {
@@ -35,6 +37,7 @@ type Scope struct {
 	handles map[*informer]*handle
 	// informerErrors holds when GetInformer last failed with each message.
 	informerErrors map[string]time.Time
+	expected       []expectedWatch
 }
 
 var _ cache.Cache = (*Scope)(nil)
@@ -76,7 +79,7 @@ func (s *Scope) allHandles() []*handle {
 
 // Get returns a no-match error if the kind is Absent, and kindstate.ErrUnknown if it cannot tell.
 func (s *Scope) Get(ctx context.Context, key client.ObjectKey, obj client.Object, opts ...client.GetOption) error {
-	reader, err := s.reader(ctx, obj)
+	reader, err := s.reader(ctx, obj, key.Namespace)
 	if err != nil {
 		return err
 	}
@@ -85,16 +88,16 @@ func (s *Scope) Get(ctx context.Context, key client.ObjectKey, obj client.Object
 
 // List returns the same errors as Get.
 func (s *Scope) List(ctx context.Context, list client.ObjectList, opts ...client.ListOption) error {
-	reader, err := s.reader(ctx, list)
+	reader, err := s.reader(ctx, list, new(client.ListOptions).ApplyOptions(opts).Namespace)
 	if err != nil {
 		return err
 	}
 	return reader.List(ctx, list, opts...)
 }
 
-// reader returns the synced cache of the object's kind. It blocks until there
-// is one, or until it is known why there is none.
-func (s *Scope) reader(ctx context.Context, obj runtime.Object) (client.Reader, error) {
+// reader returns the cache of the object's kind. It blocks until that has synced
+// the namespace, or until it is known why it cannot.
+func (s *Scope) reader(ctx context.Context, obj runtime.Object, namespace string) (client.Reader, error) {
 	c := s.cache
 	i, err := c.informerFor(obj)
 	if err != nil {
@@ -102,7 +105,7 @@ func (s *Scope) reader(ctx context.Context, obj runtime.Object) (client.Reader, 
 	}
 	for {
 		kindChanged := c.kinds.Changed()
-		snap := i.snapshot()
+		snap := i.snapshot(namespace)
 		if !snap.used {
 			// A read keeps an informer running only if it had to start it.
 			if c.opts.ReaderFailOnMissingInformer {
@@ -135,7 +138,7 @@ func (s *Scope) reader(ctx context.Context, obj runtime.Object) (client.Reader, 
 		case <-ctx.Done():
 			return nil, kindstate.ReadError(i.kind, ctx.Err())
 		case <-c.ctx.Done():
-			return nil, kindstate.ReadError(i.kind, errors.New("the cache has stopped"))
+			return nil, kindstate.ReadError(i.kind, errStopped)
 		}
 	}
 }
@@ -223,6 +226,7 @@ func (s *Scope) RemoveInformer(_ context.Context, obj client.Object) error {
 		scope.mu.Lock()
 		h := scope.handles[i]
 		delete(scope.handles, i)
+		scope.expected = slices.DeleteFunc(scope.expected, func(w expectedWatch) bool { return w.informer == i })
 		scope.mu.Unlock()
 		if h != nil {
 			i.release(h)
@@ -252,18 +256,4 @@ func (s *Scope) WaitForCacheSync(ctx context.Context) bool {
 		}
 	}
 	return ctx.Err() == nil
-}
-
-// Unsynced returns a message for each of the Scope's watches and indexes that has not synced.
-func (s *Scope) Unsynced() []string {
-	var pending []string
-	for _, h := range s.allHandles() {
-		if reason := h.informer.pending(); reason != "" && (h.waiting.Load() > 0 || h.watched.Load()) {
-			pending = append(pending, fmt.Sprintf("%s: %s", h.informer.kind, reason))
-		}
-	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	maps.DeleteFunc(s.informerErrors, func(_ string, seen time.Time) bool { return time.Since(seen) > sourceRetryPeriod })
-	return slices.AppendSeq(pending, maps.Keys(s.informerErrors))
 }

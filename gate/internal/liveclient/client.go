@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -20,9 +21,10 @@ import (
 
 type liveClient struct {
 	// initial serves every kind whose REST mapping has not changed.
-	initial   client.Client
-	kinds     *kindstate.Store
-	newClient func() (client.Client, error)
+	initial     client.Client
+	kinds       *kindstate.Store
+	newClient   func() (client.Client, error)
+	onForbidden func(schema.GroupKind)
 
 	mu       sync.Mutex
 	remapped map[schema.GroupVersionKind]remappedClient
@@ -34,36 +36,42 @@ type remappedClient struct {
 }
 
 // New returns a client. It calls newClient now, and again whenever a kind's REST mapping changes.
-func New(kinds *kindstate.Store, newClient func() (client.Client, error)) (client.Client, error) {
+// It calls onForbidden after each request that gets a 403.
+func New(kinds *kindstate.Store, newClient func() (client.Client, error), onForbidden func(schema.GroupKind)) (client.Client, error) {
 	initial, err := newClient()
 	if err != nil {
 		return nil, err
 	}
-	return &liveClient{initial: initial, kinds: kinds, newClient: newClient, remapped: map[schema.GroupVersionKind]remappedClient{}}, nil
+	return &liveClient{initial: initial, kinds: kinds, newClient: newClient, onForbidden: onForbidden, remapped: map[schema.GroupVersionKind]remappedClient{}}, nil
 }
 
 // do makes a call through the client for the kind. It returns an error if the
 // kind is not known to be served.
 func (c *liveClient) do(ctx context.Context, gvk schema.GroupVersionKind, call func(client.Client) error) error {
+	current, err := c.clientFor(ctx, gvk)
+	if err != nil {
+		return err
+	}
+	err = call(current)
+	if apierrors.IsForbidden(err) {
+		c.onForbidden(gvk.GroupKind())
+	}
+	return err
+}
+
+func (c *liveClient) clientFor(ctx context.Context, gvk schema.GroupVersionKind) (client.Client, error) {
 	kind := kindstate.FromGVK(gvk)
 	if gvk.Version == "" || !c.kinds.Covers(kind) {
-		return call(c.initial)
+		return c.initial, nil
 	}
 	status, err := c.kinds.Await(ctx, kind)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	if err := status.Err(); err != nil {
-		return err
+		return nil, err
 	}
-	current, err := c.clientFor(gvk, status.MappingRevision)
-	if err != nil {
-		return err
-	}
-	return call(current)
-}
-
-func (c *liveClient) clientFor(gvk schema.GroupVersionKind, mappingRevision int) (client.Client, error) {
+	mappingRevision := status.MappingRevision
 	if mappingRevision == 0 {
 		return c.initial, nil
 	}

@@ -10,7 +10,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/upyet/upyet/apis"
-	"github.com/upyet/upyet/gate/internal/kindstate"
 	"github.com/upyet/upyet/internal/kube"
 )
 
@@ -45,19 +44,34 @@ func New(conn *kube.Conn, log logr.Logger) (*Recorder, error) {
 // to the metrics and the debug log.
 func (r *Recorder) APIChanged(kind apis.Kind, result apis.Result, notable bool) {
 	r.metrics.apis.transition(kind.String(), result.State.String())
-	log := r.log.WithValues("api", kind.String(), "state", result.State.String(), "reason", string(result.Reason))
 	if !notable {
-		log.V(1).Info("API changed", "message", result.Message)
+		r.logAbout(kind, result).V(1).Info("API changed", "message", result.Message)
 		return
 	}
+	r.Announce(kind, result)
+}
+
+// Announce records a kind's state in the log and as an Event, and not in the metrics.
+func (r *Recorder) Announce(kind apis.Kind, result apis.Result) {
 	text := fmt.Sprintf("%s is %s: %s", kind, result.State, result.Message)
 	if result.State == apis.Unknown {
-		log.Error(errors.New(result.Message), "Cannot tell whether an API is served")
+		r.logAbout(kind, result).Error(errors.New(result.Message), "Cannot tell whether an API is served")
 		r.enqueue(corev1.EventTypeWarning, "APIUnknown", text)
 		return
 	}
-	log.Info("API changed", "message", result.Message)
+	r.logAbout(kind, result).Info("API changed", "message", result.Message)
 	r.enqueue(corev1.EventTypeNormal, "API"+result.State.String(), text)
+}
+
+func (r *Recorder) logAbout(kind apis.Kind, result apis.Result) logr.Logger {
+	return r.log.WithValues("api", kind.String(), "state", result.State.String(), "reason", string(result.Reason))
+}
+
+// RequiredAbsent records that a controller, or the whole operator, waits for an API that is not served.
+func (r *Recorder) RequiredAbsent(requiredBy string, need apis.Need, message string) {
+	text := fmt.Sprintf("%s cannot work without %s: %s; install it, or declare it as optional", requiredBy, need, message)
+	r.log.Error(errors.New(text), "A required API is not served", "api", need.String())
+	r.enqueue(corev1.EventTypeWarning, "RequiredAPIAbsent", text)
 }
 
 // Unreadable records that a served kind cannot be listed or watched, or with a
@@ -70,7 +84,7 @@ func (r *Recorder) Unreadable(kind apis.Kind, err error) {
 		r.enqueue(corev1.EventTypeNormal, "APIReadable", fmt.Sprintf("%s is no longer unreadable", kind))
 		return
 	}
-	cause := kindstate.Describe(err)
+	cause := kube.DescribeAny(err)
 	if kube.Classify(err) == kube.Forbidden {
 		cause += "; RBAC has to grant list and watch"
 	}
