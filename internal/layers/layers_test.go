@@ -21,7 +21,7 @@ var layers = [][]string{
 	{"internal/cli"},
 	{"internal/multicluster"},
 	{"work", "chart"},
-	{"release"},
+	{"release", "operand"},
 	{"apply", "fleet", "gate"},
 	{"internal/applier"},
 	{"manifest", "wait"},
@@ -56,8 +56,8 @@ var restrictions = []restriction{
 	{reason: "only the CLI and chart link Helm", except: []string{"cmd", "internal/cli", "chart"}, to: []string{"helm.sh/helm"}},
 	{reason: "Helm only renders", to: []string{"helm.sh/helm/v4/pkg/action", "helm.sh/helm/v4/pkg/kube", "helm.sh/helm/v4/pkg/storage"}},
 	{
-		reason: "a program links controller-runtime only if it imports gate or work",
-		except: []string{"cmd", "examples", "internal/cli", "gate", "work"}, to: []string{"sigs.k8s.io/controller-runtime"},
+		reason: "a program links controller-runtime only if it imports gate, operand or work",
+		except: []string{"cmd", "examples", "internal/cli", "gate", "operand", "work"}, to: []string{"sigs.k8s.io/controller-runtime"},
 	},
 	{reason: "only the sandbox links Kubernetes itself", to: []string{"k8s.io/kubernetes"}},
 }

@@ -25,8 +25,8 @@ const (
 	crdMaxAge = 5 * time.Minute
 	// The list of pods is repeated after a change of the object, and ever more slowly while that is not available.
 	minPodsInterval, maxPodsInterval = time.Second, 30 * time.Second
-	// notOfWorkloads leaves out the pods of Deployments, DaemonSets and Jobs.
-	notOfWorkloads = "!pod-template-hash,!pod-template-generation,!batch.kubernetes.io/job-name"
+	// NotOfWorkloads leaves out the pods of Deployments, DaemonSets and Jobs.
+	NotOfWorkloads = "!pod-template-hash,!pod-template-generation,!batch.kubernetes.io/job-name"
 )
 
 // readDefinition sets env.CRD or, if there is none to read, env.Table. It reports false while it has no answer.
@@ -74,7 +74,7 @@ func isOutage(err error) bool {
 // readOwnedPods finds the pods by a list of metadata, as the server cannot select by owner, and watches only those that have their labels.
 func (r *related) readOwnedPods(q watchcache.Query) watchcache.Answer {
 	r.podList = q
-	r.podList.MetadataOnly, r.podList.Unwatched, r.podList.Selector = true, true, notOfWorkloads
+	r.podList.MetadataOnly, r.podList.Unwatched, r.podList.Selector = true, true, NotOfWorkloads
 	listed := r.read(r.podList)
 	if r.podsListedAt = listed.RequestedAt; len(listed.Objects) == 0 {
 		return listed

@@ -39,7 +39,7 @@ func NewDump(objects []*unstructured.Unstructured, set *object.Set) *Dump {
 
 // Judge returns the verdict on one of the objects. It replaces env.Related.
 func (d *Dump) Judge(obj *unstructured.Unstructured, env health.Env) health.Verdict {
-	if !judgedByRoute(obj, env.Rules) {
+	if !JudgedByRoute(obj, env.Rules) {
 		env.Related = d.set
 		return diagnose.Judge(obj, env)
 	}

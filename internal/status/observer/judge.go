@@ -42,7 +42,7 @@ func (j *judge) reset(t Object, now time.Time) {
 }
 
 func (j *judge) result(obj *unstructured.Unstructured, resource apis.Resource) Result {
-	if judgedByRoute(obj, j.o.opts.Rules) {
+	if JudgedByRoute(obj, j.o.opts.Rules) {
 		return j.routeResult(obj)
 	}
 	env := j.o.env()

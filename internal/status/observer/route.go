@@ -12,8 +12,8 @@ import (
 	"github.com/upyet/upyet/route"
 )
 
-// judgedByRoute reports whether package route judges the object. A user's rule comes first, as for any kind.
-func judgedByRoute(obj *unstructured.Unstructured, rules *health.Rules) bool {
+// JudgedByRoute reports whether package route judges the object. A user's rule comes first, as for any kind.
+func JudgedByRoute(obj *unstructured.Unstructured, rules *health.Rules) bool {
 	kind := obj.GroupVersionKind().GroupKind()
 	return route.Covers(kind) && rules.Method(kind).DecidedBy == health.BuiltIn
 }
