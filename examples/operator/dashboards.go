@@ -32,12 +32,17 @@ func newUnstructured(kind apis.Kind) *unstructured.Unstructured {
 	return obj
 }
 
-// A dashboardReconciler is an ordinary reconciler. It needs the gate.Manager
-// only in restart mode, where it keeps running after one of its kinds has been
-// removed.
+// persesAccess says whether the operator can keep a Monitor's Perses objects now.
+func persesAccess(ctx context.Context, g gate.Interface, m *Monitor) gate.Access {
+	return g.Access(ctx, perses(), m.Namespace, gate.Get, gate.Create, gate.Update)
+}
+
+// A dashboardReconciler asks the gate before it writes, as a served kind may
+// still be forbidden or on its way out. In restart mode it even keeps running
+// after one of its kinds has been removed.
 type dashboardReconciler struct {
 	client.Client
-	gate *gate.Manager
+	gate gate.Interface
 }
 
 func (r *dashboardReconciler) SetupWithManager(mgr ctrl.Manager) error {
@@ -50,7 +55,7 @@ func (r *dashboardReconciler) SetupWithManager(mgr ctrl.Manager) error {
 func (r *dashboardReconciler) Reconcile(ctx context.Context, req ctrl.Request) (ctrl.Result, error) {
 	m := &Monitor{}
 	err := r.Get(ctx, req.NamespacedName, m)
-	if err != nil || !m.DeletionTimestamp.IsZero() || r.gate.State(perses()) == apis.Absent {
+	if err != nil || !m.DeletionTimestamp.IsZero() || persesAccess(ctx, r.gate, m).State != gate.Usable {
 		return ctrl.Result{}, client.IgnoreNotFound(err)
 	}
 	return ctrl.Result{}, errors.Join(r.ensureConfig(ctx, m, datasource(), datasourceConfig(m)), r.ensureConfig(ctx, m, dashboard(), dashboardConfig(m)))

@@ -16,6 +16,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime"
+	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 	"k8s.io/klog/v2"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
@@ -54,6 +55,13 @@ func main() {
 	}
 }
 
+func newScheme() *runtime.Scheme {
+	scheme := runtime.NewScheme()
+	addMonitor(scheme)
+	utilruntime.Must(corev1.AddToScheme(scheme))
+	return scheme
+}
+
 func run(ctx context.Context, s settings) error {
 	if s.mode != "live" && s.mode != "restart" {
 		return fmt.Errorf("--mode=%s is not supported; use live or restart", s.mode)
@@ -62,15 +70,10 @@ func run(ctx context.Context, s settings) error {
 	if err != nil {
 		return err
 	}
-	scheme := runtime.NewScheme()
-	addMonitor(scheme)
-	if err := corev1.AddToScheme(scheme); err != nil {
-		return err
-	}
 
 	managed := cache.ByObject{Label: labels.SelectorFromSet(labels.Set{managedBy: operatorName})}
 	mgr, err := gate.NewManager(cfg, ctrl.Options{
-		Scheme: scheme,
+		Scheme: newScheme(),
 		Cache:  cache.Options{ByObject: map[client.Object]cache.ByObject{&corev1.ConfigMap{}: managed, newUnstructured(dashboard()): managed, newUnstructured(datasource()): managed}},
 		// An object that has lost its label has left the cache, and still has to be repaired.
 		Client:                 client.Options{Cache: &client.CacheOptions{DisableFor: []client.Object{&corev1.ConfigMap{}}}},

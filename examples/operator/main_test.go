@@ -98,7 +98,7 @@ func (env *testEnv) events(reason string) int {
 // that the feature does not start.
 func (env *testEnv) installHalfOfPerses(p *process) {
 	env.t.Helper()
-	env.awaitReason("PersesNotServed")
+	env.awaitReason("KindNotServed")
 	env.Install(env.t, tc.NewCRD("Unrelated"))
 	env.Install(env.t, dashboardCRD)
 	tc.Await(env.t, "the operator to notice", func() bool { return env.events("APIPresent") == 1 })
@@ -166,7 +166,7 @@ func TestLiveModeDetectsPersesAndRepairsItsObjects(t *testing.T) {
 	env.installHalfOfPerses(p)
 	env.Install(t, datasourceCRD)
 	env.awaitDashboard()
-	env.awaitReason("PersesServed")
+	env.awaitReason("Served")
 	p.awaitResponse("/metrics", `upyet_feature_state{feature="dashboards",state="Running"} 1`)
 
 	env.Patch(t, "default", dashboardCRD.Object("web"), "{metadata: {labels: null}, spec: {config: {panels: null}}}")
@@ -176,7 +176,7 @@ func TestLiveModeDetectsPersesAndRepairsItsObjects(t *testing.T) {
 	env.awaitDashboard()
 
 	env.Uninstall(t, dashboardCRD)
-	env.awaitReason("PersesNotServed")
+	env.awaitReason("KindNotServed")
 	p.awaitResponse("/metrics", `upyet_feature_state{feature="dashboards",state="Waiting"} 1`)
 	env.Install(t, dashboardCRD)
 	env.awaitDashboard()
@@ -198,7 +198,7 @@ func TestRestartModeExitsOnceAndThenKeepsTheDashboard(t *testing.T) {
 	p = env.start("--mode=restart")
 	env.awaitDashboard()
 	env.Uninstall(t, dashboardCRD)
-	env.awaitReason("PersesNotServed")
+	env.awaitReason("KindNotServed")
 	env.Install(t, dashboardCRD)
 	env.awaitDashboard()
 	p.stop()

@@ -13,7 +13,6 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/yaml"
 
-	"github.com/upyet/upyet/apis"
 	"github.com/upyet/upyet/gate"
 )
 
@@ -21,7 +20,7 @@ import (
 // whether to expect a dashboard.
 type monitorReconciler struct {
 	client.Client
-	gate       *gate.Manager
+	gate       gate.Interface
 	dashboards bool
 }
 
@@ -43,15 +42,14 @@ func (r *monitorReconciler) Reconcile(ctx context.Context, req ctrl.Request) (ct
 	if err != nil || !m.DeletionTimestamp.IsZero() {
 		return ctrl.Result{}, client.IgnoreNotFound(err)
 	}
-	ready := metav1.Condition{Type: "Ready", Status: metav1.ConditionTrue, Reason: "Configured", Message: "the scrape configuration is in the ConfigMap " + m.Name}
+	ready := metav1.Condition{Type: "Ready", Status: metav1.ConditionTrue, ObservedGeneration: m.Generation, Reason: "Configured", Message: "the scrape configuration is in the ConfigMap " + m.Name}
 	err = r.ensureScrapeConfig(ctx, m)
 	if err != nil {
 		ready.Status, ready.Reason, ready.Message = metav1.ConditionFalse, "NotConfigured", err.Error()
 	}
 
 	before, changed := m.clone(), false
-	for _, c := range []metav1.Condition{ready, r.dashboardsCondition()} {
-		c.ObservedGeneration = m.Generation
+	for _, c := range []metav1.Condition{ready, r.dashboardsCondition(ctx, m)} {
 		changed = meta.SetStatusCondition(&m.Status.Conditions, c) || changed
 	}
 	if changed {
@@ -79,18 +77,13 @@ func (r *monitorReconciler) ensureScrapeConfig(ctx context.Context, m *Monitor) 
 	return nil
 }
 
-func (r *monitorReconciler) dashboardsCondition() metav1.Condition {
-	c := metav1.Condition{Type: "Dashboards", Status: metav1.ConditionFalse, Reason: "TurnedOff", Message: "the operator runs with --disable=dashboards"}
+func (r *monitorReconciler) dashboardsCondition(ctx context.Context, m *Monitor) metav1.Condition {
+	const conditionType = "Dashboards"
 	if !r.dashboards {
-		return c
+		return metav1.Condition{
+			Type: conditionType, Status: metav1.ConditionFalse, ObservedGeneration: m.Generation,
+			Reason: "TurnedOff", Message: "the operator runs with --disable=dashboards",
+		}
 	}
-	switch r.gate.State(perses()) {
-	case apis.Present:
-		c.Status, c.Reason, c.Message = metav1.ConditionTrue, "PersesServed", "the cluster serves Perses"
-	case apis.Absent:
-		c.Reason, c.Message = "PersesNotServed", "a dashboard needs "+perses().String()
-	case apis.Unknown:
-		c.Status, c.Reason, c.Message = metav1.ConditionUnknown, "CouldNotTell", "the API server does not say whether it serves Perses"
-	}
-	return c
+	return persesAccess(ctx, r.gate, m).Condition(conditionType, m.Generation)
 }
