@@ -121,7 +121,7 @@ func TestEveryPageIsLinkedFromTheREADME(t *testing.T) {
 func TestEveryReasonIsInTheReference(t *testing.T) {
 	const page = "docs/reference/reasons.md"
 	reference := joined(readFiles(t, page))
-	code := joined(readFiles(t, `^(apis|apply|health|release|route|wait|internal/(applier|deploy|kube|status))/.*\.go$`))
+	code := joined(readFiles(t, `^(apis|apply|health|operand|release|route|wait|internal/(applier|deploy|kube|status))/.*\.go$`))
 	reasons := captured(`(?:Reason|Failure) += "(\w+)"\n`, code)
 	if len(reasons) == 0 {
 		t.Fatal("the code has no reasons")
