@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -59,12 +61,9 @@ func (a *asker) await(namespace string, state gate.AccessState, message string) 
 	})
 }
 
-// grant replaces the user's rules in a namespace. It may always record Events, and has these verbs on ConfigMaps and gadgets.
-func (env *testEnv) grant(user *rest.Config, namespace, onConfigMaps, onGadgets string) {
-	name, rules := user.Impersonate.UserName, `{apiGroups: [""], resources: [events], verbs: [create]}`
-	if onConfigMaps != "" {
-		rules += `, {apiGroups: [""], resources: [configmaps], verbs: [` + onConfigMaps + `]}`
-	}
+// grant replaces the user's rules in a namespace. It may record Events and cache ConfigMaps, and has these verbs on gadgets.
+func (env *testEnv) grant(user *rest.Config, namespace, onGadgets string) {
+	name, rules := user.Impersonate.UserName, `{apiGroups: [""], resources: [events], verbs: [create]}, {apiGroups: [""], resources: [configmaps], verbs: [list, watch]}`
 	if onGadgets != "" {
 		rules += `, {apiGroups: [` + env.gadget.Group + `], resources: [gadgets], verbs: [` + onGadgets + `]}`
 	}
@@ -78,7 +77,7 @@ const read = "list, watch"
 func TestAccessFollowsTheRightsOfAWatchedKind(t *testing.T) {
 	env := newTestEnv(t)
 	user := env.User(t, env.ns)
-	env.grant(user, env.ns, read, "")
+	env.grant(user, env.ns, "")
 	o := env.operator(impersonate(user))
 	a := o.asker([]client.Object{&gadget{}})
 	o.start()
@@ -93,10 +92,10 @@ func TestAccessFollowsTheRightsOfAWatchedKind(t *testing.T) {
 		t.Errorf(`"Failed to watch" was logged %d times`, n)
 	}
 
-	env.grant(user, env.ns, read, read)
+	env.grant(user, env.ns, read)
 	a.await(env.ns, gate.Usable, "served")
 	o.awaitGadgets("")
-	env.grant(user, env.ns, read, "")
+	env.grant(user, env.ns, "")
 	tc.Await(t, "the authorizer to notice", func() bool {
 		return apierrors.IsForbidden(o.GetAPIReader().List(t.Context(), &gadgets{}, client.InNamespace(env.ns)))
 	})
@@ -108,7 +107,7 @@ func TestKindThatMayBeListedButNotWatchedIsForbiddenAndLoggedOnce(t *testing.T) 
 	env := newTestEnv(t)
 	env.Install(t, env.gadget)
 	user := env.User(t, env.ns)
-	env.grant(user, env.ns, read, "list")
+	env.grant(user, env.ns, "list")
 	o := env.operator(impersonate(user))
 	a := o.asker([]client.Object{&gadget{}})
 	o.start()
@@ -126,16 +125,16 @@ func TestAccessReviewsAKindWithNoInformerAndTheVerbsThatItIsGiven(t *testing.T) 
 	env := newTestEnv(t)
 	env.Install(t, env.gadget)
 	user := env.User(t, env.ns)
-	env.grant(user, env.ns, read, "")
+	env.grant(user, env.ns, "")
 	o := env.operator(impersonate(user))
 	reader, writer := o.asker(nil), o.asker(nil, gate.Create, gate.Delete)
 	o.start()
 	reader.await(env.ns, gate.Forbidden, "grant list, watch on")
 	writer.await(env.ns, gate.Forbidden, "grant create, delete on")
-	env.grant(user, env.ns, read, "create, delete")
+	env.grant(user, env.ns, "create, delete")
 	writer.await(env.ns, gate.Usable, "")
 	reader.await(env.ns, gate.Forbidden, "")
-	env.grant(user, env.ns, read, "create, delete, list, watch")
+	env.grant(user, env.ns, "create, delete, list, watch")
 	reader.await(env.ns, gate.Usable, "")
 
 	isReview := tc.Under("/apis/authorization.k8s.io/")
@@ -146,7 +145,7 @@ func TestAccessReviewsAKindWithNoInformerAndTheVerbsThatItIsGiven(t *testing.T) 
 		t.Error("asking has repeated a review, or has started an informer")
 	}
 
-	env.grant(user, env.ns, read, "create, list, watch")
+	env.grant(user, env.ns, "create, list, watch")
 	tc.Await(t, "a refused delete", func() bool {
 		return apierrors.IsForbidden(o.GetClient().Delete(t.Context(), &gadget{ObjectMeta: metav1.ObjectMeta{Namespace: env.ns, Name: "none"}}))
 	})
@@ -173,8 +172,8 @@ func TestRightThatIsMissingInOneNamespaceSpoilsNoOther(t *testing.T) {
 	env.Install(t, env.gadget)
 	noGadgets, nothing := env.Namespace(t), env.Namespace(t)
 	user := env.User(t, env.ns)
-	env.grant(user, env.ns, read, read)
-	env.grant(user, noGadgets, read, "")
+	env.grant(user, env.ns, read)
+	env.grant(user, noGadgets, "")
 	for _, ns := range []string{env.ns, noGadgets, nothing} {
 		env.Apply(t, ns, tc.ConfigMap("app"), env.gadget.Object("mine"))
 	}
@@ -198,9 +197,9 @@ func TestRightThatIsMissingInOneNamespaceSpoilsNoOther(t *testing.T) {
 	}
 
 	// Requeue lists the ConfigMaps, though it may not in every namespace.
-	env.grant(user, noGadgets, read, read)
+	env.grant(user, noGadgets, read)
 	a.await(noGadgets, gate.Usable, "")
-	env.grant(user, nothing, read, read)
+	env.grant(user, nothing, read)
 	a.await(nothing, gate.Usable, "")
 	o.awaitGadgets("mine mine mine")
 }
@@ -259,5 +258,25 @@ func TestRefusalsOfAStartingServerRaiseNoAlarm(t *testing.T) {
 	o.proxy.Quiet(t, 11*time.Second, nil)
 	if lines := o.logLines("RBAC"); len(lines) > 0 || len(o.events("APIUnreadable")) > 0 {
 		t.Errorf("the log has %q, and the Events %q", lines, o.events("APIUnreadable"))
+	}
+	isOutage := regexp.MustCompile("still Unknown: (cannot reach|the connection)")
+	if warnings := env.warnings(); len(warnings) == 0 || slices.ContainsFunc(warnings, func(w string) bool { return !isOutage.MatchString(w) }) {
+		t.Errorf("want Warnings of the outage alone, got %q", warnings)
+	}
+}
+
+func TestShortOutageIsNoWarning(t *testing.T) {
+	env := newTestEnv(t)
+	env.Install(t, env.gadget)
+	o := env.operator()
+	o.start()
+	o.awaitIdle()
+	o.proxy.Refuse()
+	o.awaitState(kind(env.gadget), apis.Unknown)
+	o.proxy.Accept()
+	o.awaitEvent("APIUnknown", "is Unknown")
+	o.proxy.Quiet(t, 11*time.Second, nil)
+	if warnings, lines := env.warnings(), o.logLines(`"error"=`); len(warnings) > 0 || len(lines) > 0 {
+		t.Errorf("got the Warnings %q, and the errors %q", warnings, lines)
 	}
 }

@@ -11,17 +11,18 @@ import (
 )
 
 // recordChanges returns the function that records each change of a kind's
-// status. A 401 or a 403 is announced only once it has lasted, by a goroutine
-// of running that ends with ctx.
+// status. A restart of the API server is no cause for alarm, so an Unknown
+// becomes a warning only once it has lasted, by a goroutine of running that ends
+// with ctx. Until then a 401 or a 403 is not mentioned at all.
 func (m *Manager) recordChanges(ctx context.Context, running *sync.WaitGroup) kindstate.OnChange {
 	return func(before, after kindstate.Status) {
 		notable := m.isNotable(before, after)
 		refused := after.Latest.Reason == apis.Forbidden || after.Latest.Reason == apis.Unauthorized
 		m.recorder.APIChanged(after.Kind, after.Latest, notable && !refused)
-		if notable && refused {
+		if notable && after.Latest.State == apis.Unknown {
 			running.Go(func() {
-				if kube.Sleep(ctx, kindstate.RefusalGrace, nil) && m.kinds.Get(after.Kind).Revision == after.Revision {
-					m.recorder.Announce(after.Kind, after.Latest)
+				if kube.Sleep(ctx, kindstate.RestartGrace, nil) && m.kinds.Get(after.Kind).Revision == after.Revision {
+					m.recorder.StillUnknown(after.Kind, after.Latest)
 				}
 			})
 		}

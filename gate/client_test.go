@@ -3,6 +3,7 @@ package gate_test
 import (
 	"context"
 	"errors"
+	"reflect"
 	"testing"
 
 	corev1 "k8s.io/api/core/v1"
@@ -83,11 +84,17 @@ func TestUndeclaredKindIsNeverAbsentByMistake(t *testing.T) {
 }
 
 func TestCacheAndClientOptionsStillApply(t *testing.T) {
+	consistent := &client.CacheOptions{}
+	field := reflect.ValueOf(consistent).Elem().FieldByName("EnableReadYourWritesConsistency")
+	if !field.IsValid() {
+		t.Skip("controller-runtime v0.24 has no EnableReadYourWritesConsistency")
+	}
+	field.Set(reflect.ValueOf(new(true)))
 	env := newTestEnv(t)
 	env.Install(t, env.gadget)
 	o := env.operator(func(_ *rest.Config, opts *ctrl.Options) {
 		opts.Cache.DefaultNamespaces, opts.Cache.ReaderFailOnMissingInformer = nil, true
-		opts.Client.Cache = &client.CacheOptions{EnableReadYourWritesConsistency: new(true)}
+		opts.Client.Cache = consistent
 		opts.NewCache = func(cfg *rest.Config, opts cache.Options) (cache.Cache, error) {
 			opts.DefaultTransform = cache.TransformStripManagedFields()
 			return cache.New(cfg, opts)

@@ -4,8 +4,6 @@ import (
 	"strings"
 	"testing"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-
 	tc "github.com/upyet/upyet/internal/testing/cluster"
 )
 
@@ -42,10 +40,8 @@ func TestStandbyIsNotReadyWhileAControllerLacksARequiredKind(t *testing.T) {
 	if lines := standby.logLines("A required API is not served"); len(lines) != 3 || !strings.Contains(lines[0], `"error"=`) {
 		t.Errorf("the log has %q", lines)
 	}
-	warnings, err := env.Client.CoreV1().Events(env.ns).List(t.Context(), metav1.ListOptions{FieldSelector: "type=Warning"})
-	tc.Must(t, err)
-	if len(warnings.Items) != 3 {
-		t.Errorf("got the Warning Events %+v", warnings.Items)
+	if warnings := env.warnings(); len(warnings) != 3 {
+		t.Errorf("got the Warning Events %q", warnings)
 	}
 }
 

@@ -249,9 +249,15 @@ func (o *operator) awaitState(need apis.Need, state apis.State) {
 }
 
 // events returns the messages of the operator's Events with the reason.
-func (o *operator) events(reason string) (messages []string) {
-	list, err := o.env.Client.CoreV1().Events(o.env.ns).List(o.t.Context(), metav1.ListOptions{FieldSelector: "reason=" + reason + ",involvedObject.name=" + o.id})
-	tc.Must(o.t, err)
+func (o *operator) events(reason string) []string {
+	return o.env.eventMessages("reason=" + reason + ",involvedObject.name=" + o.id)
+}
+
+func (env *testEnv) warnings() []string { return env.eventMessages("type=Warning") }
+
+func (env *testEnv) eventMessages(fieldSelector string) (messages []string) {
+	list, err := env.Client.CoreV1().Events(env.ns).List(env.t.Context(), metav1.ListOptions{FieldSelector: fieldSelector})
+	tc.Must(env.t, err)
 	for _, e := range list.Items {
 		messages = append(messages, e.Message)
 	}

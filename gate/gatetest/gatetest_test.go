@@ -79,7 +79,7 @@ func TestOtherVersionIsAbsent(t *testing.T) {
 type failures struct{ strings.Builder }
 
 func (*failures) Helper()                             {}
-func (f *failures) Errorf(format string, args ...any) { fmt.Fprintf(f, format, args...) }
+func (f *failures) Errorf(format string, args ...any) { _, _ = fmt.Fprintf(f, format, args...) }
 
 func TestKindThatWasNotSetFailsTheTest(t *testing.T) {
 	var failed failures

@@ -16,9 +16,10 @@ import (
 // ErrUnknown is wrapped by the error for a kind whose state or objects could not be read.
 var ErrUnknown = errors.New("could not tell")
 
-// RefusalGrace is how long a 401 or a 403 must last before it is reported. A
-// starting API server refuses every request until its RBAC has loaded.
-const RefusalGrace = 2 * kube.StartupGrace
+// RestartGrace is how long a failure must last to be worth a warning. An API
+// server that restarts is unreachable, and then refuses every request until its
+// RBAC has loaded.
+const RestartGrace = 2 * kube.StartupGrace
 
 // Status is what is known about one kind at one moment.
 type Status struct {

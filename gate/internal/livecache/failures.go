@@ -113,7 +113,7 @@ func (inst *instance) recordFailure(lw *listWatch, err error, isList bool) {
 			}
 			grace := persistentAfter
 			if f.cause == refusal {
-				grace = kindstate.RefusalGrace
+				grace = kindstate.RestartGrace
 			}
 			time.AfterFunc(grace, func() { inst.update(func() { f.lasting, *f.persistent = true, true }) })
 			lw.failure = f

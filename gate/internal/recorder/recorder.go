@@ -48,19 +48,14 @@ func (r *Recorder) APIChanged(kind apis.Kind, result apis.Result, notable bool) 
 		r.logAbout(kind, result).V(1).Info("API changed", "message", result.Message)
 		return
 	}
-	r.Announce(kind, result)
+	r.logAbout(kind, result).Info("API changed", "message", result.Message)
+	r.enqueue(corev1.EventTypeNormal, "API"+result.State.String(), fmt.Sprintf("%s is %s: %s", kind, result.State, result.Message))
 }
 
-// Announce records a kind's state in the log and as an Event, and not in the metrics.
-func (r *Recorder) Announce(kind apis.Kind, result apis.Result) {
-	text := fmt.Sprintf("%s is %s: %s", kind, result.State, result.Message)
-	if result.State == apis.Unknown {
-		r.logAbout(kind, result).Error(errors.New(result.Message), "Cannot tell whether an API is served")
-		r.enqueue(corev1.EventTypeWarning, "APIUnknown", text)
-		return
-	}
-	r.logAbout(kind, result).Info("API changed", "message", result.Message)
-	r.enqueue(corev1.EventTypeNormal, "API"+result.State.String(), text)
+// StillUnknown warns that a kind has been Unknown for longer than a restart of the API server explains.
+func (r *Recorder) StillUnknown(kind apis.Kind, result apis.Result) {
+	r.logAbout(kind, result).Error(errors.New(result.Message), "Cannot tell whether an API is served")
+	r.enqueue(corev1.EventTypeWarning, "APIUnknown", fmt.Sprintf("%s is still Unknown: %s", kind, result.Message))
 }
 
 func (r *Recorder) logAbout(kind apis.Kind, result apis.Result) logr.Logger {
