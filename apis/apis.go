@@ -66,8 +66,15 @@ const (
 	VersionNotServed Reason = "VersionNotServed"
 )
 
-// Deleting is the reason why a served kind cannot be used while its CRD is being deleted.
-const Deleting Reason = "Deleting"
+// The reasons that only package gate's Access gives.
+const (
+	// Deleting means that the kind's CRD is being deleted.
+	Deleting Reason = "Deleting"
+	// NotCached means that the cache's options leave out the namespace.
+	NotCached Reason = "NotCached"
+	// Refused is a 403 that does not show a missing right, as a starting API server answers so too.
+	Refused Reason = "Refused"
+)
 
 // NotAsked is the reason of an Unknown result for which no request has ended yet.
 const NotAsked Reason = "NotAsked"

@@ -28,7 +28,7 @@ const (
 	// Terminating means that its CRD is being deleted. The server creates no more
 	// objects, and waits for the finalizers of those that exist.
 	Terminating = AccessState(access.Terminating)
-	// Forbidden means that the kind is served, and that a right is missing.
+	// Forbidden means that the kind is served, and that a right is missing or the cache leaves out the namespace.
 	Forbidden = AccessState(access.Forbidden)
 )
 
@@ -125,14 +125,19 @@ func (m *Manager) obstacle(ctx context.Context, kind apis.Kind, resource apis.Re
 	case reading.Lasting && apierrors.IsForbidden(reading.Err):
 		return access.Denied(kind, resource, reading.Namespace, string(List), string(Watch)), true
 	case reading.Err != nil:
-		return couldNotTell(fmt.Sprintf("whether %s can be read", kind), reading.Err), true
+		return couldNotTell(fmt.Sprintf("whether %s can be read", kind), reading.Err, ""), true
+	case reading.Running && !reading.Cached:
+		return access.NotCached(kind, namespace), true
 	}
 
 	namespaces := []string{namespace}
 	if resource.Namespaced && (namespace == "" || len(verbs) == 0) {
 		namespaces = m.cache.Namespaces(resource.GroupVersionKind(), namespace)
 	}
-	if len(verbs) == 0 && !reading.Cached {
+	if len(verbs) == 0 && !reading.Running {
+		if len(namespaces) == 0 {
+			return access.NotCached(kind, namespace), true
+		}
 		verbs = []Verb{List, Watch}
 	}
 	for _, namespace := range namespaces {
@@ -140,7 +145,7 @@ func (m *Manager) obstacle(ctx context.Context, kind apis.Kind, resource apis.Re
 		for _, verb := range verbs {
 			allowed, err := m.rights.Allowed(ctx, rights.Right{Kind: kindstate.GroupKind(kind), Plural: resource.Plural, Namespace: namespace, Verb: string(verb)})
 			if err != nil {
-				return couldNotTell(fmt.Sprintf("whether the operator may %s %s", verb, kind), err), true
+				return couldNotTell(fmt.Sprintf("whether the operator may %s %s", verb, kind), err, "system:basic-user"), true
 			}
 			if !allowed {
 				denied = append(denied, string(verb))
@@ -153,6 +158,6 @@ func (m *Manager) obstacle(ctx context.Context, kind apis.Kind, resource apis.Re
 	return access.Answer{}, false
 }
 
-func couldNotTell(what string, err error) access.Answer {
-	return access.Answer{Reason: apis.Reason(kube.Classify(err)), Message: fmt.Sprintf("could not tell %s: %s", what, kube.DescribeAny(err))}
+func couldNotTell(what string, err error, role string) access.Answer {
+	return access.CouldNotTell(what, apis.Reason(kube.Classify(err)), kube.DescribeAny(err), role)
 }

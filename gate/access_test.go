@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -28,9 +29,10 @@ import (
 
 // An asker is a controller of ConfigMaps that asks about gadgets, and runs again only when Requeue fires.
 type asker struct {
-	t    *testing.T
-	mu   sync.Mutex
-	last map[string]gate.Access
+	t          *testing.T
+	reconciles atomic.Int64
+	mu         sync.Mutex
+	last       map[string]gate.Access
 }
 
 func (o *operator) asker(watched []client.Object, verbs ...gate.Verb) *asker {
@@ -44,6 +46,7 @@ func (o *operator) asker(watched []client.Object, verbs ...gate.Verb) *asker {
 		a.mu.Lock()
 		defer a.mu.Unlock()
 		a.last[req.Namespace] = access
+		a.reconciles.Add(1)
 		return reconcile.Result{}, nil
 	})))
 	return a
@@ -107,14 +110,18 @@ func TestKindThatMayBeListedButNotWatchedIsForbiddenAndLoggedOnce(t *testing.T) 
 	env := newTestEnv(t)
 	env.Install(t, env.gadget)
 	user := env.User(t, env.ns)
-	env.grant(user, env.ns, "list")
+	env.grant(user, env.ns, "")
 	o := env.operator(impersonate(user))
 	a := o.asker([]client.Object{&gadget{}})
 	o.start()
 	a.await(env.ns, gate.Forbidden, "watch")
+	env.grant(user, env.ns, "list")
 	for _, names := range []string{"a", "a b"} {
 		env.Apply(t, env.ns, env.gadget.Object(names[len(names)-1:]))
 		o.awaitGadgets(names)
+		if got := o.Access(t.Context(), kind(env.gadget), env.ns); got.State != gate.Forbidden {
+			t.Errorf("got %+v", got)
+		}
 	}
 	if n := countWatchErrors(env.gadget.Group); n != 1 {
 		t.Errorf(`"Failed to watch" was logged %d times`, n)
@@ -138,10 +145,12 @@ func TestAccessReviewsAKindWithNoInformerAndTheVerbsThatItIsGiven(t *testing.T) 
 	reader.await(env.ns, gate.Usable, "")
 
 	isReview := tc.Under("/apis/authorization.k8s.io/")
-	o.proxy.Quiet(t, idle, isReview)
 	before := len(o.proxy.Requests(isReview))
-	o.Access(t.Context(), kind(env.gadget), env.ns, gate.Create)
-	if len(o.proxy.Requests(isReview)) > before || len(o.proxy.Requests(tc.Under("/apis/"+env.gadget.Group+"/v1/namespaces/"))) > 0 {
+	const times = 100
+	for range times {
+		o.Access(t.Context(), kind(env.gadget), env.ns, gate.Create)
+	}
+	if len(o.proxy.Requests(isReview)) >= before+times || len(o.proxy.Requests(tc.Under("/apis/"+env.gadget.Group+"/v1/namespaces/"))) > 0 {
 		t.Error("asking has repeated a review, or has started an informer")
 	}
 
@@ -153,6 +162,56 @@ func TestAccessReviewsAKindWithNoInformerAndTheVerbsThatItIsGiven(t *testing.T) 
 		t.Errorf("after a 403, got %+v", got)
 	}
 	writer.await(env.ns, gate.Forbidden, "grant delete on")
+
+	// A right that is taken away is noticed with no request for it too.
+	env.grant(user, env.ns, "create")
+	reader.await(env.ns, gate.Forbidden, "grant list, watch on")
+}
+
+func TestGrantInManyNamespacesRequeuesAFewTimes(t *testing.T) {
+	env := newTestEnv(t)
+	env.Install(t, env.gadget)
+	user, cached := env.User(t, env.ns), map[string]cache.Config{}
+	for range 20 {
+		ns := env.Namespace(t)
+		cached[ns] = cache.Config{}
+		env.grant(user, ns, "")
+		env.Apply(t, ns, tc.ConfigMap("app"))
+	}
+	o := env.operator(impersonate(user), func(_ *rest.Config, opts *ctrl.Options) { opts.Cache.DefaultNamespaces = cached })
+	a := o.asker(nil, gate.Create, gate.Update, gate.Patch, gate.Delete)
+	o.start()
+	for ns := range cached {
+		a.await(ns, gate.Forbidden, "")
+	}
+	before, name := a.reconciles.Load(), user.Impersonate.UserName
+	env.Apply(t, "",
+		"{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRole, metadata: {name: "+name+"}, rules: [{apiGroups: ["+env.gadget.Group+"], resources: [gadgets], verbs: ['*']}]}",
+		"{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRoleBinding, metadata: {name: "+name+"}, roleRef: {kind: ClusterRole, name: "+name+"}, subjects: [{kind: User, name: "+name+"}]}")
+	for ns := range cached {
+		a.await(ns, gate.Usable, "")
+	}
+	if each := int(a.reconciles.Load()-before) / len(cached); each > 3 {
+		t.Errorf("each object was reconciled %d times", each)
+	}
+}
+
+func TestNamespaceThatTheCacheLeavesOutIsNotUsable(t *testing.T) {
+	env := newTestEnv(t)
+	env.Install(t, env.gadget)
+	o, other := env.operator(), env.Namespace(t)
+	o.start()
+	tc.Eventually(t, o.Ready)
+	check := func(want apis.Reason, verbs ...gate.Verb) {
+		t.Helper()
+		if got := o.Access(t.Context(), kind(env.gadget), other, verbs...); got.Reason != want || (got.State == gate.Usable) != (want == apis.Served) {
+			t.Errorf("for %v got %+v, want %s", verbs, got, want)
+		}
+	}
+	check(apis.NotCached)
+	check(apis.Served, gate.Create) // It may only write.
+	o.awaitGadgets("")
+	check(apis.NotCached, gate.Create)
 }
 
 func TestReviewThatFailsIsUnknownUntilItIsAnswered(t *testing.T) {
@@ -226,6 +285,9 @@ func TestCRDThatIsBeingDeletedIsTerminating(t *testing.T) {
 			c.checkSetups(1)
 			env.Patch(t, env.ns, env.gadget.Object("held"), "{metadata: {finalizers: null}}")
 			a.await(env.ns, gate.Absent, "")
+			if n := countWatchErrors(env.gadget.Group); n > 0 {
+				t.Errorf(`"Failed to watch" was logged %d times`, n)
+			}
 		})
 	}
 }
@@ -249,6 +311,9 @@ func TestRefusalsOfAStartingServerRaiseNoAlarm(t *testing.T) {
 	o.proxy.Accept()
 	o.proxy.More(t, 1, isGadgets)
 	tc.Await(t, "a refused discovery", func() bool { return o.Result(kind(env.gadget)).Reason == apis.Forbidden })
+	if got := o.Access(t.Context(), kind(env.gadget), env.ns); got.State != gate.Unknown || got.Reason != apis.Refused || strings.Contains(got.Message, "RBAC") {
+		t.Errorf("got %+v", got)
+	}
 	tc.Must(t, o.GetClient().List(t.Context(), &gadgets{}))
 	o.proxy.Heal()
 

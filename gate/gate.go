@@ -79,7 +79,7 @@ type Manager struct {
 
 	// Poll is the longest interval between two discovery requests for an optional
 	// kind, where RBAC forbids watching CRDs or, on kcp, APIBindings. It is also
-	// how often a missing right is reviewed. The default is 5s.
+	// how often a missing right is reviewed; others take 12 times as long. The default is 5s.
 	Poll time.Duration
 	// EventSubject is the involved object of Events. The default is this pod, from
 	// POD_NAME, POD_NAMESPACE and POD_UID, or else from the host name and the

@@ -92,6 +92,9 @@ func (m *Manager) Disable(features ...string) error {
 
 // beforeStart applies a change to the registry. It returns an error if the manager has started.
 func (m *Manager) beforeStart(action string, change func(*registry) error) error {
+	if m.isZero() {
+		return fmt.Errorf("%s: %w", action, errNoManager)
+	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	err := errors.New("the manager has started")

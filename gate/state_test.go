@@ -3,6 +3,7 @@ package gate_test
 import (
 	"context"
 	"errors"
+	"fmt"
 	"strings"
 	"sync"
 	"testing"
@@ -107,10 +108,14 @@ func TestManagerThatIsNilOrZeroSaysSo(t *testing.T) {
 		_, awaitErr := m.Await(t.Context(), gadget)
 		requeueErr := m.Requeue(gadget, &gadgets{}).Start(t.Context(), nil)
 		access := m.Access(t.Context(), gadget, "shop")
-		if m.State(gadget) != apis.Unknown || access.State != gate.Unknown || awaitErr == nil || requeueErr == nil {
-			t.Fatalf("got %+v, %v and %v", access, awaitErr, requeueErr)
+		if m.State(gadget) != apis.Unknown || access.State != gate.Unknown {
+			t.Fatalf("got %+v", access)
 		}
-		for _, message := range []string{m.Result(gadget).Message, access.Message, awaitErr.Error(), requeueErr.Error()} {
+		messages := []string{m.Result(gadget).Message, access.Message}
+		for _, err := range []error{awaitErr, requeueErr, m.When("gadgets", gadget, nil), m.Require(gadget), m.Disable(), m.Start(t.Context())} {
+			messages = append(messages, fmt.Sprint(err))
+		}
+		for _, message := range messages {
 			if !strings.Contains(message, "gatetest.Fake") {
 				t.Errorf("%q does not name the fix", message)
 			}

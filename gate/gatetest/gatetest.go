@@ -46,6 +46,7 @@ type fakeKind struct {
 	state    gate.AccessState
 	versions []string
 	denials  []denial
+	noStatus bool
 	revision int
 }
 
@@ -84,6 +85,12 @@ func (f *Fake) Forbid(need apis.Need, namespace string, verbs ...gate.Verb) {
 	})
 }
 
+// SetNoStatus takes the status subresource from the need's kinds, as a CRD of
+// plain settings has none. It does not change their states.
+func (f *Fake) SetNoStatus(need apis.Need) {
+	f.change(need, func(_ apis.Kind, k *fakeKind) { k.noStatus = true })
+}
+
 func (f *Fake) change(need apis.Need, apply func(apis.Kind, *fakeKind)) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
@@ -105,8 +112,8 @@ func (f *Fake) State(need apis.Need) apis.State {
 	return need.State(func(kind apis.Kind) apis.State { return f.result(kind).State })
 }
 
-// Result implements gate.Interface. A served kind is namespaced, has a status
-// subresource, and has the plural that its name suggests.
+// Result implements gate.Interface. A served kind is namespaced, has the plural
+// that its name suggests, and by default has a status subresource.
 func (f *Fake) Result(kind apis.Kind) apis.Result {
 	f.t.Helper()
 	f.mu.Lock()
@@ -147,7 +154,7 @@ func (f *Fake) result(kind apis.Kind) apis.Result {
 	gvk := kindstate.GroupKind(kind).WithVersion(acceptable[0])
 	result.Resource = apis.Resource{
 		Group: gvk.Group, Version: gvk.Version, Kind: gvk.Kind, Plural: kube.GuessResource(gvk).Resource, Singular: strings.ToLower(gvk.Kind),
-		Namespaced: true, HasStatus: true, Listable: true, Terminating: k.state == gate.Terminating,
+		Namespaced: true, HasStatus: !k.noStatus, Listable: true, Terminating: k.state == gate.Terminating,
 	}
 	return result
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -99,6 +100,7 @@ func TestRequeueFiresOnSet(t *testing.T) {
 		t.Fatal(err)
 	}
 	g.Set(gadget, gate.Usable)
+	defer time.AfterFunc(time.Minute, queue.ShutDown).Stop()
 	if got, _ := queue.Get(); got.String() != "shop/app" {
 		t.Errorf("got %s", got)
 	}

@@ -35,13 +35,29 @@ type Answer struct {
 func Discovered(kind apis.Kind, r apis.Result) Answer {
 	switch {
 	case r.State == apis.Unknown:
-		return Answer{Unknown, r.Reason, fmt.Sprintf("could not tell whether %s is served: %s", kind, r.Message)}
+		return CouldNotTell(fmt.Sprintf("whether %s is served", kind), r.Reason, r.Message, "system:discovery")
 	case r.State == apis.Absent:
 		return Answer{Absent, r.Reason, r.Message}
 	case r.Resource.Terminating:
 		return Answer{Terminating, apis.Deleting, fmt.Sprintf("the CRD of %s is being deleted", kind)}
 	}
 	return Answer{Usable, r.Reason, fmt.Sprintf("%s is %s", kind, r.Message)}
+}
+
+// CouldNotTell returns the answer after a failed request, which the named role allows, if there is one.
+func CouldNotTell(what string, reason apis.Reason, message, role string) Answer {
+	if reason == apis.Forbidden {
+		reason, message = apis.Refused, "the API server answered 403, as it does while it starts"
+		if role != "" {
+			message += "; if that lasts, the operator lacks the role " + role
+		}
+	}
+	return Answer{Unknown, reason, fmt.Sprintf("could not tell %s: %s", what, message)}
+}
+
+// NotCached returns the answer for a namespace that the cache does not hold.
+func NotCached(kind apis.Kind, namespace string) Answer {
+	return Answer{Forbidden, apis.NotCached, fmt.Sprintf("%s is served, but the manager's Cache options leave out the namespace %s", kind, namespace)}
 }
 
 // Denied returns the answer for a kind on which the verbs are not allowed.

@@ -122,10 +122,14 @@ func (inst *instance) recordFailure(lw *listWatch, err error, isList bool) {
 	})
 }
 
-// clearFailure records a successful request. A successful list does not clear a watch's failure.
+// clearFailure records a successful request. A successful list does not clear
+// a watch's failure, nor a lasting 403, as the watch may be forbidden too.
 func (inst *instance) clearFailure(lw *listWatch, isList bool) {
 	inst.update(func() {
-		if f := lw.failure; f != nil && (f.isList || !isList) {
+		switch f := lw.failure; {
+		case isList && f.isLastingRefusal():
+			f.isList = false
+		case f != nil && (f.isList || !isList):
 			lw.failure = nil
 		}
 		if !isList && !inst.failing() {
@@ -149,14 +153,17 @@ func (inst *instance) takeRefusal(lw *listWatch) (lasting, first bool) {
 	return true, first
 }
 
-// logWatchError is client-go's handler, which logs "Failed to watch", but only once for a failure that goes on.
+// logWatchError is client-go's handler, which logs "Failed to watch", but only
+// once for a failure that goes on. A 404 that has not lasted is a CRD's removal.
 func (inst *instance) logWatchError(ctx context.Context, reflector *toolscache.Reflector, err error) {
 	code := kube.Status(err).Code
 	inst.informer.mu.Lock()
-	repeated := inst.failing() && inst.logged[code]
-	inst.logged[code] = inst.failing()
+	skip := inst.failing() && inst.logged[code] || apierrors.IsNotFound(err) && inst.readErrors(inst.listWatches).persistent == nil
+	if !skip {
+		inst.logged[code] = inst.failing()
+	}
 	inst.informer.mu.Unlock()
-	if !repeated {
+	if !skip {
 		toolscache.DefaultWatchErrorHandler(ctx, reflector, err)
 	}
 }

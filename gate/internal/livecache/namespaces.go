@@ -81,7 +81,7 @@ func (c *Cache) ListAllowed(ctx context.Context, list client.ObjectList) error {
 
 // Namespaces returns where an informer of a namespaced kind would list, to serve
 // a read in the namespace. An empty one is all, in the argument and in the
-// result. A namespace that the options leave out is returned as it is.
+// result. There are none for a namespace that the options leave out.
 func (c *Cache) Namespaces(gvk schema.GroupVersionKind, namespace string) []string {
 	cached := c.byObject[gvk].Namespaces
 	if cached == nil {
@@ -94,6 +94,8 @@ func (c *Cache) Namespaces(gvk schema.GroupVersionKind, namespace string) []stri
 		return []string{cache.AllNamespaces}
 	case namespace == "":
 		return slices.Sorted(maps.Keys(cached))
+	case named:
+		return []string{namespace}
 	}
-	return []string{namespace}
+	return nil
 }

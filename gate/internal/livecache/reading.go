@@ -10,8 +10,8 @@ import (
 
 // Reading is how the informers of a kind fare in a namespace.
 type Reading struct {
-	// Cached is false if no running informer covers the namespace.
-	Cached bool
+	// Running means that the kind has an informer, and Cached that one covers the namespace.
+	Running, Cached bool
 	// Err is why one of them cannot list or watch.
 	Err error
 	// Lasting means that Err has outlasted a server's start. It is then about Namespace.
@@ -29,7 +29,7 @@ func (c *Cache) Reading(ctx context.Context, kind schema.GroupKind, namespace st
 		if r.Err != nil {
 			return r
 		}
-		all.Cached = all.Cached || r.Cached
+		all.Running, all.Cached = all.Running || r.Running, all.Cached || r.Cached
 	}
 	return all
 }
@@ -59,19 +59,19 @@ func (i *informer) reading(ctx context.Context, namespace string) Reading {
 		case status.Revision == 0, snap.generation != status.Generation:
 			// Wait for the instance of this generation.
 		case snap.errs.unreadable != nil:
-			return Reading{Cached: true, Err: snap.errs.unreadable, Lasting: true, Namespace: snap.errs.unreadableIn}
+			return Reading{Err: snap.errs.unreadable, Lasting: true, Namespace: snap.errs.unreadableIn}
 		case snap.reader != nil:
-			return Reading{Cached: snap.covers}
+			return Reading{Running: true, Cached: snap.covers}
 		case snap.errs.latest != nil:
-			return Reading{Cached: true, Err: snap.errs.latest}
+			return Reading{Err: snap.errs.latest}
 		}
 		select {
 		case <-kindChanged:
 		case <-snap.changed:
 		case <-ctx.Done():
-			return Reading{Cached: true, Err: ctx.Err()}
+			return Reading{Err: ctx.Err()}
 		case <-c.ctx.Done():
-			return Reading{Cached: true, Err: errStopped}
+			return Reading{Err: errStopped}
 		}
 	}
 }

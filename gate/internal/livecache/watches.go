@@ -97,14 +97,17 @@ func (s *Scope) expectedWatches() []expectedWatch {
 // has not synced, and for each expected one whose required kind is not served.
 func (s *Scope) Unsynced() []string {
 	var pending []string
-	for _, h := range s.allHandles() {
-		if reason := h.informer.pending(); reason != "" && h.isWatch() {
-			pending = append(pending, fmt.Sprintf("%s: %s", h.informer.kind, reason))
+	named := map[*informer]bool{}
+	for _, w := range s.expectedWatches() {
+		kind := w.informer.kind
+		if status := s.cache.kinds.Get(kind); !s.cache.kinds.Optional(kind) && status.Err() != nil {
+			named[w.informer] = true
+			pending = append(pending, fmt.Sprintf("the controller %s needs %s: %s", w.controller, kind, status.Latest.Message))
 		}
 	}
-	for _, w := range s.expectedWatches() {
-		if kind := w.informer.kind; !s.cache.kinds.Optional(kind) && s.cache.kinds.Get(kind).Err() != nil {
-			pending = append(pending, fmt.Sprintf("the controller %s needs %s: %s", w.controller, kind, s.cache.kinds.Get(kind).Latest.Message))
+	for _, h := range s.allHandles() {
+		if reason := h.informer.pending(); reason != "" && h.isWatch() && !named[h.informer] {
+			pending = append(pending, fmt.Sprintf("%s: %s", h.informer.kind, reason))
 		}
 	}
 	s.mu.Lock()

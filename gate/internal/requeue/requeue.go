@@ -19,6 +19,9 @@ import (
 	"github.com/upyet/upyet/internal/kube"
 )
 
+// minInterval joins the changes that one cause makes in many namespaces.
+const minInterval = time.Second
+
 // Queue is a controller's work queue.
 type Queue = workqueue.TypedRateLimitingInterface[reconcile.Request]
 
@@ -81,6 +84,7 @@ func (s Source) run(ctx context.Context, queue Queue, seen int) {
 		}
 		seen = current
 		backoff.Reset()
+		kube.Sleep(ctx, minInterval, nil)
 	}
 }
 

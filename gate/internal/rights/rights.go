@@ -1,11 +1,13 @@
 // Package rights remembers what the API server allows the operator to do, and
-// notices when a missing right is granted. It asks with
+// notices when that changes. It asks with
 // SelfSubjectAccessReviews, as an operator may rarely watch RBAC's objects.
 package rights
 
 import (
 	"context"
 	"errors"
+	"maps"
+	"slices"
 	"sync"
 	"time"
 
@@ -19,8 +21,8 @@ import (
 )
 
 const (
-	// allowedFor is how long an allowed right is trusted, unless a request is refused.
-	allowedFor = 10 * time.Minute
+	// pollsPerReview is after how many polls a right that no caller lacks is reviewed again.
+	pollsPerReview = 12
 	// forgetAfter is how long a right is remembered after it was last asked for. Its namespace may be gone.
 	forgetAfter = time.Hour
 	// reviewInterval spaces out the reviews that no caller waits for.
@@ -36,7 +38,11 @@ type Right struct {
 type review struct {
 	allowed bool
 	// err is why the server has never answered.
-	err                 error
+	err error
+	// needed is false for a cluster-wide right that only stands in for those in each namespace.
+	needed bool
+	// doubted means that an allowed right may have been taken away.
+	doubted             bool
 	reviewedAt, askedAt time.Time
 }
 
@@ -47,32 +53,47 @@ type Reviews struct {
 
 	mu      sync.Mutex
 	reviews map[Right]*review
+	// changed holds the kinds that onChange has yet to get.
+	changed map[schema.GroupKind]bool
 }
 
-// New returns a Reviews that calls onChange when an answer that it gave no longer holds.
+// New returns a Reviews whose Run calls onChange when an answer that it gave no longer holds.
 func New(conn *kube.Conn, onChange func(schema.GroupKind)) *Reviews {
-	return &Reviews{conn: conn, onChange: onChange, reviews: map[Right]*review{}}
+	return &Reviews{conn: conn, onChange: onChange, reviews: map[Right]*review{}, changed: map[schema.GroupKind]bool{}}
 }
 
 // Allowed reports whether the operator has the right. It sends a request only
-// for a right that is new, or was allowed too long ago.
+// for a right that is new or in doubt, and none for a namespace if the right is
+// allowed in the whole cluster.
 func (r *Reviews) Allowed(ctx context.Context, right Right) (bool, error) {
-	last, current := r.ask(right)
-	if !current {
-		last = r.refresh(ctx, right)
+	clusterWide := right
+	clusterWide.Namespace = ""
+	if right != clusterWide && r.ask(ctx, clusterWide, false).allowed {
+		return true, nil
 	}
+	last := r.ask(ctx, right, true)
 	return last.allowed, last.err
 }
 
-func (r *Reviews) ask(right Right) (last review, current bool) {
+func (r *Reviews) ask(ctx context.Context, right Right, needed bool) review {
+	stored := r.current(right)
+	if stored == nil {
+		stored = r.refresh(ctx, right)
+	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	stored := r.reviews[right]
-	if stored == nil {
-		return review{}, false
+	stored.askedAt, stored.needed = time.Now(), stored.needed || needed
+	return *stored
+}
+
+// current returns the right's review, or nil if there is none or it is in doubt.
+func (r *Reviews) current(right Right) *review {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if stored := r.reviews[right]; stored != nil && !stored.doubted {
+		return stored
 	}
-	stored.askedAt = time.Now()
-	return *stored, !stored.allowed || time.Since(stored.reviewedAt) < allowedFor
+	return nil
 }
 
 // Invalidate has the kind's allowed rights reviewed again when they are next asked for.
@@ -81,45 +102,53 @@ func (r *Reviews) Invalidate(kind schema.GroupKind) {
 	defer r.mu.Unlock()
 	for right, stored := range r.reviews {
 		if right.Kind == kind {
-			stored.reviewedAt = time.Time{}
+			stored.doubted = stored.allowed
 		}
 	}
 }
 
-// Run reviews each right that is not allowed again, with a pause of poll
-// between two rounds, until ctx ends.
+// Run reviews the rights again in rounds, with a pause of poll between two,
+// until ctx ends. It reports changes once a round, as one binding can change
+// the rights in every namespace.
 func (r *Reviews) Run(ctx context.Context, poll time.Duration) {
 	for kube.Sleep(ctx, poll, nil) {
-		for _, right := range r.missing() {
+		for _, right := range r.due(poll) {
 			r.refresh(ctx, right)
 			if !kube.Sleep(ctx, reviewInterval, nil) {
 				return
 			}
 		}
+		for _, kind := range r.takeChanged() {
+			r.onChange(kind)
+		}
 	}
 }
 
-// missing returns the rights that are not allowed, and forgets those that nobody has asked for.
-func (r *Reviews) missing() (rights []Right) {
+// due returns the rights to review in this round, and forgets those that nobody has asked for.
+func (r *Reviews) due(poll time.Duration) (rights []Right) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	for right, stored := range r.reviews {
-		unused := time.Since(stored.askedAt) > forgetAfter
 		switch {
-		case unused && !stored.allowed:
-			r.onChange(right.Kind) // Whoever still waits for it asks again.
-		case !stored.allowed:
-			rights = append(rights, right)
-		}
-		if unused {
+		case time.Since(stored.askedAt) > forgetAfter:
 			delete(r.reviews, right)
+			r.changed[right.Kind] = true // Whoever still relies on it asks again.
+		case stored.needed && !stored.allowed, time.Since(stored.reviewedAt) > pollsPerReview*poll:
+			rights = append(rights, right)
 		}
 	}
 	return rights
 }
 
+func (r *Reviews) takeChanged() []schema.GroupKind {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	defer clear(r.changed)
+	return slices.Collect(maps.Keys(r.changed))
+}
+
 // refresh sends a review, and stores it. A failed request does not replace an answer.
-func (r *Reviews) refresh(ctx context.Context, right Right) review {
+func (r *Reviews) refresh(ctx context.Context, right Right) *review {
 	allowed, err := r.send(ctx, right)
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -129,12 +158,15 @@ func (r *Reviews) refresh(ctx context.Context, right Right) review {
 		stored = &review{askedAt: time.Now()}
 		r.reviews[right] = stored
 	case err != nil:
-		return *stored
+		return stored
+	case stored.allowed && !allowed && !stored.doubted:
+		stored.doubted = true // A starting server may not have loaded every binding, so it has to say so twice.
+		return stored
 	case stored.allowed != allowed || stored.err != nil:
-		r.onChange(right.Kind)
+		r.changed[right.Kind] = true
 	}
-	stored.allowed, stored.err, stored.reviewedAt = allowed, err, time.Now()
-	return *stored
+	stored.allowed, stored.err, stored.doubted, stored.reviewedAt = allowed, err, false, time.Now()
+	return stored
 }
 
 func (r *Reviews) send(ctx context.Context, right Right) (allowed bool, err error) {
