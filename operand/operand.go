@@ -8,6 +8,8 @@ package operand
 import (
 	"cmp"
 	"context"
+	"regexp"
+	"strings"
 	"time"
 
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -27,8 +29,8 @@ import (
 
 // Checker judges operands. Only Reader is required.
 type Checker struct {
-	// Reader is asked for unstructured objects, which a manager's client reads from
-	// the server. So a verdict is never about the version before the caller's write.
+	// Reader is asked for unstructured objects, which a manager's client by default
+	// reads from the server. So a verdict is not about the version before the caller's write.
 	Reader client.Reader
 	// Scheme gives the kinds of typed operands. The default knows those of Kubernetes itself.
 	Scheme *runtime.Scheme
@@ -57,7 +59,7 @@ func (c Checker) Check(ctx context.Context, operands ...client.Object) Report {
 		}
 		report.Items[i] = Item{
 			Kind: kind.Kind, Namespace: operand.GetNamespace(), Name: operand.GetName(),
-			Verdict: c.check(r, kind, client.ObjectKeyFromObject(operand)),
+			Verdict: withoutFlags(c.check(r, kind, client.ObjectKeyFromObject(operand))),
 		}
 	}
 	report.RequeueAfter = requeueAfter(report.Items, time.Now())
@@ -73,6 +75,8 @@ func (c Checker) check(r *reader, kind apis.Kind, key client.ObjectKey) health.V
 	switch {
 	case meta.IsNoMatchError(err):
 		return observer.MissingResult(health.Reason(apis.KindNotServed), "the cluster does not serve "+kind.String()).Verdict
+	case err != nil && key.Namespace == "" && strings.Contains(err.Error(), "an empty namespace"):
+		return health.Verdict{Reason: health.MalformedObject, Message: "it has no namespace"}
 	case err != nil:
 		return unknown("it", err)
 	case len(found) == 0:
@@ -89,16 +93,39 @@ func (c Checker) judge(r *reader, kind apis.Kind, obj *unstructured.Unstructured
 		Now: time.Now(), Grace: c.Grace, Settle: health.Settle{Duration: cmp.Or(c.Settle, health.DefaultSettle)},
 		Rules: c.Rules, Related: related,
 	}
-	if c.Rules.Method(obj.GroupVersionKind().GroupKind()).DecidedBy == health.Convention {
+	decider := c.Rules.Method(obj.GroupVersionKind().GroupKind()).DecidedBy
+	var definitionErr error
+	if decider == health.Convention {
 		var served apis.Result
 		if c.Gate != nil {
 			served = c.Gate.Result(kind)
 		}
-		related.readDefinition(&env, obj, served)
+		definitionErr = related.readDefinition(&env, obj, served)
 	}
 	v := diagnose.Judge(obj, env)
-	if related.outage != nil && (v.State == health.Available || v.State == health.Untrackable) {
-		return unknown(related.outageOf, related.outage)
+	passes := v.State == health.Available || v.State == health.Untrackable
+	switch {
+	case passes && related.outage.err != nil:
+		return unknown(related.outage.of, related.outage.err)
+	case passes && related.refusal.err != nil && decider == health.BuiltIn && len(v.Warnings) > 0:
+		// A workload's own status calls a pod available between two crashes.
+		return unknown(related.refusal.of, related.refusal.err)
+	case v.Reason == health.NoStatus && definitionErr != nil:
+		return unknown("its CRD, to learn whether it should have a status (Checker.Gate would tell)", definitionErr)
+	}
+	return v
+}
+
+// flagHint matches a clause that recommends a flag of the CLI.
+var flagHint = regexp.MustCompile(`; [^;]* --(skip|rules|probe)\b[^;]*`)
+
+func withoutFlags(v health.Verdict) health.Verdict {
+	v.Message = flagHint.ReplaceAllString(v.Message, "")
+	for i, warning := range v.Warnings {
+		v.Warnings[i] = flagHint.ReplaceAllString(warning, "")
+	}
+	for i, cause := range v.Causes {
+		v.Causes[i].Message = flagHint.ReplaceAllString(cause.Message, "")
 	}
 	return v
 }

@@ -19,6 +19,7 @@ import (
 
 	"github.com/upyet/upyet/apis"
 	"github.com/upyet/upyet/gate"
+	"github.com/upyet/upyet/gate/gatetest"
 	"github.com/upyet/upyet/health"
 	tc "github.com/upyet/upyet/internal/testing/cluster"
 	"github.com/upyet/upyet/operand"
@@ -58,6 +59,9 @@ func (env testEnv) await(c operand.Checker, want string, operands ...client.Obje
 		if got := fmt.Sprint(condition.Status, " ", condition.Reason, " ", condition.Message); !strings.HasPrefix(got, want) {
 			return fmt.Errorf("got %q, want %q", got, want)
 		}
+		if strings.Contains(condition.Message, " --") {
+			return fmt.Errorf("%q names a flag", condition.Message)
+		}
 		condition.LastTransitionTime = metav1.Now()
 		return validation.ValidateCondition(condition, field.NewPath("condition")).ToAggregate()
 	})
@@ -79,8 +83,19 @@ func TestTypedOperandsAreJudgedByTheirKinds(t *testing.T) {
 	env.await(c, "False NotFound Secret/none is Missing", &corev1.Secret{ObjectMeta: env.named("none")})
 	env.await(c, "False SelectorMatchesNothing Service/nowhere", &corev1.Service{ObjectMeta: env.named("nowhere")})
 	report = env.await(c, "False CrashLoopBackOff Deployment/broken is Failed", settings, &appsv1.Deployment{ObjectMeta: env.named("broken")})
-	if report.RequeueAfter <= 0 || len(report.Items[1].Causes) == 0 {
+	if report.RequeueAfter <= 0 || !strings.Contains(report.Condition("Available", 1).Message, "(Pod/broken-") {
 		t.Errorf("got %+v", report)
+	}
+}
+
+func TestRightsInTheGuideAreEnough(t *testing.T) {
+	env := newTestEnv(t, tc.Deployment("web", "ready"), tc.Service("web", "selector: {app: web}", "ports: [{port: 80}]"), tc.Job("migrate", "complete"))
+	user := env.User(t, env.ns, tc.Rule("get", "deployments.apps"), tc.Rule("get", "jobs.batch"), tc.Rule("get", "services"),
+		tc.Rule("get list", "pods"), tc.Rule("get list", "events"), tc.Rule("get list", "replicasets.apps"), tc.Rule("list", "endpointslices.discovery.k8s.io"))
+	report := env.await(env.checker(user), "True",
+		&appsv1.Deployment{ObjectMeta: env.named("web")}, &corev1.Service{ObjectMeta: env.named("web")}, &batchv1.Job{ObjectMeta: env.named("migrate")})
+	if message := report.Condition("Available", 1).Message; message != "every operand is available" {
+		t.Error(message)
 	}
 }
 
@@ -107,12 +122,8 @@ func TestWhatCannotBeReadIsUnknown(t *testing.T) {
 	env.await(c, "Unknown MalformedObject *v1.Gateway is not in the scheme", &gatewayv1.Gateway{ObjectMeta: env.named("web")})
 	env.await(c, "Unknown MalformedObject Deployment/ is Unknown: it has no name", &appsv1.Deployment{})
 	env.await(c, "Unknown NoOperands")
-
-	// Without the right to list pods, a workload's own counts decide.
-	report := env.await(env.checker(env.User(t, env.ns, tc.Rule("get", "deployments.apps"))), "True", web)
-	if len(report.Items[0].Warnings) == 0 {
-		t.Errorf("there is no warning in %+v", report)
-	}
+	env.await(c, "Unknown MalformedObject Deployment/web is Unknown: it has no namespace", &appsv1.Deployment{ObjectMeta: metav1.ObjectMeta{Name: "web"}})
+	env.await(env.checker(env.User(t, env.ns, tc.Rule("get", "deployments.apps"))), "Unknown Forbidden Deployment/web is Unknown: cannot read its", web)
 }
 
 func TestCustomOperands(t *testing.T) {
@@ -137,12 +148,20 @@ func TestCustomOperands(t *testing.T) {
 	// Discovery stands in for the CRD.
 	user := env.User(t, env.ns, tc.Rule("get", data.Plural()+"."+data.Group))
 	c = env.checker(user)
-	env.await(c, "False NoStatus", operandOf(data))
+	env.await(c, "Unknown Forbidden Setting/app is Unknown: cannot read its CRD", operandOf(data))
 	mgr, err := gate.NewManager(user, manager.Options{})
 	tc.Must(t, err)
-	_, err = mgr.Await(t.Context(), apis.Kind{Group: data.Group, Kind: data.Kind, Versions: []string{"v1"}})
+	kind := apis.Kind{Group: data.Group, Kind: data.Kind, Versions: []string{"v1"}}
+	_, err = mgr.Await(t.Context(), kind)
 	tc.Must(t, err)
 	c.Gate = mgr
+	env.await(c, "True OperandsAvailable every operand is available; Setting/app is Available: exists (", operandOf(data))
+
+	fake := gatetest.New(t, nil)
+	fake.Set(kind, gate.Usable)
+	c.Gate = fake
+	env.await(c, "False NoStatus", operandOf(data))
+	fake.SetNoStatus(kind)
 	env.await(c, "True", operandOf(data))
 }
 

@@ -98,10 +98,13 @@ func (r *reader) list(q query) ([]*unstructured.Unstructured, error) {
 // related is a health.Related for one operand.
 type related struct {
 	*reader
-	// outage is a failed read of outageOf, without which the operand may not pass.
-	// A 403 is none: health judges from what is left, and warns.
-	outage   error
-	outageOf string
+	// refusal is the first read that got a 403, and outage the first that failed otherwise.
+	refusal, outage failedRead
+}
+
+type failedRead struct {
+	of  string
+	err error
 }
 
 func (r *related) Find(q health.Query) ([]*unstructured.Unstructured, error) {
@@ -120,7 +123,7 @@ func (r *related) Find(q health.Query) ([]*unstructured.Unstructured, error) {
 	case err != nil && isEvent:
 		return nil, describedError{err}
 	case err != nil:
-		r.recordOutage("its "+q.Kind.Kind+" objects", err)
+		r.recordFailure("its "+q.Kind.Kind+" objects", err)
 		return nil, describedError{err}
 	}
 	if q.Owner == "" || len(objects) == 0 {
@@ -129,22 +132,31 @@ func (r *related) Find(q health.Query) ([]*unstructured.Unstructured, error) {
 	return object.New(objects...).Find(q)
 }
 
-func (r *related) recordOutage(of string, err error) {
-	if r.outage == nil && err != nil && !apierrors.IsForbidden(err) && !meta.IsNoMatchError(err) {
-		r.outage, r.outageOf = err, of
+func (r *related) recordFailure(of string, err error) {
+	first := &r.outage
+	if apierrors.IsForbidden(err) {
+		first = &r.refusal
+	}
+	if first.err == nil && !meta.IsNoMatchError(err) {
+		*first = failedRead{of, err}
 	}
 }
 
 // readDefinition sets what the conventions need to know of a kind, from discovery's result and from its CRD.
-func (r *related) readDefinition(env *health.Env, obj *unstructured.Unstructured, served apis.Result) {
+// It returns an error if neither tells whether the kind has a status.
+func (r *related) readDefinition(env *health.Env, obj *unstructured.Unstructured, served apis.Result) error {
 	gvk := obj.GroupVersionKind()
 	name := cmp.Or(served.Resource.Plural, kube.GuessResource(gvk).Resource) + "." + gvk.Group
 	found, err := r.read(query{kind: schema.GroupVersionKind{Group: "apiextensions.k8s.io", Version: "v1", Kind: "CustomResourceDefinition"}, name: name})
-	r.recordOutage("its CRD", err)
+	r.recordFailure("its CRD", err)
 	env.NoStatusSubresource = served.State == apis.Present && !served.Resource.HasStatus
 	if len(found) > 0 {
 		env.CRD, env.NoStatusSubresource = found[0], crd.Read(found[0]).LacksStatus(gvk.Version)
 	}
+	if served.State == apis.Present || meta.IsNoMatchError(err) {
+		return nil
+	}
+	return err
 }
 
 // A routeSource is a route.Source. It may return too much, as route.Judge filters.

@@ -57,7 +57,7 @@ func requeueAfter(items []Item, now time.Time) (after time.Duration) {
 // It is True if every operand is Available, and False if one is known not to be.
 // Otherwise it is Unknown: an operand could not be read or is Untrackable, or
 // there are none. The reason is that of the worst operand, and the message
-// names the worst few.
+// names the worst few, each with its first cause and warning.
 func (r Report) Condition(conditionType string, generation int64) metav1.Condition {
 	c := metav1.Condition{Type: conditionType, Status: metav1.ConditionUnknown, ObservedGeneration: generation}
 	problems := slices.DeleteFunc(slices.Clone(r.Items), func(item Item) bool { return item.State == health.Available })
@@ -67,6 +67,9 @@ func (r Report) Condition(conditionType string, generation int64) metav1.Conditi
 		return c
 	case len(problems) == 0:
 		c.Status, c.Reason, c.Message = metav1.ConditionTrue, string(OperandsAvailable), "every operand is available"
+		if warned := slices.DeleteFunc(slices.Clone(r.Items), func(item Item) bool { return len(item.Warnings) == 0 }); len(warned) > 0 {
+			c.Message += "; " + describe(warned)
+		}
 		return c
 	}
 
@@ -75,15 +78,20 @@ func (r Report) Condition(conditionType string, generation int64) metav1.Conditi
 	if worst.State != health.Unknown && worst.State != health.Untrackable {
 		c.Status = metav1.ConditionFalse
 	}
+	c.Reason, c.Message = string(worst.Reason.Or(health.NotReady)), describe(problems)
+	return c
+}
+
+// describe names the first few items.
+func describe(items []Item) string {
 	var messages []string
-	for _, item := range problems[:min(len(problems), maxNamed)] {
+	for _, item := range items[:min(len(items), maxNamed)] {
 		messages = append(messages, item.describe())
 	}
-	if more := len(problems) - maxNamed; more > 0 {
+	if more := len(items) - maxNamed; more > 0 {
 		messages = append(messages, fmt.Sprintf("and %d more", more))
 	}
-	c.Reason, c.Message = string(worst.Reason.Or(health.NotReady)), strings.Join(messages, "; ")
-	return c
+	return strings.Join(messages, "; ")
 }
 
 // rank is 0 for the worst state.
@@ -97,5 +105,12 @@ func (i Item) describe() string {
 	if i.Kind == "" {
 		return i.Message
 	}
-	return fmt.Sprintf("%s/%s is %s: %s", i.Kind, i.Name, i.State, i.Message)
+	text := fmt.Sprintf("%s/%s is %s: %s", i.Kind, i.Name, i.State, i.Message)
+	if len(i.Causes) > 0 && !strings.Contains(i.Message, i.Causes[0].Message) {
+		text += fmt.Sprintf(" (%s/%s: %s)", i.Causes[0].Kind, i.Causes[0].Name, i.Causes[0].Message)
+	}
+	if len(i.Warnings) > 0 {
+		text += " (" + i.Warnings[0] + ")"
+	}
+	return text
 }
