@@ -105,11 +105,11 @@ func (c Checker) judge(r *reader, kind apis.Kind, obj *unstructured.Unstructured
 	v := diagnose.Judge(obj, env)
 	passes := v.State == health.Available || v.State == health.Untrackable
 	switch {
-	case passes && related.outage.err != nil:
-		return unknown(related.outage.of, related.outage.err)
-	case passes && related.refusal.err != nil && decider == health.BuiltIn && len(v.Warnings) > 0:
+	case passes && related.outage != nil:
+		return unknown(related.outageOf, related.outage)
+	case passes && related.podsErr != nil && decider == health.BuiltIn:
 		// A workload's own status calls a pod available between two crashes.
-		return unknown(related.refusal.of, related.refusal.err)
+		return unknown("its pods", related.podsErr)
 	case v.Reason == health.NoStatus && definitionErr != nil:
 		return unknown("its CRD, to learn whether it should have a status (Checker.Gate would tell)", definitionErr)
 	}

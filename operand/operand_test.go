@@ -123,7 +123,9 @@ func TestWhatCannotBeReadIsUnknown(t *testing.T) {
 	env.await(c, "Unknown MalformedObject Deployment/ is Unknown: it has no name", &appsv1.Deployment{})
 	env.await(c, "Unknown NoOperands")
 	env.await(c, "Unknown MalformedObject Deployment/web is Unknown: it has no namespace", &appsv1.Deployment{ObjectMeta: metav1.ObjectMeta{Name: "web"}})
-	env.await(env.checker(env.User(t, env.ns, tc.Rule("get", "deployments.apps"))), "Unknown Forbidden Deployment/web is Unknown: cannot read its", web)
+	c = env.checker(env.User(t, env.ns, tc.Rule("get", "deployments.apps")))
+	c.Settle = -1 // The Deployment's own status would be trusted at once.
+	env.await(c, "Unknown Forbidden Deployment/web is Unknown: cannot read its pods", web)
 }
 
 func TestCustomOperands(t *testing.T) {

@@ -98,13 +98,11 @@ func (r *reader) list(q query) ([]*unstructured.Unstructured, error) {
 // related is a health.Related for one operand.
 type related struct {
 	*reader
-	// refusal is the first read that got a 403, and outage the first that failed otherwise.
-	refusal, outage failedRead
-}
-
-type failedRead struct {
-	of  string
-	err error
+	// outage is the first read, of outageOf, that failed with other than a 403.
+	outage   error
+	outageOf string
+	// podsErr is why pods could not be read.
+	podsErr error
 }
 
 func (r *related) Find(q health.Query) ([]*unstructured.Unstructured, error) {
@@ -123,7 +121,10 @@ func (r *related) Find(q health.Query) ([]*unstructured.Unstructured, error) {
 	case err != nil && isEvent:
 		return nil, describedError{err}
 	case err != nil:
-		r.recordFailure("its "+q.Kind.Kind+" objects", err)
+		if q.Kind.Kind == "Pod" {
+			r.podsErr = err
+		}
+		r.recordOutage("its "+q.Kind.Kind+" objects", err)
 		return nil, describedError{err}
 	}
 	if q.Owner == "" || len(objects) == 0 {
@@ -132,13 +133,9 @@ func (r *related) Find(q health.Query) ([]*unstructured.Unstructured, error) {
 	return object.New(objects...).Find(q)
 }
 
-func (r *related) recordFailure(of string, err error) {
-	first := &r.outage
-	if apierrors.IsForbidden(err) {
-		first = &r.refusal
-	}
-	if first.err == nil && !meta.IsNoMatchError(err) {
-		*first = failedRead{of, err}
+func (r *related) recordOutage(of string, err error) {
+	if r.outage == nil && err != nil && !apierrors.IsForbidden(err) && !meta.IsNoMatchError(err) {
+		r.outage, r.outageOf = err, of
 	}
 }
 
@@ -148,7 +145,7 @@ func (r *related) readDefinition(env *health.Env, obj *unstructured.Unstructured
 	gvk := obj.GroupVersionKind()
 	name := cmp.Or(served.Resource.Plural, kube.GuessResource(gvk).Resource) + "." + gvk.Group
 	found, err := r.read(query{kind: schema.GroupVersionKind{Group: "apiextensions.k8s.io", Version: "v1", Kind: "CustomResourceDefinition"}, name: name})
-	r.recordFailure("its CRD", err)
+	r.recordOutage("its CRD", err)
 	env.NoStatusSubresource = served.State == apis.Present && !served.Resource.HasStatus
 	if len(found) > 0 {
 		env.CRD, env.NoStatusSubresource = found[0], crd.Read(found[0]).LacksStatus(gvk.Version)
