@@ -86,6 +86,8 @@ type Manager struct {
 	// service account.
 	EventSubject corev1.ObjectReference
 
+	// runnables is the delegate.
+	runnables      runnableRecorder
 	conn           *kube.Conn
 	kinds          *kindstate.Store
 	rights         *rights.Reviews
@@ -105,9 +107,6 @@ type Manager struct {
 	mu       sync.Mutex
 	started  bool
 	registry registry
-	// added holds the runnables until Start has seen what they watch.
-	added     []manager.Runnable
-	inspected bool
 }
 
 // NewManager is like manager.New, for an operator that can run without the
@@ -145,7 +144,8 @@ func newManager(cfg *rest.Config, opts manager.Options, optional []apis.Kind) (*
 	}
 	m.rights = rights.New(conn, m.kinds.AccessChanged)
 	m.markOptional(optional)
-	m.delegate, err = manager.New(cfg, m.wrapOptions(opts))
+	m.delegate = &m.runnables
+	m.runnables.Manager, err = manager.New(cfg, m.wrapOptions(opts))
 	if err != nil {
 		return nil, err
 	}

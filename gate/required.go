@@ -3,6 +3,7 @@ package gate
 import (
 	"context"
 	"strings"
+	"sync"
 	"time"
 
 	"sigs.k8s.io/controller-runtime/pkg/manager"
@@ -11,28 +12,39 @@ import (
 	"github.com/upyet/upyet/gate/internal/livecache"
 )
 
-// Add adds a runnable that belongs to no feature.
-func (m *Manager) Add(runnable manager.Runnable) error {
-	if err := m.delegate.Add(runnable); err != nil {
+// A runnableRecorder is a manager that keeps what is added to it, until take is called.
+type runnableRecorder struct {
+	manager.Manager
+	mu    sync.Mutex
+	added []manager.Runnable
+	taken bool
+}
+
+func (r *runnableRecorder) Add(runnable manager.Runnable) error {
+	if err := r.Manager.Add(runnable); err != nil {
 		return err
 	}
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	if !m.inspected {
-		m.added = append(m.added, runnable)
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if !r.taken {
+		r.added = append(r.added, runnable)
 	}
 	return nil
+}
+
+func (r *runnableRecorder) take() (added []manager.Runnable) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	added, r.added, r.taken = r.added, nil, true
+	return added
 }
 
 // expectWatches tells the cache what the always-on controllers will watch. Add
 // cannot, as the builder gives a controller its sources after it has added it.
 func (m *Manager) expectWatches() {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	for _, runnable := range m.added {
+	for _, runnable := range m.runnables.take() {
 		m.alwaysOn.Expect(runnable)
 	}
-	m.added, m.inspected = nil, true
 }
 
 // A requirement is a need that a controller, or the whole operator, cannot work without.
