@@ -66,7 +66,7 @@ type snapshot struct {
 	errs   readErrors
 	// covers is false for a namespace that the instance does not cache.
 	covers bool
-	// partlySynced means that the namespaces which RBAC does not forbid have synced.
+	// partlySynced means that there is no reader, but that the namespaces which RBAC does not forbid have synced.
 	partlySynced bool
 	changed      <-chan struct{}
 }
@@ -79,9 +79,11 @@ func (i *informer) snapshot(namespace string) snapshot {
 	if inst := i.instance; inst != nil {
 		serving := inst.serving(namespace)
 		snap.generation, snap.errs = inst.generation, inst.readErrors(serving)
-		snap.covers, snap.partlySynced = len(serving) > 0 || len(inst.listWatches) == 0, inst.partlySynced()
+		snap.covers = len(serving) > 0 || len(inst.listWatches) == 0
 		if inst.hasSynced(serving) {
 			snap.reader = inst.cache
+		} else {
+			snap.partlySynced = inst.partlySynced()
 		}
 	}
 	return snap
